@@ -1,0 +1,1 @@
+"""Each public module is one `./run bench NAME`."""

@@ -1,0 +1,16 @@
+# The command sent, with the rule and the evidence that shaped it.
+
+builtin_interfaces/Time stamp
+string mode
+string state  # the state of the user's own rules
+geometry_msgs/Twist wanted   # by the driver, or by the arbiter's own steering
+geometry_msgs/Twist allowed  # what the rules leave of it
+geometry_msgs/Twist sent     # the same, but in observe mode the driver's command
+string action  # go, slow, stop or idle
+string rule    # the rule that bound hardest; empty when none did
+string sensor  # whose evidence it rested on, if any
+float64 confidence
+string reason  # for people
+string manoeuvre  # the skill or steering under way, if any
+bool overridden
+string[] latches

@@ -1,0 +1,29 @@
+"""Installs the part that needs no ROS. colcon builds the whole package from CMakeLists.txt."""
+
+from pathlib import Path
+from xml.etree import ElementTree
+
+from setuptools import find_packages, setup
+
+manifest = ElementTree.parse(Path(__file__).parent / "package.xml")
+
+setup(
+    name="system1_agent",
+    version=manifest.findtext("version"),
+    description=manifest.findtext("description"),
+    license=manifest.findtext("license"),
+    python_requires=">=3.10",
+    packages=[*find_packages(include=["system1_agent*"]), "system1_agent.models"],
+    package_dir={"system1_agent.models": "models"},
+    package_data={"": ["py.typed", "*.yaml", "**/*.yaml", "**/*.json", "**/*.onnx", "**/*.md"]},
+    install_requires=[
+        "numpy",
+        "onnx",
+        "onnxruntime",
+        "opencv-python-headless",
+        "pyyaml",
+        "transforms3d",
+    ],
+    extras_require={"planner": ["ollama", "pydantic>=2"]},
+    entry_points={"console_scripts": ["system1 = system1_agent.cli.main:main"]},
+)

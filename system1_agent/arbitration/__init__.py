@@ -1,0 +1,1 @@
+"""Judgments and commands in, decisions and cases out. Time is an argument."""

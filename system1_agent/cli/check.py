@@ -1,0 +1,25 @@
+"""Prints the settings in force, defaults included, or names the mistake in a robot file.
+
+example: system1 check robot.yaml
+"""
+
+import argparse
+import json
+
+import yaml
+
+from ..settings import load_settings
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("config", metavar="ROBOT_FILE")
+    parser.add_argument("--json", action="store_true", help="print JSON")
+
+
+def run(options: argparse.Namespace) -> int:
+    settings = load_settings(options.config).to_dict()
+    if options.json:
+        print(json.dumps(settings, indent=2))
+    else:
+        print(yaml.safe_dump({"/**": {"ros__parameters": settings}}, sort_keys=False), end="")
+    return 0

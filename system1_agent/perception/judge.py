@@ -1,0 +1,101 @@
+"""What all judges share: stamps, mounts, refusals, and when a judgment is worth publishing."""
+
+from __future__ import annotations
+
+import math
+from abc import ABC, abstractmethod
+from dataclasses import replace
+from typing import Any, Generic, TypeVar
+
+from ..settings.sensor import SensorSettings
+from ..vocabulary import InputError, Judgment, Mount, Odometry, Reading, Sense, Status
+from .stamps import Stamps
+
+R = TypeVar("R", bound=Reading)
+S = TypeVar("S", bound=SensorSettings)
+
+REPEAT_PERIOD = 0.09
+SAME_DISTANCE = 0.01
+SAME_CONFIDENCE = 0.02
+
+
+class Judge(ABC, Generic[S, R]):
+    """Turns one sensor's readings into judgments. A subclass writes `judge` and `forget`."""
+
+    needs_mount = True
+
+    def __init__(self, name: str, settings: S) -> None:
+        self.name = name
+        self.settings = settings
+        self.mount: Mount | None = settings.mount  # or set later, from tf_static
+        self.odometry: Odometry | None = None  # the newest, where the robot has any
+        self._now = -math.inf
+        self._start_afresh()
+
+    @abstractmethod
+    def judge(self, reading: R, captured: float) -> Judgment | None:
+        """Raises InputError for nonsense, which makes the sensor broken for that reason."""
+
+    @abstractmethod
+    def forget(self) -> None:
+        """Empties the filters: at the start, and when the clock is rewound."""
+
+    @property
+    def sense(self) -> Sense:
+        return self.settings.sense
+
+    def take(self, now: float, reading: R) -> Judgment | None:
+        """The judgment to publish, if it is news or the last one is due to be repeated."""
+        if now < self._now:
+            self._start_afresh()
+        self._now = now
+        captured = self._stamps.captured(now, reading.stamp)
+        if captured is None:
+            if now - self._fresh_at <= self.settings.timeout:
+                return None
+            return self._publish(self.broken(now, "its stamps repeat or go backwards"))
+        self._fresh_at = now
+        try:
+            if self.needs_mount and self.mount is None:
+                raise InputError("it has no mount in the robot file, and none in tf_static yet")
+            judgment = self.judge(reading, captured)
+        except InputError as error:
+            judgment = self.broken(captured, str(error))
+        return self._publish(judgment) if judgment else None
+
+    def judgment(self, captured: float, **fields: Any) -> Judgment:
+        """A judgment with this sensor's name, sense, validity and origin filled in."""
+        mount = self.mount or Mount()
+        defaults = {"valid_for": self.settings.timeout, "x": mount.x, "y": mount.y}
+        return Judgment(self.name, self.sense, captured, **{**defaults, **fields})
+
+    def broken(self, captured: float, reason: str) -> Judgment:
+        return self.judgment(captured, status=Status.BROKEN, label="broken", reason=reason)
+
+    def _start_afresh(self) -> None:
+        self._stamps = Stamps(self.settings.latency)
+        self._published: Judgment | None = None
+        self._published_at = self._fresh_at = -math.inf
+        self.forget()
+
+    def _publish(self, judgment: Judgment) -> Judgment | None:
+        due = self._now - self._published_at >= min(REPEAT_PERIOD, self.settings.timeout / 4)
+        if not due and self._published and _says_the_same(judgment, self._published):
+            return None
+        if self._stamps.warning and not judgment.warning:
+            judgment = replace(judgment, warning=self._stamps.warning)
+        self._published, self._published_at = judgment, self._now
+        return judgment
+
+
+def _says_the_same(new: Judgment, old: Judgment) -> bool:
+    return (
+        (new.status, new.label, len(new.sectors)) == (old.status, old.label, len(old.sectors))
+        and abs(new.confidence - old.confidence) < SAME_CONFIDENCE
+        and all(
+            a.finding is b.finding
+            and abs(a.distance - b.distance) < SAME_DISTANCE
+            and abs(a.confidence - b.confidence) < SAME_CONFIDENCE
+            for a, b in zip(new.sectors, old.sectors, strict=True)
+        )
+    )

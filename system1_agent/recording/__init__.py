@@ -1,0 +1,1 @@
+"""What the arbiter was given and what it decided, kept on disk."""

@@ -1,0 +1,16 @@
+"""Settings of an IMU."""
+
+from dataclasses import dataclass
+
+from ..vocabulary import Sense
+from .fields import setting
+from .sensor import SensorSettings
+
+
+@dataclass(frozen=True, kw_only=True)
+class ImuSettings(SensorSettings):
+    max_tilt: float = setting(0.35, "rad from level at which the robot stops", above=0, most=1.5)
+
+    @property
+    def sense(self) -> Sense:
+        return Sense.MOTION

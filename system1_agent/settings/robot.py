@@ -1,0 +1,79 @@
+"""Settings of the robot's body, motors and place in the stack."""
+
+from dataclasses import dataclass
+
+from ..vocabulary import InputError, Word
+from .fields import setting
+
+
+class Drive(Word):
+    DIFFERENTIAL = "differential"
+    OMNIDIRECTIONAL = "omnidirectional"
+    CAR_LIKE = "car_like"
+
+
+@dataclass(frozen=True, kw_only=True)
+class RobotSettings:
+    radius: float = setting(0.15, "m, of a round robot", least=0.01, most=3)
+    footprint: tuple[float, ...] = setting(
+        (), "the corners of a polygon, as x and y in m, in place of `radius`", least=-3, most=3
+    )
+    drive: Drive = setting(Drive.DIFFERENTIAL, "`car_like` works in `observe` and `guard` mode")
+    max_speed: float = setting(0.5, "m/s", above=0, most=5)
+    max_turn_rate: float = setting(1.5, "rad/s", above=0, most=20)
+    braking: float = setting(1.0, "m/s² that the motors surely manage", least=0.05, most=20)
+    acceleration: float = setting(1.0, "m/s² of the ramp after a stop", least=0.05, most=20)
+    reaction_time: float = setting(0.1, "s from a command to the motors' answer", least=0, most=2)
+    min_speed: float = setting(0.0, "m/s below which the motors do not turn", least=0, most=1)
+    speed_error: float = setting(
+        0.3, "share by which it may outrun its command; used without odometry", least=0, most=1
+    )
+    margin: float = setting(0.10, "m kept from a hazard along the path", least=0, most=2)
+    side_margin: float = setting(0.04, "m kept beside the path; `margin` at most", least=0, most=2)
+    wheel_reach: float | None = setting(
+        None,
+        "m from the centre to the foremost wheel or caster; by default half way to the rim",
+        least=0,
+        most=3,
+    )
+    keep_curvature: bool = setting(True, "false lets it turn while the way ahead is blocked")
+    blind_speed: float = setting(0.1, "m/s toward a side that no sensor covers", least=0, most=5)
+    slow_speed: float = setting(0.15, "m/s when a rule says to slow down", above=0, most=5)
+    creep_speed: float = setting(0.08, "m/s when creeping through doubt", above=0, most=5)
+    wander_speed: float = setting(0.3, "m/s in `auto` mode", above=0, most=5)
+    base_frame: str = setting("base_link", "the frame that mounts are given in")
+
+    def __post_init__(self) -> None:
+        if self.min_speed > self.max_speed:
+            raise InputError("min_speed must not be above max_speed")
+        if not self.footprint:
+            return
+        if len(self.footprint) % 2 or not 6 <= len(self.footprint) <= 64:
+            raise InputError("footprint must hold x and y of 3 to 32 corners")
+        corners = self.corners
+        turns = [
+            (a.conjugate() * b).imag
+            for a, b in zip(corners, corners[1:] + corners[:1], strict=True)
+        ]
+        if not (min(turns) > 0 or max(turns) < 0):
+            raise InputError("footprint must go once round the robot's centre, corner by corner")
+
+    @property
+    def corners(self) -> list[complex]:
+        return [complex(*self.footprint[i : i + 2]) for i in range(0, len(self.footprint), 2)]
+
+
+@dataclass(frozen=True, kw_only=True)
+class CmdVelSettings:
+    input: str = setting("twist", "the type of `cmd_vel_in`", choices=("twist", "stamped"))
+    output: str = setting("twist", "the type of `cmd_vel`", choices=("twist", "stamped"))
+    timeout: float = setting(0.5, "s without a command after which it stops", above=0, most=10)
+
+
+@dataclass(frozen=True, kw_only=True)
+class StorageSettings:
+    directory: str = setting(
+        "", "for traces and latches; by default under `ROS_HOME`, by ROS domain and namespace"
+    )
+    trace: bool = setting(True, "whether to write a trace")
+    max_megabytes: float = setting(200.0, "of traces, past which the oldest go", least=1)

@@ -1,0 +1,121 @@
+"""Reads a robot file as people really save it."""
+
+from __future__ import annotations
+
+import codecs
+import re
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from ..vocabulary import InputError
+from .fields import suggestion
+from .settings import Settings
+
+MAX_BYTES = 256_000
+_PATH_SETTINGS = re.compile(r"sensors\.\w+\.model|storage\.directory")
+# What word processors and web pages put in place of a space, a quote or a minus.
+_TYPOGRAPHY = str.maketrans(
+    "\u00a0\u202f\u201c\u201d\u2018\u2019\u2212", "  \"\"''-", "\u200b\ufeff"
+)
+
+
+class _Loader(yaml.SafeLoader):
+    """Refuses a key that is given twice, where YAML would silently drop the first sensor."""
+
+    def compose_mapping_node(self, anchor: Any) -> yaml.MappingNode:
+        node = super().compose_mapping_node(anchor)
+        seen = set()
+        for key, _ in node.value:
+            if isinstance(key, yaml.ScalarNode):
+                if key.value in seen:
+                    raise InputError(f"line {key.start_mark.line + 1}: {key.value} is given twice")
+                seen.add(key.value)
+        return node
+
+    def flatten_mapping(self, node: yaml.MappingNode) -> None:
+        super().flatten_mapping(node)
+        if len(node.value) > MAX_BYTES // 10:
+            raise InputError("its anchors expand to too much")
+
+
+def load_settings(path: str | Path) -> Settings:
+    """Raises InputError with the file's name and the mistake."""
+    file = Path(path).expanduser()
+    try:
+        settings = Settings.from_dict(_unwrap(read_yaml(file)))
+        return settings.changed(
+            {
+                name: str(file.resolve().parent / Path(value).expanduser())
+                for name, value in settings.parameters().items()
+                if _PATH_SETTINGS.fullmatch(name) and value
+            }
+        )
+    except InputError as error:
+        raise InputError(f"{file}: {error}") from None
+
+
+def read_yaml(file: Path) -> Any:
+    """Any YAML file that a user wrote. The InputError leaves naming the file to the caller."""
+    try:
+        with file.open("rb") as stream:
+            raw = stream.read(MAX_BYTES + 1)
+    except OSError as error:
+        raise InputError(f"cannot be read: {error.strerror}") from None
+    if len(raw) > MAX_BYTES:
+        raise InputError(f"is larger than {MAX_BYTES // 1000} kB")
+    text = _decode(raw).translate(_TYPOGRAPHY)
+    try:
+        return yaml.load(_without_tabs(text), _Loader)
+    except yaml.MarkedYAMLError as error:
+        where = f"line {error.problem_mark.line + 1}: " if error.problem_mark else ""
+        raise InputError(f"{where}not valid YAML: {error.problem}") from None
+    except InputError:
+        raise
+    except (yaml.YAMLError, RecursionError, ValueError) as error:
+        raise InputError(f"not valid YAML: {str(error).splitlines()[0]}") from None
+
+
+def _decode(raw: bytes) -> str:
+    if raw.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        return raw.decode("utf-16", errors="replace")
+    try:
+        return raw.decode("utf-8-sig")
+    except UnicodeDecodeError:
+        return raw.decode("cp1252", errors="replace")
+
+
+def _without_tabs(text: str) -> str:
+    lines = text.rstrip("\x1a").splitlines()
+    indents = {
+        number: line[: len(line) - len(line.lstrip())]
+        for number, line in enumerate(lines, 1)
+        if line.strip() and not line.lstrip().startswith("#")
+    }
+    tabbed = [number for number, indent in indents.items() if "\t" in indent]
+    # A tab's width is a guess once spaces indent too, and a wrong guess moves a setting.
+    if tabbed and any(indent.startswith(" ") for indent in indents.values()):
+        raise InputError(f"line {tabbed[0]} is indented with a tab and others with spaces")
+    return "\n".join(line.expandtabs(8) for line in lines)
+
+
+def _unwrap(data: Any) -> Any:
+    """Takes off `/**: ros__parameters:`, or whatever part of it is there."""
+    if not isinstance(data, dict):
+        return data
+    wrappers = [
+        key
+        for key, value in data.items()
+        if key in ("/**", "ros__parameters")
+        or (isinstance(value, dict) and "ros__parameters" in value)
+    ]
+    if not wrappers:
+        for key in data:
+            if str(key).startswith("ros_"):
+                raise InputError(f"{key} is not a setting{suggestion(key, ['ros__parameters'])}")
+        return data
+    if len(data) > 1:
+        other = next(key for key in data if key != wrappers[0])
+        raise InputError(f"{other} stands outside {wrappers[0]}; indent it, or remove it")
+    return _unwrap(data[wrappers[0]])

@@ -1,0 +1,122 @@
+"""Settings of the built-in rules, and the rules that users add."""
+
+from dataclasses import dataclass
+
+from ..vocabulary import InputError, Skill, Word
+from .fields import setting
+from .sensor import check_graph_name
+
+START_STATE = "start"
+
+
+@dataclass(frozen=True, kw_only=True)
+class ConfidenceSettings:
+    sure: float = setting(0.8, "from which a hazard stops the robot", above=0, most=1)
+    unsure: float = setting(0.5, "below which the robot holds or creeps", least=0, most=1)
+    doubt_time: float = setting(0.3, "s that a camera's doubt must last", least=0, most=5)
+
+    def __post_init__(self) -> None:
+        if self.unsure > self.sure:
+            raise InputError("unsure must not be above sure")
+
+
+@dataclass(frozen=True, kw_only=True)
+class MemorySettings:
+    distance: float = setting(2.0, "m of travel after which a hazard fades", above=0, most=20)
+
+
+@dataclass(frozen=True, kw_only=True)
+class EstopSettings:
+    heartbeat: float = setting(
+        0.0, "s of silence on `system1/estop` that trip it; 0 never does", least=0, most=60
+    )
+
+
+@dataclass(frozen=True, kw_only=True)
+class OverrideSettings:
+    speed: float = setting(0.1, "m/s at most while overridden", above=0, most=1)
+    timeout: float = setting(0.5, "s after its last beat at which it ends", above=0, most=5)
+
+
+@dataclass(frozen=True, kw_only=True)
+class RepeatSettings:
+    count: int = setting(3, "how many of them latch", least=1, most=100)
+    window: float = setting(10.0, "s within which they count", above=0, most=3600)
+    pause: float = setting(1.0, "s of stop (impact) or slowness (braking)", least=0, most=60)
+
+
+@dataclass(frozen=True, kw_only=True)
+class JoltSettings:
+    pause: float = setting(1.0, "s of slowness after a hard acceleration", least=0, most=60)
+
+
+@dataclass(frozen=True, kw_only=True)
+class BatterySettings:
+    low: float = setting(0.2, "share at which speed is capped", least=0, most=1)
+    critical: float = setting(0.15, "share at which autonomous motion ends", least=0, most=1)
+    speed: float = setting(0.2, "m/s at most on a low battery", above=0, most=5)
+
+    def __post_init__(self) -> None:
+        if self.critical > self.low:
+            raise InputError("critical must not be above low")
+
+
+@dataclass(frozen=True, kw_only=True)
+class StuckSettings:
+    time: float = setting(3.0, "s without headway that make a case", least=0.5, most=600)
+
+
+class Consequence(Word):
+    NONE = "none"
+    STOP = "stop"
+    CAP = "cap"
+    SKILLS = "skills"
+    CASE = "case"
+    EVENT = "event"
+    CALL = "call"
+
+
+@dataclass(frozen=True, kw_only=True)
+class UserRule:
+    label: str = setting("", "a judgment's label or an event's name; empty matches by state alone")
+    sensor: str = setting("", "whose judgments count; empty for any")
+    confidence: float = setting(0.8, "the least confidence that counts", least=0, most=1)
+    below: float | None = setting(None, "counts only a confidence below this", above=0, most=1)
+    state: str = setting("", "the state in which it applies; empty for any")
+    consequence: Consequence = setting(Consequence.NONE, "what follows")
+    speed: float | None = setting(None, "m/s, for `cap`", above=0, most=5)
+    duration: float = setting(0.0, "s for which `stop` or `cap` outlasts the sighting", least=0)
+    skills: tuple[Skill, ...] = setting((), "the sequence, for `skills`")
+    answers: tuple[str, ...] = setting((), "labels to choose from, for `case`; by default skills")
+    event: str = setting("", "the name to publish, for `event`; by default the rule's")
+    service: str = setting("", "the `Trigger` service, for `call`")
+    next_state: str = setting("", "the state to go to")
+
+    def __post_init__(self) -> None:
+        if not (self.label or self.state or self.below):
+            raise InputError("label is missing: a rule needs a label or a state to fire on")
+        if self.below is not None and self.below <= self.confidence:
+            raise InputError("below must be above confidence; set confidence: 0 for any doubt")
+        if self.consequence is Consequence.NONE and not self.next_state:
+            raise InputError("consequence is missing, and so is next_state: it would do nothing")
+        owners = {
+            "speed": Consequence.CAP,
+            "skills": Consequence.SKILLS,
+            "service": Consequence.CALL,
+            "answers": Consequence.CASE,
+            "event": Consequence.EVENT,
+        }
+        for key, owner in owners.items():
+            if getattr(self, key) and self.consequence is not owner:
+                raise InputError(f"{key} goes only with consequence: {owner}")
+            needed = self.consequence is owner and key not in ("answers", "event")
+            if needed and not getattr(self, key):
+                raise InputError(f"{key} is missing: consequence {owner} needs it")
+        if self.service:
+            check_graph_name("service", self.service)
+
+
+@dataclass(frozen=True, kw_only=True)
+class UserState:
+    time_limit: float = setting(0.0, "s that the state may last; 0 for ever", least=0)
+    next_state: str = setting("", "where to go then; without one, a case is opened")

@@ -1,0 +1,51 @@
+"""What every sensor's settings have in common."""
+
+import math
+import re
+from dataclasses import dataclass
+
+from ..vocabulary import Authority, InputError, Mount, Sense
+from .fields import REQUIRED, setting
+
+_GRAPH_NAME = re.compile(r"(/|~/)?[A-Za-z_]\w*(/[A-Za-z_]\w*)*", re.ASCII)
+
+
+def check_graph_name(key: str, name: str) -> None:
+    if not _GRAPH_NAME.fullmatch(name):
+        raise InputError(f"{key} must be a ROS name such as range/front, not {name!r}")
+
+
+@dataclass(frozen=True, kw_only=True)
+class SensorSettings:
+    type: str = setting(REQUIRED, "the kind of sensor")
+    topic: str = setting(REQUIRED, "where its readings arrive")
+    mount: Mount | None = setting(
+        None,
+        "x, y, z (m above the floor), roll, pitch (positive looks down) and yaw (rad); "
+        "without one it is found in `tf_static` by the reading's `frame_id`",
+    )
+    authority: Authority = setting(Authority.STOP, "the most that it may do to the command")
+    required: bool = setting(True, "whether its failure stops the motion it guards, or slows it")
+    timeout: float = setting(0.4, "s after which a reading is stale", least=0.15, most=60)
+    latency: float = setting(0.0, "s that a reading with a useless stamp is old", least=0, most=2)
+    qos: str = setting(
+        "best_effort",
+        "the subscription's reliability; best effort hears every publisher",
+        choices=("best_effort", "reliable"),
+    )
+
+    def __post_init__(self) -> None:
+        check_graph_name("topic", self.topic)
+        if self.latency >= self.timeout:
+            raise InputError("timeout must be longer than latency, or every reading is stale")
+        for angle in ("roll", "pitch", "yaw") if self.mount else ():
+            if abs(value := getattr(self.mount, angle)) > math.tau:
+                raise InputError(
+                    f"mount.{angle} is in radians: for {value:g} degrees "
+                    f"write {math.radians(value):.3f}"
+                )
+
+    @property
+    def sense(self) -> Sense:
+        """How the sensor perceives, as far as the file tells."""
+        raise NotImplementedError

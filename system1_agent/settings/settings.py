@@ -1,0 +1,111 @@
+"""One robot's settings, whole."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from ..vocabulary import InputError, Mode
+from .fields import REQUIRED, build, plain, setting, suggestion
+from .planner import PlannerSettings
+from .robot import CmdVelSettings, Drive, RobotSettings, StorageSettings
+from .rules import (
+    START_STATE,
+    BatterySettings,
+    ConfidenceSettings,
+    EstopSettings,
+    JoltSettings,
+    MemorySettings,
+    OverrideSettings,
+    RepeatSettings,
+    StuckSettings,
+    UserRule,
+    UserState,
+)
+from .sensor import SensorSettings
+from .sensor_types import SENSOR_TYPES
+
+
+@dataclass(frozen=True, kw_only=True)
+class Settings:
+    mode: Mode = setting(Mode.GUARD, "how much the arbiter may do")
+    use_sim_time: bool = setting(False, "whether the nodes follow `/clock`")
+    autostart: bool = setting(True, "false leaves the nodes for a lifecycle manager to activate")
+    robot: RobotSettings = setting(RobotSettings(), "the body and the motors")
+    cmd_vel: CmdVelSettings = setting(CmdVelSettings(), "the commands that come in and go out")
+    sensors: Mapping[str, SensorSettings] = setting(
+        REQUIRED, "the sensors, by name", kinds=SENSOR_TYPES
+    )
+    planner: PlannerSettings = setting(PlannerSettings(backend="none"), "System 2")
+    confidence: ConfidenceSettings = setting(ConfidenceSettings(), "the three tiers")
+    memory: MemorySettings = setting(MemorySettings(), "hazards that are out of view")
+    estop: EstopSettings = setting(EstopSettings(), "the emergency stop")
+    override: OverrideSettings = setting(OverrideSettings(), "docking and pushing")
+    impacts: RepeatSettings = setting(RepeatSettings(), "impacts")
+    near_misses: RepeatSettings = setting(RepeatSettings(), "emergency brakings")
+    jolts: JoltSettings = setting(JoltSettings(), "hard accelerations")
+    battery: BatterySettings = setting(BatterySettings(), "a low battery")
+    stuck: StuckSettings = setting(StuckSettings(), "being stuck")
+    rules: Mapping[str, UserRule] = setting({}, "the user's own rules, by name")
+    states: Mapping[str, UserState] = setting({}, "time limits of the user's states, by name")
+    storage: StorageSettings = setting(StorageSettings(), "what is kept on disk")
+
+    def __post_init__(self) -> None:
+        if not self.sensors:
+            raise InputError("sensors is empty: a guard needs at least one")
+        if self.robot.drive is Drive.CAR_LIKE and self.mode.steers:
+            raise InputError(f"mode {self.mode} turns on the spot, which a car_like robot cannot")
+        reachable = {START_STATE} | {
+            step.next_state for step in (*self.rules.values(), *self.states.values())
+        }
+        states = sorted(reachable - {""})
+        for name, rule in self.rules.items():
+            if rule.sensor and rule.sensor not in self.sensors:
+                hint = suggestion(rule.sensor, self.sensors)
+                raise InputError(f"rules.{name}.sensor: there is no sensor {rule.sensor}{hint}")
+            if rule.state and rule.state not in states:
+                hint = suggestion(rule.state, states)
+                raise InputError(f"rules.{name}.state: nothing leads to {rule.state}{hint}")
+        for name in self.states:
+            if name not in states:
+                raise InputError(f"states.{name}: nothing leads to it{suggestion(name, states)}")
+
+    @classmethod
+    def from_dict(cls, data: object) -> Settings:
+        """From what stands under `ros__parameters`. Raises InputError, naming the mistake."""
+        return build(cls, data)
+
+    def to_dict(self) -> dict[str, Any]:
+        return dict(plain(self))
+
+    def parameters(self) -> dict[str, Any]:
+        """Every value by its dotted name."""
+        return _flatten(self.to_dict())
+
+    def changed(self, values: Mapping[str, object]) -> Settings:
+        """A copy with other values for these dotted names, checked as a whole."""
+        return self.from_parameters({**self.parameters(), **values})
+
+    @classmethod
+    def from_parameters(cls, values: Mapping[str, object]) -> Settings:
+        nested: dict[str, Any] = {}
+        for name, value in values.items():
+            *sections, key = name.split(".")
+            place = nested
+            for section in sections:
+                place = place.setdefault(section, {})
+                if not isinstance(place, dict):
+                    raise InputError(f"{name} is not a setting")
+            place[key] = value
+        return cls.from_dict(nested)
+
+
+def _flatten(data: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:
+    flat: dict[str, Any] = {}
+    for key, value in data.items():
+        if isinstance(value, Mapping):
+            flat.update(_flatten(value, f"{prefix}{key}."))
+        else:
+            flat[f"{prefix}{key}"] = value
+    return flat

@@ -1,0 +1,1 @@
+"""Gazebo worlds, the bridge to ROS, the test track and the demo."""

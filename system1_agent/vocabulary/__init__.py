@@ -1,0 +1,87 @@
+"""The words of the design, as frozen dataclasses. Every other part speaks in them."""
+
+from .cases import Attempt, Case, Verdict
+from .decisions import Decision, Event, Step
+from .errors import InputError
+from .geometry import Mount, Pose, Velocity, wrap
+from .inputs import (
+    Battery,
+    Change,
+    Command,
+    EmergencyStop,
+    Input,
+    Odometry,
+    Override,
+    Release,
+    Reset,
+    Restore,
+    WiringFault,
+)
+from .judgments import Judgment, Sector
+from .readings import (
+    BumperReading,
+    FeaturesReading,
+    ImageReading,
+    ImuReading,
+    RangeReading,
+    Reading,
+    ScanReading,
+)
+from .words import (
+    Action,
+    Authority,
+    CaseKind,
+    Decider,
+    Finding,
+    Mode,
+    Motion,
+    Sense,
+    Skill,
+    Status,
+    Word,
+)
+
+__all__ = [
+    "Action",
+    "Attempt",
+    "Authority",
+    "Battery",
+    "BumperReading",
+    "Case",
+    "CaseKind",
+    "Change",
+    "Command",
+    "Decider",
+    "Decision",
+    "EmergencyStop",
+    "Event",
+    "FeaturesReading",
+    "Finding",
+    "ImageReading",
+    "ImuReading",
+    "Input",
+    "InputError",
+    "Judgment",
+    "Mode",
+    "Motion",
+    "Mount",
+    "Odometry",
+    "Override",
+    "Pose",
+    "RangeReading",
+    "Reading",
+    "Release",
+    "Reset",
+    "Restore",
+    "ScanReading",
+    "Sector",
+    "Sense",
+    "Skill",
+    "Status",
+    "Step",
+    "Velocity",
+    "Verdict",
+    "WiringFault",
+    "Word",
+    "wrap",
+]

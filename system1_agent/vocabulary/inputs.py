@@ -1,0 +1,85 @@
+"""What the arbiter is given, besides judgments, verdicts and the time."""
+
+from dataclasses import dataclass
+
+from .cases import Verdict
+from .geometry import Pose, Velocity
+from .judgments import Judgment
+
+
+@dataclass(frozen=True, slots=True)
+class Command:
+    """What the driver wants: teleop, Nav2, or whatever sits above."""
+
+    velocity: Velocity
+
+
+@dataclass(frozen=True, slots=True)
+class Odometry:
+    stamp: float  # s, by the robot's clock
+    pose: Pose
+    velocity: Velocity
+
+
+@dataclass(frozen=True, slots=True)
+class Battery:
+    percentage: float  # 0 to 1, 0 to 100, or NaN for unknown
+
+
+@dataclass(frozen=True, slots=True)
+class EmergencyStop:
+    asserted: bool
+
+
+@dataclass(frozen=True, slots=True)
+class Override:
+    """One beat of the override's heartbeat."""
+
+    asserted: bool
+
+
+@dataclass(frozen=True, slots=True)
+class Reset:
+    """Clears the latches and the remembered hazards."""
+
+
+@dataclass(frozen=True, slots=True)
+class Release:
+    """The operator's word that what the camera or the memory holds the robot for is harmless."""
+
+
+@dataclass(frozen=True, slots=True)
+class Restore:
+    """The latches that were set when the arbiter last ran."""
+
+    latches: tuple[str, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Change:
+    """New values for settings, by dotted name, such as `mode` or `robot.max_speed`."""
+
+    values: dict[str, object]
+
+
+@dataclass(frozen=True, slots=True)
+class WiringFault:
+    """A fault in the ROS graph that makes driving unsafe. An empty reason says it is mended."""
+
+    reason: str
+
+
+Input = (
+    Judgment
+    | Verdict
+    | Command
+    | Odometry
+    | Battery
+    | EmergencyStop
+    | Override
+    | Reset
+    | Release
+    | Restore
+    | Change
+    | WiringFault
+)

@@ -1,0 +1,55 @@
+"""Sensor messages as drivers send them, faults and all. Fields follow their ROS namesakes."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True, slots=True)
+class Reading:
+    sensor: str
+    stamp: float  # s, by the driver's clock; 0 where it gives none
+
+
+@dataclass(frozen=True, slots=True)
+class RangeReading(Reading):
+    range: float
+    min_range: float = 0.0
+    max_range: float = 0.0
+    field_of_view: float = 0.0
+
+
+@dataclass(frozen=True, slots=True)
+class ScanReading(Reading):
+    ranges: Sequence[float]
+    angle_min: float
+    angle_increment: float
+    range_min: float = 0.0
+    range_max: float = 0.0
+    scan_time: float = 0.0
+
+
+@dataclass(frozen=True, slots=True)
+class ImageReading(Reading):
+    data: bytes | memoryview
+    encoding: str  # a raw image's encoding, or a compressed one's format
+    width: int = 0
+    height: int = 0
+    step: int = 0
+    is_bigendian: bool = False
+    compressed: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class ImuReading(Reading):
+    linear_acceleration: tuple[float, float, float]
+    angular_velocity: tuple[float, float, float]
+
+
+@dataclass(frozen=True, slots=True)
+class BumperReading(Reading):
+    pressed: bool
+
+
+@dataclass(frozen=True, slots=True)
+class FeaturesReading(Reading):
+    values: Mapping[str, float]  # the named fields that one message held

@@ -1,0 +1,102 @@
+"""The closed sets of words. Each reads the same in code, messages, robot files and traces."""
+
+from enum import Enum
+
+
+class Word(str, Enum):
+    def __str__(self) -> str:
+        return str(self.value)
+
+
+class Mode(Word):
+    OBSERVE = "observe"
+    GUARD = "guard"
+    ASSIST = "assist"
+    AUTO = "auto"
+
+    @property
+    def steers(self) -> bool:
+        """Whether the arbiter may make motion of its own."""
+        return self in (Mode.ASSIST, Mode.AUTO)
+
+
+class Authority(Word):
+    """The most that a sensor may do to the command."""
+
+    ADVISE = "advise"
+    SLOW = "slow"
+    STOP = "stop"
+
+
+class Sense(Word):
+    """How a sensor perceives. Only the sense that found a hazard can show it to be gone."""
+
+    RANGE = "range"
+    FLOOR = "floor"
+    VISION = "vision"
+    TOUCH = "touch"
+    MOTION = "motion"
+    LABEL = "label"  # says nothing about driving, but through the user's rules
+
+
+class Status(Word):
+    OK = "ok"
+    CANNOT_TELL = "cannot_tell"
+    BROKEN = "broken"
+
+
+class Finding(Word):
+    UNKNOWN = "unknown"
+    FREE = "free"
+    OBSTACLE = "obstacle"
+    DROP = "drop"
+
+
+class Motion(Word):
+    """The labels of a judgment whose sense is motion."""
+
+    STEADY = "steady"
+    JOLT = "jolt"  # a hard acceleration that is no impact
+    IMPACT = "impact"
+    TILT = "tilt"
+    LIFTED = "lifted"
+    FREE_FALL = "free_fall"
+    STALL = "stall"
+    SLIP = "slip"
+
+
+class Skill(Word):
+    WAIT = "wait"
+    CREEP = "creep"
+    BACK_UP = "back_up"
+    TURN_LEFT = "turn_left"
+    TURN_RIGHT = "turn_right"
+    GO_ROUND_LEFT = "go_round_left"
+    GO_ROUND_RIGHT = "go_round_right"
+    ASK_OPERATOR = "ask_operator"
+
+
+class CaseKind(Word):
+    DOUBT = "doubt"  # low confidence on the path
+    BLOCKED = "blocked"  # the camera is sure of a hazard that no ranger confirms
+    IMPACT = "impact"
+    STUCK = "stuck"
+    SENSOR = "sensor"  # a required sensor has failed
+    STATE = "state"  # a state of the user's has outstayed its limit
+    RULE = "rule"  # a rule of the user's asks, and the answers are its own
+
+
+class Decider(Word):
+    HABIT = "habit"
+    PLANNER = "planner"
+    FALLBACK = "fallback"
+    OPERATOR = "operator"
+
+
+class Action(Word):
+    """What a decision did to the wanted velocity."""
+
+    GO = "go"
+    SLOW = "slow"
+    STOP = "stop"
+    IDLE = "idle"
