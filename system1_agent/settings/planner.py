@@ -1,16 +1,96 @@
 """Settings of System 2."""
 
+import ipaddress
+import re
 from dataclasses import dataclass
+from urllib.parse import urlsplit
 
+from ..vocabulary import InputError, Word
 from .fields import setting
+from .sensor import check_graph_name
+
+OLLAMA_URL = "http://127.0.0.1:11434"
+FLEET_ACTION = "/system1/consult"
+
+
+class Backend(Word):
+    NONE = "none"
+    OLLAMA = "ollama"
+    OPENAI = "openai"
+    PYTHON = "python"
+    REMOTE = "remote"
 
 
 @dataclass(frozen=True, kw_only=True)
 class PlannerSettings:
     backend: str = setting(
         "ollama",
-        "`none`, like a file with no `planner` section, leaves cases to the fallback",
-        choices=("none", "ollama"),
+        "`openai` is any compatible endpoint, `python` your own class, `remote` a planner that "
+        "runs elsewhere on the ROS graph; `none`, like a file with no `planner` section, leaves "
+        "cases to the fallback",
+        choices=tuple(backend.value for backend in Backend),
     )
     model: str = setting("gemma3:4b", "the language model")
     deadline: float = setting(8.0, "s after which the fallback decides", above=0, most=300)
+    url: str = setting("", f"the model server; for `ollama`, {OLLAMA_URL} by default")
+    key_variable: str = setting(
+        "SYSTEM1_API_KEY", "the environment variable that holds the model server's key, if any"
+    )
+    python_class: str = setting("", "`module:Class`, for the `python` back end")
+    action: str = setting(FLEET_ACTION, "where the `remote` planner serves")
+    vision: bool | None = setting(
+        None, "whether the model sees pictures; by default Ollama is asked, and others do not"
+    )
+    describer: str = setting("", "a second model that describes the frame to one that cannot see")
+    describer_timeout: float = setting(3.0, "s that the describer may take", above=0, most=300)
+    send_frames: bool = setting(False, "whether camera frames may leave this machine")
+    rest: float = setting(
+        30.0, "s for which the planner is left alone after three failures", least=0, most=3600
+    )
+    may_overrule_camera: bool = setting(
+        False, "whether the planner may creep onto ground that the camera calls blocked"
+    )
+
+    def __post_init__(self) -> None:
+        if self.backend == Backend.OPENAI and not self.url:
+            raise InputError("url is missing: give the endpoint, such as http://127.0.0.1:8000/v1")
+        if self.backend == Backend.PYTHON and not re.fullmatch(r"[\w.]+:\w+", self.python_class):
+            raise InputError("python_class must name a module and a class, such as mine:Backend")
+        if not self.model.strip():
+            raise InputError("model is empty; to go without one, write backend: none")
+        # Neither of these messages shows the value, which could be a key.
+        if not re.fullmatch(r"[A-Z_][A-Z0-9_]*", self.key_variable):
+            raise InputError("key_variable must name an environment variable, not hold the key")
+        if self.url and not _is_plain_url(self.url):
+            raise InputError(f"url must look like {OLLAMA_URL}, with no password or key in it")
+        check_graph_name("action", self.action)
+
+    @property
+    def runs_here(self) -> bool:
+        """Whether the planner is one of the robot's own processes."""
+        return self.backend not in (Backend.NONE, Backend.REMOTE)
+
+    @property
+    def endpoint(self) -> str:
+        return self.url.rstrip("/") or OLLAMA_URL
+
+    @property
+    def endpoint_is_local(self) -> bool:
+        host = urlsplit(self.endpoint).hostname or ""
+        try:
+            return ipaddress.ip_address(host).is_loopback
+        except ValueError:
+            return host == "localhost"
+
+
+def _is_plain_url(url: str) -> bool:
+    try:
+        parts = urlsplit(url)
+        return (
+            parts.scheme in ("http", "https")
+            and bool(parts.hostname)
+            and parts.port != 0
+            and not re.search(r"[\s@?#]", url)
+        )
+    except ValueError:
+        return False

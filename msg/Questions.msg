@@ -1,0 +1,3 @@
+# Every question that is open, the oldest first.
+
+Question[] open
