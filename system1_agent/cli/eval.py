@@ -1,0 +1,16 @@
+"""Scores a judge on recorded data, or the planner on cases."""
+
+import argparse
+
+from .commands import add_commands
+
+SUBJECTS = {
+    "camera": "on folders of labelled photos",
+    "range": "on a table of readings and true distances",
+    "imu": "on a table of readings",
+    "planner": "on cases whose good answers are known",
+}
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_commands(parser, SUBJECTS, "eval")

@@ -1,0 +1,14 @@
+"""Fits a model to your own data, and reports on the part that was held out."""
+
+import argparse
+
+from .commands import add_commands
+
+SUBJECTS = {
+    "camera": "from folders of photos",
+    "features": "from a table with a column of labels",
+}
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_commands(parser, SUBJECTS, "train")
