@@ -10,6 +10,8 @@ from .sensor import SensorSettings
 @dataclass(frozen=True, kw_only=True)
 class ImuSettings(SensorSettings):
     max_tilt: float = setting(0.35, "rad from level at which the robot stops", above=0, most=1.5)
+    acceleration_unit: str = setting("m/s2", "what the driver sends", choices=("m/s2", "g"))
+    rate_unit: str = setting("rad/s", "what the driver sends", choices=("rad/s", "deg/s"))
 
     @property
     def sense(self) -> Sense:
