@@ -1,0 +1,155 @@
+"""Starts Gazebo in a process that cannot outlive this one, and drives it step by step."""
+
+from __future__ import annotations
+
+import os
+import sys
+import tempfile
+import time
+import uuid
+from collections.abc import Iterable, Mapping
+from multiprocessing import Pipe
+from pathlib import Path
+from typing import Any
+
+from gz.msgs.entity_factory_pb2 import EntityFactory
+from gz.msgs.entity_pb2 import Entity
+from gz.msgs.pose_pb2 import Pose
+from transforms3d.euler import euler2quat
+
+from ...nodes.children import start_child
+from ...vocabulary import Mount
+
+STEP = 0.01
+START_PATIENCE = 120.0
+
+_WORLD = """<?xml version="1.0"?>
+<sdf version="1.9"><world name="system1">
+<physics name="physics" type="dart">
+  <max_step_size>{step}</max_step_size><real_time_factor>0</real_time_factor>
+</physics>
+<plugin filename="gz-sim-physics-system" name="gz::sim::systems::Physics"/>
+<plugin filename="gz-sim-user-commands-system" name="gz::sim::systems::UserCommands"/>
+<plugin filename="gz-sim-imu-system" name="gz::sim::systems::Imu"/>
+<plugin filename="gz-sim-contact-system" name="gz::sim::systems::Contact"/>
+<plugin filename="gz-sim-sensors-system" name="gz::sim::systems::Sensors">
+  <render_engine>ogre2</render_engine>
+</plugin>
+{contents}
+</world></sdf>"""
+
+
+def stamp_of(message: Any) -> float:
+    """The simulated time of a Gazebo message, in seconds."""
+    return float(message.header.stamp.sec + message.header.stamp.nsec / 1e9)
+
+
+class Gazebo:
+    """One world. `contents` is the SDF inside <world>: its scene, lights and first models.
+
+    Spawning, removing and moving take effect in the next step.
+    """
+
+    def __init__(self, contents: str = "") -> None:
+        self.time = 0.0
+        self._kinds: dict[str, Any] = {}
+        self._folder = tempfile.TemporaryDirectory(prefix="system1_gazebo_")
+        self.folder = Path(self._folder.name)  # for textures; it goes when Gazebo does
+        world = self.folder / "world.sdf"
+        world.write_text(_WORLD.format(step=STEP, contents=contents))
+        self._server, theirs = Pipe()
+        environment = {
+            **os.environ,
+            "GZ_IP": "127.0.0.1",
+            "GZ_PARTITION": f"system1_{uuid.uuid4().hex}",
+            "GZ_HOMEDIR": str(self.folder),
+            # Without a display Ogre renders off screen. Its threads only contend on small images.
+            "DISPLAY": "",
+            "LP_NUM_THREADS": "0",
+        }
+        with theirs, (self.folder / "log").open("w") as log:
+            self._process = start_child(
+                [sys.executable, "-m", f"{__package__}.server", str(world), str(theirs.fileno())],
+                pass_fds=[theirs.fileno()],
+                env=environment,
+                stdout=log,
+                stderr=log,
+                start_new_session=True,
+            )
+
+    def __enter__(self) -> Gazebo:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self._process.kill()
+        self._process.wait()
+        self._server.close()
+        self._folder.cleanup()
+
+    def step(
+        self, seconds: float = STEP, joint_speeds: Mapping[tuple[str, str], float] | None = None
+    ) -> dict[str, list[Any]]:
+        """Advances, with joints (by model and name) turning at these rad/s.
+
+        Returns what each subscribed topic has published since the last step.
+        """
+        now, messages = self._ask("step", max(1, round(seconds / STEP)), joint_speeds or {})
+        self.time = now / 1000
+        return {
+            topic: [self._kinds[topic].FromString(raw) for raw in raws]
+            for topic, raws in messages.items()
+        }
+
+    def subscribe(self, topic: str, kind: Any, period: float = 0.0) -> None:
+        """With a sensor's period, no step after its first message returns without those due."""
+        self._kinds[topic] = kind
+        module = kind.__module__.rpartition(".")[2]
+        self._ask("subscribe", topic, module, kind.__name__, round(period * 1000))
+
+    def unsubscribe(self, topic: str) -> None:
+        """Do this before removing a sensor, or the next step waits for it."""
+        self._ask("unsubscribe", topic)
+        del self._kinds[topic]
+
+    def wait_for(self, topics: Iterable[str]) -> None:
+        """Steps until each has published. The renderer starts seconds later than the clock."""
+        silent = set(topics)
+        deadline = time.monotonic() + START_PATIENCE
+        while silent := silent - {topic for topic, got in self.step().items() if got}:
+            if time.monotonic() > deadline:
+                raise self._failure(f"nothing came on {', '.join(sorted(silent))}")
+            time.sleep(0.01)
+
+    def spawn(self, sdf: str) -> None:
+        """Adds one <model> or <light>."""
+        self._request("create", EntityFactory(sdf=f'<sdf version="1.9">{sdf}</sdf>'))
+
+    def remove(self, name: str, *, light: bool = False) -> None:
+        self._request("remove", Entity(name=name, type=Entity.LIGHT if light else Entity.MODEL))
+
+    def set_pose(self, name: str, pose: Mount) -> None:
+        w, x, y, z = euler2quat(pose.roll, pose.pitch, pose.yaw)
+        position = {"x": pose.x, "y": pose.y, "z": pose.z}
+        orientation = {"w": w, "x": x, "y": y, "z": z}
+        self._request("set_pose", Pose(name=name, position=position, orientation=orientation))
+
+    def _request(self, service: str, request: Any) -> None:
+        kind = request.DESCRIPTOR.full_name
+        self._ask("request", f"/world/system1/{service}", kind, request.SerializeToString())
+
+    def _ask(self, method: str, *arguments: object) -> Any:
+        try:
+            self._server.send((method, arguments))
+            answer = self._server.recv()
+        except (EOFError, OSError):
+            raise self._failure("it ended") from None
+        if isinstance(answer, RuntimeError):
+            raise self._failure(str(answer))
+        return answer
+
+    def _failure(self, what: str) -> RuntimeError:
+        log = (self.folder / "log").read_text(errors="replace")
+        return RuntimeError(f"Gazebo failed: {what}\n{log[-2000:]}")
