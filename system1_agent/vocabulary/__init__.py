@@ -18,6 +18,7 @@ from .inputs import (
     WiringFault,
 )
 from .judgments import Judgment, Sector
+from .orders import Move, Order, Report
 from .readings import (
     BumperReading,
     FeaturesReading,
@@ -65,12 +66,15 @@ __all__ = [
     "Mode",
     "Motion",
     "Mount",
+    "Move",
     "Odometry",
+    "Order",
     "Override",
     "Pose",
     "RangeReading",
     "Reading",
     "Release",
+    "Report",
     "Reset",
     "Restore",
     "ScanReading",

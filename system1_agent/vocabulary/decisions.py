@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from .cases import Case, Verdict
 from .geometry import Velocity
 from .judgments import Judgment
+from .orders import Report
 from .words import Action, Mode
 
 
@@ -46,5 +47,6 @@ class Step:
     withdrawn: tuple[str, ...] = ()  # the ids of cases that need no answer any more
     events: tuple[Event, ...] = ()
     calls: tuple[str, ...] = ()  # Trigger services that users' rules want called
+    reports: tuple[Report, ...] = ()
     judgments: tuple[Judgment, ...] = ()  # given to the arbiter in this step
     verdicts: tuple[Verdict, ...] = ()  # likewise

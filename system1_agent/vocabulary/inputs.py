@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from .cases import Verdict
 from .geometry import Pose, Velocity
 from .judgments import Judgment
+from .orders import Order
 
 
 @dataclass(frozen=True, slots=True)
@@ -73,6 +74,7 @@ Input = (
     Judgment
     | Verdict
     | Command
+    | Order
     | Odometry
     | Battery
     | EmergencyStop
