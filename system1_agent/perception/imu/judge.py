@@ -1,28 +1,112 @@
-"""The IMU's judge."""
+"""The IMU's judge: it asks each part, and tells the gravest thing that any of them felt."""
 
 import math
 
 from ...settings.imu import ImuSettings
-from ...vocabulary import ImuReading, InputError, Judgment, Motion
+from ...vocabulary import ImuReading, Judgment, Motion, Velocity
 from ..judge import Judge
+from .attitude import Attitude
+from .felt import Felt
+from .filters import GRAVITY, Lasting, Vector, angle, split
+from .impacts import Impacts
+from .lifting import Lifting
+from .traction import Traction
+from .units import Units
+
+LONGEST_INTERVAL = 0.3  # s; the filters start again after a longer gap
+ODOMETRY_LASTS = 0.5
+WEIGHTLESS = 0.3 * GRAVITY
+FALL_TIME = 0.08  # s, which is 3 cm
+TILT_TIME = 0.15
+STEADY = Felt(Motion.STEADY, 1.0, "")
 
 
 class ImuJudge(Judge[ImuSettings, ImuReading]):
     needs_mount = False
 
     def forget(self) -> None:
-        self._last: tuple[float, ...] | None = None
-        self._level: tuple[float, ...] | None = None
-        self._impact = (-math.inf, "")
+        self._units = Units()
+        self._body: _Body | None = None
+        self._last: ImuReading | None = None
+        self._last_at = self._believed_at = self._changed_at = -math.inf
+        self._disagreeing = Lasting()
 
     def judge(self, reading: ImuReading, captured: float) -> Judgment:
-        force = reading.linear_acceleration
-        if not 0 < math.hypot(*force) < math.inf:
-            raise InputError("its acceleration is zero or not a number")
-        step = math.dist(force, self._last or force)
-        self._last, self._level = force, self._level or force
-        if step > 6:
-            self._impact = (captured, f"a shock of {step:.1f} m/s²")
-        if captured - self._impact[0] < 0.25:
-            return self.judgment(captured, label=Motion.IMPACT.value, reason=self._impact[1])
-        return self.judgment(captured, label=Motion.STEADY.value)
+        interval = min(max(captured - self._last_at, 0.0), LONGEST_INTERVAL)
+        last, self._last, self._last_at = self._last, reading, captured
+        if (
+            last is None
+            or last.linear_acceleration != reading.linear_acceleration
+            or last.angular_velocity != reading.angular_velocity
+        ):
+            self._changed_at = captured
+        force, rates = self._units.convert(reading, self.settings, captured, interval)
+        body = self._body = self._body or _Body(force, rates)
+        if captured - self._believed_at > LONGEST_INTERVAL:
+            body.resume(force, rates)
+            interval = 0.0
+        self._believed_at = captured
+        body.attitude.update(force, rates, interval, self.mount)
+        self._check_gyroscope(captured, interval, body.attitude)
+        unchanged_for = captured - self._changed_at
+        # A frozen IMU says nothing about the wheels.
+        wheels = self._wheels(captured) if unchanged_for < LONGEST_INTERVAL else None
+        felt = body.feel(captured, interval, force, rates, wheels, self.settings.max_tilt)
+        return self.judgment(
+            captured,
+            label=felt.motion.value,
+            confidence=felt.confidence,
+            reason=felt.reason,
+            unchanged_for=unchanged_for,
+        )
+
+    def _wheels(self, time: float) -> Velocity | None:
+        odometry = self.odometry
+        if odometry and time - odometry.stamp < ODOMETRY_LASTS and odometry.velocity.is_finite:
+            return odometry.velocity
+        return None
+
+    def _check_gyroscope(self, time: float, interval: float, attitude: Attitude) -> None:
+        """A gyroscope's bias in deg/s, taken for rad/s, seems to roll a robot that is at rest."""
+        disagrees = attitude.rolling > 0.5 and angle(attitude.push, attitude.up) < 0.1
+        if self._disagreeing.update(disagrees, interval) > 1.0:
+            symptom = f"it claims to roll at {attitude.rolling:.1f} rad/s while gravity stays put"
+            self._units.refuse_rates(time, symptom, self.settings)
+
+
+class _Body:
+    def __init__(self, force: Vector, rates: Vector) -> None:
+        self.attitude = Attitude(force)
+        self._impacts = Impacts(force, rates)
+        self._lifting = Lifting(force)
+        self._traction = Traction()
+        self._falling, self._tilted = Lasting(), Lasting()
+
+    def resume(self, force: Vector, rates: Vector) -> None:
+        self.attitude.resume(force)
+        self._impacts.resume(force, rates)
+        self._lifting.resume()
+
+    def feel(
+        self,
+        time: float,
+        interval: float,
+        force: Vector,
+        rates: Vector,
+        wheels: Velocity | None,
+        max_tilt: float,
+    ) -> Felt:
+        attitude, weight = self.attitude, math.hypot(*force)
+        if self._falling.update(weight < WEIGHTLESS, interval) >= FALL_TIME:
+            self._lifting.resume()
+            return Felt(Motion.FREE_FALL, 1.0, f"gravity reads {weight:.1f} m/s²")
+        lifted = self._lifting.update(interval, force, rates, attitude, wheels)
+        impact = self._impacts.update(time, interval, force, rates, attitude)
+        turn = split(rates, attitude.up)[0]
+        stuck = self._traction.update(interval, wheels, turn, self._impacts.vibration)
+        # Once tilted, it must come well back, or a robot on the limit would stop and go.
+        limit = max_tilt * (0.9 if self._tilted.time >= TILT_TIME else 1)
+        tilted = None
+        if self._tilted.update(attitude.tilt > limit, interval) >= TILT_TIME:
+            tilted = Felt(Motion.TILT, 1.0, f"it leans by {math.degrees(attitude.tilt):.0f}°")
+        return lifted or tilted or impact or stuck or STEADY

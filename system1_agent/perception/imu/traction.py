@@ -1,0 +1,44 @@
+"""Compares what the wheels say with what the body feels."""
+
+from ...vocabulary import Motion, Velocity
+from .felt import Felt
+from .filters import Lasting, gain
+
+LEAST_TURN = 0.3  # rad/s
+LEAST_SPEED = 0.08  # m/s
+# A skid-steered robot turns only about half as fast as its wheels say.
+LEAST_AGREEMENT = 0.2
+LASTING = 0.8
+
+
+class Traction:
+    def __init__(self) -> None:
+        self._turn = 0.0
+        self._vibration_by_speed = 0.0  # while it drives and gets somewhere
+        self._driven = 0.0
+        self._slipping, self._stalling = Lasting(), Lasting()
+
+    def update(
+        self, interval: float, wheels: Velocity | None, turn: float, vibration: float
+    ) -> Felt | None:
+        self._turn += (abs(turn) - self._turn) * gain(interval, 0.1)
+        if wheels is None:
+            self._slipping.time = self._stalling.time = 0.0
+            return None
+        slower, faster = sorted((self._turn, abs(wheels.turn)))
+        slips = faster > LEAST_TURN and slower < LEAST_AGREEMENT * faster
+        if self._slipping.update(slips, interval) >= LASTING:
+            said = f"the wheels turn it at {abs(wheels.turn):.2f} rad/s"
+            return Felt(Motion.SLIP, 0.9, f"{said}, but it turns at {self._turn:.2f}")
+        speed = wheels.speed
+        expected = self._vibration_by_speed * speed
+        moves = speed > LEAST_SPEED
+        stalls = moves and self._driven > 3 and vibration < LEAST_AGREEMENT * expected
+        if moves and not stalls:
+            self._driven += interval
+            share = max(interval / (self._driven + 0.01), gain(interval, 20.0))
+            self._vibration_by_speed += (vibration / speed - self._vibration_by_speed) * share
+        if self._stalling.update(stalls, interval) >= LASTING:
+            felt = f"it shakes by {vibration:.2f} m/s² and not the usual {expected:.2f}"
+            return Felt(Motion.STALL, 0.85, f"the wheels say {speed:.2f} m/s, but {felt}")
+        return None

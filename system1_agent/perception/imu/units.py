@@ -1,0 +1,66 @@
+"""Converts an IMU's readings to SI units, and refuses those that cannot be meant so."""
+
+import math
+
+from ...settings.imu import ImuSettings
+from ...vocabulary import ImuReading, InputError
+from .filters import GRAVITY, Lasting, Vector, gain, scaled
+
+MAX_VALUE = 1e6
+MAX_RATE = 8.0  # rad/s: no ground robot keeps this up, and in deg/s it is a slow turn
+LONGEST_FALL = 1.5
+# A robot that is stopped for its rates soon has believable ones, and must not set off again.
+RATE_FAULT_LASTS = 10.0
+
+
+class Units:
+    def __init__(self) -> None:
+        self._weight = self._spin = 0.0
+        self._has_gravity = False
+        self._odd_weight = Lasting()
+        self._rate_fault = (-math.inf, "")
+
+    def convert(
+        self, reading: ImuReading, settings: ImuSettings, time: float, interval: float
+    ) -> tuple[Vector, Vector]:
+        """The specific force in m/s² and the angular velocity in rad/s."""
+        force, rates = reading.linear_acceleration, reading.angular_velocity
+        if settings.acceleration_unit == "g":
+            force = scaled(force, GRAVITY)
+        if settings.rate_unit == "deg/s":
+            rates = scaled(rates, math.pi / 180)
+        weight, spin = math.hypot(*force), math.hypot(*rates)
+        if not weight + spin < MAX_VALUE:
+            raise InputError("it sends NaN, infinite or absurd values; check its driver")
+        if not weight:
+            raise InputError("its acceleration is all zeros; check its wiring and its driver")
+        share = gain(interval, 0.1)
+        self._weight += (weight - self._weight) * (share if self._weight else 1)
+        self._spin += (spin - self._spin) * share
+        is_odd = not 0.7 * GRAVITY < self._weight < 1.3 * GRAVITY
+        odd_for = self._odd_weight.update(is_odd, interval)
+        self._has_gravity = not is_odd or (self._has_gravity and odd_for < LONGEST_FALL)
+        if not self._has_gravity:
+            raise InputError(_weight_fault(self._weight, settings))
+        if self._spin > MAX_RATE:
+            self.refuse_rates(time, f"it claims to turn at {spin:.0f} rad/s", settings)
+        if time - self._rate_fault[0] < RATE_FAULT_LASTS:
+            raise InputError(self._rate_fault[1])
+        return force, rates
+
+    def refuse_rates(self, time: float, symptom: str, settings: ImuSettings) -> None:
+        remedy = "its rates look like deg/s; set rate_unit: deg/s"
+        if settings.rate_unit == "deg/s":
+            remedy = "check its gyroscope and its driver"
+        self._rate_fault = (time, f"{symptom}: {remedy}")
+        raise InputError(self._rate_fault[1])
+
+
+def _weight_fault(weight: float, settings: ImuSettings) -> str:
+    if settings.acceleration_unit == "g":
+        if 7 < weight / GRAVITY < 13:
+            return "its acceleration is in m/s² already; remove acceleration_unit: g"
+    elif 0.7 < weight < 1.3:
+        return f"gravity reads {weight:.1f}, so its acceleration is in g; set acceleration_unit: g"
+    remedy = "use a topic that includes gravity" if weight < 0.7 else "check its driver's scale"
+    return f"gravity reads {weight:.1f} m/s² and not 9.8; {remedy}"
