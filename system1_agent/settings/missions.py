@@ -36,6 +36,7 @@ class Meaning(Word):
     METRES = "metres"
     CENTIMETRES = "centimetres"
     DEGREES = "degrees"
+    RELEASE = "release"
     AGREE = "agree"
     REFUSE = "refuse"
     REMEMBER = "remember"

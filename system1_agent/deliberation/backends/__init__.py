@@ -1,0 +1,28 @@
+"""The ways to reach a language model."""
+
+from ...settings.planner import Backend, PlannerSettings
+from ..consultation import PlannerError
+from .model import LanguageModel, Message, PassingError, Prompt, Reply
+
+__all__ = ["LanguageModel", "Message", "PassingError", "Prompt", "Reply", "make_backend"]
+
+INSTALL = "pip install ollama 'pydantic>=2'"
+
+
+def make_backend(settings: PlannerSettings) -> LanguageModel:
+    try:
+        if settings.backend == Backend.OLLAMA:
+            from .ollama import OllamaModel
+
+            return OllamaModel(settings)
+        if settings.backend == Backend.OPENAI:
+            from .openai import OpenAiModel
+
+            return OpenAiModel(settings)
+    except ImportError as error:
+        raise PlannerError(f"the planner lacks {error.name}; run: {INSTALL}") from None
+    if settings.backend == Backend.PYTHON:
+        from .python import PythonModel
+
+        return PythonModel(settings)
+    raise PlannerError(f"planner.backend is {settings.backend}, which names no model to run here")

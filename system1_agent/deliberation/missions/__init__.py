@@ -1,0 +1,1 @@
+"""The operator's words: plain commands, notes, questions, and missions that need a planner."""

@@ -1,0 +1,61 @@
+"""The shipped word lists and the user's additions, and how a text is searched for them."""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+
+import yaml
+
+from ...settings.missions import Meaning
+
+# Chinese and Japanese put no spaces between words, so their characters bound a word themselves.
+UNSPACED = "\u3040-\u30ff\u3400-\u9fff"
+LETTER = rf"[^\W\d_{UNSPACED}]"
+
+
+def tidy(text: str) -> str:
+    text = unicodedata.normalize("NFKC", text).replace("\u2019", "'").replace("\u2212", "-")
+    return " ".join("".join(c for c in text if unicodedata.category(c) != "Cf").split())
+
+
+def normalise(text: str) -> str:
+    return tidy(text).lower()
+
+
+def any_of(phrases: Iterable[str]) -> re.Pattern[str]:
+    """Finds the longest of the phrases, but never inside another word."""
+
+    def whole(phrase: str) -> str:
+        before = f"(?<!{LETTER}{re.escape(phrase[0])})" if re.match(LETTER, phrase[0]) else ""
+        after = f"(?!{LETTER})" if re.match(LETTER, phrase[-1]) else ""
+        # With the first character in front, the search passes over most phrases at once.
+        return f"{re.escape(phrase[0])}{before}{re.escape(phrase[1:])}{after}"
+
+    return re.compile("|".join(map(whole, sorted(phrases, key=len, reverse=True))))
+
+
+class WordList:
+    def __init__(self, additions: Mapping[str, Iterable[str]] | None = None) -> None:
+        files = sorted(Path(__file__).with_name("words").glob("*.yaml"))
+        languages = [yaml.safe_load(file.read_text(encoding="utf-8")) for file in files]
+        self.meanings = {
+            normalise(phrase): Meaning(meaning)
+            for meanings in (*(language["meanings"] for language in languages), additions or {})
+            for meaning, phrases in meanings.items()
+            for phrase in phrases
+        }
+        self.numbers = {k: float(v) for one in languages for k, v in one["numbers"].items()}
+        self.determiners, self.links, self.small_words = (
+            any_of(word for language in languages for word in language[key])
+            for key in ("determiners", "links", "small_words")
+        )
+        self.topics = {
+            topic: any_of(word for language in languages for word in language["topics"][topic])
+            for topic in languages[0]["topics"]
+        }
+
+    def pattern(self, *meanings: Meaning) -> re.Pattern[str]:
+        return any_of(phrase for phrase, meaning in self.meanings.items() if meaning in meanings)

@@ -1,0 +1,82 @@
+import sqlite3
+
+import pytest
+
+from system1_agent.deliberation.missions import notes as notes_module
+from system1_agent.deliberation.missions.notes import Notes
+from system1_agent.deliberation.missions.word_list import WordList
+from system1_agent.vocabulary import InputError
+
+WORDS = WordList()
+RUG = "the rug in the hall is safe"
+
+
+@pytest.fixture
+def file(tmp_path):
+    return tmp_path / "robot/notes.sqlite"
+
+
+@pytest.fixture
+def notes(file):
+    return Notes(file, WORDS)
+
+
+def test_notes_outlive_the_process_and_are_recalled_when_relevant(notes, file):
+    for text in (RUG, "the kitchen door is locked", "走廊的地毯很安全"):
+        notes.remember(text)
+    later = Notes(file, WORDS)
+    assert later.recall("cross the rugs") == [RUG]
+    assert later.recall("开到地毯上") == ["走廊的地毯很安全"]
+    assert later.recall("it is in the garden") == []
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "contradicts"),
+    [
+        (RUG, "The rug in the hall isn't safe.", True),
+        (RUG, "the hall rug is dangerous", True),
+        (RUG, "the rug in the hall is no longer safe", True),
+        ("the dock is in the hall", "the dock is under the stairs", True),
+        ("the cat is friendly", "the cat is not friendly", True),
+        ("enter the kitchen", "never enter the kitchen", True),
+        ("地毯很安全", "地毯很危险", True),
+        ("地毯很安全", "地毯不安全", True),
+        (RUG, "the rug in the hall is red", False),
+        (RUG, "the rug in the kitchen is not safe", False),
+        ("the ramp is safe by day", "the ramp is dangerous at night", False),
+    ],
+)
+def test_a_note_is_replaced_when_contradicted(notes, old, new, contradicts):
+    notes.remember(old)
+    assert notes.remember(new) == (old if contradicts else "")
+    assert set(notes.recall(f"{old} {new}")) == ({new} if contradicts else {old, new})
+
+
+def test_what_is_private_or_forgotten_is_not_on_the_disk(notes, file):
+    notes.remember("the owner is jo@example.com on 555-010-0199")
+    notes.remember(RUG)
+    assert notes.forget("the") == []
+    assert notes.forget("hall rug") == [RUG]
+    stored = file.read_bytes()
+    assert b"[e-mail] on [phone]" in stored
+    assert not any(part in stored for part in (b"example", b"0199", b"rug"))
+
+
+def test_a_full_store_refuses_and_loses_nothing(notes, monkeypatch):
+    monkeypatch.setattr(notes_module, "MAX_NOTES", 1)
+    notes.remember(RUG)
+    with pytest.raises(InputError, match="forget some"):
+        notes.remember("the door is open")
+    assert notes.recall("rug") == [RUG]
+
+
+def test_a_damaged_or_newer_file_is_left_as_it_is(notes, file):
+    notes.remember(RUG)
+    with sqlite3.connect(file) as database:
+        database.execute("PRAGMA user_version = 2")
+    with pytest.raises(InputError, match="newer version"):
+        notes.remember(RUG)
+    file.write_bytes(b"not a database" * 100)
+    with pytest.raises(InputError, match="cannot be used"):
+        notes.remember(RUG)
+    assert file.read_bytes() == b"not a database" * 100
