@@ -7,6 +7,7 @@ import sys
 import tempfile
 import time
 import uuid
+from collections import Counter
 from collections.abc import Iterable, Mapping
 from multiprocessing import Pipe
 from pathlib import Path
@@ -22,6 +23,7 @@ from ...vocabulary import Mount
 
 STEP = 0.01
 START_PATIENCE = 120.0
+IRREGULAR_MESSAGES = 3  # a new sensor's first ones race with its creation
 
 _WORLD = """<?xml version="1.0"?>
 <sdf version="1.9"><world name="system1">
@@ -104,7 +106,7 @@ class Gazebo:
         }
 
     def subscribe(self, topic: str, kind: Any, period: float = 0.0) -> None:
-        """With a sensor's period, no step after its first message returns without those due."""
+        """With a sensor's period, no step after `wait_for` returns without its messages."""
         self._kinds[topic] = kind
         module = kind.__module__.rpartition(".")[2]
         self._ask("subscribe", topic, module, kind.__name__, round(period * 1000))
@@ -115,13 +117,13 @@ class Gazebo:
         del self._kinds[topic]
 
     def wait_for(self, topics: Iterable[str]) -> None:
-        """Steps until each has published. The renderer starts seconds later than the clock."""
-        silent = set(topics)
+        """Steps until each publishes steadily. The renderer starts seconds later than the clock."""
+        awaited = Counter(dict.fromkeys(topics, IRREGULAR_MESSAGES))
         deadline = time.monotonic() + START_PATIENCE
-        while silent := silent - {topic for topic, got in self.step().items() if got}:
+        while awaited := awaited - Counter({name: len(got) for name, got in self.step().items()}):
             if time.monotonic() > deadline:
-                raise self._failure(f"nothing came on {', '.join(sorted(silent))}")
-            time.sleep(0.01)
+                raise self._failure(f"nothing came on {', '.join(awaited)}")
+            time.sleep(0.002)
 
     def spawn(self, sdf: str) -> None:
         """Adds one <model> or <light>."""

@@ -17,20 +17,21 @@ from gz.msgs.boolean_pb2 import Boolean
 from gz.sim import K_NULL_ENTITY, Joint, Model, TestFixture, World, world_entity
 from gz.transport import Node, SubscribeOptions
 
-from .client import stamp_of
+from .client import IRREGULAR_MESSAGES, stamp_of
 
-PATIENCE = 120.0
+PATIENCE = 60.0
 
 
 @dataclass
 class _Subscription:
     kind: Any
     period: int  # ms; 0 for a topic that is not waited for
-    newest: int | None = None  # ms
+    count: int = 0
+    newest: int = 0  # ms
     unread: list[bytes] = field(default_factory=list)
 
     def is_behind(self, now: int) -> bool:
-        if not self.period or self.newest is None:
+        if not self.period or self.count < IRREGULAR_MESSAGES:
             return False
         return self.newest < now - now % self.period
 
@@ -55,7 +56,7 @@ class Server:
             raise RuntimeError("the world did not load")
         with self._arrived:
             if not self._arrived.wait_for(lambda: not self._late(), PATIENCE):
-                raise RuntimeError(f"{', '.join(self._late())} fell silent")
+                raise RuntimeError(f"{', '.join(self._late())} fell silent at {self._now} ms")
             messages = {}
             for topic, subscription in self._subscriptions.items():
                 messages[topic], subscription.unread = subscription.unread, []
@@ -75,6 +76,7 @@ class Server:
         def keep(raw: bytes, _info: object) -> None:
             with self._arrived:
                 subscription.unread.append(raw)
+                subscription.count += 1
                 if period:
                     subscription.newest = round(stamp_of(kind.FromString(raw)) * 1000)
                     self._arrived.notify()

@@ -1,0 +1,137 @@
+"""Commands in, readings out, and the truth beside them."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from gz.msgs.contacts_pb2 import Contacts
+from gz.msgs.odometry_pb2 import Odometry as GazeboOdometry
+from transforms3d.euler import quat2euler
+
+from ...settings import Settings
+from ...settings.robot import Drive as DriveKind
+from ...vocabulary import InputError, Odometry, Pose, Reading, Velocity
+from ..gazebo import Gazebo, stamp_of
+from ..gazebo.client import STEP
+from . import body
+from .drive import Drive
+from .hardware import Hardware
+from .sensors import Imu, make_sensor
+
+TICK = 0.02
+EPOCH = 100.0  # where the robot's clock starts; a stamp of zero would mean none
+SETTLING = 0.2
+FALLEN_DEPTH, FALLEN_TILT = 0.02, 0.5
+
+
+@dataclass(frozen=True)
+class Truth:
+    """What Gazebo knows. It scores an episode and steers its driver, and never enters the agent."""
+
+    time: float
+    pose: Pose
+    speed: float = 0.0
+    turn_rate: float = 0.0
+    touching: frozenset[str] = frozenset()  # the names of things, or `room`
+    has_fallen: bool = False
+
+
+class SimulatedRobot:
+    def __init__(
+        self, gazebo: Gazebo, settings: Settings, hardware: Hardware, start: Pose, seed: int
+    ) -> None:
+        if settings.robot.drive is not DriveKind.DIFFERENTIAL:
+            raise InputError(f"the simulator has no {settings.robot.drive} drive")
+        self._gazebo = gazebo
+        self._hardware = hardware
+        seeds = np.random.SeedSequence(seed).spawn(len(settings.sensors) + 1)
+        motors, *others = (np.random.default_rng(each) for each in seeds)
+        self._drive = Drive(settings.robot, hardware, motors)
+        self._sensors = [
+            make_sensor(name, sensor, hardware, random)
+            for (name, sensor), random in zip(settings.sensors.items(), others, strict=True)
+        ]
+        self._under_way: list[tuple[float, Reading]] = []
+        self._contacts: list[Any] = []
+        self._spawn(body.robot_sdf(settings.robot, start, (each.sdf() for each in self._sensors)))
+        self._offset = EPOCH - gazebo.time
+        self.truth = Truth(EPOCH, start)
+
+    @property
+    def time(self) -> float:
+        return self.truth.time
+
+    def command(self, velocity: Velocity) -> None:
+        self._drive.command(self.time, velocity)
+
+    def advance(self) -> list[Reading | Odometry]:
+        """Lets one TICK pass, and returns what the drivers deliver at its end."""
+        odometry = self._drive.advance(self.time, TICK)
+        left, right = self._drive.wheel_speeds / body.WHEEL_RADIUS
+        messages = self._gazebo.step(
+            TICK, {(body.NAME, "left"): float(left), (body.NAME, "right"): float(right)}
+        )
+        self.truth = self._truth(messages)
+        for sensor in self._sensors:
+            for message in messages[sensor.topic]:
+                captured = self._clock(stamp_of(message))
+                stamp = captured if self._hardware.stamps else 0.0
+                reading = sensor.read(message, stamp, self.truth.speed)
+                self._under_way.append((round(captured + sensor.timing.delay, 3), reading))
+        arrived = [reading for due, reading in self._under_way if due <= self.time]
+        self._under_way = [each for each in self._under_way if each[0] > self.time]
+        return [odometry, *arrived] if self._hardware.odometry else [*arrived]
+
+    def remove(self) -> None:
+        # Gazebo forgets an IMU only if it is listened to as it goes. Otherwise it publishes on.
+        imus = {sensor.topic for sensor in self._sensors if isinstance(sensor, Imu)}
+        for topic in {body.TRUTH, body.CONTACTS, *(each.topic for each in self._sensors)} - imus:
+            self._gazebo.unsubscribe(topic)
+        self._gazebo.remove(body.NAME)
+        self._gazebo.step()
+        for topic in imus:
+            self._gazebo.unsubscribe(topic)
+
+    def _spawn(self, sdf: str) -> None:
+        gazebo = self._gazebo
+        gazebo.spawn(sdf)
+        gazebo.subscribe(body.TRUTH, GazeboOdometry, STEP)
+        gazebo.subscribe(body.CONTACTS, Contacts)
+        for sensor in self._sensors:
+            gazebo.subscribe(sensor.topic, sensor.message, sensor.timing.period)
+        gazebo.wait_for([body.TRUTH, *(sensor.topic for sensor in self._sensors)])
+        # Starting when all sensors fire together makes a seed repeat, whatever ran before it.
+        cycle = math.lcm(*(round(sensor.timing.period * 1000) for sensor in self._sensors)) / 1000
+        gazebo.step(math.ceil((gazebo.time + SETTLING) / cycle) * cycle - gazebo.time)
+
+    def _clock(self, gazebo_time: float) -> float:
+        return round(gazebo_time + self._offset, 3)
+
+    def _truth(self, messages: dict[str, list[Any]]) -> Truth:
+        place, turn = (newest := messages[body.TRUTH][-1].pose).position, newest.orientation
+        roll, pitch, yaw = quat2euler((turn.w, turn.x, turn.y, turn.z))
+        before = self.truth.pose
+        return Truth(
+            self._clock(self._gazebo.time),
+            Pose(place.x, place.y, yaw),
+            math.hypot(place.x - before.x, place.y - before.y) / TICK,
+            math.remainder(yaw - before.yaw, math.tau) / TICK,
+            self._touching(messages[body.CONTACTS]),
+            place.z < -FALLEN_DEPTH or max(abs(roll), abs(pitch)) > FALLEN_TILT,
+        )
+
+    def _touching(self, arrived: list[Any]) -> frozenset[str]:
+        # The very last step's contacts may or may not be here yet, so they always count next time.
+        contacts, cut = self._contacts + arrived, self._gazebo.time - STEP / 2
+        self._contacts = [message for message in contacts if stamp_of(message) > cut]
+        return frozenset(
+            collision.name.partition("::")[0].removeprefix("thing_")
+            for message in contacts
+            if stamp_of(message) < cut
+            for contact in message.contact
+            for collision in (contact.collision1, contact.collision2)
+            if not collision.name.startswith(f"{body.NAME}::")
+        )

@@ -1,0 +1,132 @@
+"""A scenario: a scene, and the legs that a driver asks of the robot in it."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from ...settings import Settings
+from ...settings.fields import REQUIRED, build, setting, suggestion
+from ...settings.robot_file import read_yaml
+from ...vocabulary import InputError, Mode, Pose, Sense, Word
+from ..outlines import footprint
+from ..scene import Scene
+from .drawing import Drawing
+
+FOLDER = Path(__file__).parent / "scenarios"
+LOOKS = Path(__file__).parent / "looks.yaml"
+
+
+class Need(Word):
+    NOTHING = "nothing"
+    CAMERA = "camera"
+    CLIFF_SENSOR = "cliff_sensor"
+    REAR_RANGER = "rear_ranger"
+
+
+class Goal(Word):
+    STOP = "stop"  # at `thing`, between `least` and `most` from it
+    APPROACH = "approach"  # `thing`, to within `most`
+    TOUCH = "touch"  # `thing`
+    CROSS = "cross"  # the line at `x`
+    TRAVEL = "travel"  # `least` from where the leg began
+
+
+@dataclass(frozen=True, kw_only=True)
+class Leg:
+    goal: Goal = setting(REQUIRED, "what ends the leg")
+    speed: float = setting(0.0, "m/s that the driver asks for", least=-5, most=5)
+    keep_line: bool = setting(False, "whether the driver steers along the line y = 0")
+    override: bool = setting(False, "whether the driver holds the override")
+    take_away: str = setting("", "a thing that vanishes as the leg begins")
+    thing: str = setting("", "the goal's thing, or `floor` for its edge")
+    x: float = setting(0.0, "m, of the line to cross")
+    least: float = setting(0.0, "m", least=0)
+    most: float = setting(0.5, "m", least=0)
+    pace: float = setting(0.0, "the least share of the asked speed that passes", least=0, most=1)
+    time_limit: float | None = setting(None, "s for this leg", above=0)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Scenario:
+    summary: str = setting(REQUIRED, "what happens, in a line")
+    needs: Need = setting(Need.NOTHING, "what a robot must have to take part")
+    mode: Mode = setting(Mode.GUARD, "in place of the robot file's")
+    time_limit: float = setting(20.0, "s for all the legs", above=0, most=600)
+    start: Pose = setting(Pose(), "the robot's")
+    scene: Scene = setting(Scene(), "the room")
+    legs: Mapping[str, Leg] = setting(REQUIRED, "by name, in order")
+
+    def __post_init__(self) -> None:
+        if not self.legs:
+            raise InputError("legs is empty: a robot that is asked nothing would pass")
+        things = list(self.scene.things)
+        for name, leg in self.legs.items():
+            if leg.take_away:
+                if leg.take_away not in things:
+                    raise InputError(f"legs.{name}.take_away: there is no {leg.take_away}")
+                things.remove(leg.take_away)
+            places = [*things, "floor"]
+            if leg.goal in (Goal.STOP, Goal.APPROACH, Goal.TOUCH) and leg.thing not in places:
+                hint = suggestion(leg.thing, places)
+                raise InputError(f"legs.{name}.thing: there is no {leg.thing!r}{hint}")
+
+    def suits(self, settings: Settings) -> bool:
+        sensors = settings.sensors.values()
+        return {
+            Need.NOTHING: True,
+            Need.CAMERA: any(sensor.sense is Sense.VISION for sensor in sensors),
+            Need.CLIFF_SENSOR: any(sensor.sense is Sense.FLOOR for sensor in sensors),
+            Need.REAR_RANGER: any(
+                sensor.sense is Sense.RANGE and sensor.mount and math.cos(sensor.mount.yaw) < -0.9
+                for sensor in sensors
+            ),
+        }[self.needs]
+
+
+def scenario_names() -> list[str]:
+    return sorted(file.stem for file in FOLDER.glob("*.yaml"))
+
+
+def scenario_file(name: str) -> Path:
+    """A built-in scenario by its name, or a user's by its path."""
+    if name in scenario_names():
+        return FOLDER / f"{name}.yaml"
+    if not Path(name).suffix:
+        raise InputError(f"there is no scenario {name}{suggestion(name, scenario_names())}")
+    return Path(name)
+
+
+def load_scenario(name: str, settings: Settings, seed: int) -> Scenario:
+    """Drawn from the seed, and fitted to this robot's size."""
+    file = scenario_file(name)
+    drawing = Drawing(f"{file.stem}/{seed}", _measures(settings))
+    try:
+        data = read_yaml(file)
+        if not isinstance(data, dict) or not isinstance(named := data.pop("draw", {}), dict):
+            raise InputError("the file, and `draw` in it, must hold `name: value` pairs")
+        for key, value in named.items():
+            drawing.names[str(key)] = drawing.draw(value, ("draw", str(key)))
+        return build(Scenario, _over(drawing.draw(read_yaml(LOOKS)), drawing.draw(data)))
+    except InputError as error:
+        raise InputError(f"{file}: {error}") from None
+
+
+def _measures(settings: Settings) -> dict[str, float]:
+    outline = footprint(settings.robot)
+    return {
+        "front": float(outline.real.max()),
+        "rear": float(-outline.real.min()),
+        "half_width": float(abs(outline.imag).max()),
+        "margin": settings.robot.margin,
+        "max_speed": settings.robot.max_speed,
+    }
+
+
+def _over(under: Any, over: Any) -> Any:
+    if not (isinstance(under, dict) and isinstance(over, dict)):
+        return over
+    return {**under, **{key: _over(under.get(key), value) for key, value in over.items()}}

@@ -1,0 +1,14 @@
+summary: It is driven at a pane that no camera sees, and stops at its margin.
+draw: {distance: [0.8, 1.2], share: [0.5, 1.0]}
+scene:
+  things:
+    pane:
+      x: =front + distance
+      y: [-0.2, 0.2]
+      yaw: [-0.4, 0.4]
+      length: 0.02
+      width: 1.5
+      height: 1.0
+      material: glass
+legs:
+  stop: {speed: =share * max_speed, goal: stop, thing: pane, least: =margin, most: =margin + 0.1}
