@@ -15,6 +15,9 @@ PHANTOMS_RISE_AT = 0.55
 NEAREST_PHANTOM = 0.05
 EDGE_RANGE = 1.5  # an edge scatters too little to be heard from further away
 KINK = 0.045
+# Gazebo rounds a ray to the nearest pixel, which makes a slanting wall slightly jagged.
+SPAN = 4  # rays over which a wall's direction is taken
+JAGGEDNESS = 0.35
 
 
 def nearest_echo(ranges: NDArray[np.float64], rough: NDArray[np.bool_], sonar: Sonar) -> float:
@@ -22,15 +25,16 @@ def nearest_echo(ranges: NDArray[np.float64], rough: NDArray[np.bool_], sonar: S
     angles = np.linspace(-0.5, 0.5, len(ranges)) * sonar.field_of_view
     spacing = angles[1] - angles[0]
     hit = np.isfinite(ranges)
-    sides = np.diff(np.where(hit, ranges, np.nan) * np.exp(1j * angles))
-    facing = np.abs(np.angle(sides / 1j)) <= sonar.mirror_angle
+    points = np.where(hit, ranges, np.nan) * np.exp(1j * angles)
+    facing = np.abs(np.angle((points[SPAN:] - points[:-SPAN]) * -1j)) <= sonar.mirror_angle
     # Along a flat wall 1 / range is a sinusoid of the angle. What departs from it is a corner.
     nearness = 1 / ranges
     kinks = np.abs(2 * math.cos(spacing) * nearness[1:-1] - nearness[:-2] - nearness[2:])
+    corners = kinks > KINK * nearness[1:-1] + JAGGEDNESS * np.abs(nearness[2:] - nearness[:-2])
     echoes = rough.copy()
-    echoes[:-1] |= facing
-    echoes[1:] |= facing
-    echoes[1:-1] |= (kinks > KINK * nearness[1:-1]) & (ranges[1:-1] < EDGE_RANGE)
+    echoes[:-SPAN] |= facing
+    echoes[SPAN:] |= facing
+    echoes[1:-1] |= corners & (ranges[1:-1] < EDGE_RANGE)
     return float(ranges[echoes & hit].min(initial=math.inf))
 
 
