@@ -23,13 +23,14 @@ class Judge(ABC, Generic[S, R]):
     """Turns one sensor's readings into judgments. A subclass writes `judge` and `forget`."""
 
     needs_mount = True
+    has_stamps = True  # false where the message has no header, so that none is missed
 
     def __init__(self, name: str, settings: S) -> None:
         self.name = name
         self.settings = settings
         self.mount: Mount | None = settings.mount  # or set later, from tf_static
         self.odometry: Odometry | None = None  # the newest, where the robot has any
-        self._now = -math.inf
+        self._now = self._fresh_at = -math.inf
         self._start_afresh()
 
     @abstractmethod
@@ -63,6 +64,10 @@ class Judge(ABC, Generic[S, R]):
             judgment = self.broken(captured, str(error))
         return self._publish(judgment) if judgment else None
 
+    def idle(self, now: float) -> Judgment | None:
+        """Called between readings, for a judge whose sensor may rightly be silent."""
+        return None
+
     def judgment(self, captured: float, **fields: Any) -> Judgment:
         """A judgment with this sensor's name, sense, validity and origin filled in."""
         mount = self.mount or Mount()
@@ -82,7 +87,7 @@ class Judge(ABC, Generic[S, R]):
         due = self._now - self._published_at >= min(REPEAT_PERIOD, self.settings.timeout / 4)
         if not due and self._published and _says_the_same(judgment, self._published):
             return None
-        if self._stamps.warning and not judgment.warning:
+        if self.has_stamps and self._stamps.warning and not judgment.warning:
             judgment = replace(judgment, warning=self._stamps.warning)
         self._published, self._published_at = judgment, self._now
         return judgment

@@ -13,10 +13,14 @@ class Stamps:
         self._newest: dict[bool, float] = {}  # for stamps that are believed, and for the others
         self._previous = 0.0
         self._rising = 0
+        self._now = 0.0
         self.warning = ""
 
     def captured(self, now: float, stamp: float) -> float | None:
         """By the robot's clock, or None for a reading that is repeated or out of order."""
+        if now < self._now:  # the robot's own clock was rewound
+            self._newest.clear()
+        self._now = now
         believed = stamp > 0 and -MAX_LEAD <= now - stamp <= MAX_AGE
         if stamp and not self._is_new(stamp, believed):
             return None

@@ -44,7 +44,7 @@ def load_settings(path: str | Path) -> Settings:
     """Raises InputError with the file's name and the mistake."""
     file = Path(path).expanduser()
     try:
-        settings = Settings.from_dict(_unwrap(read_yaml(file)))
+        settings = Settings.from_dict(unwrap(read_yaml(file)))
         return settings.changed(
             {
                 name: str(file.resolve().parent / Path(value).expanduser())
@@ -100,7 +100,7 @@ def _without_tabs(text: str) -> str:
     return "\n".join(line.expandtabs(8) for line in lines)
 
 
-def _unwrap(data: Any) -> Any:
+def unwrap(data: Any) -> Any:
     """Takes off `/**: ros__parameters:`, or whatever part of it is there."""
     if not isinstance(data, dict):
         return data
@@ -118,4 +118,4 @@ def _unwrap(data: Any) -> Any:
     if len(data) > 1:
         other = next(key for key in data if key != wrappers[0])
         raise InputError(f"{other} stands outside {wrappers[0]}; indent it, or remove it")
-    return _unwrap(data[wrappers[0]])
+    return unwrap(data[wrappers[0]])

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
 from ..vocabulary import InputError, Mode
 from .fields import REQUIRED, build, plain, setting, suggestion
+from .missions import MissionSettings
 from .planner import PlannerSettings
 from .robot import CmdVelSettings, Drive, RobotSettings, StorageSettings
 from .rules import (
@@ -26,6 +28,11 @@ from .rules import (
 from .sensor import SensorSettings
 from .sensor_types import SENSOR_TYPES
 
+_CHANGEABLE = re.compile(
+    r"mode|cmd_vel\.timeout|robot\.(?!base_frame)\w+|sensors\.\w+\.(authority|required|model)"
+    r"|(confidence|memory|estop|override|impacts|near_misses|jolts|battery|stuck)\.\w+"
+)
+
 
 @dataclass(frozen=True, kw_only=True)
 class Settings:
@@ -38,6 +45,7 @@ class Settings:
         REQUIRED, "the sensors, by name", kinds=SENSOR_TYPES
     )
     planner: PlannerSettings = setting(PlannerSettings(backend="none"), "System 2")
+    missions: MissionSettings = setting(MissionSettings(), "missions and the operator's words")
     confidence: ConfidenceSettings = setting(ConfidenceSettings(), "the three tiers")
     memory: MemorySettings = setting(MemorySettings(), "hazards that are out of view")
     estop: EstopSettings = setting(EstopSettings(), "the emergency stop")
@@ -56,9 +64,8 @@ class Settings:
             raise InputError("sensors is empty: a guard needs at least one")
         if self.robot.drive is Drive.CAR_LIKE and self.mode.steers:
             raise InputError(f"mode {self.mode} turns on the spot, which a car_like robot cannot")
-        reachable = {START_STATE} | {
-            step.next_state for step in (*self.rules.values(), *self.states.values())
-        }
+        reachable = {START_STATE, *(rule.next_state for rule in self.rules.values())}
+        reachable |= {state.next_state for state in self.states.values()}
         states = sorted(reachable - {""})
         for name, rule in self.rules.items():
             if rule.sensor and rule.sensor not in self.sensors:
@@ -86,6 +93,15 @@ class Settings:
     def changed(self, values: Mapping[str, object]) -> Settings:
         """A copy with other values for these dotted names, checked as a whole."""
         return self.from_parameters({**self.parameters(), **values})
+
+    def changed_while_running(self, values: Mapping[str, object]) -> Settings:
+        """The same, but refuses what only a restart can change."""
+        changed = self.changed(values)
+        before, after = self.parameters(), changed.parameters()
+        for name in sorted(before.keys() | after.keys()):
+            if before.get(name) != after.get(name) and not _CHANGEABLE.fullmatch(name):
+                raise InputError(f"{name} cannot change while running; edit the robot file")
+        return changed
 
     @classmethod
     def from_parameters(cls, values: Mapping[str, object]) -> Settings:

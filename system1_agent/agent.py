@@ -1,0 +1,45 @@
+"""Judges, arbiter and fallback in one process, without ROS. The nodes run the same code."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+
+from .arbitration.arbiter import Arbiter
+from .deliberation.fallback import fallback_verdict
+from .perception.judges import make_judge
+from .settings import Settings
+from .vocabulary import Case, Input, InputError, Odometry, Reading, Step, Verdict
+
+
+class Agent:
+    """Has no clock, so the same inputs at the same times give the same steps.
+
+    `deliberate` answers each case, and its verdict enters at the next step. If it returns None, the
+    caller may pass a verdict in later, as one of the inputs.
+    """
+
+    def __init__(
+        self, settings: Settings, deliberate: Callable[[Case], Verdict | None] | None = None
+    ) -> None:
+        self.arbiter = Arbiter(settings)
+        judges = {name: make_judge(name, sensor) for name, sensor in settings.sensors.items()}
+        self.judges = {name: judge for name, judge in judges.items() if judge}
+        self._deliberate = deliberate or fallback_verdict
+        self._verdicts: list[Verdict] = []
+
+    def step(self, time: float, inputs: Iterable[Reading | Input] = ()) -> Step:
+        given: list[Input | None] = [*self._verdicts]
+        for item in inputs:
+            if not isinstance(item, Reading):
+                given.append(item)
+            elif item.sensor in self.judges:
+                given.append(self.judges[item.sensor].take(time, item))
+            else:
+                raise InputError(f"the robot file has no sensor {item.sensor} that takes readings")
+            if isinstance(item, Odometry):
+                for judge in self.judges.values():
+                    judge.odometry = item
+        given += [judge.idle(time) for judge in self.judges.values()]
+        step = self.arbiter.step(time, filter(None, given))
+        self._verdicts = list(filter(None, map(self._deliberate, step.cases)))
+        return step

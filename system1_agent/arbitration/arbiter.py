@@ -1,0 +1,314 @@
+"""Weighs the evidence against what is wanted. The same inputs at the same times decide the same."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterable
+
+from ..settings import Settings
+from ..settings.robot import Drive
+from ..settings.rules import Consequence
+from ..vocabulary import (
+    Action,
+    Authority,
+    Battery,
+    CaseKind,
+    Change,
+    Command,
+    Decider,
+    Decision,
+    EmergencyStop,
+    Event,
+    Finding,
+    Input,
+    InputError,
+    Judgment,
+    Mode,
+    Motion,
+    Odometry,
+    Order,
+    Override,
+    Release,
+    Reset,
+    Restore,
+    Sense,
+    Skill,
+    Step,
+    Velocity,
+    Verdict,
+    WiringFault,
+)
+from .causes import find_cause
+from .docket import Docket
+from .evidence import Evidence
+from .governor import Governor, Outcome
+from .headway import Headway
+from .interlocks import Interlocks
+from .pilot import Pilot
+from .rules import Effect
+from .situation import Situation
+from .user_rules import UserRules
+
+ZERO_TIME = 1.0  # s of zeros after the last command, before falling silent
+REWIND = 0.05  # s by which the clock must go back to count as rewound
+MAX_COMMAND = 1e6
+
+
+class Arbiter:
+    def __init__(self, settings: Settings) -> None:
+        self.settings = settings
+        self._events: list[Event] = []
+        self._calls: list[str] = []
+        self._started = False
+        self._now = 0.0
+        self.interlocks = Interlocks(self._tell)
+        self._user_rules = UserRules(settings, 0.0)
+        self._docket = Docket(self._tell)
+        self._pilot = Pilot(settings.mode)
+        self.evidence = Evidence(settings, 0.0)
+        self._start_afresh()
+
+    def step(self, now: float, inputs: Iterable[Input] = ()) -> Step:
+        """Advances to `now`, takes the inputs in order, and decides."""
+        if not self._started or now < self._now - REWIND:
+            self._now, self._started = now, True
+            self._start_afresh()
+        self._now = max(now, self._now)
+        self.evidence.odometer.advance(self._now, self.decision.sent, self.settings.robot)
+        given = tuple(inputs)
+        for item in given:
+            self._take(item)
+        self.interlocks.advance(self._now, self.settings)
+        self.evidence.refresh()
+        self._fire_user_rules()
+        self._decide()
+        docket, pilot = self._docket, self._pilot
+        step = Step(
+            self.decision,
+            cases=tuple(docket.opened),
+            withdrawn=tuple(docket.withdrawn),
+            events=tuple(self._events),
+            calls=tuple(self._calls),
+            reports=tuple(pilot.reports),
+            judgments=tuple(item for item in given if isinstance(item, Judgment)),
+            verdicts=tuple(item for item in given if isinstance(item, Verdict)),
+        )
+        for handed_out in (
+            docket.opened,
+            docket.withdrawn,
+            self._events,
+            self._calls,
+            pilot.reports,
+        ):
+            handed_out.clear()
+        return step
+
+    def _start_afresh(self) -> None:
+        now, still = self._now, Velocity()
+        self._pilot.interrupt("was ended by the clock going back", self.evidence)
+        self._docket.clear()
+        self.interlocks.rewind(now)
+        self._user_rules.rewind(now)
+        self.evidence = Evidence(self.settings, now)
+        self._governor, self._headway = Governor(), Headway()
+        self._command, self._commanded_at, self._active_at = still, -math.inf, -math.inf
+        self._bad_command = ""
+        self._in_contact: set[str] = set()
+        self._direction = (-math.inf, 0.0)  # when the robot last drove, and which way
+        self.decision = Decision(now, self.settings.mode, still, still, still, Action.IDLE)
+
+    def _tell(self, name: str, detail: str) -> None:
+        self._events.append(Event(self._now, name, detail))
+        self._user_rules.hear(self._now, name)
+
+    def _take(self, item: Input) -> None:
+        now, interlocks = self._now, self.interlocks
+        match item:
+            case Judgment():
+                self._take_judgment(item)
+            case Command(velocity):
+                self._take_command(velocity)
+            case Odometry():
+                self.evidence.odometer.take(item)
+            case Verdict():
+                self._take_verdict(item)
+            case Order():
+                self._docket.clear()
+                self._pilot.take(item, self.evidence, interlocks)
+            case Battery(percentage):
+                interlocks.take_battery(percentage, self.settings)
+            case EmergencyStop(asserted):
+                interlocks.take_estop(now, asserted)
+            case Override(asserted):
+                interlocks.take_override(now, asserted)
+            case Restore(latches):
+                interlocks.restore(latches)
+            case WiringFault(reason):
+                interlocks.wiring_fault = reason
+            case Change(values):
+                self._change(values)
+            case Reset():
+                self._pilot.wandering &= not interlocks.latches
+                if interlocks.reset(now, self.settings):
+                    self.evidence.chart.forget()
+                    self._docket.clear()
+            case Release():
+                self.evidence.chart.release(self.evidence.odometer.place)
+                self._docket.clear()
+                self._tell("released", "the operator calls the way ahead harmless")
+
+    def _take_command(self, velocity: Velocity) -> None:
+        is_sane = velocity.speed + abs(velocity.turn) < MAX_COMMAND
+        self._bad_command = "" if is_sane else "the command holds NaN, Inf or an absurd number"
+        self._command, self._commanded_at = velocity if is_sane else Velocity(), self._now
+        if is_sane and velocity.is_zero:
+            self.interlocks.awaits_zero = False
+
+    def _take_judgment(self, given: Judgment) -> None:
+        judgment = self.evidence.take(given)
+        if judgment is None:
+            return
+        self._user_rules.see(self._now, judgment)
+        witness = self.evidence.witnesses[judgment.sensor]
+        if not witness.counts or judgment.sense not in (Sense.MOTION, Sense.TOUCH):
+            return
+        if judgment.label == Motion.JOLT:
+            self.interlocks.jolted = self._now, witness.name
+        is_pressed = any(sector.finding is Finding.OBSTACLE for sector in judgment.sectors)
+        is_sure = judgment.confidence >= self.settings.confidence.sure
+        if not (is_sure and (is_pressed or judgment.label == Motion.IMPACT)):
+            self._in_contact.discard(witness.name)
+        elif witness.name not in self._in_contact:
+            self._in_contact.add(witness.name)
+            if not self.interlocks.overridden:
+                self._take_impact(judgment)
+
+    def _take_impact(self, judgment: Judgment) -> None:
+        evidence, witness = self.evidence, self.evidence.witnesses[judgment.sensor]
+        self.interlocks.impact_sensor = witness.name
+        self.interlocks.impact_reason = f"{witness.title}: {judgment.reason or judgment.label}"
+        may_latch = witness.settings.authority is Authority.STOP
+        self.interlocks.take_impact(self._now, self.settings, may_latch=may_latch)
+        drove_at, direction = self._direction
+        # A robot that is shoved at rest has met no obstacle.
+        if judgment.sense is Sense.MOTION and self._now - drove_at < 0.5:
+            place, body = evidence.odometer.place, evidence.envelope.footprint
+            evidence.chart.remember_impact(witness.name, direction, place, body)
+
+    def _take_verdict(self, verdict: Verdict) -> None:
+        cause = self._docket.take(verdict)
+        if cause is None or verdict.answer == Skill.ASK_OPERATOR:
+            return
+        if cause.rule:
+            self._user_rules.answer(self._now, cause.rule, verdict.answer)
+        if not cause.labels:
+            manoeuvre = self._pilot.begin(verdict.answer, [Skill(verdict.answer)], self.evidence)
+            manoeuvre.overrules_camera = (
+                verdict.answer == Skill.CREEP
+                and cause.kind is CaseKind.BLOCKED
+                and verdict.by is not Decider.FALLBACK
+            )
+            self._docket.follow(manoeuvre)
+            self._headway.try_again()
+
+    def _change(self, values: dict[str, object]) -> None:
+        try:
+            settings = self.settings.changed_while_running(values)
+        except InputError as error:
+            self._tell("change_refused", str(error))
+            return
+        self.settings = settings
+        self.evidence.configure(settings)
+        if "mode" in values:
+            self._pilot.interrupt("was ended by a change of mode", self.evidence)
+            self._docket.clear()
+            self._pilot.wandering = settings.mode is Mode.AUTO
+            self.interlocks.awaits_zero &= not self._pilot.wandering
+        self._tell("changed", ", ".join(f"{name}: {value}" for name, value in values.items()))
+
+    def _fire_user_rules(self) -> None:
+        state = self._user_rules.state
+        for name, rule in self._user_rules.advance(self._now):
+            if rule.consequence is Consequence.EVENT:
+                self._tell(rule.event or name, f"rule {name}")
+            elif rule.consequence is Consequence.CALL and self.settings.mode is not Mode.OBSERVE:
+                self._calls.append(rule.service)
+            elif rule.consequence is Consequence.SKILLS and self._may_move_by_itself:
+                self._pilot.begin(name, rule.skills, self.evidence)
+        if self._user_rules.state != state:
+            self._tell("state", self._user_rules.state)
+
+    @property
+    def _may_move_by_itself(self) -> bool:
+        return self.settings.mode is Mode.ASSIST or self._pilot.wandering
+
+    def _decide(self) -> None:
+        now, pilot, mode = self._now, self._pilot, self.settings.mode
+        is_commanded = now - self._commanded_at <= self.settings.cmd_vel.timeout
+        command = self._command if is_commanded else Velocity()
+        wanted = pilot.wanted(command, self.evidence, self.interlocks, self.decision)
+        if wanted.y and self.settings.robot.drive is not Drive.OMNIDIRECTIONAL:
+            # The base ignores it, and a path checked with it would be the wrong path.
+            wanted = Velocity(wanted.x, 0.0, wanted.turn)
+        skill = pilot.manoeuvre
+        situation = Situation(
+            now,
+            wanted,
+            self.evidence,
+            self.interlocks,
+            self._user_rules,
+            self._governor.doubted_since,
+            bad_command=self._bad_command if is_commanded else "",
+            explores=mode is Mode.AUTO and bool(pilot.doing) and not (skill and skill.reverses),
+            creeping=bool(skill and skill.name == Skill.CREEP),
+            camera_overruled=bool(skill and skill.overrules_camera),
+        )
+        outcome = self._governor.govern(situation)
+        if is_commanded or pilot.doing or self.interlocks.latches or self.interlocks.wiring_fault:
+            self._active_at = now
+        self.decision = self._explained(wanted, command, outcome)
+        if self.decision.sent.speed:
+            self._direction = now, self.decision.sent.direction
+        if self._governor.near_miss:
+            self.interlocks.take_near_miss(now, self._governor.near_miss, self.settings)
+        if mode is not Mode.OBSERVE:
+            self._raise_cases(situation, outcome)
+
+    def _raise_cases(self, situation: Situation, outcome: Outcome) -> None:
+        stopped = self.decision.action is Action.STOP
+        is_held = stopped and outcome.found[0].rule.effect is Effect.BRAKE
+        stuck = self._headway.trouble(self.decision, is_held, self.evidence)
+        if stuck and not self._pilot.follows_order:
+            self._pilot.interrupt("made no headway", self.evidence)
+        cause = find_cause(situation, outcome.found, stuck)
+        busy = self._pilot.manoeuvre is not None
+        self._docket.advance(cause, self.evidence, self._user_rules.state, busy=busy)
+
+    def _explained(self, wanted: Velocity, command: Velocity, outcome: Outcome) -> Decision:
+        allowed, mode = outcome.allowed, self.settings.mode
+        ruling = outcome.found[0] if outcome.found and outcome.found[0].limit.scale < 1 else None
+        if ruling:
+            action = Action.STOP if ruling.limit.scale == 0 else Action.SLOW
+            reason = ruling.limit.reason
+        elif wanted.is_zero:
+            action, reason = Action.IDLE, "waiting" if self._pilot.doing else "no motion is wanted"
+        else:
+            action, reason = Action.GO, "the way is clear"
+        is_halted = ruling is not None and ruling.rule.effect is Effect.HALT
+        return Decision(
+            time=self._now,
+            mode=mode,
+            wanted=wanted,
+            allowed=allowed,
+            sent=command if mode is Mode.OBSERVE and not is_halted else allowed,
+            action=action,
+            rule=ruling.rule.name if ruling else "",
+            sensor=ruling.limit.sensor if ruling else "",
+            confidence=ruling.limit.confidence if ruling else 1.0,
+            reason=reason,
+            manoeuvre=self._pilot.doing,
+            state=self._user_rules.state,
+            overridden=self.interlocks.overridden,
+            latches=tuple(self.interlocks.latches),
+            silent=self._now - self._active_at > ZERO_TIME,
+        )

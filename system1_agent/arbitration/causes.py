@@ -1,0 +1,49 @@
+"""Which of the things that are going on, if any, deserves a case."""
+
+from __future__ import annotations
+
+from ..vocabulary import CaseKind, Finding, Sense
+from .docket import Cause
+from .rules import Ruling
+from .situation import Situation
+
+FAILURE_TIME = 1.0  # s that a sensor must have failed for
+START_TIME = 8.0  # the same, for one that has yet to be heard from
+
+
+def find_cause(situation: Situation, found: list[Ruling], stuck: str) -> Cause | None:
+    for name, rule in situation.user_rules.asking():
+        witness = situation.evidence.witnesses.get(rule.sensor)
+        says = (
+            f": {witness.title} says {witness.judgment.reason}"
+            if witness and witness.judgment
+            else ""
+        )
+        return Cause(CaseKind.RULE, f"rule {name} asks{says}", rule=name, labels=rule.answers)
+    # What a rule without a case stops the robot for, such as a measured obstacle, is plain.
+    if not (found and found[0].limit.scale == 0 and found[0].rule.case is None):
+        for ruling in found:
+            if cause := _cause_of(ruling, situation):
+                return cause
+    if stuck:
+        return Cause(CaseKind.STUCK, stuck)
+    if situation.user_rules.overstayed:
+        return Cause(CaseKind.STATE, f"state {situation.user_rules.state} has outstayed its limit")
+    return None
+
+
+def _cause_of(ruling: Ruling, situation: Situation) -> Cause | None:
+    kind, limit = ruling.rule.case, ruling.limit
+    stops = limit.scale == 0
+    if kind is None or not (stops or kind is CaseKind.DOUBT):
+        return None
+    if kind is CaseKind.SENSOR:
+        witness = situation.evidence.witnesses[limit.sensor]
+        patience = FAILURE_TIME if witness.judgment else START_TIME
+        if witness.failed_since is None or situation.now - witness.failed_since < patience:
+            return None
+    sees_drop = any(
+        e.hazard.sense is Sense.VISION and e.hazard.finding is Finding.DROP
+        for e in situation.encounters
+    )
+    return Cause(kind, limit.reason, stops, kind is CaseKind.BLOCKED and not sees_drop)

@@ -1,0 +1,174 @@
+"""Opens cases and takes their verdicts. One is open at a time, and one situation makes one.
+
+A situation outlives its case: if the answer did not help, the next case says what was tried.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from ..vocabulary import Attempt, Case, CaseKind, Skill, Verdict
+from .evidence import Evidence
+from .skills import LEAST_BACK_UP, Manoeuvre
+from .steering import freer_side
+
+SCENE_CHANGE_TIME = 0.5  # s without its cause after which a case is withdrawn
+SCENE_CHANGE_DISTANCE = 0.75
+OVER_TIME, OVER_DISTANCE = 10.0, 0.3  # without its cause, either of these ends a situation
+LATE = 2.0  # s past the deadline after which the escalation server is taken to be gone
+MAX_ATTEMPTS = 8
+
+
+class Cause(NamedTuple):
+    """Why a case is wanted now."""
+
+    kind: CaseKind
+    summary: str
+    stops: bool = True  # whether the robot is standing for it
+    may_be_overruled: bool = False  # by a planner that the user trusts
+    rule: str = ""  # the user's rule that asks
+    labels: tuple[str, ...] = ()
+
+
+@dataclass
+class _Situation:
+    cause: Cause
+    position: complex
+    last_seen: float
+    tried: list[Attempt] = field(default_factory=list)
+    attempt: Manoeuvre | None = None
+    operator_asked: bool = False
+
+
+class Docket:
+    def __init__(self, tell: Callable[[str, str], None]) -> None:
+        self._tell = tell
+        self._count = 0
+        self._situation: _Situation | None = None
+        self._open: Case | None = None
+        self._opened_at = 0j
+        self.opened: list[Case] = []
+        self.withdrawn: list[str] = []
+
+    def advance(self, cause: Cause | None, evidence: Evidence, state: str, *, busy: bool) -> None:
+        """While the robot is `busy` with a manoeuvre, a situation neither ends nor gets a case."""
+        now, position = evidence.odometer.now, evidence.odometer.place.position
+        situation = self._situation
+        if situation:
+            self._review(situation, cause, evidence, busy=busy)
+        if cause is None or busy or self._open:
+            return
+        if self._situation is None:
+            self._situation = _Situation(cause, position, now)
+        situation = self._situation
+        situation.cause = cause
+        steers = evidence.settings.mode.steers
+        if situation.operator_asked or (situation.tried and not steers and not cause.stops):
+            return
+        self._count += 1
+        self._opened_at = position
+        self._open = Case(
+            id=f"{math.floor(now * 1000)}-{self._count}",
+            kind=cause.kind,
+            opened=now,
+            mode=evidence.settings.mode,
+            summary=cause.summary,
+            answers=_answers(situation, evidence),
+            evidence=evidence.lines(),
+            tried=tuple(situation.tried),
+            freer_side="left" if freer_side(evidence) > 0 else "right",
+            state=state,
+        )
+        self.opened.append(self._open)
+        self._tell("case", cause.summary)
+
+    def take(self, verdict: Verdict) -> Cause | None:
+        """The cause that the verdict answers, or None if it is dropped."""
+        case, situation = self._open, self._situation
+        if case is None or situation is None or verdict.case_id != case.id:
+            self._tell("verdict_dropped", "its case is no longer open")
+            return None
+        self._open = None
+        if verdict.answer not in case.answers:
+            self._tell("verdict_dropped", f"{verdict.answer[:40]!r} was not among the answers")
+            situation.tried.append(Attempt(Skill.WAIT.value, "the verdict was no possible answer"))
+            return None
+        because = f": {verdict.reason[:200]}" if verdict.reason else ""
+        self._tell("verdict", f"{verdict.answer}, by the {verdict.by}{because}")
+        if verdict.answer == Skill.ASK_OPERATOR:
+            situation.operator_asked = True
+            self._tell("operator_needed", case.summary)
+        elif situation.cause.labels:
+            self._situation = None
+        return situation.cause
+
+    def follow(self, manoeuvre: Manoeuvre) -> None:
+        if self._situation:
+            self._situation.attempt = manoeuvre
+
+    def clear(self) -> None:
+        self._withdraw()
+        if self._situation and self._situation.operator_asked:
+            self._tell("operator_not_needed", self._situation.cause.summary)
+        self._situation = None
+
+    def _review(
+        self, situation: _Situation, cause: Cause | None, evidence: Evidence, *, busy: bool
+    ) -> None:
+        now, position = evidence.odometer.now, evidence.odometer.place.position
+        if situation.attempt and situation.attempt.outcome:
+            situation.tried.append(Attempt(situation.attempt.name, situation.attempt.outcome))
+            situation.attempt = None
+        is_same = cause is not None and _topic(cause) == _topic(situation.cause)
+        if (is_same and not busy) or situation.attempt:
+            situation.last_seen = now
+        absent, moved = now - situation.last_seen, abs(position - situation.position)
+        if self._open:
+            is_late = now - self._open.opened > evidence.settings.planner.deadline + LATE
+            has_left = abs(position - self._opened_at) > SCENE_CHANGE_DISTANCE
+            # An answer to a doubt must not be carried out on what has become a block.
+            got_worse = cause and cause.kind is CaseKind.BLOCKED and self._open.kind != cause.kind
+            if is_late or has_left or got_worse or absent > SCENE_CHANGE_TIME:
+                self._withdraw()
+            if has_left and is_same:
+                situation.tried.append(Attempt(Skill.WAIT.value, "it drove on meanwhile"))
+        is_other = cause is not None and not is_same
+        ends_at_once = situation.cause.kind in (CaseKind.SENSOR, CaseKind.RULE, CaseKind.STATE)
+        is_over = moved > OVER_DISTANCE or is_other or ends_at_once
+        gives_way = is_other and not situation.attempt and not self._open
+        if gives_way or absent > (SCENE_CHANGE_TIME if is_over else OVER_TIME):
+            self.clear()
+
+    def _withdraw(self) -> None:
+        if self._open:
+            self.withdrawn.append(self._open.id)
+            self._open = None
+
+
+def _topic(cause: Cause) -> str:
+    """Doubt, block, impact and being stuck at one place are all one situation: the way ahead."""
+    own = (CaseKind.SENSOR, CaseKind.RULE, CaseKind.STATE)
+    return f"{cause.kind} {cause.rule}" if cause.kind in own else "way"
+
+
+def _answers(situation: _Situation, evidence: Evidence) -> tuple[str, ...]:
+    """Only what is possible now. The operator can always be asked."""
+    cause, settings = situation.cause, evidence.settings
+    if cause.labels:
+        return (*cause.labels, Skill.ASK_OPERATOR.value)
+    skills = []
+    if cause.kind is not CaseKind.SENSOR and len(situation.tried) < MAX_ATTEMPTS:
+        skills.append(Skill.WAIT)
+        is_trusted = cause.may_be_overruled and settings.planner.may_overrule_camera
+        if cause.kind is CaseKind.DOUBT or is_trusted:
+            skills.append(Skill.CREEP)
+        if settings.mode.steers:
+            skills += [Skill.GO_ROUND_LEFT, Skill.GO_ROUND_RIGHT]
+        if settings.mode.steers and cause.stops:
+            skills += [Skill.TURN_LEFT, Skill.TURN_RIGHT]
+            if evidence.odometer.crossed_behind() >= LEAST_BACK_UP:
+                skills.append(Skill.BACK_UP)
+    return tuple(skill.value for skill in (*skills, Skill.ASK_OPERATOR))

@@ -1,0 +1,88 @@
+"""The velocities from which the robot can still stop.
+
+The footprint is slid along the commanded arc to find how far it may travel before each point comes
+too close, and that distance gives a speed. Scaling a command keeps its arc, so one pass serves.
+"""
+
+from __future__ import annotations
+
+import math
+
+import numpy as np
+
+from ..settings.robot import RobotSettings
+from ..vocabulary import Velocity
+from .footprint import Footprint
+from .plane import Floats, Points
+
+TICK = 0.05  # s between decisions at the most, so it adds to the reaction time
+AIM = 0.03  # m beyond the margin at which to stop, so that noise does not carry the robot inside
+CRAWL = 0.03  # m/s below which an approach is over
+STEP, MAX_STEPS = 0.025, 80
+FIRST_STEP = 0.002
+GRAZE = 0.0005
+
+
+class Envelope:
+    def __init__(self, robot: RobotSettings) -> None:
+        self.robot = robot
+        self.footprint = Footprint(robot)
+        self.delay = robot.reaction_time + TICK
+        self.side_margin = min(robot.side_margin, robot.margin)
+        self.least_speed = max(robot.min_speed, CRAWL)
+        reach = robot.wheel_reach
+        self.wheel_reach = self.footprint.inner_radius / 2 if reach is None else reach
+
+    def stopping_distance(self, speed: float) -> float:
+        return speed * self.delay + speed**2 / (2 * self.robot.braking)
+
+    def speed_within(self, room: float, moving_at: float, *, measured: bool) -> float:
+        """The highest speed to command if the robot must be able to stop within `room`."""
+        braking = self.robot.braking
+        error = 1.0 if measured else 1.0 + self.robot.speed_error
+        lag = braking * self.delay
+        steady = math.sqrt(lag**2 + 2 * braking * max(room, 0.0)) - lag
+        # A robot that is faster than that covers more ground before its motors answer.
+        left = max(room - moving_at * error * self.delay, 0.0)
+        return min(steady, math.sqrt(2 * braking * left)) / error
+
+    def room(self, points: Points, velocity: Velocity, horizon: float) -> Floats:
+        """How far the robot may travel for each point; infinite if not met within `horizon`."""
+        room = np.full(len(points), np.inf)
+        speed = self.footprint.sweep_speed(velocity)
+        if speed < 1e-9:
+            return room
+        lead = self.robot.margin + AIM - self.side_margin
+        length = horizon + lead
+        near = np.abs(points) < length + self.footprint.reach + self.side_margin
+        if not near.any():
+            return room
+        if velocity.turn:
+            length = min(length, math.tau * speed / abs(velocity.turn))
+        steps = min(max(math.ceil(length / STEP), 8), MAX_STEPS)
+        travel = np.arange(-1.0, steps + 1) * (length / steps)
+        travel[:2] = 0.0, min(FIRST_STEP, length / steps / 2)
+        clearance = self.footprint.clearance(_seen_along(points[near], velocity, travel / speed))
+        # What is already within the side margin is in the way only of motion that closes on it.
+        limit = np.minimum(clearance[0] - GRAZE, self.side_margin)
+        too_close = clearance < limit
+        first = too_close.argmax(axis=0)
+        met = np.flatnonzero(first)
+        if len(met):
+            first = first[met]
+            before, after = clearance[first - 1, met], clearance[first, met]
+            share = (before - limit[met]) / (before - after)
+            contact = travel[first - 1] + share * (travel[first] - travel[first - 1])
+            gaining = clearance[1, met] > clearance[0, met]
+            room[np.flatnonzero(near)[met]] = np.where(gaining, contact, contact - lead)
+        return room
+
+
+def _seen_along(points: Points, velocity: Velocity, times: Floats) -> Points:
+    """The points as the robot would see them at each time: a row a time."""
+    linear = complex(velocity.x, velocity.y)
+    if abs(velocity.turn) * times[-1] < 1e-6:
+        return points - (linear * times)[:, None]
+    centre = 1j * linear / velocity.turn
+    seen: Points = (points - centre) * np.exp(-1j * velocity.turn * times)[:, None] + centre
+    return seen

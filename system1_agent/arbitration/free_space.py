@@ -1,0 +1,45 @@
+"""What rangers have lately shown to be free, to narrow down where on its arc an echo lies.
+
+A side sonar's echo from a door jamb spreads across the robot's path. The front sonar looked through
+the doorway a metre earlier, so that part of the arc can go.
+"""
+
+from __future__ import annotations
+
+import numpy as np
+
+from .hazards import Wedges
+from .plane import Mask, Place, Points
+
+CAPACITY = 160
+SPACING = 0.04  # m or rad of motion between the wedges that are kept of one sensor
+LASTS = 1.6  # m of travel
+NOISE = 0.04  # m short of an echo that are not trusted to be free
+EDGE = 0.01  # m inside a wedge's sides, likewise
+
+
+class FreeSpace:
+    def __init__(self) -> None:
+        self._wedges = Wedges(np.zeros((5, CAPACITY), np.complex128))
+        self._travelled = np.full(CAPACITY, -np.inf)
+        self._newest: dict[str, tuple[int, Place]] = {}
+        self._next = 0
+
+    def add(self, sensor: str, wedge: Wedges, place: Place) -> None:
+        """A sensor's newer wedge replaces its last, until the robot has moved on."""
+        slot, then = self._newest.get(sensor, (-1, place))
+        if (
+            slot < 0
+            or max(abs(place.position - then.position), abs(place.yaw - then.yaw)) > SPACING
+        ):
+            slot, self._next = self._next, (self._next + 1) % CAPACITY
+            self._newest = {name: at for name, at in self._newest.items() if at[0] != slot}
+            self._newest[sensor] = slot, place
+        self._wedges.columns[:, slot] = wedge.columns[:, 0]
+        self._travelled[slot] = place.travelled
+
+    def possible(self, arc: Points, place: Place) -> Mask | None:
+        """The points where the echo can be, or None if all were seen free: then something moved."""
+        fresh = self._travelled > place.travelled - LASTS
+        free: Mask = (self._wedges.hold(arc, beside=-EDGE, far=-NOISE) & fresh).sum(axis=1) > 0
+        return None if free.all() else ~free

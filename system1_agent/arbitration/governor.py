@@ -1,0 +1,99 @@
+"""Turns a wanted velocity into an allowed one, and remembers what makes that smooth."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import replace
+from typing import NamedTuple
+
+from ..settings.robot import Drive
+from ..vocabulary import Velocity
+from .hazard_checks import doubts
+from .rules import Effect, Ruling, rulings
+from .situation import Situation
+
+RAMP_START = 0.05
+SAME_WAY = 0.7  # the cosine between two motions that count as alike
+NEAR_MISS_SPEED = 0.12
+NEAR_MISS_CONFIRMATION = 0.3  # s; a phantom is gone by then
+
+
+class Outcome(NamedTuple):
+    allowed: Velocity
+    found: list[Ruling]
+
+
+class Governor:
+    def __init__(self) -> None:
+        self.doubted_since: dict[str, float] = {}
+        self.near_miss = ""  # the reason, in the one step that confirms one
+        self._held: Velocity | None = None
+        self._ramp_from = (-math.inf, 0.0)  # when, and from what speed
+        self._allowed = Velocity()
+        self._braked: tuple[float, str] | None = None
+
+    def govern(self, situation: Situation) -> Outcome:
+        now, wanted = situation.now, situation.wanted
+        since, speed = self._ramp_from
+        ramp = max(speed, RAMP_START) + situation.settings.robot.acceleration * (now - since)
+        situation = replace(situation, held=self._is_held(situation), ramp=ramp)
+        outcome = _scaled(situation)
+        binding = next((r for r in outcome.found if r.rule.name != "top_speed"), None)
+        is_braking = binding is not None and binding.rule.effect is Effect.BRAKE
+        if not wanted.is_zero:
+            self._held = wanted if is_braking and outcome.allowed.is_zero else None
+        hardest = outcome.found[0].rule.name if outcome.allowed != wanted else ""
+        if hardest not in ("", "ramp", "top_speed"):
+            self._ramp_from = now, situation.evidence.envelope.footprint.pace(outcome.allowed)
+        self._time_doubts(situation)
+        self._watch_braking(situation, outcome)
+        self._allowed = outcome.allowed
+        return _with_turn_kept(situation, outcome) if is_braking else outcome
+
+    def _is_held(self, situation: Situation) -> bool:
+        held, wanted = self._held, situation.wanted
+        if held is None:
+            return False
+        if held.speed and wanted.speed:
+            return math.cos(held.direction - wanted.direction) > SAME_WAY
+        return not held.speed and not wanted.speed and held.turn * wanted.turn > 0
+
+    def _time_doubts(self, situation: Situation) -> None:
+        if situation.wanted.speed:
+            sensors = {encounter.hazard.sensor for encounter in doubts(situation)}
+        else:
+            # Standing or spinning has no path, and must not wipe a doubt that is still there.
+            sure, hazards = situation.settings.confidence.sure, situation.evidence.chart.hazards
+            sensors = {h.sensor for h in hazards if h.confidence < sure} & set(self.doubted_since)
+        self.doubted_since = {s: self.doubted_since.get(s, situation.now) for s in sensors}
+
+    def _watch_braking(self, situation: Situation, outcome: Outcome) -> None:
+        """A near miss is an obstacle that halves the speed at a stroke, and then is still there."""
+        self.near_miss = ""
+        obstacle = next((r.limit for r in outcome.found if r.rule.name == "obstacle"), None)
+        if obstacle is None:
+            self._braked = None
+        elif self._braked is None:
+            speed = min(self._allowed.speed, situation.evidence.odometer.velocity.speed)
+            if speed > NEAR_MISS_SPEED and obstacle.scale * situation.wanted.speed < speed / 2:
+                self._braked = situation.now, obstacle.reason
+        elif situation.now - self._braked[0] >= NEAR_MISS_CONFIRMATION:
+            self.near_miss, self._braked = self._braked[1], None
+
+
+def _scaled(situation: Situation) -> Outcome:
+    found = rulings(situation)
+    scale = found[0].limit.scale if found else 1.0
+    return Outcome(situation.wanted if scale >= 1 else situation.wanted.scaled(scale), found)
+
+
+def _with_turn_kept(situation: Situation, braked: Outcome) -> Outcome:
+    """For `keep_curvature: false`. The tighter arc is another path, so it is checked afresh."""
+    robot, wanted = situation.settings.robot, situation.wanted
+    if robot.keep_curvature or robot.drive is Drive.CAR_LIKE or not (wanted.turn and wanted.speed):
+        return braked
+    for velocity in (replace(braked.allowed, turn=wanted.turn), Velocity(turn=wanted.turn)):
+        allowed = _scaled(replace(situation, wanted=velocity, held=False, ramp=math.inf)).allowed
+        if abs(allowed.turn) > abs(braked.allowed.turn):
+            return Outcome(allowed, braked.found)
+    return braked

@@ -1,0 +1,139 @@
+"""What the rules remember of the past: latches, the override, the battery, impacts and jolts."""
+
+from __future__ import annotations
+
+import math
+from collections import deque
+from collections.abc import Callable
+
+from ..settings import Settings
+from ..settings.rules import RepeatSettings
+from ..vocabulary import Mode
+
+EMERGENCY_STOP = "emergency_stop"
+REPEATED_IMPACTS = "repeated_impacts"
+REPEATED_BRAKING = "repeated_braking"
+LATCHES = (EMERGENCY_STOP, REPEATED_IMPACTS, REPEATED_BRAKING)
+
+ONE_EVENT = 0.7  # s within which two sensors, or two readings, tell of the same event
+BATTERY_RECOVERY = 0.03  # a battery reads higher at rest, which is no charging
+
+
+class Repeats:
+    """Counts events of one kind within a window."""
+
+    def __init__(self) -> None:
+        self.last = -math.inf
+        self._times: deque[float] = deque(maxlen=100)
+
+    def note(self, now: float) -> bool:
+        """Whether this is a new event."""
+        is_new = now - self.last > ONE_EVENT
+        self.last = now
+        if is_new:
+            self._times.append(now)
+        return is_new
+
+    def too_many(self, now: float, settings: RepeatSettings) -> bool:
+        return sum(now - time <= settings.window for time in self._times) >= settings.count
+
+
+class Interlocks:
+    def __init__(self, tell: Callable[[str, str], None]) -> None:
+        self._tell = tell
+        self.latches: dict[str, str] = {}  # with why each was set
+        self.awaits_zero = False
+        self.told_to_stop = False
+        self.wiring_fault = ""
+        self.battery: float | None = None
+        self.battery_low = self.battery_critical = False
+        self._battery_is_percent = False
+        self._estop_asserted = False
+        self._heartbeat: float | None = None
+        self.overridden = False
+        self.rewind(0.0)
+
+    def rewind(self, now: float) -> None:
+        """Forgets all that has a time, and no latch."""
+        self.impacts, self.near_misses = Repeats(), Repeats()
+        self.impact_reason = self.impact_sensor = ""
+        self.jolted = (-math.inf, "")  # when, and by which sensor's word
+        self._override_beat = -math.inf
+        if self._heartbeat is not None:
+            self._heartbeat = now
+
+    def awaits_heartbeat(self, settings: Settings) -> bool:
+        return bool(settings.estop.heartbeat) and self._heartbeat is None
+
+    def advance(self, now: float, settings: Settings) -> None:
+        if self._heartbeat_is_dead(now, settings):
+            self.latch(EMERGENCY_STOP, "the emergency stop's heartbeat died")
+        overridden = now - self._override_beat <= settings.override.timeout
+        if overridden != self.overridden:
+            self.overridden = overridden
+            self._tell("override_began" if overridden else "override_ended", "")
+
+    def latch(self, name: str, reason: str) -> None:
+        if name not in self.latches:
+            self.latches[name] = reason
+            self._tell(name, reason)
+
+    def restore(self, names: tuple[str, ...]) -> None:
+        for name in names:
+            # One that this version does not know still stops the robot.
+            known = name if name in LATCHES else EMERGENCY_STOP
+            self.latch(known, f"{name.replace('_', ' ')} from before the restart")
+
+    def reset(self, now: float, settings: Settings) -> bool:
+        if self._estop_asserted or self._heartbeat_is_dead(now, settings):
+            cause = "is still asserted" if self._estop_asserted else "has no heartbeat"
+            self._tell("reset_refused", f"the emergency stop {cause}")
+            return False
+        self._tell("reset", f"cleared {', '.join([*self.latches, 'remembered hazards'])}")
+        self.awaits_zero |= bool(self.latches)
+        self.latches = {}
+        self.impacts, self.near_misses = Repeats(), Repeats()
+        return True
+
+    def take_estop(self, now: float, asserted: bool) -> None:
+        self._estop_asserted, self._heartbeat = asserted, now
+        if asserted:
+            self.latch(EMERGENCY_STOP, "emergency stop")
+
+    def take_override(self, now: float, asserted: bool) -> None:
+        self._override_beat = now if asserted else -math.inf
+
+    def take_impact(self, now: float, settings: Settings, *, may_latch: bool) -> None:
+        if self.impacts.note(now):
+            self._tell("impact", self.impact_reason)
+        limits = settings.impacts
+        if may_latch and settings.mode is not Mode.OBSERVE and self.impacts.too_many(now, limits):
+            self.latch(REPEATED_IMPACTS, f"{limits.count} impacts within {limits.window:g} s")
+
+    def take_near_miss(self, now: float, reason: str, settings: Settings) -> None:
+        if self.near_misses.note(now):
+            self._tell("near_miss", reason)
+        limits = settings.near_misses
+        if settings.mode.steers and self.near_misses.too_many(now, limits):
+            why = f"{limits.count} emergency brakings within {limits.window:g} s"
+            self.latch(REPEATED_BRAKING, why)
+
+    def take_battery(self, percentage: float, settings: Settings) -> None:
+        # A driver that measures nothing sends NaN, or leaves the field at zero.
+        if not 0 <= percentage <= 150 or (percentage == 0 and self.battery is None):
+            return
+        self._battery_is_percent |= percentage > 1.5
+        self.battery = level = percentage / 100 if self._battery_is_percent else percentage
+        level = round(level, 4)  # the message's float32 0.2 is a little more than 0.2
+        limits = settings.battery
+        low = level <= limits.low + BATTERY_RECOVERY * self.battery_low
+        critical = level <= limits.critical + BATTERY_RECOVERY * self.battery_critical
+        if low and not self.battery_low:
+            self._tell("return_to_dock", f"the battery is at {level:.0%}")
+        if critical and not self.battery_critical:
+            self._tell("battery_critical", f"the battery is at {level:.0%}")
+        self.battery_low, self.battery_critical = low, critical
+
+    def _heartbeat_is_dead(self, now: float, settings: Settings) -> bool:
+        limit = settings.estop.heartbeat
+        return bool(limit) and self._heartbeat is not None and now - self._heartbeat > limit

@@ -1,0 +1,107 @@
+"""All that a rule may look at: one wanted velocity, held against the evidence and the past."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from ..settings import Settings
+from ..vocabulary import Velocity
+from .evidence import Evidence
+from .hazards import Hazard
+from .interlocks import Interlocks
+from .plane import joined
+from .user_rules import UserRules
+
+DOUBT_REACH = 0.3  # m beyond the stopping distance within which a doubt is on the path
+RESUME_ROOM = 0.05  # m more that it takes to leave a stop than to stay out of one
+
+
+class Limit(NamedTuple):
+    """What one rule leaves of the wanted velocity, and why."""
+
+    scale: float
+    reason: str
+    sensor: str = ""
+    confidence: float = 1.0
+
+
+class Encounter(NamedTuple):
+    hazard: Hazard
+    room: float  # m that the robot may still travel
+    gap: float  # m from the body to the point that is met first
+
+
+@dataclass(frozen=True)
+class Situation:
+    now: float
+    wanted: Velocity
+    evidence: Evidence
+    interlocks: Interlocks
+    user_rules: UserRules
+    doubted_since: Mapping[str, float]
+    bad_command: str = ""
+    held: bool = False  # a hazard had already stopped motion like this
+    ramp: float = math.inf  # m/s regained since the last slowing
+    explores: bool = False  # the arbiter's own motion, over ground that it has not just crossed
+    creeping: bool = False  # a verdict lets it creep through doubt
+    camera_overruled: bool = False  # and, by a trusted planner's, through the camera's obstacles
+
+    @property
+    def settings(self) -> Settings:
+        return self.evidence.settings
+
+    @cached_property
+    def encounters(self) -> list[Encounter]:
+        """The hazards and doubts that lie on the path."""
+        hazards, envelope = self.evidence.chart.hazards, self.evidence.envelope
+        if not hazards:
+            return []
+        points = self.evidence.odometer.place.to_robot(joined([h.points for h in hazards]))
+        speed = max(envelope.footprint.sweep_speed(self.wanted), self._moving_at)
+        reach = envelope.stopping_distance(speed * (1 + self.settings.robot.speed_error))
+        rooms = envelope.room(points, self.wanted, reach + DOUBT_REACH)
+        found, start = [], 0
+        for hazard in hazards if np.isfinite(rooms).any() else ():
+            first = start + int(rooms[start : start + len(hazard.points)].argmin())
+            start += len(hazard.points)
+            if rooms[first] < math.inf:
+                gap = float(envelope.footprint.clearance(points[first : first + 1])[0])
+                found.append(Encounter(hazard, float(rooms[first]), max(gap, 0.0)))
+        return found
+
+    def braking_for(self, room: float) -> float:
+        """The scale at which the robot can still stop within `room`."""
+        envelope = self.evidence.envelope
+        speed = envelope.footprint.sweep_speed(self.wanted)
+        measured = self.evidence.odometer.measured
+        if self.held:
+            least = envelope.speed_within(room - RESUME_ROOM, 0.0, measured=measured)
+            if least < min(envelope.least_speed, speed):
+                return 0.0
+        allowed = envelope.speed_within(room, self._moving_at, measured=measured)
+        if allowed >= speed:
+            return 1.0
+        return allowed / speed if allowed >= envelope.least_speed else 0.0
+
+    def capped_at(self, speed: float) -> float:
+        """The scale for a cap, which is never set so low that the motors would not turn."""
+        if not speed:
+            return 0.0
+        pace = self.evidence.envelope.footprint.pace(self.wanted)
+        allowed = max(speed, self.settings.robot.min_speed)
+        return allowed / pace if pace > allowed else 1.0
+
+    @cached_property
+    def _moving_at(self) -> float:
+        """The part of the present motion that runs along the wanted path."""
+        moving, wanted = self.evidence.odometer.velocity, self.wanted
+        if wanted.speed:
+            return max((moving.x * wanted.x + moving.y * wanted.y) / wanted.speed, 0.0)
+        same_way = moving.turn * wanted.turn > 0
+        return self.evidence.envelope.footprint.sweep_speed(Velocity(turn=moving.turn)) * same_way

@@ -1,0 +1,208 @@
+"""What all our nodes share: settings as parameters, the lifecycle, diagnostics and a clean end."""
+
+from __future__ import annotations
+
+import os
+import signal
+import sys
+from array import array
+from collections.abc import Callable, Iterable
+from typing import Any, NamedTuple
+
+import rclpy
+from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus, KeyValue
+from rcl_interfaces.msg import ParameterDescriptor, SetParametersResult
+from rclpy.executors import SingleThreadedExecutor
+from rclpy.lifecycle import LifecycleNode, TransitionCallbackReturn
+from rclpy.parameter import Parameter
+from rclpy.qos import QoSProfile, ReliabilityPolicy
+from rclpy.signals import SignalHandlerOptions
+
+from ..settings import Settings, load_settings
+from ..vocabulary import InputError
+from .processes import BAD_INPUT, READY_VARIABLE
+
+OK, WARN, ERROR = DiagnosticStatus.OK, DiagnosticStatus.WARN, DiagnosticStatus.ERROR
+DIAGNOSTICS_PERIOD = 0.5
+_NOT_SETTINGS = ("config", "start_type_description_service")
+
+
+class Diagnosis(NamedTuple):
+    name: str
+    level: bytes
+    message: str
+    values: tuple[tuple[str, str], ...] = ()
+
+
+def best_effort(depth: int) -> QoSProfile:
+    """Hears every publisher, and never makes one wait."""
+    return QoSProfile(depth=depth, reliability=ReliabilityPolicy.BEST_EFFORT)
+
+
+class AgentNode(LifecycleNode):
+    """Make topics and timers in the constructor, through `listen` and `every` if they are to rest
+    while the node is inactive. Settings come from the file that the parameter `config` names, with
+    any other parameters laid over it."""
+
+    def __init__(self, name: str) -> None:
+        super().__init__(
+            name,
+            allow_undeclared_parameters=True,
+            automatically_declare_parameters_from_overrides=True,
+        )
+        self.active = False
+        self.settings = self._declare_settings()
+        self.add_on_set_parameters_callback(self._on_parameters)
+        self._diagnostics = self.create_publisher(DiagnosticArray, "/diagnostics", 10)
+        self._levels: dict[str, bytes] = {}
+        self.every(DIAGNOSTICS_PERIOD, self._publish_diagnostics)
+
+    def start(self) -> None:
+        """Called on activation."""
+
+    def stop(self) -> None:
+        """Called on deactivation, and before an active node ends."""
+
+    def close(self) -> None:
+        """Called once, before the process ends."""
+
+    def diagnose(self) -> Iterable[Diagnosis]:
+        return ()
+
+    def change(self, settings: Settings) -> None:
+        """Called before `self.settings` becomes these. Raise InputError to refuse them."""
+
+    def now(self) -> float:
+        return float(self.get_clock().now().nanoseconds / 1e9)
+
+    def listen(self, kind: type, topic: str, callback: Callable[[Any], object], qos: Any) -> Any:
+        return self.create_subscription(
+            kind, topic, lambda message: callback(message) if self.active else None, qos
+        )
+
+    def every(self, period: float, callback: Callable[[], object]) -> Any:
+        return self.create_timer(period, lambda: callback() if self.active else None)
+
+    def on_activate(self, state: Any) -> TransitionCallbackReturn:
+        self.active = True
+        self.start()
+        return super().on_activate(state)
+
+    def on_deactivate(self, state: Any) -> TransitionCallbackReturn:
+        self.rest()
+        return super().on_deactivate(state)
+
+    def on_shutdown(self, state: Any) -> TransitionCallbackReturn:
+        self.rest()
+        return super().on_shutdown(state)
+
+    def rest(self) -> None:
+        if self.active:
+            self.active = False
+            self.stop()
+
+    def _declare_settings(self) -> Settings:
+        given = _values(self.get_parameters_by_prefix("").values())
+        config = given.get("config")
+        overrides = {
+            name: value
+            for name, value in given.items()
+            if name not in _NOT_SETTINGS and not name.startswith("qos_overrides.")
+        }
+        if not overrides.get("use_sim_time"):
+            del overrides["use_sim_time"]  # rclpy declares it, whether it was given or not
+        if config:
+            settings = load_settings(str(config)).changed(overrides)
+        else:
+            settings = Settings.from_parameters(overrides)
+        values = settings.parameters()
+        self.set_parameters([Parameter("use_sim_time", value=values.pop("use_sim_time"))])
+        # Typed dynamically, so that 1 is as good as 1.0.
+        loose = ParameterDescriptor(dynamic_typing=True)
+        for name, value in values.items():
+            if name in given:
+                self.set_descriptor(name, loose, Parameter(name, value=value))
+            else:
+                self.declare_parameter(name, value, loose)
+        return settings
+
+    def _on_parameters(self, parameters: list[Parameter]) -> SetParametersResult:
+        try:
+            self.apply(_values(parameters))
+        except InputError as error:
+            self.get_logger().warning(f"refused: {error}")
+            return SetParametersResult(successful=False, reason=str(error))
+        return SetParametersResult(successful=True)
+
+    def apply(self, values: dict[str, Any]) -> None:
+        """Takes parameters that are being set, or raises InputError."""
+        settings = self.settings.changed_while_running(values)
+        self.change(settings)
+        self.settings = settings
+
+    def _publish_diagnostics(self) -> None:
+        namespace, statuses = self.get_namespace().rstrip("/"), []
+        for name, level, message, values in self.diagnose():
+            # rclpy ties a severity to the line that logs, hence two lines.
+            if level != self._levels.get(name, OK) and level == OK:
+                self.get_logger().info(f"{name}: {message}")
+            elif level != self._levels.get(name, OK):
+                self.get_logger().warning(f"{name}: {message}")
+            self._levels[name] = level
+            statuses.append(
+                DiagnosticStatus(
+                    name=f"{namespace}/system1: {name}".lstrip("/"),
+                    hardware_id=name,
+                    level=level,
+                    message=message,
+                    values=[KeyValue(key=key, value=value) for key, value in values],
+                )
+            )
+        if statuses:
+            report = DiagnosticArray(status=statuses)
+            report.header.stamp = self.get_clock().now().to_msg()
+            self._diagnostics.publish(report)
+
+
+def _values(parameters: Iterable[Parameter]) -> dict[str, Any]:
+    return {p.name: list(p.value) if isinstance(p.value, array) else p.value for p in parameters}
+
+
+def run_nodes(*makers: Callable[[], AgentNode]) -> None:
+    """The whole life of one of our processes."""
+    ending: list[int] = []
+    # rclpy's own handlers end the context first, and then no last zero could be sent.
+    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+        signal.signal(number, lambda number, _: ending.append(number))
+    rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
+    nodes: list[AgentNode] = []
+    try:
+        nodes.extend(make() for make in makers)
+        executor = quickest_executor()
+        for node in nodes:
+            executor.add_node(node)
+            if node.settings.autostart:
+                node.trigger_configure()
+                node.trigger_activate()
+        if descriptor := os.environ.pop(READY_VARIABLE, ""):
+            os.write(int(descriptor), b"ready")
+        while not ending:
+            executor.spin_once(timeout_sec=0.1)
+    except InputError as error:
+        print(error, file=sys.stderr)
+        sys.exit(BAD_INPUT)
+    finally:
+        for node in nodes:
+            node.rest()
+            node.close()
+            node.destroy_node()
+        rclpy.try_shutdown()
+
+
+def quickest_executor() -> Any:
+    """Both have one thread. The events executor does not poll every entity, but Humble lacks it."""
+    try:
+        from rclpy.experimental import EventsExecutor
+    except ImportError:
+        return SingleThreadedExecutor()
+    return EventsExecutor()

@@ -1,0 +1,214 @@
+"""Drives the real nodes from a test: starts them, plays sensors and driver, and records topics."""
+
+import os
+import signal
+import subprocess
+import sys
+import tempfile
+import threading
+import time
+import uuid
+from pathlib import Path
+
+import rclpy
+import yaml
+from diagnostic_msgs.msg import DiagnosticArray
+from geometry_msgs.msg import Twist
+from rcl_interfaces.srv import GetParameters, SetParameters
+from rclpy.executors import SingleThreadedExecutor
+from rclpy.parameter import Parameter, parameter_value_to_python
+from sensor_msgs.msg import Range
+from std_srvs.srv import Trigger
+
+from system1_agent import msg
+from system1_agent.nodes.children import start_child, stop_children
+
+PATIENCE = 60.0
+
+
+class Graph:
+    """`with Graph(settings) as graph:` runs `system1 up` in a namespace of its own.
+
+    Nothing happens in the background: streams are played and topics heard inside `wait`.
+    """
+
+    def __init__(self, settings, *arguments, output=Twist):
+        self.namespace = f"/test_{uuid.uuid4().hex[:8]}"
+        self._scratch = tempfile.TemporaryDirectory()
+        self.folder = Path(self._scratch.name)
+        self.config = self.folder / "robot.yaml"
+        settings = {"storage": {"directory": "stored"}, **settings}
+        self.config.write_text(yaml.safe_dump({"/**": {"ros__parameters": settings}}))
+        self.storage = self.folder / "stored" / self.namespace[1:]
+        self._arguments, self._output = arguments, output
+        self._publishers, self._streams = {}, {}
+        self.log = []
+
+    def __enter__(self):
+        self._context = rclpy.Context()
+        self._context.init()
+        self.node = rclpy.create_node("probe", namespace=self.namespace, context=self._context)
+        self._executor = SingleThreadedExecutor(context=self._context)
+        self._executor.add_node(self.node)
+        self.sent = self.record(self._output, "cmd_vel")
+        self.decisions = self.record(msg.Decision, "system1/decision")
+        self.events = self.record(msg.Event, "system1/events")
+        self.diagnostics = {}
+        self.node.create_subscription(DiagnosticArray, "/diagnostics", self._on_diagnostics, 50)
+        command = [sys.executable, "-c", "from system1_agent.cli.main import main; exit(main())"]
+        command += ["up", str(self.config), "--namespace", self.namespace, *self._arguments]
+        self.up = start_child(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True)
+        threading.Thread(target=lambda: self.log.extend(self.up.stdout), daemon=True).start()
+        try:
+            self.wait(lambda: "ready\n" in self.log or self.up.poll() is not None, "ready")
+            assert self.up.poll() is None, "".join(self.log)
+        except BaseException:
+            self.__exit__()
+            raise
+        return self
+
+    def __exit__(self, *_):
+        stop_children([self.up], patience=30)
+        self._executor.shutdown()
+        self.node.destroy_node()
+        self._context.try_shutdown()
+        self._scratch.cleanup()
+
+    def record(self, kind, topic, qos=200):
+        heard = []
+        self.node.create_subscription(kind, topic, lambda message: heard.append(message), qos)
+        return heard
+
+    def publish(self, topic, message, qos=10):
+        self._publisher(topic, type(message), qos).publish(message)
+
+    def _publisher(self, topic, kind, qos=10):
+        if topic not in self._publishers:
+            self._publishers[topic] = self.node.create_publisher(kind, topic, qos)
+        return self._publishers[topic]
+
+    def publish_once(self, topic, message):
+        """Waits until somebody listens, so that the one message is not lost to discovery."""
+        publisher = self._publisher(topic, type(message))
+        self.wait(publisher.get_subscription_count, f"a subscriber to {topic}")
+        publisher.publish(message)
+
+    def stream(self, topic, make, rate=20, qos=10):
+        """Publishes `make()` at this rate from now on; None ends the stream."""
+        if topic in self._streams:
+            self.node.destroy_timer(self._streams.pop(topic))
+        if make is not None:
+            timer = self.node.create_timer(1 / rate, lambda: self.publish(topic, make(), qos))
+            self._streams[topic] = timer
+
+    def drive(self, x=0.0, turn=0.0):
+        self.stream("cmd_vel_in", lambda: twist(x, turn))
+
+    def stamped(self, message, frame=""):
+        message.header.stamp = self.node.get_clock().now().to_msg()
+        message.header.frame_id = frame
+        return message
+
+    def sonar(self, topic, distance, frame=""):
+        """Streams a distance with a little jitter, since identical readings are a frozen sensor."""
+        count = iter(range(10**9))
+
+        def reading():
+            value = distance + 0.001 * (next(count) % 2)
+            fields = {"min_range": 0.02, "max_range": 4.0, "field_of_view": 0.5}
+            return self.stamped(Range(range=value, **fields), frame)
+
+        self.stream(topic, reading)
+
+    def wait(self, condition, what="", patience=PATIENCE):
+        deadline = time.monotonic() + patience
+        while not (result := condition()):
+            if time.monotonic() > deadline:
+                last = self.decisions[-1].reason if self.decisions else "none"
+                log = "".join(self.log[-30:])
+                raise AssertionError(f"timed out waiting for {what}; decision: {last}\n{log}")
+            self._executor.spin_once(timeout_sec=0.02)
+        return result
+
+    def next(self, heard, condition=lambda _: True, what=""):
+        """The first message from now on that meets the condition."""
+        index = len(heard)
+
+        def found():
+            nonlocal index
+            fresh, index = heard[index:], len(heard)
+            return next((message for message in fresh if condition(message)), None)
+
+        return self.wait(found, what)
+
+    def decides(self, action, rule=None):
+        def matches(decision):
+            return decision.action == action and rule in (None, decision.rule)
+
+        return self.next(self.decisions, matches, f"{action} by {rule}")
+
+    def sends(self, speed):
+        return self.next(self.sent, lambda twist: twist.linear.x == speed, f"{speed} m/s")
+
+    def diagnosis(self, name, containing=""):
+        def found():
+            status = self.diagnostics.get(name)
+            return status if status and containing in status.message else None
+
+        self.diagnostics.pop(name, None)
+        return self.wait(found, f"a diagnostic of {name} with {containing!r}")
+
+    def call(self, kind, service, request):
+        client = self.node.create_client(kind, service)
+        try:
+            # A reply is lost if the server has yet to discover a new client, so ask again.
+            for _ in range(10):
+                self.wait(client.service_is_ready, service)
+                future, again = client.call_async(request), time.monotonic() + 6
+                self.wait(lambda f=future, t=again: f.done() or time.monotonic() > t, service)
+                if future.done():
+                    return future.result()
+            raise AssertionError(f"{service} never answered")
+        finally:
+            self.node.destroy_client(client)
+
+    def trigger(self, service):
+        return self.call(Trigger, service, Trigger.Request())
+
+    def set(self, name, value, node="arbiter"):
+        request = SetParameters.Request(
+            parameters=[Parameter(name, value=value).to_parameter_msg()]
+        )
+        return self.call(SetParameters, f"{node}/set_parameters", request).results[0]
+
+    def get(self, name, node="arbiter"):
+        answer = self.call(
+            GetParameters, f"{node}/get_parameters", GetParameters.Request(names=[name])
+        )
+        return parameter_value_to_python(answer.values[0])
+
+    def pid(self, executable):
+        """Of one of the processes that `system1 up` started; None while it is not running."""
+        for pid in Path(f"/proc/{self.up.pid}/task/{self.up.pid}/children").read_text().split():
+            try:
+                if f"nodes.{executable}\0" in Path(f"/proc/{pid}/cmdline").read_text():
+                    return int(pid)
+            except OSError:
+                continue
+        return None
+
+    def signal(self, executable, number=signal.SIGKILL):
+        pid = self.wait(lambda: self.pid(executable), executable)
+        os.kill(pid, number)
+        return pid
+
+    def _on_diagnostics(self, message):
+        for status in message.status:
+            if status.name.startswith(self.namespace[1:]):
+                self.diagnostics[status.hardware_id] = status
+
+
+def twist(x=0.0, turn=0.0):
+    message = Twist()
+    message.linear.x, message.angular.z = float(x), float(turn)
+    return message
