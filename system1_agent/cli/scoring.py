@@ -26,6 +26,18 @@ def add_scoring_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--json", action="store_true", help="print JSON")
 
 
+def add_rate_argument(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--rate", type=positive, metavar="HZ", help="rows a second, for a table without times"
+    )
+
+
+def positive(text: str) -> float:
+    if not 0 < float(text) < 1e6:
+        raise argparse.ArgumentTypeError(f"must be above 0 and below a million, not {text}")
+    return float(text)
+
+
 def print_score(
     options: argparse.Namespace, figures: dict[str, Any], lines: list[str], outcomes: Outcomes
 ) -> None:

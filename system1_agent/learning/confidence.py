@@ -23,9 +23,15 @@ class Proposal:
 
 
 class Outcomes:
-    """For each judgment: its confidence, whether it was right, and whether a hazard was there."""
+    """For each judgment: its confidence, whether it was right, and whether a hazard was there.
 
-    def __init__(self, confidence: ArrayLike, right: ArrayLike, hazard: ArrayLike) -> None:
+    No threshold below `least` is proposed.
+    """
+
+    def __init__(
+        self, confidence: ArrayLike, right: ArrayLike, hazard: ArrayLike, least: float = 0.5
+    ) -> None:
+        self.least = least
         self.confidence = np.asarray(confidence, dtype=np.float64)
         self.right = np.asarray(right, dtype=bool)
         self.hazard = np.asarray(hazard, dtype=bool)
@@ -50,8 +56,8 @@ class Outcomes:
         return sum(gaps) / len(self.confidence)
 
     def propose(self, miss_rate: float) -> Proposal:
-        """The lowest threshold, from 0.5 up, that misses at most this share of the hazards."""
-        for threshold in (percent / 100 for percent in range(50, 101)):
+        """The lowest threshold that misses at most this share of the hazards."""
+        for threshold in (percent / 100 for percent in range(round(self.least * 100), 101)):
             share, missed = self.sure_share(threshold), self.sure_missed(threshold)
             if share and missed <= miss_rate:
                 return Proposal(threshold, share, missed)

@@ -5,32 +5,46 @@ believed at once, and so is a near one from a sensor that has been clean.
 """
 
 import math
+from collections import deque
+from itertools import combinations
 
 NOISE = 0.06
 MAX_CLOSING_SPEED = 1.0
 MAX_STEP = 0.35
 CLEAN_AFTER = 200  # readings without a lost echo or a phantom
 CONFIRMATIONS = 2
-NEAR, NEAR_HOLD = 0.5, 0.4  # m, s: a near echo must stay away this long to be gone
+FLICKER_READINGS, FLICKER_SPEED, FLICKER_NOISE = 6, 0.6, 0.03
+NEAR, VERY_NEAR = 0.5, 0.3
+# Seconds that a near echo must stay away to be gone. Silence proves less than a farther echo, and
+# least after an approach, since a smooth wall turns the echo away when it is met at an angle.
+HOLD_FOR_ECHO, HOLD_FOR_SILENCE, HOLD_AFTER_APPROACH = 0.4, 0.8, 2.0
 
 
 class Echoes:
     def __init__(self) -> None:
         self.distance = math.inf  # the one believed
+        self._farthest = 0.0  # of the readings that led up to it without a jump
         self._time = -math.inf
         self._support = CONFIRMATIONS  # readings that have agreed with it
         self._since_glitch = CLEAN_AFTER
         self._surprises: list[tuple[float, float]] = []
+        self._recent: deque[tuple[float, float]] = deque(maxlen=FLICKER_READINGS)
+
+    @property
+    def was_approached(self) -> bool:
+        return self._farthest - self.distance > NOISE
 
     def lost(self) -> None:
         self._since_glitch = 0
 
     def believe(self, time: float, distance: float) -> bool:
         self._since_glitch += 1
+        self._recent.append((time, distance))
         if self._time == -math.inf or _follows(self._time, self.distance, time, distance):
             if self._surprises:
                 self._since_glitch = 0
             self._accept(time, distance, self._support + 1)
+            self._farthest = max(self._farthest, distance)
             return True
         nearer = distance < self.distance
         if not nearer and self._support < CONFIRMATIONS:
@@ -38,19 +52,37 @@ class Echoes:
         if self._surprises and (self._surprises[-1][1] < self.distance) != nearer:
             self._surprises.clear()
         self._surprises.append((time, distance))
-        if self._is_confirmed(time, nearer):
-            self._accept(time, distance, len(self._surprises))
+        flickers = nearer and self._flickers(time, distance)
+        if flickers or self._is_confirmed(time, nearer):
+            self._accept(time, distance, CONFIRMATIONS if flickers else len(self._surprises))
+            self._farthest = distance
             return True
         return False
 
     def _is_confirmed(self, time: float, nearer: bool) -> bool:
         count = len(self._surprises)
         if not nearer:
-            held = self.distance < NEAR and self._support >= CONFIRMATIONS
-            return count >= CONFIRMATIONS and (not held or time - self._time >= NEAR_HOLD)
+            return count >= CONFIRMATIONS and time - self._time >= self._hold()
         if self._since_glitch >= CLEAN_AFTER or count > CONFIRMATIONS:
             return True
         return count == CONFIRMATIONS and _follows(*self._surprises[-2], *self._surprises[-1])
+
+    def _flickers(self, time: float, distance: float) -> bool:
+        """Something thin or soft answers only now and then, but its echoes lie on a line."""
+        for (then, old), (since, newer) in combinations(list(self._recent)[:-1], 2):
+            speed = (old - distance) / (time - then) if then < time else math.inf
+            off_line = abs(newer - distance - speed * (time - since))
+            if -FLICKER_NOISE < speed < FLICKER_SPEED and off_line < FLICKER_NOISE:
+                return True
+        return False
+
+    def _hold(self) -> float:
+        if self.distance >= NEAR or self._support < CONFIRMATIONS:
+            return 0.0
+        if any(distance < math.inf for _, distance in self._surprises[-CONFIRMATIONS:]):
+            return HOLD_FOR_ECHO
+        is_at_wall = self.distance < VERY_NEAR and self.was_approached
+        return HOLD_AFTER_APPROACH if is_at_wall else HOLD_FOR_SILENCE
 
     def _accept(self, time: float, distance: float, support: int) -> None:
         self.distance, self._time, self._support = distance, time, support

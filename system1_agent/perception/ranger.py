@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from ..settings.rangers import RangeSettings, looks_down
 from ..vocabulary import Finding, InputError, Judgment, Mount, RangeReading, Sector, Sense, Status
-from .echoes import Echoes
+from .echoes import NEAR, Echoes
 from .judge import Judge
 
 # For drivers that leave these at zero: an HC-SR04's.
@@ -16,6 +16,8 @@ USUAL_MAX_RANGE = 4.0
 USUAL_FIELD_OF_VIEW = 0.52
 # A lost echo after a reading this close to the minimum means that the obstacle came closer still.
 CLOSE = 0.08
+# Many drivers send their maximum for no echo, which is also what they get this near the minimum.
+BLIND = 0.04
 UNCONFIRMED = 0.6
 LOST_MOMENT, LOST_READINGS = 0.5, 8
 LOST_FOR_GOOD = 3.0
@@ -81,7 +83,8 @@ class RangeJudge(Judge[RangeSettings, RangeReading]):
         if least == most:  # a fixed-distance ranger tells only whether something is within it
             return 0.0 if value < most else math.inf
         if value >= most:
-            return math.inf
+            went_blind = self._echoes.distance <= least + BLIND and self._echoes.was_approached
+            return 0.0 if went_blind and value < math.inf else math.inf
         if value >= least and value > 0:
             return value
         if self._was_close:
@@ -125,8 +128,11 @@ class RangeJudge(Judge[RangeSettings, RangeReading]):
             self._lost_since = captured
         self._lost += 1
         lasted = captured - self._lost_since
-        if self._good and (lasted < LOST_MOMENT or (self._lost < LOST_READINGS and lasted < 1.5)):
+        is_brief = lasted < LOST_MOMENT or (self._lost < LOST_READINGS and lasted < 1.5)
+        is_near = self._echoes.distance < NEAR and lasted < LOST_FOR_GOOD
+        if self._good and (is_brief or is_near):
             return self._kept(captured)
+        self._good = None
         if lasted >= LOST_FOR_GOOD or self.sense is Sense.FLOOR:
             raise InputError(
                 "it keeps losing its echo; if its driver sends zero in open space, "

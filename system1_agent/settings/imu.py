@@ -10,6 +10,7 @@ from .sensor import SensorSettings
 @dataclass(frozen=True, kw_only=True)
 class ImuSettings(SensorSettings):
     max_tilt: float = setting(0.35, "rad from level at which the robot stops", above=0, most=1.5)
+    sensitivity: float = setting(1.0, "what impact limits are divided by", least=0.1, most=3)
     acceleration_unit: str = setting("m/s2", "what the driver sends", choices=("m/s2", "g"))
     rate_unit: str = setting("rad/s", "what the driver sends", choices=("rad/s", "deg/s"))
 

@@ -19,9 +19,7 @@ class Attitude:
     """
 
     def __init__(self, force: Vector) -> None:
-        # Most IMUs are mounted square, which is a better first guess than one shaken reading.
-        axis = min(_AXES, key=lambda axis: angle(force, axis))
-        self.level = axis if angle(force, axis) < NEAR_LEVEL else unit(force)
+        self.level = self._mean = unit(force)
         self.tilt = self._levelled_for = 0.0
         self.resume(force)
 
@@ -49,9 +47,8 @@ class Attitude:
                 upright * math.sin(mount.roll),
                 upright * math.cos(mount.roll),
             )
-        elif self._levelled_for < LEVELLING_TIME and angle(self.push, self.level) < NEAR_LEVEL:
-            self._levelled_for += interval
-            self.level = unit(blend(self.level, unit(force), interval / (self._levelled_for + 0.2)))
+        elif self._levelled_for < LEVELLING_TIME:
+            self._level(force, interval)
         settled = angle(self.up, self.level) + self.rolling * SETTLING_TIME
         self.tilt = min(settled, angle(self.push, self.level))
 
@@ -59,3 +56,15 @@ class Attitude:
         """The lesser of two views: `up` leans during a long push, and `level` is off on a ramp."""
         lag = GRAVITY * self.rolling * SETTLING_TIME
         return max(0.0, min(split(force, self.up)[1] - lag, split(force, self.level)[1]))
+
+    def _level(self, force: Vector, interval: float) -> None:
+        """Without a mount, the robot is taken to start on level ground."""
+        if self._levelled_for > 0.3 and angle(self.push, self.level) > NEAR_LEVEL:
+            return
+        self._levelled_for += interval
+        self._mean = blend(self._mean, force, interval / (self._levelled_for + 1e-9))
+        mean = unit(self._mean)
+        # Most IMUs are mounted square, which is a better first guess than a few shaken readings.
+        axis = min(_AXES, key=lambda axis: angle(mean, axis))
+        guess = axis if angle(mean, axis) < NEAR_LEVEL else mean
+        self.level = unit(blend(guess, mean, min(1.0, self._levelled_for / LEVELLING_TIME)))

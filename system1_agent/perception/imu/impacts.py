@@ -4,15 +4,16 @@ import math
 
 from ...vocabulary import Motion
 from .attitude import Attitude
-from .filters import Vector, gain, minus, split
 from .felt import Felt
+from .filters import Vector, gain, minus, split
 from .knock import Knock
 from .usual import Usual
 
 # Wheels on a floor cannot push a small robot much harder than this, in m/s².
 MOTORS = 3.5
 HOLD = 0.25
-JOLT_SHARE = 0.85  # of a limit
+JOLT_SHARE = 0.85  # of the limit for a blow
+DOUBT_SHARE = 0.42  # of the limit for a knock
 
 
 class Impacts:
@@ -31,7 +32,13 @@ class Impacts:
         self._last = force
 
     def update(
-        self, time: float, interval: float, force: Vector, rates: Vector, attitude: Attitude
+        self,
+        time: float,
+        interval: float,
+        force: Vector,
+        rates: Vector,
+        attitude: Attitude,
+        sensitivity: float,
     ) -> Felt | None:
         self._age += interval
         step = split(minus(force, self._last), attitude.up)[1]
@@ -40,9 +47,10 @@ class Impacts:
         rough = max(self.vibration, self.usual_vibration.value)
         shock, shove = attitude.horizontal(force), attitude.horizontal(attitude.push)
         hard = max(shock / (1.5 * MOTORS + 25 * rough**3), shove / (MOTORS + rough))
-        if self._age < 0.2:
-            hard = 0.0  # neither the vertical nor the vibration is known yet
-        soft = self.knock.update(interval, force, rates, attitude.up, self.usual_vibration.value)
+        # At first neither the vertical nor the vibration is known.
+        hard *= sensitivity if self._age > 0.2 else 0.0
+        usual = self.usual_vibration.value
+        soft = sensitivity * self.knock.update(interval, force, rates, attitude.level, usual)
         if hard >= 1:
             self.knock.usual.spoil()
             self.usual_vibration.spoil()
@@ -53,6 +61,9 @@ class Impacts:
             self._hold(time, Felt(Motion.IMPACT, 0.9 - 0.08 / soft, reason))
         elif hard >= JOLT_SHARE:
             self._hold(time, Felt(Motion.JOLT, 0.9, f"a jolt of {shock:.1f} m/s²"))
+        elif soft >= DOUBT_SHARE:
+            reason = f"a slight knock of {self.knock.jerk:.1f} m/s²"
+            self._hold(time, Felt(Motion.STEADY, round(1.05 - 0.5 * soft, 1), reason))
         if hard < 1:
             # Clipped, so that the start of a blow does not pass for rough ground.
             share = max(gain(interval, 0.5), interval / (self._age + 0.01))
@@ -63,8 +74,13 @@ class Impacts:
     def _hold(self, time: float, felt: Felt) -> None:
         """One collision rings for a while, and is told by its strongest moment."""
         held = self._felt if time - self._felt_at <= HOLD else None
-        if held and held.motion is Motion.IMPACT:
-            if felt.motion is not Motion.IMPACT:
-                return
-            felt = max(held, felt, key=lambda felt: felt.confidence)
-        self._felt, self._felt_at = felt, time
+        if held is None or _severity(felt) >= _severity(held):
+            self._felt, self._felt_at = felt, time
+        elif felt.motion is Motion.IMPACT:
+            self._felt_at = time
+
+
+def _severity(felt: Felt) -> float:
+    if felt.motion is Motion.STEADY:
+        return -felt.confidence
+    return felt.confidence + (felt.motion is Motion.IMPACT)

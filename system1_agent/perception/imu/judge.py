@@ -51,7 +51,7 @@ class ImuJudge(Judge[ImuSettings, ImuReading]):
         unchanged_for = captured - self._changed_at
         # A frozen IMU says nothing about the wheels.
         wheels = self._wheels(captured) if unchanged_for < LONGEST_INTERVAL else None
-        felt = body.feel(captured, interval, force, rates, wheels, self.settings.max_tilt)
+        felt = body.feel(captured, interval, force, rates, wheels, self.settings)
         return self.judgment(
             captured,
             label=felt.motion.value,
@@ -71,7 +71,7 @@ class ImuJudge(Judge[ImuSettings, ImuReading]):
         disagrees = attitude.rolling > 0.5 and angle(attitude.push, attitude.up) < 0.1
         if self._disagreeing.update(disagrees, interval) > 1.0:
             symptom = f"it claims to roll at {attitude.rolling:.1f} rad/s while gravity stays put"
-            self._units.refuse_rates(time, symptom, self.settings)
+            self._units.refuse_rates(time, symptom)
 
 
 class _Body:
@@ -94,19 +94,21 @@ class _Body:
         force: Vector,
         rates: Vector,
         wheels: Velocity | None,
-        max_tilt: float,
+        settings: ImuSettings,
     ) -> Felt:
         attitude, weight = self.attitude, math.hypot(*force)
         if self._falling.update(weight < WEIGHTLESS, interval) >= FALL_TIME:
             self._lifting.resume()
             return Felt(Motion.FREE_FALL, 1.0, f"gravity reads {weight:.1f} m/s²")
         lifted = self._lifting.update(interval, force, rates, attitude, wheels)
-        impact = self._impacts.update(time, interval, force, rates, attitude)
+        impact = self._impacts.update(time, interval, force, rates, attitude, settings.sensitivity)
         turn = split(rates, attitude.up)[0]
         stuck = self._traction.update(interval, wheels, turn, self._impacts.vibration)
         # Once tilted, it must come well back, or a robot on the limit would stop and go.
-        limit = max_tilt * (0.9 if self._tilted.time >= TILT_TIME else 1)
+        limit = settings.max_tilt * (0.9 if self._tilted.time >= TILT_TIME else 1)
         tilted = None
         if self._tilted.update(attitude.tilt > limit, interval) >= TILT_TIME:
             tilted = Felt(Motion.TILT, 1.0, f"it leans by {math.degrees(attitude.tilt):.0f}°")
+        if stuck and impact and impact.motion is not Motion.IMPACT:
+            impact = None
         return lifted or tilted or impact or stuck or STEADY

@@ -36,8 +36,12 @@ class Traction:
         stalls = moves and self._driven > 3 and vibration < LEAST_AGREEMENT * expected
         if moves and not stalls:
             self._driven += interval
-            share = max(interval / (self._driven + 0.01), gain(interval, 20.0))
-            self._vibration_by_speed += (vibration / speed - self._vibration_by_speed) * share
+            # It follows the smoothest floor: rough ground must not make the next seem a stall.
+            change = vibration / speed - self._vibration_by_speed
+            share = gain(interval, 60.0 if change > 0 else 3.0)
+            self._vibration_by_speed += change * (
+                gain(interval, 1.0) if self._driven < 3 else share
+            )
         if self._stalling.update(stalls, interval) >= LASTING:
             felt = f"it shakes by {vibration:.2f} m/s² and not the usual {expected:.2f}"
             return Felt(Motion.STALL, 0.85, f"the wheels say {speed:.2f} m/s, but {felt}")

@@ -1,6 +1,7 @@
 """Converts an IMU's readings to SI units, and refuses those that cannot be meant so."""
 
 import math
+from typing import Any
 
 from ...settings.imu import ImuSettings
 from ...vocabulary import ImuReading, InputError
@@ -11,6 +12,12 @@ MAX_RATE = 8.0  # rad/s: no ground robot keeps this up, and in deg/s it is a slo
 LONGEST_FALL = 1.5
 # A robot that is stopped for its rates soon has believable ones, and must not set off again.
 RATE_FAULT_LASTS = 10.0
+
+
+class WrongUnitError(InputError):
+    def __init__(self, symptom: str, key: str, unit: str) -> None:
+        super().__init__(f"{symptom}, which looks like data in {unit}; set {key}: {unit}")
+        self.remedy: dict[str, Any] = {key: unit}
 
 
 class Units:
@@ -41,26 +48,28 @@ class Units:
         odd_for = self._odd_weight.update(is_odd, interval)
         self._has_gravity = not is_odd or (self._has_gravity and odd_for < LONGEST_FALL)
         if not self._has_gravity:
-            raise InputError(_weight_fault(self._weight, settings))
+            raise _weight_fault(self._weight, settings)
         if self._spin > MAX_RATE:
-            self.refuse_rates(time, f"it claims to turn at {spin:.0f} rad/s", settings)
+            self.refuse_rates(time, f"it claims to turn at {spin:.0f} rad/s")
         if time - self._rate_fault[0] < RATE_FAULT_LASTS:
-            raise InputError(self._rate_fault[1])
+            raise _rate_fault(self._rate_fault[1], settings)
         return force, rates
 
-    def refuse_rates(self, time: float, symptom: str, settings: ImuSettings) -> None:
-        remedy = "its rates look like deg/s; set rate_unit: deg/s"
-        if settings.rate_unit == "deg/s":
-            remedy = "check its gyroscope and its driver"
-        self._rate_fault = (time, f"{symptom}: {remedy}")
-        raise InputError(self._rate_fault[1])
+    def refuse_rates(self, time: float, symptom: str) -> None:
+        self._rate_fault = (time, symptom)
 
 
-def _weight_fault(weight: float, settings: ImuSettings) -> str:
+def _rate_fault(symptom: str, settings: ImuSettings) -> InputError:
+    if settings.rate_unit == "deg/s":
+        return InputError(f"{symptom}; check its gyroscope and its driver")
+    return WrongUnitError(symptom, "rate_unit", "deg/s")
+
+
+def _weight_fault(weight: float, settings: ImuSettings) -> InputError:
     if settings.acceleration_unit == "g":
         if 7 < weight / GRAVITY < 13:
-            return "its acceleration is in m/s² already; remove acceleration_unit: g"
+            return InputError("its acceleration is in m/s² already; remove acceleration_unit: g")
     elif 0.7 < weight < 1.3:
-        return f"gravity reads {weight:.1f}, so its acceleration is in g; set acceleration_unit: g"
+        return WrongUnitError(f"gravity reads {weight:.1f}", "acceleration_unit", "g")
     remedy = "use a topic that includes gravity" if weight < 0.7 else "check its driver's scale"
-    return f"gravity reads {weight:.1f} m/s² and not 9.8; {remedy}"
+    return InputError(f"gravity reads {weight:.1f} m/s² and not 9.8; {remedy}")

@@ -1,0 +1,136 @@
+"""Scores the IMU's judge, and a fixed threshold as its baseline, on logs."""
+
+from __future__ import annotations
+
+import math
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from itertools import groupby
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..perception.imu import ImuJudge, WrongUnitError
+from ..perception.imu.filters import GRAVITY
+from ..perception.imu.impacts import HOLD
+from ..settings.imu import ImuSettings
+from ..vocabulary import ImuReading, InputError, Motion
+from .confidence import Outcomes
+from .log_times import LONGEST_GAP, log_times
+from .table import Table
+
+FORCE_COLUMNS = ("linear_acceleration_", "a", "acc_", "accel_", "acceleration_")
+RATE_COLUMNS = ("angular_velocity_", "w", "g", "gyro_", "gyr_")
+DEFAULTS = ImuSettings(type="imu", topic="log")
+BROKEN = "broken"
+
+
+class ImuLog(NamedTuple):
+    times: NDArray[Any]
+    forces: NDArray[Any]
+    rates: NDArray[Any]
+    windows: list[str]  # for each row, the collision that it belongs to, or ""
+
+
+class Said(NamedTuple):
+    label: str
+    confidence: float
+    reason: str = ""
+
+
+@dataclass(frozen=True)
+class ImuScore:
+    seconds: float
+    collisions: int
+    caught: int
+    false_impacts: int
+    stretches: dict[str, int]  # of each label but steady
+
+
+def imu_log(table: Table, rate: float | None = None) -> ImuLog:
+    """A table without names holds the time, three accelerations and three rates."""
+    if any(table.names):
+        columns = [_axis(table, n, axis) for n in (FORCE_COLUMNS, RATE_COLUMNS) for axis in "xyz"]
+    elif len(table.names) >= 7:
+        columns = list(range(1, 7))
+    else:
+        raise table.error("without column names it needs seven: time, ax, ay, az, wx, wy, wz")
+    values = np.column_stack([table.numbers(column) for column in columns])
+    window = table.find("window")
+    windows = [""] * len(values) if window is None else table.texts(window)
+    return ImuLog(log_times(table, rate), values[:, :3], values[:, 3:], windows)
+
+
+def judged(
+    logs: Sequence[ImuLog], settings: ImuSettings = DEFAULTS
+) -> tuple[list[list[Said]], ImuSettings]:
+    """Plays one robot's logs in order to one judge. The settings come back with their units."""
+    judge, start = ImuJudge("imu", settings), 0.0
+    said: list[list[Said]] = []
+    for log in logs:
+        said.append([])
+        rows = zip(
+            (log.times + start).tolist(), log.forces.tolist(), log.rates.tolist(), strict=True
+        )
+        for time, force, rates in rows:
+            try:
+                judgment = judge.judge(ImuReading("imu", time, tuple(force), tuple(rates)), time)
+                said[-1].append(Said(judgment.label, judgment.confidence, judgment.reason))
+            except InputError as error:
+                if isinstance(error, WrongUnitError) and _agrees(log, error):
+                    return judged(logs, replace(settings, **error.remedy))
+                said[-1].append(Said(BROKEN, 1.0, str(error)))
+        start += log.times[-1] + LONGEST_GAP
+    return said, settings
+
+
+def fixed_threshold(log: ImuLog, threshold: float, settings: ImuSettings) -> list[Said]:
+    """The usual way: an impact is a horizontal acceleration above a threshold in m/s²."""
+    forces = log.forces * (GRAVITY if settings.acceleration_unit == "g" else 1)
+    up = np.nanmedian(forces, axis=0)
+    is_over = np.linalg.norm(np.cross(forces, up), axis=1) > threshold * np.linalg.norm(up)
+    last_over = np.maximum.accumulate(np.where(is_over, log.times, -math.inf))
+    labels = np.where(log.times - last_over <= HOLD, Motion.IMPACT.value, Motion.STEADY.value)
+    return [Said(label, 1.0) for label in labels.tolist()]
+
+
+def score_imu(log: ImuLog, said: Sequence[Said]) -> ImuScore:
+    onsets = [at for at, one in enumerate(said) if not at or one.label != said[at - 1].label]
+    hit = [log.windows[at] for at in onsets if said[at].label == Motion.IMPACT]
+    intervals = np.diff(log.times)
+    return ImuScore(
+        seconds=float(intervals[intervals < 1].sum()),
+        collisions=len(set(log.windows) - {""}),
+        caught=len(set(hit) - {""}),
+        false_impacts=hit.count(""),
+        stretches=dict(Counter(said[at].label for at in onsets if said[at].label != Motion.STEADY)),
+    )
+
+
+def imu_outcomes(logs: Sequence[ImuLog], said: Sequence[Sequence[Said]]) -> Outcomes:
+    """One for each collision and each other second: its surest impact, or its greatest doubt."""
+    outcomes = []
+    for log, of_log in zip(logs, said, strict=True):
+        spans = [window or int(time) for window, time in zip(log.windows, log.times, strict=True)]
+        for span, group in groupby(zip(spans, of_log, strict=True), key=lambda pair: pair[0]):
+            judgments = [one for _, one in group]
+            impacts = [one.confidence for one in judgments if one.label == Motion.IMPACT]
+            confidence = max(impacts) if impacts else min(one.confidence for one in judgments)
+            collided = isinstance(span, str)
+            outcomes.append((confidence, bool(impacts) == collided, collided))
+    return Outcomes(*zip(*outcomes, strict=True))
+
+
+def _axis(table: Table, prefixes: Sequence[str], axis: str) -> int:
+    found = table.find(*(prefix + axis for prefix in prefixes))
+    if found is None:
+        raise table.error(f"there is no column {prefixes[0]}{axis} or {prefixes[1]}{axis}")
+    return found
+
+
+def _agrees(log: ImuLog, error: WrongUnitError) -> bool:
+    """A long fall reads like data in g for a moment, so the whole log has to agree."""
+    in_g = np.nanmedian(np.linalg.norm(log.forces, axis=1)) < 2
+    return "rate_unit" in error.remedy or bool(in_g)

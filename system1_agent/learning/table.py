@@ -1,0 +1,191 @@
+"""Reads a table of numbers as spreadsheets and loggers really save it."""
+
+from __future__ import annotations
+
+import codecs
+import csv
+import io
+import re
+from collections import Counter
+from dataclasses import dataclass
+from itertools import islice
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..settings.fields import suggestion
+from ..vocabulary import InputError
+from .cells import decimal_mark, is_missing, is_number, number, tidy
+
+MAX_BYTES = 50_000_000
+MAX_COLUMNS = 1000
+SAMPLE_ROWS = 200
+_SEPARATORS = "\t;|, "
+_REMARK = re.compile(r"```|#(?![A-Z/0!?]+$)")
+_SUMMARIES = {"total", "totals", "sum", "grand total", "average", "mean"}
+_UNIT = re.compile(r"[\[(].*[\])]|[mck]?[msg]|.*/s.?.?|rad|deg|%|-")
+
+
+class Row(NamedTuple):
+    line: int
+    cells: list[str]
+
+
+@dataclass(frozen=True)
+class Table:
+    file: Path
+    names: tuple[str, ...]  # empty for a column without one
+    rows: list[Row]
+    decimal_mark: str
+
+    def error(self, problem: str) -> InputError:
+        return InputError(f"{self.file}: {problem}")
+
+    def find(self, *names: str) -> int | None:
+        """The first of these columns that it has, whatever the case, punctuation and unit."""
+        for name in names:
+            found = [at for at, own in enumerate(self.names) if own == name]
+            found = found or [at for at, own in enumerate(self.names) if _key(own) == _key(name)]
+            if len(found) > 1:
+                raise self.error(f"{len(found)} columns are called {name}")
+            if found:
+                return found[0]
+        return None
+
+    def column(self, name: str) -> int:
+        if (found := self.find(name)) is None:
+            named = [own for own in self.names if own]
+            hint = suggestion(name, named[:40]) if named else "; it has no row of column names"
+            raise self.error(f"there is no column {name}{hint}")
+        return found
+
+    def texts(self, column: int) -> list[str]:
+        return [row.cells[column] for row in self.rows]
+
+    def holds_numbers(self, column: int) -> bool:
+        filled = (cell for cell in self.texts(column) if not is_missing(cell))
+        sample = list(islice(filled, SAMPLE_ROWS))
+        return 2 * sum(map(is_number, sample)) > len(sample)
+
+    def numbers(self, column: int) -> NDArray[Any]:
+        """NaN where a value is missing."""
+        values = [number(cell, self.decimal_mark) for cell in self.texts(column)]
+        if None in values:
+            line, cells = self.rows[values.index(None)]
+            name = self.names[column] or f"column {column + 1}"
+            raise self.error(f"line {line}: {name} is {cells[column][:40]!r}, which is no number")
+        return np.array(values, dtype=np.float64)
+
+
+def read_table(path: str | Path) -> Table:
+    """Raises InputError with the file's name and the mistake."""
+    file = Path(path).expanduser()
+    try:
+        text = _read_text(file)
+        separator = _separator(text)
+        names, rows = _split_header(_rows(text, separator))
+        return Table(file, names, rows, _decimal_mark(rows, separator))
+    except InputError as error:
+        raise InputError(f"{file}: {error}") from None
+
+
+def _key(name: str) -> str:
+    return re.sub(r"[\W_]", "", re.sub(r"\s*[\[(].*[\])]$", "", name).casefold())
+
+
+def _read_text(file: Path) -> str:
+    try:
+        with file.open("rb") as stream:
+            raw = stream.read(MAX_BYTES + 1)
+    except OSError as error:
+        raise InputError(f"cannot be read: {error.strerror}") from None
+    if len(raw) > MAX_BYTES:
+        raise InputError(f"is larger than {MAX_BYTES // 10**6} MB")
+    if raw.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
+        raise InputError("is a workbook or an archive; save the sheet as CSV")
+    if raw.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        return raw.decode("utf-16", errors="replace")
+    if raw[:1000].count(0) > len(raw[:1000]) // 5:
+        raise InputError("is no text; save it as CSV in UTF-8")
+    try:
+        return raw.replace(b"\0", b"").decode("utf-8-sig")
+    except UnicodeDecodeError:
+        return raw.replace(b"\0", b"").decode("cp1252", errors="replace")
+
+
+def _separator(text: str) -> str:
+    """The first that divides most rows into cells with a number among them."""
+
+    def fitness(separator: str) -> tuple[bool, int]:
+        rows = _rows(text[:50_000], separator)[:SAMPLE_ROWS]
+        divided = [row for row in rows if len(row.cells) > 1 and any(map(is_number, row.cells))]
+        return 2 * len(divided) > len(rows), -_SEPARATORS.index(separator)
+
+    return max(_SEPARATORS, key=fitness)
+
+
+def _rows(text: str, separator: str) -> list[Row]:
+    reader = csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True)
+    rows = []
+    try:
+        for raw in reader:
+            cells = [tidy(cell) for cell in raw]
+            while cells and not cells[-1]:
+                cells.pop()
+            if cells:
+                rows.append(Row(reader.line_num, cells))
+    except csv.Error:
+        raise InputError(f"line {reader.line_num}: a cell never ends; is a quote open?") from None
+    return rows
+
+
+def _split_header(rows: list[Row]) -> tuple[tuple[str, ...], list[Row]]:
+    """Finds the column names among the titles, group names and units above the numbers."""
+    counts = [sum(map(is_number, row.cells[:MAX_COLUMNS])) for row in rows[:SAMPLE_ROWS]]
+    if not any(counts):
+        raise InputError("has no rows of numbers")
+    usual = Counter(count for count in counts if count).most_common(1)[0][0]
+    start = next(at for at, count in enumerate(counts) if 2 * count > usual)
+    header = max(reversed(rows[:start]), key=_likeness_to_names, default=Row(0, [])).cells
+    if 2 * len(header) <= len(rows[start].cells):
+        header = []
+    body = [
+        row
+        for row in rows[start:]
+        if row.cells != header
+        and not _REMARK.match(row.cells[0])
+        and not (row.cells[0].lower().rstrip(":") in _SUMMARIES and is_number(rows[start].cells[0]))
+        and (usual == 1 or len(row.cells) > 1 or is_number(row.cells[0]))
+    ]
+    widths = Counter(len(row.cells) for row in body)
+    width = max(len(header), widths.most_common(1)[0][0]) if header and body else max(widths or [0])
+    if not body or width > MAX_COLUMNS:
+        raise InputError(f"must have a row of numbers, and at most {MAX_COLUMNS} columns")
+    for line, cells in body:
+        if len(cells) > width or (header and len(cells) > len(header) + 1):
+            raise InputError(f"line {line} has {len(cells)} cells, but {len(header)} have names")
+        cells.extend([""] * (width - len(cells)))
+    names = [name.lstrip("# ") for name in header]
+    # R and pandas can leave the first column, which numbers the rows, out of the header.
+    return (*[""] * (width - len(names)), *names), body
+
+
+def _likeness_to_names(row: Row) -> int:
+    return len(set(row.cells) - {""}) * 2 - sum(bool(_UNIT.fullmatch(cell)) for cell in row.cells)
+
+
+def _decimal_mark(rows: list[Row], separator: str) -> str:
+    if mark := decimal_mark(cell for row in rows for cell in row.cells):
+        return mark
+    for line, cells in rows:
+        for cell in cells:
+            if "," in cell and is_number(cell):
+                if separator == ";":
+                    return ","
+                raise InputError(
+                    f"line {line}: {cell} may have a decimal comma or a thousands separator; "
+                    "save the numbers with a decimal point and no separators"
+                )
+    return "."
