@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from ..vocabulary import Sense
+from ..vocabulary import InputError, Sense
 from .fields import setting
 from .sensor import SensorSettings
 
@@ -10,12 +10,26 @@ from .sensor import SensorSettings
 @dataclass(frozen=True, kw_only=True)
 class CameraSettings(SensorSettings):
     model: str = setting("", "a model's folder, relative to the robot file; empty for the shipped")
+    provider: str = setting("cpu", "ONNX Runtime's execution provider, such as cuda or tensorrt")
     compressed: bool | None = setting(
         None, "whether it sends CompressedImage; by default, if the topic ends in `/compressed`"
     )
     field_of_view: float = setting(1.4, "rad, from left to right", above=0.1, most=3.0)
+    vertical_field_of_view: float | None = setting(
+        None, "rad; needed only where the driver squeezes the picture", above=0.1, most=3.0
+    )
+    lens: str = setting("pinhole", "fisheye if it bends lines", choices=("pinhole", "fisheye"))
+    sight: float = setting(1.2, "m of floor that it judges", least=0.3, most=10)
     max_rate: float = setting(15.0, "frames judged a second, at most", above=0, most=120)
     hazards: bool = setting(True, "false for a camera whose labels only feed the user's rules")
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.max_rate * self.timeout <= 1:
+            raise InputError(
+                f"timeout must be above {1 / self.max_rate:.2g} s at a max_rate of "
+                f"{self.max_rate:g}, or each judgment is stale before the next"
+            )
 
     @property
     def is_compressed(self) -> bool:

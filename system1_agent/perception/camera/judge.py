@@ -1,0 +1,136 @@
+"""Decodes a frame, checks that it shows something, and asks the model."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import replace
+
+from ...settings.camera import CameraSettings
+from ...vocabulary import Finding, ImageReading, InputError, Judgment, Mount, Sector, Status
+from ..images import Picture, decode
+from ..judge import Judge
+from ..model import Model
+from .glance import Glance
+from .sectors import FINDINGS, describe, doubted, floor_sectors, label_sectors
+from .shipped import shipped_model
+from .view import View
+
+UNFAMILIAR_CONFIDENCE = (0.55, 0.75)  # the most, for a scene far from and just off the training
+ASSUMED_HEIGHT, LEAST_HEIGHT = 0.12, 0.01
+# A blank picture is a plain wall, and no cover, if a close obstacle of its colour came first.
+ABOUT_TO_FILL = 2.5  # times the distance of the picture's bottom edge
+FILLED_CONFIDENCE = 0.9
+
+
+class CameraJudge(Judge[CameraSettings, ImageReading]):
+    def __init__(self, name: str, settings: CameraSettings) -> None:
+        super().__init__(name, settings)
+        self.needs_mount = settings.hazards
+        self.model = self.load(settings)
+        self._view: tuple[object, View] | None = None
+
+    @staticmethod
+    def load(settings: CameraSettings) -> Model:
+        """Touches no judge, so it may run beside one. Assign the result to `model` to swap."""
+        model = Model(settings.model or shipped_model(), settings.provider)
+        labels = model.manifest.labels
+        if model.manifest.picture is None:
+            raise InputError(f"model {model.folder}: it takes features, not a camera's pictures")
+        if settings.hazards and not ("free" in labels and FINDINGS.keys() >= {*labels}):
+            raise InputError(
+                f"model {model.folder}: its labels are {', '.join(labels)}; a camera that watches "
+                "for hazards needs free, and blocked or drop, and any other needs `hazards: false`"
+            )
+        return model
+
+    def forget(self) -> None:
+        self._due = -math.inf
+        self._previous: Glance | None = None
+        self._changed_at = 0.0
+        self._about_to_fill = False
+
+    def take(self, now: float, reading: ImageReading) -> Judgment | None:
+        period = 1 / self.settings.max_rate
+        if self._now <= now < self._due:
+            return None
+        judgment = super().take(now, reading)
+        # Half a period of slack, so that jitter costs a camera at just this rate no frame.
+        self._due = max(self._due + period, now + period / 2)
+        return judgment
+
+    def judge(self, reading: ImageReading, captured: float) -> Judgment:
+        return self.judge_picture(decode(reading), captured)
+
+    def judge_picture(self, picture: Picture, captured: float) -> Judgment:
+        glance = Glance(picture)
+        previous, self._previous = self._previous, glance
+        if not (previous and glance.equals(previous) and glance.would_show_motion()):
+            self._changed_at = captured
+        view = self._view_of(picture) if self.settings.hazards else None
+        if fault := glance.fault():
+            self._about_to_fill &= bool(previous and glance.grew_from(previous))
+            return self._blank(captured, *fault, view)
+
+        prediction = self.model.predict(view.upright(picture) if view else picture)
+        label, confidence, is_given = self.model.manifest.choose(prediction.probabilities.tolist())
+        sectors: list[Sector] = []
+        reason = (
+            f"it sees {label}" if is_given else f"{label} is likeliest, but under its threshold"
+        )
+        if view and prediction.floor is not None:
+            sectors = floor_sectors(prediction.floor, view)
+            reason = describe(sectors)
+        elif view and is_given:
+            sectors = label_sectors(FINDINGS[label], confidence, view)
+            reason = f"the way ahead is {'a drop' if label == 'drop' else label}"
+        self._about_to_fill = _is_about_to_fill(sectors)
+        if prediction.novelty > 1:
+            far, just_off = UNFAMILIAR_CONFIDENCE
+            most = far + (just_off - far) / prediction.novelty**2
+            confidence, sectors = min(confidence, most), [doubted(each, most) for each in sectors]
+            reason += "; the scene is unlike its training"
+        return self.judgment(
+            captured,
+            status=Status.OK if is_given or sectors else Status.CANNOT_TELL,
+            label=label if is_given else "unsure",
+            confidence=confidence,
+            reason=reason,
+            sectors=tuple(sectors),
+            unchanged_for=captured - self._changed_at,
+            warning=self._warning(),
+        )
+
+    def _blank(self, captured: float, label: str, reason: str, view: View | None) -> Judgment:
+        if not (view and self._about_to_fill):
+            return self.judgment(captured, status=Status.BROKEN, label=label, reason=reason)
+        return self.judgment(
+            captured,
+            label="blocked",
+            confidence=FILLED_CONFIDENCE,
+            reason="something plain fills the view",
+            sectors=tuple(label_sectors(Finding.OBSTACLE, FILLED_CONFIDENCE, view)),
+            warning=self._warning(),
+        )
+
+    def _view_of(self, picture: Picture) -> View:
+        height, width = picture.shape[:2]
+        key = (self.settings, self.mount, width, height)
+        if self._view is None or self._view[0] != key:
+            mount = self.mount or Mount()
+            if mount.z < LEAST_HEIGHT:
+                mount = replace(mount, z=ASSUMED_HEIGHT)
+            self._view = key, View(self.settings, mount, width, height)
+        return self._view[1]
+
+    def _warning(self) -> str:
+        if self.settings.hazards and self.mount and self.mount.z < LEAST_HEIGHT:
+            return f"its mount has no height above the floor, so {ASSUMED_HEIGHT} m is assumed"
+        return self.model.warning
+
+
+def _is_about_to_fill(sectors: list[Sector]) -> bool:
+    close = [
+        sector.finding is Finding.OBSTACLE and sector.distance <= ABOUT_TO_FILL * sector.near
+        for sector in sectors
+    ]
+    return bool(close) and sum(close) >= len(close) / 3

@@ -1,0 +1,62 @@
+"""Where on the floor each part of the picture lies, from the mount and the lens."""
+
+from __future__ import annotations
+
+import math
+
+import numpy as np
+from transforms3d.euler import euler2mat
+
+from ...settings.camera import CameraSettings
+from ...vocabulary import InputError, Mount, wrap
+from ..images import Picture
+
+SECTORS = 12
+_SAMPLED_ROWS = 128
+
+
+class View:
+    """For pictures of one size. Sectors run from the picture's left to its right."""
+
+    def __init__(self, settings: CameraSettings, mount: Mount, width: int, height: int) -> None:
+        self._fisheye = settings.lens == "fisheye"
+        self._height, self.sight = mount.z, settings.sight
+        extent = (lambda angle: angle) if self._fisheye else math.tan
+        across = extent(settings.field_of_view / 2)
+        tall = settings.vertical_field_of_view
+        down = extent(tall / 2) if tall else across * height / width
+        # A camera on its side or its head has its pictures turned upright for the model.
+        self.quarter_turns = round(mount.roll / (math.pi / 2))
+        self._across, self._down = (down, across) if self.quarter_turns % 2 else (across, down)
+        self._axes = euler2mat(mount.roll - self.quarter_turns * math.pi / 2, mount.pitch, 0.0)
+
+        ahead = self._on_floor(np.zeros(1), np.linspace(1, -1, _SAMPLED_ROWS))[0][:, 0]
+        if ahead[0] >= self.sight:
+            raise InputError(f"its mount shows no floor within {self.sight:g} m: check the pitch")
+        # A column's bearing hardly changes along it, so each keeps that of half the sight.
+        halfway = 1 - 2 * np.argmin(np.abs(ahead - self.sight / 2)) / (_SAMPLED_ROWS - 1)
+        edges = self._on_floor(np.linspace(-1, 1, SECTORS + 1), np.array([halfway]))[1][0]
+        self.bearings = [wrap(mount.yaw + middle) for middle in (edges[:-1] + edges[1:]) / 2]
+        self.widths: list[float] = (edges[:-1] - edges[1:]).tolist()
+        self._distances: dict[int, Picture] = {}
+
+    def upright(self, picture: Picture) -> Picture:
+        return np.ascontiguousarray(np.rot90(picture, -self.quarter_turns))
+
+    def distances(self, rows: int) -> Picture:
+        """Of the edges of that many rows, from the bottom up, for each sector."""
+        if rows not in self._distances:
+            middles = (np.arange(SECTORS) + 0.5) * 2 / SECTORS - 1
+            self._distances[rows] = self._on_floor(middles, np.linspace(1, -1, rows + 1))[0]
+        return self._distances[rows]
+
+    def _on_floor(self, right: Picture, down: Picture) -> tuple[Picture, Picture]:
+        """Distances and bearings for a grid of places in the picture, each from -1 to 1."""
+        left, up = np.meshgrid(-right * self._across, -down * self._down)
+        forward = np.ones_like(left)
+        if self._fisheye:
+            angle = np.hypot(left, up)
+            shrink = np.sinc(angle / math.pi)
+            forward, left, up = np.cos(angle), left * shrink, up * shrink
+        x, y, z = np.tensordot(self._axes, np.stack([forward, left, up]), 1)
+        return self._height * np.hypot(x, y) / np.maximum(-z, 1e-6), np.arctan2(y, x)
