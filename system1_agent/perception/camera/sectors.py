@@ -17,7 +17,7 @@ DOUBT_BEGINS = 0.2  # the chance that the floor has ended
 SAME_HAZARD_RATIO, SAME_HAZARD_ROWS = 1.25, 0.04
 # Beyond this share of the sight, marks and low things look alike. Doubt there shortens the sight.
 DOUBT_REACH = 0.5
-# A classifier gives no distance: its hazards are taken to be this near, and its free floor this far.
+# A classifier gives no distance: its hazards count as this near, and its free floor as this far.
 AT_THE_LENS, CLASSIFIER_SIGHT = 0.05, 0.5
 
 
