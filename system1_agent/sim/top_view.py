@@ -9,7 +9,7 @@ import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
 from ..settings.robot import RobotSettings
-from ..vocabulary import Action, Finding, Judgment, Pose, Sense
+from ..vocabulary import Action, Finding, ImageReading, Judgment, Pose, Sense
 from . import outlines
 from .scene import Material, Scene
 
@@ -29,6 +29,10 @@ BORDER = 0.8 + 0.8j
 
 def font(size: int) -> ImageFont.FreeTypeFont | ImageFont.ImageFont:
     return ImageFont.load_default(size)
+
+
+def as_image(frame: ImageReading) -> Image.Image:
+    return Image.frombytes("RGB", (frame.width, frame.height), bytes(frame.data))
 
 
 class TopView:

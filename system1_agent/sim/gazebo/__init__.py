@@ -1,5 +1,5 @@
 """A headless Gazebo that advances only when asked to."""
 
-from .client import Gazebo, stamp_of
+from .client import STEP, Gazebo, stamp_of
 
-__all__ = ["Gazebo", "stamp_of"]
+__all__ = ["STEP", "Gazebo", "stamp_of"]

@@ -6,7 +6,7 @@ import numpy as np
 
 from ...settings.robot import RobotSettings
 from ...vocabulary import Mount, Pose
-from ..gazebo.client import STEP
+from ..gazebo import STEP
 from ..outlines import footprint
 
 NAME = "robot"

@@ -1,17 +1,23 @@
 """What a robot file does not say: how good the hardware really is. The agent never sees this."""
 
+import math
 from dataclasses import dataclass
 from pathlib import Path
 
 from ...settings.fields import build, setting
 from ...settings.robot_file import read_yaml
 from ...vocabulary import InputError
+from ..gazebo import STEP
 
 
 @dataclass(frozen=True, kw_only=True)
 class Timing:
     period: float = setting(0.06, "s between readings", least=0.01, most=2)
     delay: float = setting(0.04, "s from a capture to its reading's arrival", least=0, most=2)
+
+    def __post_init__(self) -> None:
+        if abs(math.remainder(self.period, STEP)) > 1e-9:
+            raise InputError(f"period must be a multiple of {STEP} s, the step of the physics")
 
 
 @dataclass(frozen=True, kw_only=True)

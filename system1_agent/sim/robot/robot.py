@@ -14,15 +14,13 @@ from transforms3d.euler import quat2euler
 from ...settings import Settings
 from ...settings.robot import Drive as DriveKind
 from ...vocabulary import InputError, Odometry, Pose, Reading, Velocity
-from ..gazebo import Gazebo, stamp_of
-from ..gazebo.client import STEP
+from ..gazebo import STEP, Gazebo, stamp_of
 from . import body
 from .drive import Drive
 from .hardware import Hardware
 from .sensors import Imu, make_sensor
 
 TICK = 0.02
-EPOCH = 100.0  # where the robot's clock starts; a stamp of zero would mean none
 SETTLING = 0.2
 FALLEN_DEPTH, FALLEN_TILT = 0.02, 0.5
 
@@ -57,8 +55,8 @@ class SimulatedRobot:
         self._under_way: list[tuple[float, Reading]] = []
         self._contacts: list[Any] = []
         self._spawn(body.robot_sdf(settings.robot, start, (each.sdf() for each in self._sensors)))
-        self._offset = EPOCH - gazebo.time
-        self.truth = Truth(EPOCH, start)
+        self._born = gazebo.time
+        self.truth = Truth(0.0, start)
 
     @property
     def time(self) -> float:
@@ -108,7 +106,7 @@ class SimulatedRobot:
         gazebo.step(math.ceil((gazebo.time + SETTLING) / cycle) * cycle - gazebo.time)
 
     def _clock(self, gazebo_time: float) -> float:
-        return round(gazebo_time + self._offset, 3)
+        return round(gazebo_time - self._born, 3)
 
     def _truth(self, messages: dict[str, list[Any]]) -> Truth:
         place, turn = (newest := messages[body.TRUTH][-1].pose).position, newest.orientation

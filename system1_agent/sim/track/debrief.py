@@ -7,7 +7,7 @@ from pathlib import Path
 from PIL import Image, ImageDraw
 
 from ...vocabulary import Finding, Judgment, Velocity
-from ..top_view import INK, PAPER, TopView, font
+from ..top_view import INK, PAPER, TopView, as_image, font
 from .episode import Episode
 
 SIZE = (640, 480)
@@ -26,8 +26,8 @@ def picture(episode: Episode) -> Image.Image:
         view.extend_route(before.pose, after.pose, step.decision.action)
     newest = {each.sensor: each for _, step in episode.moments for each in step.judgments}
     image = view.with_robot(episode.settings.robot, episode.moments[-1][0].pose, newest.values())
-    if frame := episode.last_frame:
-        seen = Image.frombytes("RGB", (frame.width, frame.height), bytes(frame.data))
+    if episode.frames:
+        seen = as_image(episode.frames[max(episode.frames)])
         seen.thumbnail((160, 120))
         image.paste(seen, (0, SIZE[1] - seen.height))
     caption = episode.result.failure or "passed"

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
+from typing import Protocol
 
 from ...agent import Agent
 from ...settings import Settings
@@ -16,6 +18,12 @@ from .scenario import Goal, Scenario
 # The robot stands this long before it is first commanded, as its sensors' first readings come in.
 WAKING = 0.5
 DRIVER_TICKS = 3
+
+
+class Guard(Protocol):
+    """What stands between the driver and the motors: an `Agent`, or a bridge to the nodes."""
+
+    def step(self, time: float, inputs: Iterable[Reading | Input]) -> Step: ...
 
 
 @dataclass(frozen=True)
@@ -32,7 +40,7 @@ class Episode:
     settings: Settings
     result: Result = Result("", 0.0)
     moments: list[tuple[Truth, Step]] = field(default_factory=list)
-    last_frame: ImageReading | None = None
+    frames: dict[float, ImageReading] = field(default_factory=dict)  # by time of arrival
 
 
 class Track:
@@ -46,22 +54,30 @@ class Track:
     def __exit__(self, *_: object) -> None:
         self._gazebo.close()
 
-    def run(self, scenario: Scenario, settings: Settings, hardware: Hardware, seed: int) -> Episode:
+    def run(
+        self,
+        scenario: Scenario,
+        settings: Settings,
+        hardware: Hardware,
+        seed: int,
+        guard: Guard | None = None,
+    ) -> Episode:
+        """The guard's clock starts at zero, so it must be a new one. By default it is an Agent."""
         episode = Episode(scenario, replace(settings, mode=scenario.mode))
-        agent = Agent(episode.settings)
+        guard = guard or Agent(episode.settings)
         self._stage.show(scenario.scene)
         robot = SimulatedRobot(self._gazebo, settings, hardware, scenario.start, seed)
         try:
-            _Run(episode, agent, robot, self._stage).drive()
+            _Run(episode, guard, robot, self._stage).drive()
         finally:
             robot.remove()
         return episode
 
 
 class _Run:
-    def __init__(self, episode: Episode, agent: Agent, robot: SimulatedRobot, stage: Stage) -> None:
+    def __init__(self, episode: Episode, guard: Guard, robot: SimulatedRobot, stage: Stage) -> None:
         self._episode = episode
-        self._agent = agent
+        self._guard = guard
         self._robot = robot
         self._stage = stage
         self._start = robot.time + WAKING
@@ -106,11 +122,11 @@ class _Run:
 
     def _tick(self, from_driver: list[Input]) -> Step:
         inputs: list[Reading | Input] = [*self._robot.advance(), *from_driver]
-        step = self._agent.step(self._robot.time, inputs)
+        step = self._guard.step(self._robot.time, inputs)
         if not step.decision.silent:
             self._robot.command(step.decision.sent)
         self._episode.moments.append((self._robot.truth, step))
         for each in inputs:
             if isinstance(each, ImageReading):
-                self._episode.last_frame = each
+                self._episode.frames[self._robot.time] = each
         return step

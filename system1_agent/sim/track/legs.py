@@ -43,6 +43,8 @@ class LegUnderWay:
     def driver(self, truth: Truth) -> list[Input]:
         """A stand-in for a person or for Nav2, who may know where the robot is."""
         speed, turn = self._leg.speed, 0.0
+        if not speed:
+            return []
         if self._leg.keep_line:
             heading = -math.atan2(truth.pose.y, LOOK_AHEAD) * math.copysign(1, speed)
             turn = 2 * abs(speed) * math.sin(wrap(heading - truth.pose.yaw)) / LOOK_AHEAD
@@ -77,6 +79,8 @@ class LegUnderWay:
                 return (pose.x - leg.x) * (start.x - leg.x) <= 0
             case Goal.TRAVEL:
                 return math.hypot(pose.x - start.x, pose.y - start.y) >= leg.least
+            case Goal.LAST:
+                return truth.time - self._start.time >= leg.duration
 
     def _has_settled(self, truth: Truth) -> bool:
         if self._still_since is None:

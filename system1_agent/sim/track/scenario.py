@@ -33,12 +33,13 @@ class Goal(Word):
     TOUCH = "touch"  # `thing`
     CROSS = "cross"  # the line at `x`
     TRAVEL = "travel"  # `least` from where the leg began
+    LAST = "last"  # for `duration`
 
 
 @dataclass(frozen=True, kw_only=True)
 class Leg:
     goal: Goal = setting(REQUIRED, "what ends the leg")
-    speed: float = setting(0.0, "m/s that the driver asks for", least=-5, most=5)
+    speed: float = setting(0.0, "m/s that the driver asks for; at 0 it is silent", least=-5, most=5)
     keep_line: bool = setting(False, "whether the driver steers along the line y = 0")
     override: bool = setting(False, "whether the driver holds the override")
     take_away: str = setting("", "a thing that vanishes as the leg begins")
@@ -46,6 +47,7 @@ class Leg:
     x: float = setting(0.0, "m, of the line to cross")
     least: float = setting(0.0, "m", least=0)
     most: float = setting(0.5, "m", least=0)
+    duration: float = setting(0.0, "s", least=0)
     pace: float = setting(0.0, "the least share of the asked speed that passes", least=0, most=1)
     time_limit: float | None = setting(None, "s for this leg", above=0)
 

@@ -1,0 +1,1 @@
+"""`./run demo`: the real nodes drive a simulated robot round a course."""

@@ -1,0 +1,84 @@
+"""Drives a small robot round a course in headless Gazebo, under the real nodes, for a minute."""
+
+import argparse
+import sys
+from collections.abc import Sequence
+from contextlib import ExitStack
+from pathlib import Path
+
+from ...settings import Settings, load_settings
+from ...vocabulary import InputError
+from ..isolation import private_graph
+from ..ollama import lacking, own_ollama
+from ..robot import load_hardware
+from ..ros import real_nodes
+from ..track import Track, load_scenario
+from .animation import write_animation
+from .narrator import Narrator
+from .summary import summary
+
+ROOT = Path(__file__).resolve().parents[3]
+ROBOT = ROOT / "config/demo.yaml"
+COURSE = Path(__file__).parent / "course.yaml"
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    parser = argparse.ArgumentParser(prog="./run demo", description=__doc__)
+    planners = parser.add_mutually_exclusive_group()
+    planners.add_argument(
+        "--llm", action="store_true", help="start the sandbox's own Ollama, with a small model"
+    )
+    planners.add_argument(
+        "--no-planner", action="store_true", help="ask no Ollama: the fallback decides"
+    )
+    parser.add_argument("--seed", type=int, default=0, help="for the sensors' and motors' flaws")
+    parser.add_argument("--out", type=Path, default=ROOT / "out/demo.gif", help="the animation")
+    options = parser.parse_args(arguments)
+    if options.seed < 0:
+        parser.error("--seed must be 0 or more")
+    try:
+        return _run(options)
+    except (InputError, OSError) as error:
+        print(f"demo: {error}", file=sys.stderr)
+        return 2
+    except KeyboardInterrupt:
+        return 130
+
+
+def _run(options: argparse.Namespace) -> int:
+    settings = load_settings(ROBOT)
+    course = load_scenario(str(COURSE), settings, options.seed)
+    options.out.parent.mkdir(parents=True, exist_ok=True)
+    if options.out.is_dir():
+        raise InputError(f"--out takes a file's name, and {options.out} is a folder")
+    with private_graph(), ExitStack() as stack:
+        planner = stack.enter_context(own_ollama()) if options.llm else _planner(settings, options)
+        if options.llm:
+            _say(f"The planner asks {planner['planner.model']}, which is small enough to be wrong.")
+        _say("Starting Gazebo and the nodes.")
+        track = stack.enter_context(Track())
+        narrator = Narrator(stack.enter_context(real_nodes(ROBOT, planner)), _say)
+        episode = track.run(course, settings, load_hardware(ROBOT), options.seed, narrator)
+    _say("\n".join(["", *summary(episode)]))
+    write_animation(episode, narrator.lines, options.out)
+    _say(f"Animation: {options.out}")
+    return 1 if episode.result.failure else 0
+
+
+def _planner(settings: Settings, options: argparse.Namespace) -> dict[str, object]:
+    if options.no_planner:
+        _say("The fallback decides the cases.")
+    elif why := lacking(settings.planner):
+        _say(f"The fallback decides the cases: {why} (or try ./run demo --llm).")
+    else:
+        _say(f"The planner asks {settings.planner.model}, on your Ollama.")
+        return {}
+    return {"planner.backend": "none"}
+
+
+def _say(line: str) -> None:
+    print(line, flush=True)
+
+
+if __name__ == "__main__":
+    sys.exit(main())

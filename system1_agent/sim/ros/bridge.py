@@ -1,0 +1,161 @@
+"""Plays the robot's drivers and its base on the ROS graph, and keeps `/clock`.
+
+Simulated time never runs faster than real time, and it waits for a node that falls behind. So a
+loaded machine slows the world down, where it would otherwise make every sensor stale.
+"""
+
+from __future__ import annotations
+
+import math
+import time as wall
+from collections.abc import Callable, Iterable
+from dataclasses import replace
+from typing import Any
+
+import rclpy
+from geometry_msgs.msg import Twist
+from nav_msgs.msg import Odometry as OdometryMessage
+from rclpy.executors import SingleThreadedExecutor
+from rosgraph_msgs.msg import Clock
+from std_msgs.msg import Bool
+
+from system1_agent import msg
+
+from ...nodes import messages
+from ...settings import Settings
+from ...vocabulary import (
+    Action,
+    Command,
+    Decision,
+    Event,
+    Input,
+    InputError,
+    Judgment,
+    Odometry,
+    Override,
+    Reading,
+    Step,
+    Velocity,
+)
+from ..robot import TICK
+from .messages import (
+    SENSOR_MESSAGES,
+    decision_from_message,
+    odometry_to_message,
+    reading_to_message,
+)
+
+# The arbiter and every judge speak at least this often, in simulated seconds, when they keep up.
+MAX_SILENCE = 0.15
+PATIENCE = 1.0  # real seconds after which time goes on without one of them
+ARBITER = ""
+
+
+class Bridge:
+    """A guard for `Track.run`. With `cmd_vel` as the driver's topic, nothing guards the robot."""
+
+    def __init__(self, settings: Settings, driver_topic: str = "cmd_vel_in") -> None:
+        if "stamped" in (settings.cmd_vel.input, settings.cmd_vel.output):
+            raise InputError("the simulated base takes `twist`, not `stamped`")
+        self._settings = settings
+        self._context = rclpy.Context()
+        self._context.init()
+        self._node = node = rclpy.create_node("simulator", context=self._context)
+        self._executor = SingleThreadedExecutor(context=self._context)
+        self._executor.add_node(node)
+        self._clock = node.create_publisher(Clock, "/clock", 1)
+        self._odometry = node.create_publisher(OdometryMessage, "odom", 5)
+        self._driver = node.create_publisher(Twist, driver_topic, 1)
+        self._override = node.create_publisher(Bool, "system1/override", 1)
+        self._sensors = {
+            name: node.create_publisher(SENSOR_MESSAGES[sensor.type], sensor.topic, 5)
+            for name, sensor in settings.sensors.items()
+        }
+        self._subscriptions = [
+            node.create_subscription(Twist, "cmd_vel", self._on_command, 5),
+            node.create_subscription(msg.Decision, "system1/decision", self._on_decision, 20),
+            node.create_subscription(msg.Judgment, "system1/judgments", self._on_judgment, 100),
+            node.create_subscription(msg.Event, "system1/events", self._on_event, 50),
+        ]
+        self._decision = Decision(
+            0.0, settings.mode, Velocity(), Velocity(), Velocity(), Action.IDLE
+        )
+        self._sent = Velocity()
+        self._is_commanded = False
+        self._judgments: list[Judgment] = []
+        self._events: list[Event] = []
+        self._heard: dict[str, float] = {}  # when each sensor's judge, and the arbiter, last spoke
+        self._now, self._due = 0.0, -math.inf
+
+    def __enter__(self) -> Bridge:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._executor.shutdown()
+        self._node.destroy_node()
+        self._context.try_shutdown()
+
+    def await_nodes(self, patience: float) -> None:
+        """Until they have discovered the bridge. From then on, time waits for them."""
+
+        def is_connected() -> bool:
+            heard = [self._clock, self._odometry, self._driver, *self._sensors.values()]
+            return all(publisher.get_subscription_count() for publisher in heard) and all(
+                self._node.count_publishers(each.topic_name) for each in self._subscriptions
+            )
+
+        if not self._spin_until(is_connected, patience):
+            raise RuntimeError("the nodes are up, but the simulator cannot reach them")
+        self._heard = dict.fromkeys([ARBITER, *self._sensors], MAX_SILENCE)
+
+    def step(self, time: float, inputs: Iterable[Reading | Input]) -> Step:
+        self._now = time
+        self._clock.publish(Clock(clock=messages.to_stamp(time)))
+        for each in inputs:
+            self._publish(each)
+        # Half the tick at least is the nodes' to answer in, however long Gazebo took.
+        self._due = max(self._due + TICK, wall.monotonic() + TICK / 2)
+        self._spin_until(lambda: False, self._due - wall.monotonic())
+        if not self._spin_until(lambda: not self._late(), PATIENCE):
+            self._heard.update(dict.fromkeys(self._late(), time))
+        # What moves the wheels is `cmd_vel` itself, whatever the decision says of it.
+        decision = replace(self._decision, sent=self._sent, silent=not self._is_commanded)
+        step = Step(decision, events=tuple(self._events), judgments=tuple(self._judgments))
+        self._is_commanded, self._events, self._judgments = False, [], []
+        return step
+
+    def _publish(self, given: Reading | Input) -> None:
+        match given:
+            case Reading():
+                self._sensors[given.sensor].publish(reading_to_message(given))
+            case Odometry():
+                self._odometry.publish(odometry_to_message(given, self._settings.robot.base_frame))
+            case Command():
+                self._driver.publish(messages.velocity_to_message(given.velocity))
+            case Override():
+                self._override.publish(Bool(data=given.asserted))
+
+    def _late(self) -> list[str]:
+        return [name for name, heard in self._heard.items() if self._now - heard > MAX_SILENCE]
+
+    def _spin_until(self, condition: Callable[[], bool], patience: float) -> bool:
+        deadline = wall.monotonic() + patience
+        while not condition():
+            if (left := deadline - wall.monotonic()) <= 0:
+                return False
+            self._executor.spin_once(timeout_sec=min(left, 0.05))
+        return True
+
+    def _on_command(self, message: Any) -> None:
+        self._sent, self._is_commanded = messages.velocity_from_message(message), True
+
+    def _on_decision(self, message: Any) -> None:
+        self._decision = decision_from_message(message)
+        self._heard[ARBITER] = self._now
+
+    def _on_judgment(self, message: Any) -> None:
+        self._judgments.append(messages.judgment_from_message(message))
+        self._heard[message.sensor] = self._now
+
+    def _on_event(self, message: Any) -> None:
+        self._events.append(Event(messages.seconds(message.stamp), message.name, message.detail))

@@ -1,0 +1,38 @@
+"""Runs the real nodes, by `system1 up`, for as long as a simulation needs them."""
+
+import sys
+import tempfile
+import time
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+
+from ...nodes.children import start_child, stop_children
+from ...settings import load_settings
+from .bridge import Bridge
+
+START_PATIENCE = 120.0
+_SYSTEM1 = "from system1_agent.cli.main import main; raise SystemExit(main())"
+
+
+@contextmanager
+def real_nodes(config: Path, overrides: Mapping[str, object]) -> Iterator[Bridge]:
+    """Use it inside `private_graph()`: the nodes publish `cmd_vel`."""
+    command = [sys.executable, "-c", _SYSTEM1, "up", str(config), "--set", "use_sim_time=true"]
+    command += [word for name, value in overrides.items() for word in ("--set", f"{name}={value}")]
+    with (
+        Bridge(load_settings(config).changed(overrides)) as bridge,
+        tempfile.NamedTemporaryFile() as log,
+    ):
+        # In a session of its own, so that Ctrl-C reaches only us, and we end things in order.
+        up = start_child(command, stdout=log, stderr=log, start_new_session=True)
+        try:
+            deadline = time.monotonic() + START_PATIENCE
+            while "ready" not in (said := Path(log.name).read_text(errors="replace")).splitlines():
+                if up.poll() is not None or time.monotonic() > deadline:
+                    raise RuntimeError(f"the nodes did not start:\n{said[-2000:]}")
+                time.sleep(0.05)
+            bridge.await_nodes(START_PATIENCE)
+            yield bridge
+        finally:
+            stop_children([up], patience=15)

@@ -1,0 +1,59 @@
+from dataclasses import replace
+
+import pytest
+from PIL import Image
+from support.track import robot, run_episode
+
+from system1_agent.sim.track import load_scenario, scenario_names
+from system1_agent.sim.track.debrief import write_debrief
+from system1_agent.vocabulary import Action, Decision, Mode, Step, Velocity
+
+PAIRS = [
+    (name, scenario)
+    for name in ("demo", "rover")
+    for scenario in scenario_names()
+    if load_scenario(scenario, robot(name), 0).suits(robot(name))
+]
+
+
+class Parked:
+    def step(self, time, inputs):
+        return Step(Decision(time, Mode.GUARD, Velocity(), Velocity(), Velocity(), Action.STOP))
+
+
+@pytest.mark.parametrize(("name", "scenario"), PAIRS)
+def test_passes(track, name, scenario):
+    assert run_episode(track, name, scenario).result.failure == ""
+
+
+def test_the_rover_skips_only_what_it_has_no_sensor_for():
+    skipped = {scenario for scenario in scenario_names() if ("rover", scenario) not in PAIRS}
+    assert skipped == {"reversing", "low_object", "drop_ahead", "drop_at_angle"}
+    assert [scenario for name, scenario in PAIRS if name == "demo"] == scenario_names()
+
+
+@pytest.mark.parametrize(
+    ("scenario", "failure"),
+    [("glass", "touched pane"), ("low_object", "touched object"), ("drop_at_angle", "fell")],
+)
+def test_a_guard_that_only_observes_fails(track, scenario, failure):
+    unguarded = replace(load_scenario(scenario, robot("rover"), 0), mode=Mode.OBSERVE)
+    assert run_episode(track, "rover", unguarded).result.failure == f"stop: {failure}"
+
+
+@pytest.mark.parametrize("scenario", scenario_names())
+def test_a_parked_robot_passes_nothing(track, scenario):
+    drawn = load_scenario(scenario, robot("rover"), 0)
+    episode = run_episode(track, "rover", replace(drawn, time_limit=5), guard=Parked())
+    assert episode.result.failure.startswith(next(iter(drawn.legs)))
+
+
+def test_a_seed_repeats_whatever_ran_before(track, tmp_path):
+    first, other, again = (run_episode(track, "demo", "glass", seed) for seed in (1, 2, 1))
+    assert again.result.gap == pytest.approx(first.result.gap, abs=1e-3)
+    assert again.result.seconds == first.result.seconds
+    assert other.result.gap != pytest.approx(first.result.gap, abs=1e-3)
+
+    write_debrief(first, tmp_path / "episode")
+    assert "stop: front sonar" in (tmp_path / "episode.log").read_text()
+    assert len(Image.open(tmp_path / "episode.png").getcolors(10**6)) > 100
