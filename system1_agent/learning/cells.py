@@ -8,7 +8,8 @@ from collections.abc import Iterable
 _MISSING = {"", "-", "--", "?", "na", "n/a", "nan", "null", "none"}
 _SPREADSHEET_ERROR = re.compile(r"#[A-Z/0!?]+")
 _TRUTHS = {"true": 1.0, "false": 0.0}
-_TYPOGRAPHY = str.maketrans("\u2212\u2013\u2019", "--'", "\u200b\ufeff\x00\x1a")
+_TYPOGRAPHY = str.maketrans("\u2212\u2013\u2019", "--'", "\u200b\ufeff")
+_CONTROLS = re.compile(r"\x1b\[[\d;]*m|[\x00-\x08\x0e-\x1f\x7f-\x9f]")
 _PLAIN = re.compile(r"[-+]?((\d+\.?\d*|\.\d+)(e[-+]?\d+)?|inf|infinity)", re.IGNORECASE)
 _GROUPED = {
     ".": re.compile(r"[-+]?[1-9]\d{0,2}([,' ]\d{3})+(\.\d*)?"),
@@ -18,12 +19,17 @@ _GROUPED = {
 
 def tidy(cell: str) -> str:
     if not cell.isascii() or not cell.isprintable():
-        cell = " ".join(unicodedata.normalize("NFC", cell).translate(_TYPOGRAPHY).split())
+        cell = _CONTROLS.sub("", unicodedata.normalize("NFC", cell).translate(_TYPOGRAPHY))
+        cell = " ".join(cell.split())
     return cell.strip()
 
 
+def is_error(cell: str) -> bool:
+    return bool(_SPREADSHEET_ERROR.fullmatch(cell))
+
+
 def is_missing(cell: str) -> bool:
-    return cell.lower() in _MISSING or bool(_SPREADSHEET_ERROR.fullmatch(cell))
+    return cell.lower() in _MISSING or is_error(cell)
 
 
 def number(cell: str, decimal_mark: str) -> float | None:

@@ -120,7 +120,7 @@ def imu_outcomes(logs: Sequence[ImuLog], said: Sequence[Sequence[Said]]) -> Outc
             confidence = max(impacts) if impacts else min(one.confidence for one in judgments)
             collided = isinstance(span, str)
             outcomes.append((confidence, bool(impacts) == collided, collided))
-    return Outcomes(*zip(*outcomes, strict=True))
+    return Outcomes(*np.array(outcomes).T)
 
 
 def _axis(table: Table, prefixes: Sequence[str], axis: str) -> int:

@@ -7,6 +7,7 @@ import csv
 import io
 import re
 from collections import Counter
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
@@ -23,6 +24,7 @@ MAX_BYTES = 50_000_000
 MAX_COLUMNS = 1000
 SAMPLE_ROWS = 200
 _SEPARATORS = "\t;|, "
+_END = "\uffff"
 _REMARK = re.compile(r"```|#(?![A-Z/0!?]+$)")
 _SUMMARIES = {"total", "totals", "sum", "grand total", "average", "mean"}
 _UNIT = re.compile(r"[\[(].*[\])]|[mck]?[msg]|.*/s.?.?|rad|deg|%|-")
@@ -116,29 +118,38 @@ def _read_text(file: Path) -> str:
 
 
 def _separator(text: str) -> str:
-    """The first that divides most rows into cells with a number among them."""
-
-    def fitness(separator: str) -> tuple[bool, int]:
-        rows = _rows(text[:50_000], separator)[:SAMPLE_ROWS]
-        divided = [row for row in rows if len(row.cells) > 1 and any(map(is_number, row.cells))]
-        return 2 * len(divided) > len(rows), -_SEPARATORS.index(separator)
-
-    return max(_SEPARATORS, key=fitness)
+    """The first that divides many rows into cells with a number among them."""
+    sample = text[:50_000].replace('"', "")
+    divided = {
+        separator: sum(
+            len(cells) > 1 and any(map(is_number, cells))
+            for _, cells in _rows(sample, separator)[:SAMPLE_ROWS]
+        )
+        for separator in _SEPARATORS
+    }
+    most = max(divided.values())
+    return next((separator for separator, count in divided.items() if 2 * count > most), ",")
 
 
 def _rows(text: str, separator: str) -> list[Row]:
-    reader = csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True)
-    rows = []
-    try:
+    # A last line that goes missing shows that an open quote has swallowed the rest.
+    lines = io.StringIO(f"{text}\n{_END}", newline="")
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
+    rows: list[Row] = []
+    line = 1
+    with suppress(csv.Error):
         for raw in reader:
+            if raw == [_END]:
+                return rows
             cells = [tidy(cell) for cell in raw]
             while cells and not cells[-1]:
                 cells.pop()
-            if cells:
-                rows.append(Row(reader.line_num, cells))
-    except csv.Error:
-        raise InputError(f"line {reader.line_num}: a cell never ends; is a quote open?") from None
-    return rows
+            if cells and not cells[-1].endswith(_END):
+                rows.append(Row(line, cells))
+            elif cells:
+                break
+            line = reader.line_num + 1
+    raise InputError(f"line {line}: a cell never ends; is a quote open?")
 
 
 def _split_header(rows: list[Row]) -> tuple[tuple[str, ...], list[Row]]:
@@ -147,7 +158,11 @@ def _split_header(rows: list[Row]) -> tuple[tuple[str, ...], list[Row]]:
     if not any(counts):
         raise InputError("has no rows of numbers")
     usual = Counter(count for count in counts if count).most_common(1)[0][0]
-    start = next(at for at, count in enumerate(counts) if 2 * count > usual)
+    start = next(
+        at
+        for at, count in enumerate(counts)
+        if count and 2 * (count + sum(map(is_missing, rows[at].cells))) > usual
+    )
     header = max(reversed(rows[:start]), key=_likeness_to_names, default=Row(0, [])).cells
     if 2 * len(header) <= len(rows[start].cells):
         header = []

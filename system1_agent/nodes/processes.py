@@ -16,7 +16,7 @@ BAD_INPUT = 2  # the exit status of a node that starting again would not mend
 RESPAWN_DELAY = 0.5
 # Each process is one thread's work, and idle BLAS threads cost memory and start-up time.
 ENVIRONMENT = {"OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1"}
-LIGHT_SENSORS = {"range", "scan", "bumper", "imu", "features"}
+LIGHT_SENSORS = {"range", "scan", "bumper", "imu"}
 
 
 class Process(NamedTuple):
@@ -48,6 +48,7 @@ def processes(
         "arbiter": True,
         "light_judges": bool(types & LIGHT_SENSORS),
         "camera_judge": "camera" in types,
+        "features_judge": "features" in types,
         "escalation": True,
         "planner": settings.planner.runs_here,
     }

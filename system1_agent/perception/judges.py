@@ -3,6 +3,7 @@
 from typing import Any
 
 from ..settings.camera import CameraSettings
+from ..settings.features import FeaturesSettings
 from ..settings.imu import ImuSettings
 from ..settings.rangers import BumperSettings, RangeSettings, ScanSettings
 from ..settings.sensor import SensorSettings
@@ -29,4 +30,8 @@ def make_judge(name: str, settings: SensorSettings) -> Judge[Any, Any] | None:
             from .camera import CameraJudge
 
             return CameraJudge(name, settings)
+        case FeaturesSettings():
+            from .features import FeaturesJudge
+
+            return FeaturesJudge(name, settings)
     return None

@@ -1,6 +1,7 @@
 """The word after `type:`, and the settings that go with it."""
 
 from .camera import CameraSettings
+from .features import FeaturesSettings
 from .imu import ImuSettings
 from .rangers import BumperSettings, ExternalSettings, RangeSettings, ScanSettings
 from .sensor import SensorSettings
@@ -11,5 +12,6 @@ SENSOR_TYPES: dict[str, type[SensorSettings]] = {
     "camera": CameraSettings,
     "imu": ImuSettings,
     "bumper": BumperSettings,
+    "features": FeaturesSettings,
     "external": ExternalSettings,
 }
