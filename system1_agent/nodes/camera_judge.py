@@ -2,25 +2,52 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+
 import cv2
+from rclpy.qos import ReliabilityPolicy
 from sensor_msgs.msg import CompressedImage, Image
 
-from ..settings.camera import CameraSettings
 from ..vocabulary import ImageReading
 from .agent_node import run_nodes
 from .messages import seconds
 from .model_judge_node import ModelJudgeNode
 
+MATCH_PERIOD = 0.5
+
 
 class CameraJudgeNode(ModelJudgeNode):
     def __init__(self) -> None:
         super().__init__("camera_judge", "camera")
+        self._automatic = []
         for name, judge in self.judges.items():
-            # A queue of one, so that a slow model skips frames and never falls behind.
-            if isinstance(judge.settings, CameraSettings) and judge.settings.is_compressed:
-                self.connect(name, CompressedImage, _compressed_reading, depth=1)
-            else:
-                self.connect(name, Image, _raw_reading, depth=1)
+            settings = judge.settings
+            if settings.qos == "auto" and not settings.is_compressed:
+                self._automatic.append(name)
+            self._subscribe(name, "best_effort" if settings.qos == "auto" else settings.qos)
+        self.every(MATCH_PERIOD, self._match_publishers)
+
+    def _subscribe(self, name: str, qos: str) -> None:
+        judge = self.judges[name]
+        judge.settings = replace(judge.settings, qos=qos)
+        # A queue of one, so that a slow model skips frames and never falls behind.
+        if judge.settings.is_compressed:
+            self.connect(name, CompressedImage, _compressed_reading, depth=1)
+        else:
+            self.connect(name, Image, _raw_reading, depth=1)
+
+    def _match_publishers(self) -> None:
+        """A raw frame overflows Fast DDS's default buffers, and best effort then loses many."""
+        for name, subscription in list(self._connections):
+            if name not in self._automatic:
+                continue
+            publishers = self.get_publishers_info_by_topic(subscription.topic_name)
+            offered = {each.qos_profile.reliability for each in publishers}
+            is_reliable = offered == {ReliabilityPolicy.RELIABLE}
+            if is_reliable != (subscription.qos_profile.reliability == ReliabilityPolicy.RELIABLE):
+                self._connections.remove((name, subscription))
+                self._subscribe(name, "reliable" if is_reliable else "best_effort")
+                self.destroy_subscription(subscription)
 
 
 def _raw_reading(name: str, m: Image) -> ImageReading:

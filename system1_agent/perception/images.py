@@ -133,11 +133,12 @@ def decompress(data: bytes, image_format: str = "") -> Picture:
 
 
 def resize(picture: Picture, width: int, height: int) -> Picture:
-    """Averages as it shrinks. Halving first is five times as fast as OpenCV's general case."""
-    while picture.shape[0] >= 2 * height and picture.shape[1] >= 2 * width:
-        rows, columns = picture.shape[0] // 2, picture.shape[1] // 2
-        even = picture[: 2 * rows, : 2 * columns]
-        picture = cv2.resize(even, (columns, rows), interpolation=cv2.INTER_AREA)
+    """Averages as it shrinks. Halving first is much faster than OpenCV's general case."""
+    while all(
+        side % 2 == 0 and side >= 2 * wanted
+        for side, wanted in zip(picture.shape, (height, width), strict=False)
+    ):
+        picture = cv2.resize(picture, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
     shrinks = picture.shape[0] >= height and picture.shape[1] >= width
     method = cv2.INTER_AREA if shrinks else cv2.INTER_LINEAR
     return cv2.resize(picture, (width, height), interpolation=method)

@@ -21,6 +21,11 @@ class CameraSettings(SensorSettings):
     lens: str = setting("pinhole", "fisheye if it bends lines", choices=("pinhole", "fisheye"))
     sight: float = setting(1.2, "m of floor that it judges", least=0.3, most=10)
     max_rate: float = setting(15.0, "frames judged a second, at most", above=0, most=120)
+    qos: str = setting(
+        "auto",
+        "the subscription's reliability; auto is reliable for raw frames whose publishers all are",
+        choices=("auto", "best_effort", "reliable"),
+    )
     hazards: bool = setting(True, "false for a camera whose labels only feed the user's rules")
 
     def __post_init__(self) -> None:

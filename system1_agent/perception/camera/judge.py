@@ -11,7 +11,7 @@ from ..images import Picture, decode
 from ..judge import Judge
 from ..model import Model
 from .glance import Glance
-from .sectors import FINDINGS, describe, doubted, floor_sectors, label_sectors
+from .sectors import FINDINGS, describe, doubted, floor_sectors, is_about_driving, label_sectors
 from .shipped import shipped_model
 from .view import View
 
@@ -36,7 +36,7 @@ class CameraJudge(Judge[CameraSettings, ImageReading]):
         labels = model.manifest.labels
         if model.manifest.picture is None:
             raise InputError(f"model {model.folder}: it takes features, not a camera's pictures")
-        if settings.hazards and not ("free" in labels and FINDINGS.keys() >= {*labels}):
+        if settings.hazards and not is_about_driving(labels):
             raise InputError(
                 f"model {model.folder}: its labels are {', '.join(labels)}; a camera that watches "
                 "for hazards needs free, and blocked or drop, and any other needs `hazards: false`"
@@ -84,9 +84,7 @@ class CameraJudge(Judge[CameraSettings, ImageReading]):
             sectors = label_sectors(FINDINGS[label], confidence, view)
             reason = f"the way ahead is {'a drop' if label == 'drop' else label}"
         self._about_to_fill = _is_about_to_fill(sectors)
-        if prediction.novelty > 1:
-            far, just_off = UNFAMILIAR_CONFIDENCE
-            most = far + (just_off - far) / prediction.novelty**2
+        if (most := confidence_limit(prediction.novelty)) < 1:
             confidence, sectors = min(confidence, most), [doubted(each, most) for each in sectors]
             reason += "; the scene is unlike its training"
         return self.judgment(
@@ -126,6 +124,11 @@ class CameraJudge(Judge[CameraSettings, ImageReading]):
         if self.settings.hazards and self.mount and self.mount.z < LEAST_HEIGHT:
             return f"its mount has no height above the floor, so {ASSUMED_HEIGHT} m is assumed"
         return self.model.warning
+
+
+def confidence_limit(novelty: float) -> float:
+    far, just_off = UNFAMILIAR_CONFIDENCE
+    return 1.0 if novelty <= 1 else far + (just_off - far) / novelty**2
 
 
 def _is_about_to_fill(sectors: list[Sector]) -> bool:

@@ -21,6 +21,10 @@ DOUBT_REACH = 0.5
 AT_THE_LENS, CLASSIFIER_SIGHT = 0.05, 0.5
 
 
+def is_about_driving(labels: Sequence[str]) -> bool:
+    return "free" in labels and FINDINGS.keys() >= set(labels)
+
+
 def floor_sectors(floor: Picture, view: View) -> list[Sector]:
     """`floor` has the chance that the floor ends in an obstacle, or a drop, by row and column."""
     rows, columns = floor.shape[1:]

@@ -1,0 +1,45 @@
+"""Scores a camera's model on folders of photos. Each has a sub-folder for each label, such as
+free/ and blocked/, or gathers several folders that do.
+
+example: system1 eval camera kitchen hall --model my_model
+"""
+
+import argparse
+from pathlib import Path
+from statistics import mean, median
+
+from ..learning.camera_scores import (
+    HEADINGS,
+    LEGEND,
+    LabelScore,
+    camera_judge,
+    score_photos,
+    table_row,
+)
+from ..learning.photos import find_places
+from .scoring import add_scoring_arguments, print_score
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("folders", nargs="+", type=Path, metavar="DIR")
+    parser.add_argument("--model", default="", metavar="DIR", help="(default: the shipped one)")
+    add_scoring_arguments(parser)
+
+
+def run(options: argparse.Namespace) -> int:
+    places = [place for folder in options.folders for place in find_places(folder)]
+    judge = camera_judge(options.model)
+    scores = {str(place): score_photos(judge, place) for place in places}
+    folders = {name: {**s.figures(), "ms_per_frame": ms} for name, (s, ms) in scores.items()}
+    pooled = LabelScore.pooled(score for score, _ in scores.values())
+    overall = {
+        **pooled.figures(),
+        "balanced_accuracy": mean(each["balanced_accuracy"] for each in folders.values()),
+        "ms_per_frame": median(ms for _, ms in scores.values()),
+    }
+    lines = [HEADINGS, *(table_row(figures, name) for name, figures in folders.items())]
+    if len(folders) > 1:
+        lines.append(table_row(overall, "all; the accuracy is the mean of the folders"))
+    lines += ["", LEGEND, f"A frame takes {overall['ms_per_frame']:.1f} ms."]
+    print_score(options, {"folders": folders, **overall}, lines, pooled.outcomes)
+    return 0

@@ -1,0 +1,136 @@
+"""Scores the camera's judge: its label on photos, and its sectors on rendered frames."""
+
+from __future__ import annotations
+
+import time
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from ..perception.camera import CameraJudge
+from ..perception.camera.sectors import is_about_driving
+from ..perception.camera.view import SECTORS, View
+from ..perception.manifest import load_manifest
+from ..settings.camera import CameraSettings
+from ..settings.fields import suggestion
+from ..settings.rules import ConfidenceSettings
+from ..vocabulary import Finding, ImageReading, InputError, Judgment, Mount, Status
+from .confidence import Outcomes
+from .holdout import balanced_accuracy
+from .photos import find_photos
+from .surfaces import Frames, Surface
+
+SURE = ConfidenceSettings().sure
+HEADINGS = "frames  balanced accuracy  sure  sure and missed"
+LEGEND = (
+    f"Sure is a confidence of {SURE} or more. Missed is a share of the frames that are not free."
+)
+CLOSE = 0.6  # m, within which a mistake changes how the robot drives
+_TOLERANCE = 0.25  # of the distance
+
+
+def camera_judge(model: str = "", field_of_view: float = 1.4) -> CameraJudge:
+    """With the mount of a small robot, which shapes the sectors but never the label."""
+    settings = CameraSettings(
+        type="camera",
+        topic="image",
+        model=model,
+        hazards=not model or is_about_driving(load_manifest(Path(model).expanduser()).labels),
+        field_of_view=field_of_view,
+        mount=Mount(z=0.12, pitch=0.25),
+    )
+    return CameraJudge("camera", settings)
+
+
+def table_row(figures: Mapping[str, float], name: str) -> str:
+    return (
+        f"{figures['frames']:6}{figures['balanced_accuracy']:19.2f}"
+        f"{figures['sure_share']:6.0%}{figures['sure_missed']:17.1%}  {name}"
+    )
+
+
+@dataclass(frozen=True)
+class LabelScore:
+    truth: Sequence[str]
+    said: Sequence[str]
+    confidence: Sequence[float]
+
+    @classmethod
+    def of(cls, truth: Sequence[str], judgments: Sequence[Judgment]) -> LabelScore:
+        # A broken camera is not sure of anything.
+        confidence = [each.confidence * (each.status is Status.OK) for each in judgments]
+        said = [each.label for each in judgments]
+        if "drop" not in truth:
+            said = ["blocked" if label == "drop" else label for label in said]
+        return cls(truth, said, confidence)
+
+    @classmethod
+    def pooled(cls, scores: Iterable[LabelScore]) -> LabelScore:
+        rows = [row for s in scores for row in zip(s.truth, s.said, s.confidence, strict=True)]
+        return cls(*zip(*rows, strict=True))
+
+    @property
+    def outcomes(self) -> Outcomes:
+        """Where no label is `free`, every mistake counts as a miss."""
+        truth = np.array(self.truth)
+        return Outcomes(self.confidence, truth == np.array(self.said), truth != "free")
+
+    def figures(self) -> dict[str, float]:
+        return {
+            "frames": len(self.truth),
+            "balanced_accuracy": balanced_accuracy(self.truth, self.said),
+            "sure_share": self.outcomes.sure_share(SURE),
+            "sure_missed": self.outcomes.sure_missed(SURE),
+        }
+
+
+def score_photos(judge: CameraJudge, folder: Path) -> tuple[LabelScore, float]:
+    """Also the median milliseconds from a photo's raw message to its judgment."""
+    photos, labels = find_photos(folder), judge.model.manifest.labels
+    known = {label.lower(): label for label in labels}
+    for photo in photos:
+        if photo.label not in known:
+            raise InputError(
+                f"{photo.file.parent}: the model has no such label{suggestion(photo.label, labels)}"
+            )
+    judgments, seconds = [], []
+    for photo in photos:
+        picture = photo.read()
+        height, width = picture.shape[:2]
+        reading = ImageReading(judge.name, 0.0, picture.tobytes(), "rgb8", width, height)
+        judge.forget()
+        started = time.perf_counter()
+        judgments.append(judge.judge(reading, 0.0))
+        seconds.append(time.perf_counter() - started)
+    truth = [known[photo.label] for photo in photos]
+    return LabelScore.of(truth, judgments), 1000 * float(np.median(seconds))
+
+
+def score_sectors(worlds: Iterable[Frames], model: str = "") -> dict[str, Counter[str]]:
+    """For sectors with a close obstacle, a close drop, or neither: what the judge said of them."""
+    tally: dict[str, Counter[str]] = {"obstacle": Counter(), "drop": Counter(), "free": Counter()}
+    for frames in worlds:
+        judge = camera_judge(model, field_of_view=float(frames.views[0, 3]))
+        for picture, surfaces, (z, roll, pitch, _) in zip(*frames, strict=True):
+            judge.mount = Mount(z=z, roll=roll, pitch=pitch)
+            judge.forget()
+            height, width = surfaces.shape
+            distances = View(judge.settings, judge.mount, width, height).distances(height)
+            cells = surfaces[::-1].reshape(height, SECTORS, -1).max(2)
+            rows = np.argmax(np.vstack([cells, np.ones(SECTORS)]) != Surface.FLOOR, axis=0)
+            ends = distances[rows, np.arange(SECTORS)]
+            for number, sector in enumerate(judge.judge_picture(picture, 0.0).sectors):
+                said = "free" if sector.finding is Finding.FREE else "hazard"
+                said = said if sector.confidence >= SURE else "unsure"
+                if ends[number] <= CLOSE:
+                    truth = Surface(cells[min(rows[number], height - 1), number] or 1).name.lower()
+                    reach = ends[number] * (1 + _TOLERANCE)
+                elif ends[max(number - 1, 0) : number + 2].min() > CLOSE * (1 + _TOLERANCE):
+                    truth, reach = "free", CLOSE
+                else:
+                    continue  # a hazard is just beside it or beyond it
+                tally[truth][said if sector.distance <= reach else "free"] += 1
+    return tally

@@ -1,0 +1,118 @@
+"""Fits a classifier to a user's photos, on top of what the shipped model already sees in them."""
+
+from __future__ import annotations
+
+from collections import Counter
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+import onnx
+from onnx import TensorProto, helper, numpy_helper
+
+from ..perception.camera import shipped_model
+from ..perception.camera.judge import confidence_limit
+from ..perception.manifest import MODEL_FILE, Output, save_manifest
+from ..perception.model import Model
+from ..vocabulary import InputError
+from .calibration import fit_temperature, softmax
+from .camera_scores import LabelScore
+from .holdout import block_folds
+from .logistic import Array, Linear, fit_logistic
+from .photos import find_photos
+
+LEAST_PHOTOS = 5  # of each label: one for each block
+MAX_LABELS = 64
+PENALTY = 0.1
+COMPONENTS, COMPONENT_SAMPLES = 256, 600
+LANDMARKS = 64
+NOVELTY_MARGIN = 1.2  # beyond the held-out photos' distance from the nearest landmark
+
+
+@dataclass(frozen=True)
+class Trained:
+    photos: dict[str, int]  # for each label
+    held_out: LabelScore
+
+
+def train_camera(photos_folder: str | Path, model_folder: str | Path) -> Trained:
+    photos = find_photos(Path(photos_folder))
+    counts = Counter(photo.label for photo in photos)
+    _check_counts(photos_folder, counts)
+    labels, base = tuple(counts), Model(shipped_model())
+    truth = np.array([labels.index(photo.label) for photo in photos])
+    seen = np.array([base.predict(photo.read()).embedding for photo in photos])
+    sample = seen[:: 1 + len(seen) // COMPONENT_SAMPLES]
+    axes = np.linalg.svd(sample - sample.mean(0), full_matrices=False)[2][:COMPONENTS].T
+    reduced = seen @ axes
+
+    logits, strangeness = np.zeros((len(seen), len(labels))), np.zeros(len(seen))
+    for fit, held in block_folds(truth):
+        logits[held] = fit_logistic(reduced[fit], truth[fit], PENALTY).logits(reduced[held])
+        strangeness[held] = np.min([_apart(seen[held], each) for each in _landmarks(seen[fit])], 0)
+    temperature = fit_temperature(logits, truth)
+    # Not below 1, or photos that are all alike would make sensor noise look novel.
+    limit = max(NOVELTY_MARGIN * float(np.quantile(strangeness, 0.95)), 1.0)
+
+    fitted = fit_logistic(reduced, truth, PENALTY)
+    graph = _extended(base, Linear(axes @ fitted.weights, fitted.bias), _landmarks(seen), limit)
+    output = Output(name="scores", gives="logits", temperature=temperature, novelty="strangeness")
+    folder = Path(model_folder)
+    folder.mkdir(parents=True, exist_ok=True)
+    onnx.save(graph, folder / MODEL_FILE)
+    save_manifest(folder, replace(base.manifest, labels=labels, output=output))
+
+    chances = softmax(logits / temperature)
+    confidence = np.minimum(
+        chances.max(1), [confidence_limit(each / limit) for each in strangeness]
+    )
+    said = [labels[number] for number in chances.argmax(1)]
+    return Trained(dict(counts), LabelScore([p.label for p in photos], said, confidence.tolist()))
+
+
+def _check_counts(folder: str | Path, counts: Counter[str]) -> None:
+    if not 2 <= len(counts) <= MAX_LABELS:
+        raise InputError(
+            f"{folder}: it needs photos in 2 to {MAX_LABELS} sub-folders, such as free/ and "
+            f"blocked/, and has them in {len(counts)}"
+        )
+    for label, count in counts.items():
+        if count < LEAST_PHOTOS:
+            raise InputError(f"{folder}: {label} has {count} photos, and needs {LEAST_PHOTOS}")
+
+
+def _apart(seen: Array, landmark: Array) -> Array:
+    return np.asarray(np.linalg.norm(seen - landmark, axis=1))
+
+
+def _landmarks(seen: Array) -> Array:
+    """Photos that between them are near to all the others: each the furthest from those before."""
+    chosen, nearest = [0], _apart(seen, seen[0])
+    while len(chosen) < min(LANDMARKS, len(seen)):
+        chosen.append(int(nearest.argmax()))
+        nearest = np.minimum(nearest, _apart(seen, seen[chosen[-1]]))
+    return seen[chosen]
+
+
+def _extended(base: Model, linear: Linear, landmarks: Array, limit: float) -> onnx.ModelProto:
+    """The shipped graph, whose backbone is int8 already, with new answers in place of its own."""
+    model, embedding = onnx.load(base.folder / base.manifest.file), base.manifest.output.embedding
+    constants = {**linear._asdict(), "landmarks": landmarks, "limit": np.array(limit)}
+    model.graph.initializer.extend(
+        numpy_helper.from_array(value.astype(np.float32), name) for name, value in constants.items()
+    )
+    model.graph.node.extend(
+        [
+            helper.make_node("Gemm", [embedding, "weights", "bias"], ["scores"]),
+            helper.make_node("Sub", ["landmarks", embedding], ["offsets"]),
+            helper.make_node("ReduceL2", ["offsets"], ["distances"], axes=[1]),
+            helper.make_node("ReduceMin", ["distances"], ["nearest"]),
+            helper.make_node("Div", ["nearest", "limit"], ["strangeness"]),
+        ]
+    )
+    del model.graph.output[:]
+    model.graph.output.extend(
+        helper.make_tensor_value_info(name, TensorProto.FLOAT, shape)
+        for name, shape in (("scores", [1, len(linear.bias)]), ("strangeness", [1, 1]))
+    )
+    return model

@@ -1,0 +1,1 @@
+"""Builds the shipped camera model. Only this package needs PyTorch."""
