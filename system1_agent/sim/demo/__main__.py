@@ -13,8 +13,8 @@ from ..ollama import lacking, own_ollama
 from ..robot import load_hardware
 from ..ros import real_nodes
 from ..track import Track, load_scenario
+from ..track.narrator import Narrator
 from .animation import write_animation
-from .narrator import Narrator
 from .summary import summary
 
 ROOT = Path(__file__).resolve().parents[3]

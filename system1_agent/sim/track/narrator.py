@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable
 
 from ...vocabulary import Decision, Input, Reading, Step
-from ..track import Guard
+from .episode import Guard
 
 # A decision is told once it has lasted this long, so that a sonar's stray echo makes no line.
 LASTS = 0.2
