@@ -35,7 +35,7 @@ class AnswerForm:
     @property
     def example(self) -> str:
         answer = '{"name": "OPTION", "ARGUMENT": VALUE}' if self._has_arguments else '"OPTION"'
-        return f'{{"reason": "a few words", "answer": {answer}}}'
+        return f'{{"reason": "WHY, BRIEFLY", "answer": {answer}}}'
 
     def read(self, text: str) -> Choice:
         data = _json_object(text)

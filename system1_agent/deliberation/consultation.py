@@ -138,7 +138,8 @@ class PlannerError(Exception):
 
 
 class PlannerBusyError(PlannerError):
-    """Other robots came first. The planner itself is well."""
+    """The model was not tried, so this counts as no failure: other robots came first, or the
+    planner is not there."""
 
 
 Consult = Callable[[Request, Progress], Awaitable[Choice]]

@@ -4,14 +4,23 @@ from __future__ import annotations
 
 import math
 from collections import deque
+from itertools import groupby
 
-from ..vocabulary import Finding, Judgment, Sector, Status
+from ..vocabulary import Finding, Judgment, Sector, Sense, Status
 
 WINDOW = 5.0
 RATE_WINDOW = 1.0
 SAMPLE_PERIOD = 0.1
 MAX_SENSORS = 64
+LASTING = 0.5  # s; a finding that was briefer is taken for noise
+JUMP = 0.25  # m between samples, past which they are of different things
 STEADY = 0.03  # m/s
+_KINDS = {
+    Sense.RANGE: "ranger",
+    Sense.FLOOR: "cliff",
+    Sense.VISION: "camera",
+    Sense.TOUCH: "bumper",
+}
 
 
 class Trends:
@@ -59,10 +68,14 @@ def _line(past: list[Judgment], now: float) -> str:
         parts.append(f"confidence {confidence:.2f}")
     if latest.status is not Status.OK and latest.reason:
         parts.append(latest.reason)
-    before = next((one for one in reversed(past) if _finding(one) != _finding(latest)), None)
+    runs = [list(run) for _, run in groupby(past, _finding)]
+    lasting = [run[-1] for run in runs if run[-1].captured - run[0].captured >= LASTING]
+    before = next((one for one in reversed(lasting) if _finding(one) != _finding(latest)), None)
     if before:
         parts.append(f"was {_finding(before)} until {now - before.captured:.1f} s ago")
-    return f"{max(now - latest.captured, 0):.1f} s ago, {latest.sensor}: {', '.join(parts)}"
+    kind = _KINDS.get(latest.sense, "")
+    source = latest.sensor if kind in latest.sensor else f"{latest.sensor} {kind}"
+    return f"{max(now - latest.captured, 0):.1f} s ago, {source}: {', '.join(parts)}"
 
 
 def _finding(judgment: Judgment) -> str:
@@ -80,14 +93,17 @@ def _side(bearing: float) -> str:
 
 
 def _rate(past: list[Judgment]) -> list[str]:
-    recent = [
-        (one.captured, hazard.distance)
-        for one in past
-        if past[-1].captured - one.captured <= RATE_WINDOW and (hazard := nearest_hazard(one))
-    ]
-    if not recent or recent[-1][0] - recent[0][0] < RATE_WINDOW / 4:
+    recent: list[tuple[float, float]] = []  # the newest first
+    for one in reversed(past):
+        hazard = nearest_hazard(one)
+        if not hazard or past[-1].captured - one.captured > RATE_WINDOW:
+            break
+        if recent and abs(hazard.distance - recent[-1][1]) > JUMP:
+            break
+        recent.append((one.captured, hazard.distance))
+    if recent[0][0] - recent[-1][0] < LASTING:
         return []
-    rate = (recent[-1][1] - recent[0][1]) / (recent[-1][0] - recent[0][0])
+    rate = (recent[0][1] - recent[-1][1]) / (recent[0][0] - recent[-1][0])
     if abs(rate) < STEADY:
         return ["steady"]
     return [f"{'receding' if rate > 0 else 'closing'} at {abs(rate):.2g} m/s"]

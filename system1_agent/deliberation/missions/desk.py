@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import asyncio
+import re
 from collections.abc import Callable, Coroutine
 from dataclasses import replace
 from typing import Any
@@ -79,9 +80,11 @@ class Desk:
     def background(self, case: Case) -> Background:
         robot = self._means.robot
         goal = self._mission.context.goal if self._mission else ""
-        # The arbiter also knows of sensors that never spoke, and of remembered hazards.
-        heard = tuple(f"{judgment.sensor}:" for judgment in robot.trends.latest())
-        unheard = [f"now, {line}" for line in case.evidence if not line.startswith(heard)]
+        # The arbiter also knows of sensors that never spoke.
+        heard = {judgment.sensor for judgment in robot.trends.latest()}
+        unheard = [
+            f"now, {line}" for line in case.evidence if re.split("[ :]", line)[0] not in heard
+        ]
         notes = recall(self._means.notes, f"{case.summary} {goal}")
         return Background([*unheard, *robot.trends.lines(robot.now())], goal, notes, robot.frame())
 

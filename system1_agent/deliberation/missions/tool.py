@@ -15,6 +15,8 @@ from ..blocking import OneAtATime
 from ..consultation import Argument, Option, Value
 from ..text import inert, mask
 
+__all__ = ["Argument", "Tool", "ToolError", "UserTool", "load_tools"]
+
 ENTRY_POINTS = "system1_agent.tools"
 MAX_RESULT_BYTES = 400
 _RESERVED = ("plan", "finish", "give_up", "remember")

@@ -1,0 +1,62 @@
+"""Tells the robot a plain command, an answer, a note or a mission. With no words, shows its status
+and its open questions.
+
+examples: system1 tell stop
+          system1 tell turn left 90 degrees
+          system1 tell "go down the corridor and stop at the red box"
+
+It exits with 0 when done, 1 when failed or cancelled, and 3 when the reply is a question back.
+"""
+
+import argparse
+import json
+import sys
+from dataclasses import asdict
+
+from ..deliberation.missions.commands import Commands, Drive
+from ..deliberation.missions.mission import Outcome
+from ..deliberation.missions.word_list import WordList
+from ..settings import load_settings
+from ..vocabulary import InputError, Move
+
+_EXIT_CODES = {Outcome.DONE: 0, Outcome.UNCLEAR: 3}
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("words", nargs="*", metavar="WORD")
+    parser.add_argument("--namespace", default="", help="the robot's")
+    parser.add_argument(
+        "--config",
+        metavar="ROBOT_FILE",
+        help="so that your own words for stop go straight to the arbiter too",
+    )
+    parser.add_argument(
+        "--wait", type=float, default=10.0, metavar="S", help="how long to look for the robot"
+    )
+    parser.add_argument("--json", action="store_true", help="print JSON")
+
+
+def run(options: argparse.Namespace) -> int:
+    # Bytes that are no UTF-8 arrive as surrogates, which no ROS message can hold.
+    text = " ".join(options.words).encode(errors="replace").decode()
+    if not 0 < options.wait <= 3600:
+        raise InputError("--wait must be above 0 and at most 3600")
+    additions = load_settings(options.config).missions.words if options.config else {}
+    is_stop = Commands(WordList(additions)).understand(text) == Drive(Move.STOP)
+    try:
+        from ..nodes.teller import Teller
+    except ImportError as error:
+        raise InputError(f"needs ROS 2 and this package's colcon build ({error})") from None
+    with Teller(options.namespace, options.wait) as teller:
+        result = teller.stop() if is_stop else teller.tell(text, _show)
+    if options.json:
+        print(json.dumps(asdict(result), ensure_ascii=False))
+    else:
+        print(
+            result.reply if result.outcome in _EXIT_CODES else f"{result.outcome}: {result.reply}"
+        )
+    return _EXIT_CODES.get(result.outcome, 1)
+
+
+def _show(stage: str) -> None:
+    print(stage, file=sys.stderr, flush=True)

@@ -1,0 +1,164 @@
+"""The escalation server's node: cases, missions, and the operator's questions."""
+
+from __future__ import annotations
+
+import asyncio
+import time
+from collections import Counter
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from dataclasses import asdict
+from functools import partial
+from typing import Any
+
+from rclpy.executors import SingleThreadedExecutor
+from rclpy.qos import DurabilityPolicy, QoSProfile
+from std_srvs.srv import Trigger
+
+from system1_agent import msg
+from system1_agent.action import Deliberate, Mission
+
+from ..deliberation.adviser import Adviser
+from ..deliberation.consultation import MAX_DEADLINE
+from ..deliberation.escalation import decide
+from ..deliberation.missions.commands import Commands
+from ..deliberation.missions.desk import Desk
+from ..deliberation.missions.mission import Means, Outcome
+from ..deliberation.missions.notes import Notes
+from ..deliberation.missions.questions import Question, Questions
+from ..deliberation.missions.robot import Orders
+from ..deliberation.missions.tool import ToolError, UserTool, load_tools
+from ..deliberation.missions.word_list import WordList
+from ..recording.storage import storage_folder
+from ..settings import Settings
+from ..settings.planner import Backend
+from ..vocabulary import Decider, Event, InputError, Move, Order, Report
+from .agent_node import ERROR, OK, WARN, AgentNode, Diagnosis, run_nodes
+from .case_messages import case_from_message, verdict_to_message
+from .coroutines import Coroutines
+from .escalation_robot import RosRobot
+from .messages import seconds
+from .planner_link import PlannerLink
+
+Feedback = Callable[[Any], None]
+_KEPT = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
+
+
+class EscalationNode(AgentNode):
+    def __init__(self) -> None:
+        super().__init__("escalation")
+        planner, missions = self.settings.planner, self.settings.missions
+        self._coroutines = coroutines = Coroutines(self)
+        self._verdicts = Counter(dict.fromkeys((Decider.PLANNER, Decider.FALLBACK), 0))
+        self._adviser = None
+        if planner.backend != Backend.NONE:
+            self._planner = PlannerLink(coroutines, planner)
+            self._adviser = Adviser(
+                partial(self._planner.consult, self.get_namespace()), planner.rest
+            )
+
+        robot, words = RosRobot(self, coroutines), WordList(missions.words)
+        self._orders = Orders(robot)
+        self._questions = self.create_publisher(msg.Questions, "system1/questions", _KEPT)
+        self._show([])
+        questions = Questions(partial(coroutines.on_executor, self._show))
+        notes = Notes(storage_folder(self.settings, self.get_namespace()) / "notes.sqlite", words)
+        tools, self._tool_faults = load_tools(missions.tools)
+        means = Means(missions, robot, self._orders, notes, questions, tools)
+        self._desk = Desk(means, Commands(words), self._adviser)
+
+        self.listen(msg.Event, "system1/events", self._on_event, 50)
+        self.listen(msg.Order, "system1/orders", self._on_order, 10)
+        self.listen(msg.Report, "system1/reports", self._on_report, 10)
+        for name, tool in tools.items():
+            coroutines.offer(Trigger, f"system1/tools/{name}", partial(_trigger, tool))
+        coroutines.serve(Deliberate, "system1/deliberate", self._deliberate)
+        coroutines.serve(Mission, "system1/mission", self._tell)
+
+    def stop(self) -> None:
+        self._coroutines.cancel_goals()
+
+    def close(self) -> None:
+        self._coroutines.close()
+
+    def change(self, settings: Settings) -> None:
+        raise InputError("set this on the arbiter")
+
+    def diagnose(self) -> Iterator[Diagnosis]:
+        adviser = self._adviser
+        if adviser is None:
+            level, message = OK, "no planner is configured, so the fallback decides"
+        elif absence := self._planner.absence:
+            level, message = WARN, f"the fallback decides: {absence}"
+        elif adviser.fault:
+            resting = "the planner is left alone" if adviser.is_resting else "the planner failed"
+            level, message = WARN, f"{resting}: {adviser.fault}"
+        else:
+            level, message = OK, "the planner decides"
+        counts = tuple((f"by the {by}", str(count)) for by, count in self._verdicts.items())
+        yield Diagnosis("verdicts", level, message, counts)
+        if self._tool_faults:
+            yield Diagnosis("tools", ERROR, "; ".join(self._tool_faults))
+
+    async def _deliberate(self, goal: Any, feedback: Feedback) -> tuple[Any, bool]:
+        started = time.monotonic()
+        try:
+            case = case_from_message(goal.situation)
+        except InputError as error:
+            return Deliberate.Result(verdict=msg.Verdict(reason=str(error))), False
+        if not self.active:
+            return Deliberate.Result(verdict=msg.Verdict(reason="the server is not active")), False
+
+        def progress(stage: str) -> None:
+            feedback(Deliberate.Feedback(stage=stage, elapsed=time.monotonic() - started))
+
+        allowed = goal.deadline if goal.deadline > 0 else self.settings.planner.deadline
+        background = self._desk.background(case)
+        left = min(allowed, MAX_DEADLINE) - (time.monotonic() - started)
+        verdict = await decide(case, background, self._adviser, left, progress)
+        self._verdicts[verdict.by] += 1
+        return Deliberate.Result(verdict=verdict_to_message(verdict)), True
+
+    async def _tell(self, goal: Any, feedback: Feedback) -> tuple[Any, bool]:
+        def progress(stage: str, distance: float) -> None:
+            feedback(Mission.Feedback(stage=stage, distance=distance))
+
+        if not self.active:
+            return Mission.Result(outcome="failed", reply="the server is not active"), False
+        try:
+            result = await self._desk.tell(goal.text, progress)
+        except asyncio.CancelledError:
+            return Mission.Result(outcome="cancelled", reply="the robot was told to stop"), False
+        fields = {**asdict(result), "outcome": result.outcome.value}
+        return Mission.Result(**fields), result.outcome is Outcome.DONE
+
+    def _show(self, questions: list[Question]) -> None:
+        shown = [msg.Question(id=q.id, text=q.text, answers=list(q.answers)) for q in questions]
+        self._questions.publish(msg.Questions(open=shown))
+        for question in questions:
+            self.get_logger().info(f"question: {question.text} (answer with `system1 tell`)")
+
+    def _on_event(self, message: msg.Event) -> None:
+        event = Event(seconds(message.stamp), message.name, message.detail)
+        self._coroutines.on_loop(self._desk.take_event, event)
+
+    def _on_order(self, message: msg.Order) -> None:
+        with suppress(ValueError):  # the arbiter refuses it
+            order = Order(message.id, Move(message.move), message.amount)
+            self._coroutines.on_loop(self._desk.take_order, order)
+
+    def _on_report(self, m: msg.Report) -> None:
+        report = Report(m.order_id, m.done, m.amount, m.estimated, m.reason)
+        self._coroutines.on_loop(self._orders.take, report)
+
+
+async def _trigger(tool: UserTool, _: Any) -> Any:
+    try:
+        return Trigger.Response(success=True, message=await tool.call({}))
+    except ToolError as error:
+        return Trigger.Response(success=False, message=f"{error.code}: {error}")
+
+
+if __name__ == "__main__":
+    # The events executor cannot let a service wait for its tool.
+    run_nodes(EscalationNode, executor=SingleThreadedExecutor)

@@ -1,0 +1,116 @@
+"""The planner's node: one robot's own, or with `--fleet [FILE]` one for many robots."""
+
+from __future__ import annotations
+
+import argparse
+import statistics
+import sys
+from collections.abc import Callable, Iterator
+from concurrent.futures import Future
+from typing import TYPE_CHECKING, Any
+
+from rclpy.utilities import remove_ros_args
+
+from system1_agent.action import Consult
+
+from ..deliberation.backends import INSTALL
+from ..deliberation.consultation import PlannerError
+from ..settings import Settings
+from ..settings.planner_file import load_planner_settings
+from ..settings.rangers import ExternalSettings
+from ..vocabulary import InputError
+from .agent_node import ERROR, OK, WARN, AgentNode, Diagnosis, run_nodes
+from .consult_messages import LOCAL_ACTION, choice_to_result, error_to_result, request_from_goal
+from .coroutines import Coroutines
+
+if TYPE_CHECKING:
+    from ..deliberation.planner import Planner
+
+
+class PlannerNode(AgentNode):
+    def __init__(self) -> None:
+        super().__init__("planner")
+        self._planner: Planner | None = None
+        self._unusable = ""  # it stays up to say so, since ending would only get it respawned
+        try:
+            from ..deliberation import planner
+
+            self._planner = planner.Planner(self.settings.planner)
+        except ImportError as error:
+            self._unusable = f"the planner lacks {error.name}, or it is too old; run: {INSTALL}"
+        except PlannerError as error:
+            self._unusable = str(error)
+        self._warming: Future[None] | None = None
+        self._coroutines = Coroutines(self)
+        self._coroutines.serve(Consult, self.action_name(), self._consult)
+
+    def action_name(self) -> str:
+        return LOCAL_ACTION
+
+    def start(self) -> None:
+        if self._planner:
+            self._warming = self._coroutines.start(self._planner.keep_warm())
+
+    def stop(self) -> None:
+        if self._warming:
+            self._warming.cancel()
+
+    def close(self) -> None:
+        self._coroutines.close()
+
+    def change(self, settings: Settings) -> None:
+        raise InputError("set this on the arbiter")
+
+    def diagnose(self) -> Iterator[Diagnosis]:
+        planner, model = self._planner, self.settings.planner.model
+        if planner is None:
+            yield Diagnosis("planner", ERROR, self._unusable)
+            return
+        figures = {
+            "answered": planner.answered,
+            "failed": planner.failed,
+            "waiting": len(planner.queue),
+            "median seconds": round(statistics.median(planner.durations.copy() or [0.0]), 2),
+        }
+        level = ERROR if planner.outage else WARN if planner.warning else OK
+        state = f"{model} is {'ready' if planner.is_warm else 'loading'}"
+        values = tuple((name, str(value)) for name, value in figures.items())
+        yield Diagnosis("planner", level, planner.outage or planner.warning or state, values)
+
+    async def _consult(self, goal: Any, feedback: Callable[[Any], None]) -> tuple[Any, bool]:
+        try:
+            if self._planner is None or not self.active:
+                raise PlannerError(self._unusable or "the planner is not active")
+            choice = await self._planner.consult(
+                request_from_goal(goal), lambda stage: feedback(Consult.Feedback(stage=stage))
+            )
+        except PlannerError as error:
+            return error_to_result(error), False
+        return choice_to_result(choice), True
+
+
+class FleetPlannerNode(PlannerNode):
+    def __init__(self, file: str) -> None:
+        self._file = file
+        super().__init__()
+
+    def action_name(self) -> str:
+        return self.settings.planner.action
+
+    def _declare_settings(self) -> Settings:
+        planner = load_planner_settings(self._file)
+        if not planner.runs_here:
+            raise InputError(f"{self._file}: planner.backend {planner.backend} names no model")
+        # It stands for no one robot, and to it the whole fleet is external.
+        return Settings(sensors={"fleet": ExternalSettings(type="external")}, planner=planner)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--fleet", nargs="?", const="", metavar="FILE")
+    file = parser.parse_args(remove_ros_args(sys.argv)[1:]).fleet
+    run_nodes(PlannerNode if file is None else lambda: FleetPlannerNode(file))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,30 @@
+"""Reads the `planner` section alone, for a planner that serves no one robot."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from ..vocabulary import InputError
+from .fields import build
+from .planner import PlannerSettings
+from .robot_file import read_yaml, unwrap
+
+
+@dataclass(frozen=True)
+class _File:
+    planner: PlannerSettings
+
+
+def load_planner_settings(path: str) -> PlannerSettings:
+    """From a robot file, or one that holds only that section. No path gives the defaults."""
+    if not path:
+        return PlannerSettings()
+    file = Path(path).expanduser()
+    try:
+        data = unwrap(read_yaml(file))
+        entries = data.items() if isinstance(data, dict) else ()
+        section = {key: value for key, value in entries if str(key).split(".")[0] == "planner"}
+        if not section:
+            raise InputError("has no planner section")
+        return build(_File, section).planner
+    except InputError as error:
+        raise InputError(f"{file}: {error}") from None
