@@ -102,9 +102,10 @@ class Answers(nn.Module):
         label = torch.stack([1 - hazard, hazard * ~drops, hazard * drops], 1)
         novelty = (_look(coarse) @ self.whitening + self.shift).square().sum(1).sqrt()
         ended = avg_pool2d(floor.sum(1, keepdim=True).cumsum(2), (4, 3))
+        # The floor's few numbers are scaled up to count beside the backbone's thousands.
         embedding = [
             avg_pool2d(coarse, 2).sqrt().flatten(1),
-            2 * ended.flatten(1),
-            20 * columns.amax(1, keepdim=True),
+            4 * ended.flatten(1),
+            60 * columns.amax(1, keepdim=True),
         ]
         return label, floor, novelty, torch.cat(embedding, 1)

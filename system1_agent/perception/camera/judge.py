@@ -11,7 +11,15 @@ from ..images import Picture, decode
 from ..judge import Judge
 from ..model import Model
 from .glance import Glance
-from .sectors import FINDINGS, describe, doubted, floor_sectors, is_about_driving, label_sectors
+from .sectors import (
+    AT_THE_LENS,
+    FINDINGS,
+    describe,
+    doubted,
+    floor_sectors,
+    is_about_driving,
+    label_sectors,
+)
 from .shipped import shipped_model
 from .view import View
 
@@ -133,7 +141,8 @@ def confidence_limit(novelty: float) -> float:
 
 def _is_about_to_fill(sectors: list[Sector]) -> bool:
     close = [
-        sector.finding is Finding.OBSTACLE and sector.distance <= ABOUT_TO_FILL * sector.near
+        sector.finding is Finding.OBSTACLE
+        and sector.distance <= max(ABOUT_TO_FILL * sector.near, AT_THE_LENS)
         for sector in sectors
     ]
     return bool(close) and sum(close) >= len(close) / 3

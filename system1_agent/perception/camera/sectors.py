@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from bisect import bisect_left
 from collections.abc import Sequence
 
 import numpy as np
@@ -28,61 +29,56 @@ def is_about_driving(labels: Sequence[str]) -> bool:
 def floor_sectors(floor: Picture, view: View) -> list[Sector]:
     """`floor` has the chance that the floor ends in an obstacle, or a drop, by row and column."""
     rows, columns = floor.shape[1:]
-    ended = floor[:, ::-1].cumsum(1)
-    edges = view.distances(rows)
+    ended = np.zeros((2, columns, rows + 1))  # by the lower edge of each row, from the bottom up
+    floor[:, ::-1].transpose(0, 2, 1).cumsum(2, out=ended[..., 1:])
+    either = ended.sum(0)
+    without_floor = either.sum(1).tolist()
     sectors = []
-    for number in range(SECTORS):
+    for number, distances in enumerate(view.distances(rows).T.tolist()):
         share = range(number * columns // SECTORS, math.ceil((number + 1) * columns / SECTORS))
-        distances = edges[:, number]
         # The column with the least floor speaks for the sector, so that a table's leg counts.
-        column = max(share, key=lambda each: ended[:, :, each].sum())
-        finding, distance, confidence = _first_hazard(ended[:, :, column], distances, view.sight)
-        near = min(float(distances[0]), distance)
-        bearing, width = view.bearings[number], view.widths[number]
-        sectors.append(Sector(finding, bearing, width, distance, confidence, near))
+        column = max(share, key=without_floor.__getitem__)
+        finding, distance, confidence = _first_hazard(
+            either[column].tolist(), ended[1, column], distances, view.sight
+        )
+        bearing, width, near = view.bearings[number], view.widths[number], distances[0]
+        sectors.append(Sector(finding, bearing, width, distance, confidence, min(near, distance)))
     return sectors
 
 
-def _first_hazard(ended: Picture, distances: Picture, sight: float) -> tuple[Finding, float, float]:
-    either = ended.sum(0)
-    last = len(either) - 1
-    # The top row also stands for floor that goes on beyond the picture.
-    seen = min(int(np.searchsorted(distances, sight)) - 1, last)
-    begins = int(np.searchsorted(either, DOUBT_BEGINS))
+def _first_hazard(
+    ended: list[float], dropped: Picture, distances: list[float], sight: float
+) -> tuple[Finding, float, float]:
+    """Each list goes by the rows' edges: the chance that the floor has ended, and how far off."""
+    last = len(ended) - 2  # the top row also stands for floor that goes on beyond the picture
+    seen = min(bisect_left(distances, sight) - 1, last)
+    begins = bisect_left(ended, DOUBT_BEGINS) - 1
     if seen < 1:
         return Finding.UNKNOWN, 0.0, 0.0
     if begins >= seen:
-        return Finding.FREE, min(sight, float(distances[last])), 1 - float(either[seen - 1])
-    further = int(np.searchsorted(distances, distances[begins] * SAME_HAZARD_RATIO))
-    ends = min(max(further, begins + round(SAME_HAZARD_ROWS * last)), last - 1)
-    chance = min(float(either[ends]), 1.0)
+        return Finding.FREE, min(sight, distances[last]), 1 - ended[seen]
+    further = bisect_left(distances, distances[begins] * SAME_HAZARD_RATIO)
+    ends = min(max(further, begins + round(SAME_HAZARD_ROWS * last)) + 1, last)
+    chance = min(ended[ends], 1.0)
     if chance < 1 - DOUBT_BEGINS and distances[begins] > DOUBT_REACH * sight:
-        return (
-            Finding.FREE,
-            float(distances[begins]),
-            1 - float(either[begins - 1]) if begins else 1,
-        )
+        return Finding.FREE, distances[begins], 1 - ended[begins]
     if chance < 0.5:
-        return Finding.FREE, float(distances[begins]), 1 - chance
-    finding = Finding.DROP if ended[1, ends] > ended[0, ends] else Finding.OBSTACLE
+        return Finding.FREE, distances[begins], 1 - chance
     # Where a third of its chance has passed: a little short of the likeliest place.
-    row = np.interp(chance / 3, np.append(0, either), np.arange(last + 2))
-    return finding, float(np.interp(row, np.arange(last + 2), distances)), chance
+    row = bisect_left(ended, chance / 3) - 1
+    within = (chance / 3 - ended[row]) / (ended[row + 1] - ended[row])
+    distance = distances[row] + within * (min(distances[row + 1], 2 * sight) - distances[row])
+    return Finding.DROP if dropped[ends] > chance / 2 else Finding.OBSTACLE, distance, chance
 
 
 def label_sectors(finding: Finding, confidence: float, view: View) -> list[Sector]:
-    """One finding for the whole view."""
-    sectors = []
-    for bearing, width, near in zip(view.bearings, view.widths, view.distances(1)[0], strict=True):
-        distance = AT_THE_LENS
-        if finding is Finding.FREE:
-            is_sure = confidence >= 1 - DOUBT_BEGINS
-            distance = max(near, min(CLASSIFIER_SIGHT, view.sight)) if is_sure else near
-        distance = float(min(distance, view.sight))
-        sectors.append(
-            Sector(finding, bearing, width, distance, confidence, min(float(near), distance))
-        )
-    return sectors
+    """One finding for the whole view, from the lens on, so that free clears what blocked left."""
+    is_clear = finding is Finding.FREE and confidence >= 1 - DOUBT_BEGINS
+    distance = min(CLASSIFIER_SIGHT, view.sight) if is_clear else AT_THE_LENS
+    return [
+        Sector(finding, bearing, width, distance, confidence)
+        for bearing, width in zip(view.bearings, view.widths, strict=True)
+    ]
 
 
 def doubted(sector: Sector, most: float) -> Sector:
