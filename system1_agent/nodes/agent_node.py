@@ -121,7 +121,7 @@ class AgentNode(LifecycleNode):
         loose = ParameterDescriptor(dynamic_typing=True)
         for name, value in values.items():
             if name in given:
-                self.set_descriptor(name, loose, Parameter(name, value=value))
+                self.set_descriptor(name, loose, Parameter(name, value=value).get_parameter_value())
             else:
                 self.declare_parameter(name, value, loose)
         return settings
@@ -168,7 +168,7 @@ def _values(parameters: Iterable[Parameter]) -> dict[str, Any]:
     return {p.name: list(p.value) if isinstance(p.value, array) else p.value for p in parameters}
 
 
-def run_nodes(*makers: Callable[[], AgentNode]) -> None:
+def run_nodes(*makers: Callable[[], AgentNode], executor: Callable[[], Any] | None = None) -> None:
     """The whole life of one of our processes."""
     ending: list[int] = []
     # rclpy's own handlers end the context first, and then no last zero could be sent.
@@ -178,16 +178,16 @@ def run_nodes(*makers: Callable[[], AgentNode]) -> None:
     nodes: list[AgentNode] = []
     try:
         nodes.extend(make() for make in makers)
-        executor = quickest_executor()
+        spinner = (executor or quickest_executor)()
         for node in nodes:
-            executor.add_node(node)
+            spinner.add_node(node)
             if node.settings.autostart:
                 node.trigger_configure()
                 node.trigger_activate()
         if descriptor := os.environ.pop(READY_VARIABLE, ""):
             os.write(int(descriptor), b"ready")
         while not ending:
-            executor.spin_once(timeout_sec=0.1)
+            spinner.spin_once(timeout_sec=0.1)
     except InputError as error:
         print(error, file=sys.stderr)
         sys.exit(BAD_INPUT)
