@@ -5,7 +5,7 @@ import json
 import os
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
@@ -83,8 +83,8 @@ def _ring(file: Path) -> Figure:
     return Figure("Sonar ring: accuracy on held-out blocks", f"{score.accuracy:.3f}", baseline)
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(prog="./run bench sensors", description=__doc__)
+def print_figures(name: str, doc: str | None, figures: Callable[[Path], list[Figure]]) -> None:
+    parser = argparse.ArgumentParser(prog=f"./run bench {name}", description=doc)
     parser.add_argument("--json", action="store_true", help="print JSON")
     options = parser.parse_args()
     if not DATA.is_dir():
@@ -99,4 +99,4 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    main()
+    print_figures("sensors", __doc__, figures)

@@ -1,4 +1,4 @@
-"""Scores the IMU's judge on one robot's logs, which it learns from in the order given.
+"""Scores the IMU's judge on one robot's logs, learning first from those without collisions.
 
 Rows that have a value in a column `window` hold one collision for each value. All others are
 taken for ordinary driving.
@@ -34,7 +34,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> int:
-    logs = [imu_scoring.imu_log(read_table(file), options.rate) for file in options.files]
+    by_file = {file: imu_scoring.imu_log(read_table(file), options.rate) for file in options.files}
+    names = sorted(by_file, key=lambda file: any(by_file[file].windows))
+    logs = [by_file[file] for file in names]
     given = replace(DEFAULTS, sensitivity=options.sensitivity, rate_unit=options.rate_unit)
     said, settings = imu_scoring.judged(logs, given)
     units = {key: getattr(settings, key) for key in UNITS}
@@ -43,8 +45,10 @@ def run(options: argparse.Namespace) -> int:
         for key, unit in units.items()
         if unit != getattr(DEFAULTS, key)
     ]
+    if all(logs[0].windows):
+        lines.append("It takes these collisions for the robot's normal: add a log of its driving.")
     files = {}
-    for file, log, of_log in zip(options.files, logs, said, strict=True):
+    for file, log, of_log in zip(names, logs, said, strict=True):
         if all(one.label == BROKEN for one in of_log):
             raise InputError(f"{file}: {of_log[-1].reason}")
         score = imu_scoring.score_imu(log, of_log)

@@ -37,7 +37,8 @@ def examples_from(table: Table, label: str = "", ignore: Sequence[str] = ()) -> 
     numeric = [column for column in range(len(table.names)) if table.holds_numbers(column)]
     ignored = {table.column(name) for name in ignore}
     ignored |= {column for column in map(table.find, PLACE_COLUMNS) if column is not None}
-    ignored |= {0} if any(table.names) and not table.names[0] else set()
+    if any(table.names):  # a column that was left without a name numbers the rows
+        ignored |= {column for column in numeric if not table.names[column]}
     target = _label_column(table, label, {*numeric, *ignored})
     columns = [column for column in numeric if column not in {target, *ignored}]
     if not 0 < len(columns) <= MAX_ENTRIES:

@@ -32,7 +32,8 @@ _UNIT = re.compile(r"[\[(].*[\])]|[mck]?[msg]|.*/s.?.?|rad|deg|%|-")
 
 class Row(NamedTuple):
     line: int
-    cells: list[str]
+    cells: list[str]  # without the empty ones at its end, until the table's width is known
+    separators: int = 0
 
 
 @dataclass(frozen=True)
@@ -75,7 +76,7 @@ class Table:
         """NaN where a value is missing."""
         values = [number(cell, self.decimal_mark) for cell in self.texts(column)]
         if None in values:
-            line, cells = self.rows[values.index(None)]
+            line, cells, _ = self.rows[values.index(None)]
             name = self.names[column] or f"column {column + 1}"
             raise self.error(f"line {line}: {name} is {cells[column][:40]!r}, which is no number")
         return np.array(values, dtype=np.float64)
@@ -123,7 +124,7 @@ def _separator(text: str) -> str:
     divided = {
         separator: sum(
             len(cells) > 1 and any(map(is_number, cells))
-            for _, cells in _rows(sample, separator)[:SAMPLE_ROWS]
+            for _, cells, _ in _rows(sample, separator)[:SAMPLE_ROWS]
         )
         for separator in _SEPARATORS
     }
@@ -145,7 +146,7 @@ def _rows(text: str, separator: str) -> list[Row]:
             while cells and not cells[-1]:
                 cells.pop()
             if cells and not cells[-1].endswith(_END):
-                rows.append(Row(line, cells))
+                rows.append(Row(line, cells, len(raw) - 1))
             elif cells:
                 break
             line = reader.line_num + 1
@@ -163,28 +164,32 @@ def _split_header(rows: list[Row]) -> tuple[tuple[str, ...], list[Row]]:
         for at, count in enumerate(counts)
         if count and 2 * (count + sum(map(is_missing, rows[at].cells))) > usual
     )
-    header = max(reversed(rows[:start]), key=_likeness_to_names, default=Row(0, [])).cells
-    if 2 * len(header) <= len(rows[start].cells):
-        header = []
+    header = max(reversed(rows[:start]), key=_likeness_to_names, default=Row(0, []))
+    if 2 * len(header.cells) <= len(rows[start].cells):
+        header = Row(0, [])
     body = [
         row
         for row in rows[start:]
-        if row.cells != header
+        if row.cells != header.cells
         and not _REMARK.match(row.cells[0])
         and not (row.cells[0].lower().rstrip(":") in _SUMMARIES and is_number(rows[start].cells[0]))
         and (usual == 1 or len(row.cells) > 1 or is_number(row.cells[0]))
     ]
-    widths = Counter(len(row.cells) for row in body)
-    width = max(len(header), widths.most_common(1)[0][0]) if header and body else max(widths or [0])
-    if not body or width > MAX_COLUMNS:
+    widest = max((len(row.cells) for row in body), default=0)
+    if not body or max(widest, len(header.cells)) > MAX_COLUMNS:
         raise InputError(f"must have a row of numbers, and at most {MAX_COLUMNS} columns")
-    for line, cells in body:
-        if len(cells) > width or (header and len(cells) > len(header) + 1):
-            raise InputError(f"line {line} has {len(cells)} cells, but {len(header)} have names")
+    names = [name.lstrip("# ") for name in header.cells]
+    room = header.separators + 1 if names else widest
+    if widest == room + 1 and all(
+        row.cells[0] == str(at) and row.separators == room for at, row in enumerate(body[:9], 1)
+    ):
+        names, room = ["", *names], widest  # R numbers the rows, in a column that has no name
+    width = max(widest, len(names))
+    for line, cells, _ in body:
+        if len(cells) > room:
+            raise InputError(f"line {line} has {len(cells)} cells, but the header has {room}")
         cells.extend([""] * (width - len(cells)))
-    names = [name.lstrip("# ") for name in header]
-    # R and pandas can leave the first column, which numbers the rows, out of the header.
-    return (*[""] * (width - len(names)), *names), body
+    return (*names, *[""] * (width - len(names))), body
 
 
 def _likeness_to_names(row: Row) -> int:
@@ -194,7 +199,7 @@ def _likeness_to_names(row: Row) -> int:
 def _decimal_mark(rows: list[Row], separator: str) -> str:
     if mark := decimal_mark(cell for row in rows for cell in row.cells):
         return mark
-    for line, cells in rows:
+    for line, cells, _ in rows:
         for cell in cells:
             if "," in cell and is_number(cell):
                 if separator == ";":

@@ -1,4 +1,5 @@
 import json
+import re
 
 import pytest
 
@@ -27,11 +28,11 @@ def test_a_ranger_that_misses_the_wall_scores_badly(capsys, tmp_path):
 
 
 def test_an_imu_log_in_g_is_named_and_scored(data, capsys):
-    logs = [str(data / "imu/diablo" / name) for name in ("normal.csv", "collisions.csv")]
+    logs = [str(data / "imu/diablo" / name) for name in ("collisions.csv", "normal.csv")]
     assert main(["eval", "imu", *logs, "--miss-rate", "20%"]) == 0
     report = capsys.readouterr().out
     assert "set acceleration_unit: g" in report
-    assert "of 132 collisions" in report
+    assert int(re.search(r"caught (\d+) of 132", report)[1]) >= 0.7 * 132
     assert "To miss at most 20.0% of the hazards, set confidence.sure to" in report
 
 

@@ -245,7 +245,7 @@ def test_the_roomba_is_lifted_until_it_is_put_back(load):
         assert scores(load(f"roomba/{name}"))[0].stretches == {}
 
 
-@pytest.mark.parametrize("name", ["floor_{}_01", "floor_{}_02", "asphalt_{}_00"])
+@pytest.mark.parametrize("name", ["floor_{}_01", "floor_{}_02", "asphalt_{}_03"])
 def test_a_skid_steered_robot_neither_slips_nor_stalls_in_ordinary_driving(data, load, name):
     log = load(f"husky/{name.format('imu')}.csv")
     wheels = read_table(data / "imu/husky" / f"{name.format('wheels')}.csv")

@@ -8,6 +8,7 @@ LEAST_TURN = 0.3  # rad/s
 LEAST_SPEED = 0.08  # m/s
 # A skid-steered robot turns only about half as fast as its wheels say.
 LEAST_AGREEMENT = 0.2
+LEAST_VIBRATION = 0.35  # of the usual at that speed
 LASTING = 0.8
 
 
@@ -33,7 +34,7 @@ class Traction:
         speed = wheels.speed
         expected = self._vibration_by_speed * speed
         moves = speed > LEAST_SPEED
-        stalls = moves and self._driven > 3 and vibration < LEAST_AGREEMENT * expected
+        stalls = moves and self._driven > 3 and vibration < LEAST_VIBRATION * expected
         if moves and not stalls:
             self._driven += interval
             # It follows the smoothest floor: rough ground must not make the next seem a stall.
