@@ -1,9 +1,10 @@
 """Starts one planner for a fleet: ros2 launch system1_agent planner.launch.py config:=FILE"""
 
-from launch import LaunchDescription
 from launch.actions import DeclareLaunchArgument
 from launch.substitutions import LaunchConfiguration
 from launch_ros.actions import Node
+
+from launch import LaunchDescription
 
 
 def generate_launch_description() -> LaunchDescription:

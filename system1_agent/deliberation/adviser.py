@@ -45,7 +45,12 @@ class Adviser:
         if not request.admits(choice):
             raise self._failure("the planner chose what is not on offer")
         self._failures, self.fault = 0, ""
-        return replace(choice, reason=shorten(choice.reason, 200))
+        # A model's words reach terminals and logs, where control characters are commands.
+        arguments = {
+            name: shorten(value, 4000) if isinstance(value, str) else value
+            for name, value in choice.arguments.items()
+        }
+        return replace(choice, arguments=arguments, reason=shorten(choice.reason, 200))
 
     def _failure(self, fault: str) -> PlannerError:
         self.fault = shorten(fault, 300)

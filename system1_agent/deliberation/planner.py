@@ -23,7 +23,7 @@ MAX_DESCRIPTION_TOKENS = 80
 CHECK_PATIENCE = 10.0
 LOAD_PATIENCE = 600.0
 CHECK_PERIOD = 15.0
-CHECK_PERIOD_WHEN_DOWN = 2.0
+FIRST_CHECK_PERIOD = 1.0  # after a failure
 _DESCRIBE = "This is a small robot's view. In one sentence: what is on the floor ahead, and where?"
 
 
@@ -84,9 +84,11 @@ class Planner:
             self.is_warm, self.outage = False, "the model server does not answer; restart it"
 
     async def keep_warm(self) -> None:
+        pause = FIRST_CHECK_PERIOD
         while True:
             await self.warm_up()
-            await asyncio.sleep(CHECK_PERIOD if self.is_warm else CHECK_PERIOD_WHEN_DOWN)
+            await asyncio.sleep(CHECK_PERIOD if self.is_warm else pause)
+            pause = FIRST_CHECK_PERIOD if self.is_warm else min(2 * pause, CHECK_PERIOD)
 
     async def use_of_frames(self) -> FrameUse:
         viewer = self._model if await self._model.sees() else self._describer

@@ -11,7 +11,6 @@ from ..vocabulary import Finding, Judgment, Sector, Sense, Status
 WINDOW = 5.0
 RATE_WINDOW = 1.0
 SAMPLE_PERIOD = 0.1
-MAX_SENSORS = 64
 LASTING = 0.5  # s; a finding that was briefer is taken for noise
 JUMP = 0.25  # m between samples, past which they are of different things
 STEADY = 0.03  # m/s
@@ -28,10 +27,8 @@ class Trends:
         self._judgments: dict[str, deque[Judgment]] = {}
 
     def take(self, judgment: Judgment) -> None:
-        if judgment.sensor not in self._judgments and len(self._judgments) >= MAX_SENSORS:
-            return
         past = self._judgments.setdefault(judgment.sensor, deque())
-        if past and judgment.captured < past[-1].captured:  # the clock was rewound
+        if past and judgment.captured < past[-1].captured - RATE_WINDOW:  # the clock was rewound
             past.clear()
         if len(past) > 1 and judgment.captured - past[-2].captured < SAMPLE_PERIOD:
             past.pop()

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 import time
+from dataclasses import replace
 from typing import Any
 
 from nav_msgs.msg import Odometry
@@ -46,6 +47,7 @@ class RosRobot:
         self.trends = Trends()
         self.now = node.now
         self._coroutines = coroutines
+        self._sensors = node.settings.sensors
         self._orders = node.create_publisher(msg.Order, "system1/orders", 10)
         self._release = node.create_client(Trigger, "system1/release")
         self._decision = _Latest(node, msg.Decision, "system1/decision")
@@ -98,4 +100,9 @@ class RosRobot:
         return bool(response and response.success)
 
     def _on_judgment(self, message: msg.Judgment) -> None:
-        self._coroutines.on_loop(self.trends.take, judgment_from_message(message))
+        if message.sensor not in self._sensors:
+            return
+        judgment, now = judgment_from_message(message), self.now()
+        if abs(now - judgment.captured) > FRESH:  # someone else's judge, on another clock
+            judgment = replace(judgment, captured=now)
+        self._coroutines.on_loop(self.trends.take, judgment)

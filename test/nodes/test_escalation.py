@@ -194,6 +194,7 @@ def test_the_planner_outlives_an_escalation_server_killed_in_mid_case(graph, ser
     graph.diagnosis("verdicts", "the planner decides")
     assert graph.cases.verdict().by == "planner"
     assert graph.pid("planner") == planner
+    assert tell(graph, "resume") == (0, "Resumed.\n")
 
 
 def test_the_frame_reaches_a_model_that_sees_scaled_down():

@@ -73,9 +73,9 @@ class Server:
             yield
         except (ConnectionError, httpx.ConnectError):
             raise PassingError(f"no model server answers at {where}; {self._when_absent}") from None
-        except httpx.HTTPError as error:
+        except (httpx.HTTPError, httpx.InvalidURL) as error:
             raise PassingError(f"the model server broke off ({type(error).__name__})") from None
-        except (ValueError, TypeError, LookupError, AttributeError, RecursionError):
+        except (ValueError, TypeError, LookupError, AttributeError, OverflowError, RecursionError):
             protocol = self._settings.backend
             raise PassingError(f"what {where} sent is not the {protocol} protocol") from None
 

@@ -43,6 +43,8 @@ class Desk:
                 return await self._drive(Drive(Move.STOP))
             if understood == Say(Meaning.STATUS):
                 return Result(Outcome.DONE, self._status())
+            if understood == Say(Meaning.RELEASE):
+                return await self._hear(Say(Meaning.RELEASE))
             # A mission's question comes first, so that a "yes" to it never releases a spot.
             for question in self._means.questions.open:
                 if not question.answers:
@@ -104,7 +106,7 @@ class Desk:
             if forgotten := self._means.notes.forget(said.text):
                 return Result(Outcome.DONE, f"Forgot: {'; '.join(forgotten)}")
             return Result(Outcome.FAILED, "no note holds those words")
-        question = next(iter(self._means.questions.open), None)
+        question = next((one for one in self._means.questions.open if one.answers), None)
         if question is None and said.meaning is not Meaning.RELEASE:
             return Result(Outcome.UNCLEAR, "No question is open. What should I do?")
         refuses = said.meaning is Meaning.REFUSE

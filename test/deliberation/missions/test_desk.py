@@ -169,6 +169,11 @@ def test_the_models_word_is_not_enough(rig, script, told):
     assert result.outcome == "failed" and told in result.reply
 
 
+def test_a_models_words_cannot_command_the_terminal(rig):
+    reply = rig(Choice("give_up", {"reply": "\x1b[2Jno\ud800"})).tell().reply
+    assert reply == "the planner gave up: [2Jno"
+
+
 def test_a_refused_finish_can_be_made_good(rig):
     robot = rig(plan(ending="at_an_obstacle"), FINISH, forward(3), FINISH, wall=1.0)
     assert robot.tell().outcome == "done"
@@ -237,6 +242,8 @@ def test_a_missions_question_takes_the_answer_before_a_release_can(rig):
         assert (await mission).outcome == "done"
         assert '[operator] "yes", asked "This door?"' in robot.requests[-1].account
         assert (robot.releases, len(robot.shown)) == (0, 1)
+        assert (await robot.telling("release")).reply == "Released."
+        await until(lambda: not robot.shown)
 
     asyncio.run(run())
 
