@@ -107,7 +107,8 @@ class Stage:
         self._gazebo.step()
         self._gazebo.spawn(_lamp(scene))
         self._is_lit = True
-        self._add("room", _room(scene.floor))
+        self._add("floor", _floors(scene.floor))
+        self._add("outer_wall", _outer_walls(scene.floor))
         for name, thing in scene.things.items():
             self._add(f"thing_{name}", [thing])
 
@@ -132,16 +133,19 @@ def _lamp(scene: Scene) -> str:
     )
 
 
-def _room(floor: Floor) -> list[Thing]:
+def _floors(floor: Floor) -> list[Thing]:
     ground = Thing(
         z=-floor.height - 0.1, length=ROOM, width=ROOM, height=0.1, brightness=floor.brightness / 2
     )
+    return [replace(floor, z=-floor.height), ground]
+
+
+def _outer_walls(floor: Floor) -> list[Thing]:
     wall = Thing(z=-floor.height, length=0.1, width=ROOM, height=3)
-    walls = [
+    return [
         replace(wall, x=side.real * ROOM / 2, y=side.imag * ROOM / 2, yaw=float(np.angle(side)))
         for side in (1, 1j, -1, -1j)
     ]
-    return [replace(floor, z=-floor.height), ground, *walls]
 
 
 def _part(number: int, thing: Thing, folder: Path) -> str:

@@ -33,7 +33,7 @@ class Truth:
     pose: Pose
     speed: float = 0.0
     turn_rate: float = 0.0
-    touching: frozenset[str] = frozenset()  # the names of things, or `room`
+    touching: frozenset[str] = frozenset()  # things by name, `floor` or `outer_wall`
     has_fallen: bool = False
 
 

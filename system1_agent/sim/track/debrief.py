@@ -16,7 +16,7 @@ SIZE = (640, 480)
 def write_debrief(episode: Episode, stem: Path) -> None:
     stem.parent.mkdir(parents=True, exist_ok=True)
     picture(episode).save(f"{stem}.png")
-    Path(f"{stem}.log").write_text("".join(f"{line}\n" for line in _log(episode)))
+    Path(f"{stem}.log").write_text("\n".join([*_log(episode), ""]), encoding="utf-8")
 
 
 def picture(episode: Episode) -> Image.Image:

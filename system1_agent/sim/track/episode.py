@@ -47,6 +47,7 @@ class Track:
     def __init__(self) -> None:
         self._gazebo = Gazebo(WORLD)
         self._stage = Stage(self._gazebo)
+        self._robot: SimulatedRobot | None = None
 
     def __enter__(self) -> Track:
         return self
@@ -65,12 +66,12 @@ class Track:
         """The guard's clock starts at zero, so it must be a new one. By default it is an Agent."""
         episode = Episode(scenario, replace(settings, mode=scenario.mode))
         guard = guard or Agent(episode.settings)
+        if self._robot:
+            self._robot.remove()
+            self._robot = None
         self._stage.show(scenario.scene)
-        robot = SimulatedRobot(self._gazebo, settings, hardware, scenario.start, seed)
-        try:
-            _Run(episode, guard, robot, self._stage).drive()
-        finally:
-            robot.remove()
+        self._robot = SimulatedRobot(self._gazebo, settings, hardware, scenario.start, seed)
+        _Run(episode, guard, self._robot, self._stage).drive()
         return episode
 
 
@@ -111,10 +112,11 @@ class _Run:
         while True:
             speaks = len(self._episode.moments) % DRIVER_TICKS == 0
             step = self._tick(leg.driver(robot.truth) if speaks else [])
-            if robot.truth.has_fallen:
+            # The body meets the floor only when a wheel or a caster has gone over its edge.
+            if robot.truth.has_fallen or "floor" in robot.truth.touching:
                 raise LostError("fell")
             if touched := robot.truth.touching - {self._may_touch}:
-                raise LostError("fell" if "room" in touched else f"touched {min(touched)}")
+                raise LostError(f"touched {min(touched)}")
             if leg.is_won(robot.truth, step.decision):
                 return
             if robot.time - self._start >= time_limit:

@@ -72,7 +72,8 @@ class Scenario:
                     raise InputError(f"legs.{name}.take_away: there is no {leg.take_away}")
                 things.remove(leg.take_away)
             places = [*things, "floor"]
-            if leg.goal in (Goal.STOP, Goal.APPROACH, Goal.TOUCH) and leg.thing not in places:
+            needs_thing = leg.goal in (Goal.STOP, Goal.APPROACH, Goal.TOUCH)
+            if (needs_thing or leg.thing) and leg.thing not in places:
                 hint = suggestion(leg.thing, places)
                 raise InputError(f"legs.{name}.thing: there is no {leg.thing!r}{hint}")
 

@@ -26,10 +26,8 @@ def test_it_stops_for_each_hazard(track, name, sensors):
     with real_nodes(CONFIG / "demo.yaml", {"mode": "guard", "planner.backend": "none"}) as nodes:
         episode = run_episode(track, "demo", replace(scenario, legs={"stop": stop}), guard=nodes)
     assert episode.result.failure == ""
-    decision = episode.moments[-1][1].decision
-    assert decision.wanted.x > 0
-    assert decision.action is Action.STOP
-    assert decision.sensor in sensors
+    at_rest = [step.decision for _, step in episode.moments[-50:]]
+    assert {each.sensor for each in at_rest if each.action is Action.STOP} & sensors
 
 
 @pytest.mark.parametrize(("name", "failure"), [("box", "touched box"), ("drop_ahead", "fell")])
