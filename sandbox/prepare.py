@@ -67,6 +67,10 @@ class Sandbox:
         activate = self._activation()
         build = "colcon build --base-paths src --cmake-args -DBUILD_TESTING=OFF"
         self._run(["bash", "-c", f"{activate}{build}"])
+        for live in ("config", "launch"):  # so that an edit there needs no build
+            installed = self.folder / "install/system1_agent/share/system1_agent" / live
+            shutil.rmtree(installed)
+            installed.symlink_to(ROOT / live)
         overlay = shlex.quote(str(self.folder / "install/local_setup.bash"))
         # Asking colcon's scripts once, and not at every run, saves a third of a second each time.
         exports = f"{activate}source {overlay}; " + "".join(
@@ -129,7 +133,7 @@ def prepare(folder: Path) -> None:
     (folder / "COLCON_IGNORE").touch()
     sandbox = Sandbox(folder)
     package = [ROOT / "CMakeLists.txt", ROOT / "package.xml"]
-    for pattern in ("msg/*.msg", "action/*.action", "scripts/*", "launch/*.py"):
+    for pattern in ("msg/*.msg", "action/*.action", "scripts/*"):
         package += sorted(ROOT.glob(pattern))
     steps: list[tuple[str, Callable[[], None], list[Path]]] = [
         ("Installing Gazebo, Ollama and compilers", sandbox.install_programs, [HERE / "conda.txt"]),
@@ -142,7 +146,7 @@ def prepare(folder: Path) -> None:
         fcntl.flock(lock, fcntl.LOCK_EX)
         for number, (title, step, files) in enumerate(steps, 1):
             for file in files:
-                inputs.update(file.read_bytes())
+                inputs.update(file.read_bytes() + (bytes(ROOT) if files is package else b""))
             stamp = folder / f"{step.__name__}.done"
             if stamp.exists() and stamp.read_text() == inputs.hexdigest():
                 continue

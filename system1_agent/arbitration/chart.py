@@ -1,39 +1,46 @@
 """Puts judgments on the floor: what each sensor finds now, and what has slipped out of its view.
 
-Each sense has its own idea of "in view", and clears only what that sense found. So a sonar, which
-looks over a low object and past a drop, can never clear either.
+Each sense clears only what that sense found. So a sonar, which looks over a low object and past a
+drop, can never clear either.
 """
 
 from __future__ import annotations
 
-import math
-from collections.abc import Callable
+from typing import NamedTuple
 
 import numpy as np
 
 from ..settings import Settings
-from ..vocabulary import Finding, Judgment, Sector, Sense
+from ..vocabulary import Finding, Judgment, Sense
 from .footprint import Footprint
-from .free_space import SPACING, FreeSpace
+from .free_space import FreeSpace
 from .hazards import Hazard, Wedges
 from .memory import Memory
-from .plane import NO_POINTS, Mask, Place, Points, gaps, joined
+from .placing import VISION_EDGE, found_by, in_view_of, touched, vision_noise
+from .plane import Floats, Place, Points, gaps, joined
 
 CONFIRMED_WITHIN = 0.12  # m between a point and one of the judgment before
 REMEMBER_WITHIN = 0.7  # m from the body, for what rangers find
-RANGE_NOISE = 0.04
-VISION_NOISE, VISION_NOISE_SHARE = 0.08, 0.15
-VISION_EDGE = 0.04  # m at the picture's edges in which a camera misses things
-FLOOR_SPOT = 0.12
-TOUCH_WIDTH = 1.2
+SAME_THING = 0.16  # m within which two findings may be parts of one obstacle
+TURNED, SHIFTED, TIGHT_TURN = 0.08, 0.04, 0.5  # rad, m, and a turning radius in m
+STILL_TURNING = 0.01  # rad between two judgments
+IMPACT_WIDTH = 1.2
 RELEASE_RADIUS, RELEASE_LASTS = 0.5, 2.0
+
+
+class _Steady(NamedTuple):
+    """What a sensor has found twice running, which makes it worth remembering, and from where."""
+
+    hazards: list[Hazard]
+    place: Place
 
 
 class Chart:
     def __init__(self) -> None:
         self.memory = Memory()
         self._live: dict[str, list[Hazard]] = {}
-        self._steady: dict[str, tuple[list[Hazard], Place]] = {}  # seen twice, worth remembering
+        self._steady: dict[str, _Steady] = {}
+        self._yaws: dict[str, float] = {}  # at each beam's last judgment
         self._free_space = FreeSpace()
         self._released: list[Place] = []
 
@@ -48,53 +55,54 @@ class Chart:
         if judgment.sense is Sense.TOUCH:
             self._take_touch(judgment, place, body)
             return
-        sensor, sure = judgment.sensor, settings.confidence.sure
+        sensor, sense, sure = judgment.sensor, judgment.sense, settings.confidence.sure
         seen = [sector for sector in judgment.sectors if sector.finding is not Finding.UNKNOWN]
-        found = _hazards(judgment, [s for s in seen if s.distance <= reach], place, settings)
-        steady, then = self._steady.get(sensor, ([], place))
-        is_beam = judgment.sense is Sense.RANGE and len(seen) == 1 and seen[0].confidence >= sure
-        may_remember = True
-        if is_beam:
-            found, may_remember = self._narrowed(found, place)
-            self._free_space.add(sensor, Wedges.of(judgment, seen, place), place)
-        elif judgment.sense is Sense.VISION:
-            found = [self._unexplained(hazard, place, sure) for hazard in found]
-            found = [hazard for hazard in found if len(hazard.points)]
-        before = joined([h.points for h in self._live.get(sensor, []) if h.confidence >= sure])
-        self._live[sensor] = found
-        if any(sector.confidence < sure for sector in seen) and judgment.sense is Sense.RANGE:
+        found = found_by(judgment, [s for s in seen if s.distance <= reach], place, settings, body)
+        if sense is Sense.RANGE and any(sector.confidence < sure for sector in seen):
+            self._live[sensor] = found  # an unconfirmed echo neither clears nor leaves anything
             return
-        in_view = _view(judgment, seen, place, sure)
-        self.memory.clear(judgment.sense, lambda points: in_view(points, VISION_EDGE))
-        if is_beam and abs(place.yaw - then.yaw) < 2 * SPACING:
-            # Driving straight, an echo that slips out of a beam cannot be told from one that was
-            # taken away, and remembering it would trap the robot. So only turning leaves any.
-            shift = abs(place.position - then.position)
-            if steady and shift < SPACING and found and not self._jumped(steady, found):
-                return
-            steady = []
-        moved = abs(place.position - then.position) + abs(place.yaw - then.yaw)
-        for hazard in steady:
+        before = _sure_points(self._live.get(sensor, []), sure)
+        is_beam = sense is Sense.RANGE and len(seen) == 1
+        if is_beam:
+            found, lasting = self._narrowed(found, place)
+            self._free_space.add(sensor, Wedges.of(judgment, seen, place), place)
+        elif sense is Sense.VISION:
+            found = [self._unreleased(hazard, place) for hazard in found]
+            found = [self._unranged(h, sure, vision_noise(h.points, place)) for h in found]
+            found = [hazard for hazard in found if len(hazard.points)]
+            # Or a box that is taken away would leave a ghost under the picture's edge.
+            lasting = [self._unranged(h, sure, SAME_THING) for h in found if h.confidence >= sure]
+        else:
+            lasting = [hazard for hazard in found if hazard.confidence >= sure]
+        self._live[sensor] = found
+
+        in_view = in_view_of(judgment, seen, place, sure)
+        self.memory.clear(sense, lambda points: in_view(points, VISION_EDGE))
+        steady = self._steady.get(sensor, _Steady([], place))
+        slipping = self._turned_from(sensor, steady, found, place) if is_beam else steady.hazards
+        if slipping is None:
+            return
+        # A robot at rest has the same picture as before, right up to its edge.
+        moved = abs(place.position - steady.place.position) + abs(place.yaw - steady.place.yaw)
+        for hazard in slipping:
             out_of_view = ~in_view(hazard.points, min(VISION_EDGE, 3 * moved) - 1e-6)
             self.memory.add(hazard.only(out_of_view), place.travelled)
-        candidates = [h for h in found if h.confidence >= sure and may_remember]
-        self._steady[sensor] = [self._confirmed(h, before, place, body) for h in candidates], place
+        self._steady[sensor] = _Steady([_confirmed(h, before, place, body) for h in lasting], place)
 
     def lose(self, sensor: str, place: Place) -> None:
         """A sensor has failed or cannot tell: what it last found is out of view."""
-        self._live.pop(sensor, None)
-        for hazard in self._steady.pop(sensor, ([], place))[0]:
-            self.memory.add(hazard, place.travelled)
+        if self._live.pop(sensor, None) and sensor in self._steady:
+            for hazard in self._steady[sensor].hazards:
+                self.memory.add(hazard, place.travelled)
 
-    def drop(self, sensor: str) -> None:
+    def ignore(self, sensor: str) -> None:
         self._live.pop(sensor, None)
         self._steady.pop(sensor, None)
 
     def remember_impact(self, sensor: str, direction: float, place: Place, body: Footprint) -> None:
-        points = place.to_fixed(_touched(body, direction, TOUCH_WIDTH))
-        self.memory.add(
-            Hazard(sensor, Sense.MOTION, Finding.OBSTACLE, 1.0, points), place.travelled
-        )
+        points = place.to_fixed(touched(body, direction, IMPACT_WIDTH))
+        hazard = Hazard(sensor, Sense.MOTION, Finding.OBSTACLE, 1.0, points)
+        self.memory.add(hazard, place.travelled)
 
     def forget(self) -> None:
         self.memory, self._free_space = Memory(), FreeSpace()
@@ -104,7 +112,7 @@ class Chart:
     def release(self, place: Place) -> None:
         """Forgets what is remembered, and disbelieves the cameras round their nearest hazard."""
         seen = joined([hazard.points for hazard in self.hazards if hazard.sense is Sense.VISION])
-        released = [at for at in self._released if place.travelled - at.travelled < RELEASE_LASTS]
+        released = self._releases(place)
         self.forget()
         if len(seen):
             spot = complex(seen[np.abs(seen - place.position).argmin()])
@@ -113,115 +121,72 @@ class Chart:
             kept = (self._unreleased(h, place) if h.sense is Sense.VISION else h for h in found)
             self._live[sensor] = [hazard for hazard in kept if len(hazard.points)]
 
-    def _narrowed(self, found: list[Hazard], place: Place) -> tuple[list[Hazard], bool]:
-        """An echo's arc without its free parts, and whether it seems to come from a fixed thing."""
-        if not found:
-            return found, False
-        possible = self._free_space.possible(found[0].points, place)
-        return (found, False) if possible is None else ([found[0].only(possible)], True)
+    def _narrowed(self, found: list[Hazard], place: Place) -> tuple[list[Hazard], list[Hazard]]:
+        """An echo's arc without its free parts; and again, if it comes from a fixed thing."""
+        possible = self._free_space.possible(found[0].points, place) if found else None
+        if possible is None:
+            return found, []
+        return [found[0].only(possible)], [found[0].only(possible)]
 
-    def _unexplained(self, hazard: Hazard, place: Place, sure: float) -> Hazard:
-        """Where a ranger has measured the same thing, its distance is the better one."""
-        hazard = self._unreleased(hazard, place)
+    def _turned_from(
+        self, sensor: str, steady: _Steady, found: list[Hazard], place: Place
+    ) -> list[Hazard] | None:
+        """The echo that a beam may have turned away from; None if it is too early to say.
+
+        While the robot drives on, an echo that slips out of a beam cannot be told from one that is
+        taken away, and remembering it would trap the robot. So only tight turns leave any.
+        """
+        is_turning = abs(place.yaw - self._yaws.get(sensor, place.yaw)) > STILL_TURNING
+        self._yaws[sensor] = place.yaw
+        old = joined([hazard.points for hazard in steady.hazards])
+        if not len(old):
+            return []
+        turned = abs(place.yaw - steady.place.yaw)
+        shifted = abs(place.position - steady.place.position)
+        is_gone = not found or gaps(old, found[0].points).min() > CONFIRMED_WITHIN
+        if shifted < TIGHT_TURN * turned and (turned > TURNED or (is_gone and is_turning)):
+            return steady.hazards
+        if is_gone:
+            self.memory.clear(Sense.RANGE, lambda points: gaps(points, old) < SAME_THING)
+        return [] if is_gone or shifted > SHIFTED else None
+
+    def _unranged(self, hazard: Hazard, sure: float, within: float | Floats) -> Hazard:
+        """A camera's hazard without what a ranger has measured too, and measured better."""
         if hazard.finding is Finding.DROP:
             return hazard
-        live = (other for found in self._live.values() for other in found)
-        ranged = joined([h.points for h in live if h.sense is Sense.RANGE and h.confidence >= sure])
-        noise = VISION_NOISE + VISION_NOISE_SHARE * np.abs(hazard.points - place.position) / 2
-        return hazard.only(gaps(hazard.points, ranged) > noise)
+        ranged = [h for found in self._live.values() for h in found if h.sense is Sense.RANGE]
+        return hazard.only(gaps(hazard.points, _sure_points(ranged, sure)) > within)
+
+    def _releases(self, place: Place) -> list[Place]:
+        return [at for at in self._released if place.travelled - at.travelled < RELEASE_LASTS]
 
     def _unreleased(self, hazard: Hazard, place: Place) -> Hazard:
-        spots = [
-            s.position for s in self._released if place.travelled - s.travelled < RELEASE_LASTS
-        ]
-        return (
-            hazard.only(gaps(hazard.points, np.array(spots)) > RELEASE_RADIUS) if spots else hazard
-        )
-
-    @staticmethod
-    def _jumped(steady: list[Hazard], found: list[Hazard]) -> bool:
-        return bool(gaps(steady[0].points, found[0].points).min(initial=np.inf) > CONFIRMED_WITHIN)
-
-    @staticmethod
-    def _confirmed(hazard: Hazard, before: Points, place: Place, body: Footprint) -> Hazard:
-        if hazard.sense is Sense.RANGE:
-            hazard = hazard.only(
-                np.abs(hazard.points - place.position) < body.reach + REMEMBER_WITHIN
-            )
-        return hazard.only(gaps(hazard.points, before) < CONFIRMED_WITHIN)
+        spots = np.array([at.position for at in self._releases(place)], complex)
+        return hazard.only(gaps(hazard.points, spots) > RELEASE_RADIUS) if len(spots) else hazard
 
     def _take_touch(self, judgment: Judgment, place: Place, body: Footprint) -> None:
-        sensor = judgment.sensor
-        pressed = [
-            place.to_fixed(_touched(body, sector.bearing, sector.width))
-            for sector in judgment.sectors
-            if sector.finding is Finding.OBSTACLE
-        ]
-        found = [
-            Hazard(sensor, Sense.TOUCH, Finding.OBSTACLE, judgment.confidence, joined(pressed))
-        ]
-        self._live[sensor] = found if pressed else []
-        if pressed:
-            _, deepest = self._steady.get(sensor, ([], place))
-            ahead = complex(found[0].points.mean()) - place.position
-            if ((place.position - deepest.position) * ahead.conjugate()).real >= 0:
-                self._steady[sensor] = found, place
-        elif sensor in self._steady:
+        sensor, steady = judgment.sensor, self._steady.get(judgment.sensor)
+        pressed = [sector for sector in judgment.sectors if sector.finding is Finding.OBSTACLE]
+        if not pressed:
             # If the robot did not back off, the bumper was let go by whatever pressed it.
-            if abs(self._steady[sensor][1].position - place.position) > 0.002:
+            if steady and abs(steady.place.position - place.position) > 0.002:
                 self.lose(sensor, place)
-            self.drop(sensor)
+            self.ignore(sensor)
+            return
+        points = place.to_fixed(joined([touched(body, s.bearing, s.width) for s in pressed]))
+        found = [Hazard(sensor, Sense.TOUCH, Finding.OBSTACLE, judgment.confidence, points)]
+        self._live[sensor] = found
+        # The obstacle is where the bumper was pressed deepest.
+        toward = (complex(points.mean()) - place.position).conjugate()
+        if not steady or ((place.position - steady.place.position) * toward).real >= 0:
+            self._steady[sensor] = _Steady(found, place)
 
 
-def _touched(body: Footprint, bearing: float, width: float) -> Points:
-    return body.rim(bearing + np.linspace(-0.5, 0.5, 9) * min(width, math.tau)) * 1.02
+def _sure_points(hazards: list[Hazard], sure: float) -> Points:
+    return joined([hazard.points for hazard in hazards if hazard.confidence >= sure])
 
 
-def _hazards(
-    judgment: Judgment, sectors: list[Sector], place: Place, settings: Settings
-) -> list[Hazard]:
-    """One hazard for each finding and tier of confidence."""
-    tiers = settings.confidence
-    groups: dict[tuple[Finding, int], list[Sector]] = {}
-    for sector in sectors:
-        tier = (sector.confidence >= tiers.sure) + (sector.confidence >= tiers.unsure)
-        if sector.finding is not Finding.FREE or tier < 2:
-            groups.setdefault((sector.finding, tier), []).append(sector)
-    return [
-        Hazard(
-            judgment.sensor,
-            judgment.sense,
-            finding,
-            min(sector.confidence for sector in group),
-            Wedges.of(judgment, group, place).arcs(),
-        )
-        for (finding, _), group in groups.items()
-    ]
-
-
-def _view(
-    judgment: Judgment, seen: list[Sector], place: Place, sure: float
-) -> Callable[[Points, float], Mask]:
-    """A test for the points about which this judgment has the last word."""
-
-    def in_view(points: Points, edge: float) -> Mask:
-        if judgment.sense is Sense.FLOOR:
-            floor = [
-                sector._replace(width=0.0) for sector in seen if sector.finding is Finding.FREE
-            ]
-            spots = Wedges.of(judgment, floor, place).arcs() if floor else NO_POINTS
-            return gaps(points, spots) < FLOOR_SPOT
-        wedges = Wedges.of(judgment, seen, place)
-        if judgment.sense is Sense.RANGE:
-            held = wedges.hold(points, beside=0.005, near=0.0, far=RANGE_NOISE)
-        else:
-            # A sure hazard replaces earlier guesses at its place; a doubt replaces nothing.
-            is_sure = np.array(
-                [s.confidence >= sure and s.finding is not Finding.FREE for s in seen]
-            )
-            far = np.where(is_sure, 2 * VISION_NOISE, -VISION_NOISE)
-            held = wedges.hold(points, beside=1e-6, near=-edge, far=far)
-        in_any: Mask = held.sum(axis=1) > 0
-        return in_any
-
-    return in_view
+def _confirmed(hazard: Hazard, before: Points, place: Place, body: Footprint) -> Hazard:
+    if hazard.sense is Sense.RANGE:
+        hazard = hazard.only(np.abs(hazard.points - place.position) < body.reach + REMEMBER_WITHIN)
+    return hazard.only(gaps(hazard.points, before) < CONFIRMED_WITHIN)

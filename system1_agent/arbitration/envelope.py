@@ -18,6 +18,7 @@ from .plane import Floats, Points
 TICK = 0.05  # s between decisions at the most, so it adds to the reaction time
 AIM = 0.03  # m beyond the margin at which to stop, so that noise does not carry the robot inside
 CRAWL = 0.03  # m/s below which an approach is over
+READING_AGE = 0.2
 STEP, MAX_STEPS = 0.025, 80
 FIRST_STEP = 0.002
 GRAZE = 0.0005
@@ -40,11 +41,14 @@ class Envelope:
         """The highest speed to command if the robot must be able to stop within `room`."""
         braking = self.robot.braking
         error = 1.0 if measured else 1.0 + self.robot.speed_error
+        # Since the last reading, such a robot may also have come further than it reckons.
+        room -= (error - 1) * moving_at * READING_AGE
         lag = braking * self.delay
         steady = math.sqrt(lag**2 + 2 * braking * max(room, 0.0)) - lag
-        # A robot that is faster than that covers more ground before its motors answer.
-        left = max(room - moving_at * error * self.delay, 0.0)
-        return min(steady, math.sqrt(2 * braking * left)) / error
+        # A robot that is faster than that must brake harder. Taking off the whole excess would
+        # make it hunt, since its motors answer late.
+        excess = max(moving_at * error - steady - braking * TICK, 0.0)
+        return max(steady - excess / 2, 0.0) / error
 
     def room(self, points: Points, velocity: Velocity, horizon: float) -> Floats:
         """How far the robot may travel for each point; infinite if not met within `horizon`."""

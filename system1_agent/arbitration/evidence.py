@@ -37,7 +37,7 @@ class Evidence:
         if witness is None or taken is None or witness.fault(self.odometer.now):
             return None
         if not witness.counts:
-            self.chart.drop(witness.name)
+            self.chart.ignore(witness.name)
         elif taken.sense is Sense.MOTION:
             if taken.label == Motion.LIFTED:
                 self.chart.forget()

@@ -7,15 +7,17 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from ..settings.robot import Drive
-from ..vocabulary import Velocity
-from .hazard_checks import doubts
+from ..vocabulary import Finding, Velocity
+from .evidence import Evidence
+from .hazard_checks import doubts, measured_obstacle
 from .rules import Effect, Ruling, rulings
 from .situation import Situation
 
 RAMP_START = 0.05
 SAME_WAY = 0.7  # the cosine between two motions that count as alike
 NEAR_MISS_SPEED = 0.12
-NEAR_MISS_CONFIRMATION = 0.3  # s; a phantom is gone by then
+NEAR_MISS_CONFIRMATION = 0.25  # s; a phantom is gone by then
+STILL_THERE = 0.1
 
 
 class Outcome(NamedTuple):
@@ -30,7 +32,7 @@ class Governor:
         self._held: Velocity | None = None
         self._ramp_from = (-math.inf, 0.0)  # when, and from what speed
         self._allowed = Velocity()
-        self._braked: tuple[float, str] | None = None
+        self._braked: tuple[float, str, str, float] | None = None
 
     def govern(self, situation: Situation) -> Outcome:
         now, wanted = situation.now, situation.wanted
@@ -69,16 +71,27 @@ class Governor:
 
     def _watch_braking(self, situation: Situation, outcome: Outcome) -> None:
         """A near miss is an obstacle that halves the speed at a stroke, and then is still there."""
-        self.near_miss = ""
-        obstacle = next((r.limit for r in outcome.found if r.rule.name == "obstacle"), None)
-        if obstacle is None:
+        self.near_miss, now, evidence = "", situation.now, situation.evidence
+        speed = min(self._allowed.speed, evidence.odometer.velocity.speed)
+        if self._braked is None:
+            if speed > max(NEAR_MISS_SPEED, 2 * outcome.allowed.speed):
+                # Judged on the path it was on, since `assist` may have swerved instead.
+                before = replace(situation, wanted=self._allowed, held=False)
+                for scale, reason, sensor, _ in measured_obstacle(before):
+                    if scale < 0.5 and not situation.interlocks.overridden:
+                        self._braked = now, reason, sensor, _nearest(sensor, evidence)
+            return
+        since, reason, sensor, distance = self._braked
+        if _nearest(sensor, evidence) > distance + STILL_THERE:
             self._braked = None
-        elif self._braked is None:
-            speed = min(self._allowed.speed, situation.evidence.odometer.velocity.speed)
-            if speed > NEAR_MISS_SPEED and obstacle.scale * situation.wanted.speed < speed / 2:
-                self._braked = situation.now, obstacle.reason
-        elif situation.now - self._braked[0] >= NEAR_MISS_CONFIRMATION:
-            self.near_miss, self._braked = self._braked[1], None
+        elif now - since >= NEAR_MISS_CONFIRMATION:
+            self.near_miss, self._braked = reason, None
+
+
+def _nearest(sensor: str, evidence: Evidence) -> float:
+    judgment = evidence.witnesses[sensor].judgment
+    sectors = judgment.sectors if judgment else ()
+    return min((s.distance for s in sectors if s.finding is Finding.OBSTACLE), default=math.inf)
 
 
 def _scaled(situation: Situation) -> Outcome:

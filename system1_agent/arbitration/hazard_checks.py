@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-import cmath
 from collections.abc import Iterator
 
 from ..vocabulary import Finding, Sense
+from .placing import spot_of
 from .situation import Encounter, Limit, Situation
 
 # A camera's distances are rough, and what it stops for should stay in its picture.
@@ -19,7 +19,7 @@ def measured_drop(s: Situation) -> Iterator[Limit]:
     for witness, judgment in s.evidence.valid(Sense.FLOOR):
         for sector in judgment.sectors:
             if sector.finding is Finding.DROP:
-                spot = complex(judgment.x, judgment.y) + cmath.rect(sector.distance, sector.bearing)
+                spot = spot_of(judgment, sector)
                 ahead = s.evidence.odometer.place.to_robot(witness.place.to_fixed(spot))
                 if (ahead * heading).real > 0:
                     yield Limit(0.0, f"{witness.title} finds {judgment.reason}", witness.name)

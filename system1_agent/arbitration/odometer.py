@@ -31,6 +31,7 @@ class Odometer:
         self.velocity = Velocity()  # measured, or else what the motors should be doing
         self._odometry: Odometry | None = None
         self._anchor = Place()  # where the robot was at that odometry's stamp
+        self._sent: deque[tuple[float, Velocity]] = deque(maxlen=500)  # within the reaction time
         self._times, self._places = [now], [self.place]
         self._trail: deque[tuple[float, complex]] = deque(maxlen=round(TRAIL_LENGTH / TRAIL_STEP))
 
@@ -40,8 +41,14 @@ class Odometer:
 
     def advance(self, now: float, sent: Velocity, robot: RobotSettings) -> None:
         duration, self.now = min(now - self.now, HISTORY), now
+        self._sent.append((now, sent))
+        while self._sent[0][0] < now - robot.reaction_time:
+            self._sent.popleft()
         if not self.measured:
-            self.velocity = _followed(self.velocity, sent, duration, robot)
+            late = self._sent[0][1]
+            is_slowing = late.speed > sent.speed
+            goal = Velocity(late.x, late.y, sent.turn) if is_slowing else sent
+            self.velocity = _followed(self.velocity, goal, duration, robot)
         speed = self.velocity.speed
         travelled = self.place.travelled + (speed * duration if speed > AT_REST else 0.0)
         self.place = self.place.after(self.velocity, duration)._replace(travelled=travelled)
@@ -106,7 +113,8 @@ class Odometer:
 
 
 def _followed(moving: Velocity, sent: Velocity, duration: float, robot: RobotSettings) -> Velocity:
-    """Assumes the worst of the motors: they start at once, and brake no harder than promised."""
+    """Assumes the worst of the motors: they start at once, and brake late and no harder than
+    promised."""
     if sent.speed < robot.min_speed * 0.999:
         sent = Velocity(turn=sent.turn)
     change = complex(sent.x - moving.x, sent.y - moving.y)

@@ -7,6 +7,7 @@ import math
 from collections.abc import Iterator
 
 from ..vocabulary import Authority, Finding, Judgment, Motion, Sense, Status, wrap
+from .placing import spot_of
 from .situation import Limit, Situation
 from .witness import Witness
 
@@ -55,7 +56,7 @@ def drop_coverage(s: Situation) -> Iterator[Limit]:
     is_covered = False
     for witness, judgment in s.evidence.valid(Sense.FLOOR):
         for sector in judgment.sectors:
-            spot = complex(judgment.x, judgment.y) + cmath.rect(sector.distance, sector.bearing)
+            spot = spot_of(judgment, sector)
             is_ahead = abs(wrap(cmath.phase(spot) - direction)) < CLIFF_WITHIN
             if is_ahead and sector.finding is not Finding.UNKNOWN:
                 is_covered = True

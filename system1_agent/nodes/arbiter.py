@@ -29,6 +29,7 @@ from ..vocabulary import (
     Decision,
     EmergencyStop,
     Input,
+    InputError,
     Move,
     Odometry,
     Order,
@@ -115,6 +116,8 @@ class ArbiterNode(AgentNode):
             self._trace.close()
 
     def apply(self, values: dict[str, Any]) -> None:
+        if any(name.endswith(".model") for name in values):
+            raise InputError("set a model on the node that judges with it, such as camera_judge")
         super().apply(values)
         self._step(Change(values))
 

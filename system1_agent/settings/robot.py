@@ -1,6 +1,9 @@
 """Settings of the robot's body, motors and place in the stack."""
 
+import cmath
+import math
 from dataclasses import dataclass
+from itertools import combinations
 
 from ..vocabulary import InputError, Word
 from .fields import setting
@@ -51,16 +54,23 @@ class RobotSettings:
         if len(self.footprint) % 2 or not 6 <= len(self.footprint) <= 64:
             raise InputError("footprint must hold x and y of 3 to 32 corners")
         corners = self.corners
-        turns = [
-            (a.conjugate() * b).imag
-            for a, b in zip(corners, corners[1:] + corners[:1], strict=True)
-        ]
-        if not (min(turns) > 0 or max(turns) < 0):
-            raise InputError("footprint must go once round the robot's centre, corner by corner")
+        edges = list(zip(corners, corners[1:] + corners[:1], strict=True))
+        if any(a == b for a, b in edges):
+            raise InputError("footprint has the same corner twice; it closes by itself")
+        if any(_straddles(e, f) and _straddles(f, e) for e, f in combinations(edges, 2)):
+            raise InputError("footprint crosses itself; list its corners in order")
+        angles = [cmath.phase(b / a) if a and b else math.pi for a, b in edges]
+        if abs(sum(angles)) < math.pi or max(map(abs, angles)) > math.pi - 1e-6:
+            raise InputError("footprint must surround the robot's centre")
 
     @property
     def corners(self) -> list[complex]:
         return [complex(*self.footprint[i : i + 2]) for i in range(0, len(self.footprint), 2)]
+
+
+def _straddles(edge: tuple[complex, complex], line: tuple[complex, complex]) -> bool:
+    first, second = (((end - line[0]) / (line[1] - line[0])).imag for end in edge)
+    return first * second < -1e-12
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -58,14 +58,7 @@ def load_settings(path: str | Path) -> Settings:
 
 def read_yaml(file: Path) -> Any:
     """Any YAML file that a user wrote. The InputError leaves naming the file to the caller."""
-    try:
-        with file.open("rb") as stream:
-            raw = stream.read(MAX_BYTES + 1)
-    except OSError as error:
-        raise InputError(f"cannot be read: {error.strerror}") from None
-    if len(raw) > MAX_BYTES:
-        raise InputError(f"is larger than {MAX_BYTES // 1000} kB")
-    text = _decode(raw).translate(_TYPOGRAPHY)
+    text = _decode(read_bounded(file, MAX_BYTES)).translate(_TYPOGRAPHY)
     try:
         return yaml.load(_without_tabs(text), _Loader)
     except yaml.MarkedYAMLError as error:
@@ -75,6 +68,18 @@ def read_yaml(file: Path) -> Any:
         raise
     except (yaml.YAMLError, RecursionError, ValueError) as error:
         raise InputError(f"not valid YAML: {str(error).splitlines()[0]}") from None
+
+
+def read_bounded(file: Path, limit: int) -> bytes:
+    try:
+        with file.open("rb") as stream:
+            raw = stream.read(limit + 1)
+    except OSError as error:
+        raise InputError(f"cannot be read: {error.strerror}") from None
+    if len(raw) > limit:
+        size = f"{limit // 10**6} MB" if limit >= 10**6 else f"{limit // 1000} kB"
+        raise InputError(f"is larger than {size}")
+    return raw
 
 
 def _decode(raw: bytes) -> str:

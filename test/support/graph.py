@@ -8,6 +8,7 @@ import tempfile
 import threading
 import time
 import uuid
+from contextlib import suppress
 from pathlib import Path
 
 import rclpy
@@ -23,7 +24,7 @@ from std_srvs.srv import Trigger
 from system1_agent import msg
 from system1_agent.nodes.children import start_child, stop_children
 
-PATIENCE = 60.0
+PATIENCE = float(os.environ.get("SYSTEM1_TEST_PATIENCE", 60))
 
 
 class Graph:
@@ -31,6 +32,8 @@ class Graph:
 
     Nothing happens in the background: streams are played and topics heard inside `wait`.
     """
+
+    ending = signal.SIGTERM
 
     def __init__(self, settings, *arguments, output=Twist):
         self.namespace = f"/test_{uuid.uuid4().hex[:8]}"
@@ -40,9 +43,13 @@ class Graph:
         settings = {"storage": {"directory": "stored"}, **settings}
         self.config.write_text(yaml.safe_dump({"/**": {"ros__parameters": settings}}))
         self.storage = self.folder / "stored" / self.namespace[1:]
-        self._arguments, self._output = arguments, output
+        self.arguments, self._output = arguments, output
         self._publishers, self._streams = {}, {}
         self.log = []
+
+    def command(self):
+        system1 = [sys.executable, "-c", "from system1_agent.cli.main import main; exit(main())"]
+        return [*system1, "up", str(self.config), "--namespace", self.namespace, *self.arguments]
 
     def __enter__(self):
         self._context = rclpy.Context()
@@ -55,9 +62,9 @@ class Graph:
         self.events = self.record(msg.Event, "system1/events")
         self.diagnostics = {}
         self.node.create_subscription(DiagnosticArray, "/diagnostics", self._on_diagnostics, 50)
-        command = [sys.executable, "-c", "from system1_agent.cli.main import main; exit(main())"]
-        command += ["up", str(self.config), "--namespace", self.namespace, *self._arguments]
-        self.up = start_child(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True)
+        self.up = start_child(
+            self.command(), stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True
+        )
         threading.Thread(target=lambda: self.log.extend(self.up.stdout), daemon=True).start()
         try:
             self.wait(lambda: "ready\n" in self.log or self.up.poll() is not None, "ready")
@@ -68,7 +75,10 @@ class Graph:
         return self
 
     def __exit__(self, *_):
-        stop_children([self.up], patience=30)
+        self.up.send_signal(self.ending)
+        with suppress(subprocess.TimeoutExpired):
+            self.up.wait(PATIENCE)
+        stop_children([self.up])
         self._executor.shutdown()
         self.node.destroy_node()
         self._context.try_shutdown()

@@ -1,0 +1,19 @@
+# A JetBot, whose only sensor is its camera. Measure the mount on yours: distances come from it.
+/**:
+  ros__parameters:
+    mode: guard
+    robot:
+      radius: 0.1
+      max_speed: 0.3
+      reaction_time: 0.15
+      min_speed: 0.06
+    sensors:
+      camera:
+        type: camera
+        topic: camera/image_raw   # or one that ends in /compressed
+        mount: {x: 0.06, z: 0.09, pitch: 0.35}
+        field_of_view: 2.0        # rad, left to right
+        max_rate: 10.0
+        # Start with `slow` to see how the model does on your floors, before it may stop the robot.
+        authority: stop
+    # Without a planner the fallback decides. A Jetson Nano is too small for one: see docs/planner.md.

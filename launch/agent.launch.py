@@ -1,0 +1,45 @@
+"""ros2 launch system1_agent agent.launch.py config:=robot.yaml"""
+
+from launch.actions import DeclareLaunchArgument, OpaqueFunction
+from launch.substitutions import LaunchConfiguration, TextSubstitution
+from launch_ros.actions import Node
+
+from launch import LaunchContext, LaunchDescription
+from system1_agent.nodes.processes import ENVIRONMENT, RESPAWN_DELAY, processes
+
+OVERRIDES = ("mode", "use_sim_time", "autostart")
+
+
+def nodes(context: LaunchContext) -> list[Node]:
+    def given(name: str) -> str:
+        return str(LaunchConfiguration(name).perform(context))
+
+    overrides = {name: given(name) for name in OVERRIDES if given(name)}
+    return [
+        Node(
+            package="system1_agent",
+            executable=process.executable,
+            # Left to launch_ros, which knows of any namespace that an including file has pushed.
+            namespace=given("namespace") or None,
+            ros_arguments=[TextSubstitution(text=word) for word in process.ros_arguments],
+            additional_env=ENVIRONMENT,
+            respawn=True,
+            respawn_delay=RESPAWN_DELAY,
+            output="screen",
+        )
+        for process in processes(given("config"), overrides=overrides)
+    ]
+
+
+def generate_launch_description() -> LaunchDescription:
+    return LaunchDescription(
+        [
+            DeclareLaunchArgument("config", description="the robot file"),
+            DeclareLaunchArgument("namespace", default_value="", description="for all nodes"),
+            *(
+                DeclareLaunchArgument(name, default_value="", description="overrides the file's")
+                for name in OVERRIDES
+            ),
+            OpaqueFunction(function=nodes),
+        ]
+    )

@@ -1,0 +1,87 @@
+"""Where on the floor one judgment's findings lie, and what it can see."""
+
+from __future__ import annotations
+
+import cmath
+import math
+from collections.abc import Callable
+
+import numpy as np
+
+from ..settings import Settings
+from ..vocabulary import Finding, Judgment, Sector, Sense
+from .footprint import Footprint
+from .hazards import Hazard, Wedges
+from .plane import Floats, Mask, Place, Points, gaps
+
+RANGE_NOISE = 0.04
+VISION_NOISE, VISION_NOISE_SHARE = 0.08, 0.075
+VISION_EDGE = 0.04  # m at the picture's bottom edge in which a camera misses things
+FLOOR_SPOT = 0.12  # m round a cliff sensor's spot that its word covers
+
+
+def found_by(
+    judgment: Judgment, sectors: list[Sector], place: Place, settings: Settings, body: Footprint
+) -> list[Hazard]:
+    """One hazard for each finding and tier of confidence."""
+    tiers = settings.confidence
+    groups: dict[tuple[Finding, int], list[Sector]] = {}
+    for sector in sectors:
+        tier = (sector.confidence >= tiers.sure) + (sector.confidence >= tiers.unsure)
+        if sector.finding is not Finding.FREE or tier < 2:
+            groups.setdefault((sector.finding, tier), []).append(_outside(body, judgment, sector))
+    return [
+        Hazard(
+            judgment.sensor,
+            judgment.sense,
+            finding,
+            min(sector.confidence for sector in group),
+            Wedges.of(judgment, group, place).arcs(),
+        )
+        for (finding, _), group in groups.items()
+    ]
+
+
+def in_view_of(
+    judgment: Judgment, seen: list[Sector], place: Place, sure: float
+) -> Callable[[Points, float], Mask]:
+    """A test for the points on which this judgment has the last word, given the picture's edge."""
+
+    def in_view(points: Points, edge: float) -> Mask:
+        if judgment.sense is Sense.FLOOR:
+            floor = [s for s in seen if s.finding is Finding.FREE]
+            spots = np.array([spot_of(judgment, sector) for sector in floor], complex)
+            return gaps(points, place.to_fixed(spots)) < FLOOR_SPOT
+        wedges = Wedges.of(judgment, seen, place)
+        if judgment.sense is Sense.RANGE:
+            return wedges.hold(points, beside=0.005, far=RANGE_NOISE).sum(axis=1) > 0
+        # A sure hazard replaces earlier guesses at its place; a doubt replaces nothing.
+        is_hazard = np.array([s.confidence >= sure and s.finding is not Finding.FREE for s in seen])
+        far = np.where(is_hazard, 2 * VISION_NOISE, -VISION_NOISE)
+        return wedges.hold(points, beside=1e-6, near=-edge, far=far).sum(axis=1) > 0
+
+    return in_view
+
+
+def spot_of(judgment: Judgment, sector: Sector) -> complex:
+    """The middle of a sector's far edge, in the robot's frame at the capture."""
+    return complex(judgment.x, judgment.y) + cmath.rect(sector.distance, sector.bearing)
+
+
+def touched(body: Footprint, bearing: float, width: float) -> Points:
+    return body.rim(bearing + np.linspace(-0.5, 0.5, 9) * min(width, math.tau)) * 1.02
+
+
+def vision_noise(points: Points, place: Place) -> Floats:
+    return VISION_NOISE + VISION_NOISE_SHARE * np.abs(points - place.position)
+
+
+def _outside(body: Footprint, judgment: Judgment, sector: Sector) -> Sector:
+    """A zero distance from a sensor deep in the body would be a point that every motion leaves."""
+    if sector.distance >= 2 * body.inner_radius:
+        return sector
+    origin = complex(judgment.x, judgment.y) * cmath.rect(1, -sector.bearing)
+    if abs(origin) >= body.inner_radius:
+        return sector
+    rim = math.sqrt(body.inner_radius**2 - origin.imag**2) - origin.real
+    return sector._replace(distance=max(sector.distance, rim))

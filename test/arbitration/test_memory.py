@@ -1,0 +1,144 @@
+import math
+
+import pytest
+from support.bench import Bench, bumper, echo, felt, floor, low_object_at, view, wall_at
+
+from system1_agent.vocabulary import Action, Finding, Override, Release, Reset
+
+BOX = [0.2, 0.12, -0.2, 0.12, -0.2, -0.12, 0.2, -0.12]
+
+
+def under_the_cameras_edge(finding=Finding.OBSTACLE, **options):
+    """The robot is pushed on until the hazard is out of view, with its sonar hearing nothing."""
+    bench = Bench("front", "rear", "camera", "imu", moves=True, **options)
+    bench.run(4, x=0.3, camera=low_object_at(0.9, finding))
+    assert bench.decision.action is Action.STOP
+    bench.run(0.9, Override(True))
+    bench.give(Override(False))
+    assert 0.02 < 0.9 - bench.pose.x - 0.15 < 0.13
+    return bench
+
+
+@pytest.mark.parametrize("odometry", [True, False])
+@pytest.mark.parametrize("finding", [Finding.OBSTACLE, Finding.DROP])
+def test_it_outlasts_any_rest_and_a_clear_sonar(finding, odometry):
+    bench = under_the_cameras_edge(finding, odometry=odometry)
+    decision = bench.run(60)
+    assert (decision.action, decision.rule) == (Action.STOP, "camera")
+    assert "out of view" in decision.reason
+
+
+@pytest.mark.parametrize("clear", [Reset(), Release(), "lifted"])
+def test_a_reset_the_operator_or_a_lift_clears_it(clear):
+    bench = under_the_cameras_edge()
+    bench.give(bench.judgment("imu", **felt(clear)) if clear == "lifted" else clear)
+    assert bench.run(1).sent.x == 0.3
+
+
+def test_the_camera_clears_it_by_looking_again():
+    bench = under_the_cameras_edge()
+    bench.run(4, x=-0.1, camera=view())
+    bench.run(3, x=0.3)
+    assert bench.pose.x > 0.9
+
+
+@pytest.mark.parametrize(("distance", "remembered"), [(2.0, True), (0.3, False)])
+def test_it_fades_with_distance_travelled(distance, remembered):
+    bench = under_the_cameras_edge(memory={"distance": distance})
+    for _ in range(20):
+        bench.run(0.2, Override(True), x=-0.1, camera=view())
+        bench.run(0.2, Override(True), x=0.1)
+    bench.give(Override(False))
+    assert bench.run(0.5, x=0.3).sent.is_zero == remembered
+
+
+def test_a_box_that_both_saw_leaves_no_ghost_when_it_is_taken_away():
+    bench = Bench("front", "camera", moves=True)
+    bench.run(5, x=0.3, front=wall_at(1.0), camera=low_object_at(1.0))
+    assert bench.decision.rule == "obstacle"
+    assert not bench.cases or bench.cases[0].kind == "stuck"
+    assert bench.run(2, front=echo(), camera=view()).sent.x == 0.3
+
+
+@pytest.mark.parametrize("seconds", [1.0, 1.5, 2.0, 2.4])
+def test_an_obstacle_taken_away_during_the_approach_leaves_no_ghost(seconds):
+    bench = Bench(moves=True)
+    bench.run(seconds, x=0.3, front=wall_at(1.0))
+    assert bench.run(3, front=echo()).sent.x == 0.3
+
+
+def test_what_turning_took_out_of_the_beam_still_guards_the_corners():
+    def post(bench):
+        seen = complex(0.24, 0) * complex(math.cos(bench.pose.yaw), -math.sin(bench.pose.yaw)) - 0.1
+        return {**echo(abs(seen) if abs(seen.imag) < 0.25 * seen.real else math.inf), "x": 0.1}
+
+    bench = Bench(moves=True, robot={"footprint": BOX, "margin": 0.04, "side_margin": 0.02})
+    bench.run(0.3, front=post)
+    bench.run(5, x=0.0, turn=0.4)
+    assert bench.decision.action is Action.STOP
+    assert 0 < bench.pose.yaw < math.atan2(0.12, 0.2)
+
+
+def test_an_impact_is_remembered_where_no_sensor_sees_anything():
+    bench = Bench("front", "imu", moves=True)
+    bench.run(1, x=0.3)
+    bench.run(0.25, imu=felt("impact"))
+    hit_at = bench.pose.x
+    bench.run(5, x=-0.1, imu=felt())
+    bench.run(5, x=0.3)
+    assert bench.decision.rule == "touched"
+    assert 0.1 <= hit_at - bench.pose.x <= 0.2
+    assert bench.cases[-1].kind == "impact"
+
+
+def test_a_shove_at_rest_leaves_no_obstacle():
+    bench = Bench("front", "imu")
+    bench.run(1, x=0.0)
+    bench.run(0.25, imu=felt("impact"))
+    assert bench.run(2, x=0.3, imu=felt()).sent.x == 0.3
+
+
+@pytest.mark.parametrize(("backs_off", "speed"), [(0.0, 0.3), (-0.1, 0.0)])
+def test_a_bumper_forgets_only_what_let_go_of_it(backs_off, speed):
+    bench = Bench("front", "bumper", moves=True)
+    bench.run(1, x=0.3)
+    bench.run(1.2, bumper=bumper(pressed=True))
+    bench.run(0.3, x=backs_off)
+    assert bench.run(2, x=0.3, bumper=bumper()).sent.x == speed
+
+
+def test_a_drop_is_remembered_when_its_sensor_dies():
+    bench = Bench("front", "cliff", moves=True, sensors={"cliff": {"required": False}})
+    bench.run(0.5, x=0.3, cliff=floor(Finding.DROP))
+    bench.run(8, cliff=None)
+    assert bench.decision.rule == "drop"
+    assert bench.pose.x < 0.45 - 0.15 - 0.1
+
+
+def test_the_operator_releases_a_spot_and_not_the_camera():
+    bench = Bench("front", "camera", moves=True)
+    bench.run(4, x=0.3, camera=low_object_at(0.9))
+    bench.give(Release())
+    bench.run(2)
+    assert bench.pose.x > 0.9
+    assert bench.run(5, camera=low_object_at(2.2)).rule == "camera"
+
+
+def test_a_jump_in_odometry_moves_no_hazard():
+    bench = under_the_cameras_edge()
+    bench.pose = type(bench.pose)(50.0, -3.0, 2.0)
+    assert bench.run(2, camera=view()).rule == "camera"
+
+
+def test_a_sonar_that_falters_during_the_approach_leaves_no_ghost():
+    bench = Bench(moves=True)
+    bench.run(1.5, x=0.3, front=wall_at(1.0))
+    bench.run(0.6, front=None)
+    bench.run(2, front=wall_at(1.0))
+    assert bench.run(2, front=echo()).sent.x == 0.3
+
+
+def test_an_obstacle_taken_away_on_a_gentle_curve_leaves_no_ghost():
+    bench = Bench(moves=True)
+    bench.run(2.0, x=0.3, turn=0.2, front=wall_at(1.0))
+    assert bench.run(3, front=echo()).sent.x == 0.3

@@ -1,0 +1,45 @@
+"""The real launch file, wherever launch_ros is installed."""
+
+import signal
+import sys
+
+import pytest
+from support.bench import FRONT
+from support.graph import Graph
+
+pytest.importorskip("launch_ros", reason="launch_ros is not installed")
+
+LAUNCH = """
+import sys
+from ament_index_python import get_package_share_directory
+from launch import LaunchDescription, LaunchService
+from launch.actions import GroupAction, IncludeLaunchDescription
+from launch_ros.actions import PushRosNamespace
+
+path = get_package_share_directory("system1_agent") + "/launch/agent.launch.py"
+config, namespace, how = sys.argv[1:]
+arguments = {"config": config, **({"namespace": namespace} if how == "argument" else {})}
+pushed = [PushRosNamespace(namespace)] * (how == "pushed")
+included = IncludeLaunchDescription(path, launch_arguments=arguments.items())
+service = LaunchService(noninteractive=True)
+service.include_launch_description(LaunchDescription([GroupAction([*pushed, included])]))
+print("ready", flush=True)
+sys.exit(service.run())
+"""
+
+
+class Launched(Graph):
+    ending = signal.SIGINT
+
+    def command(self):
+        return [sys.executable, "-c", LAUNCH, str(self.config), self.namespace, *self.arguments]
+
+
+@pytest.mark.parametrize("how", ["argument", "pushed"])
+def test_it_guards_a_command_in_a_namespace(how):
+    with Launched({"sensors": {"front": FRONT}}, how) as graph:
+        graph.sonar("front", float("inf"))
+        graph.drive(0.3)
+        graph.sends(0.3)
+        graph.sonar("front", 0.1)
+        graph.decides("stop", "obstacle")
