@@ -17,6 +17,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..settings.fields import suggestion
+from ..settings.robot_file import read_bounded
 from ..vocabulary import InputError
 from .cells import decimal_mark, is_missing, is_number, number, tidy
 
@@ -99,13 +100,7 @@ def _key(name: str) -> str:
 
 
 def _read_text(file: Path) -> str:
-    try:
-        with file.open("rb") as stream:
-            raw = stream.read(MAX_BYTES + 1)
-    except OSError as error:
-        raise InputError(f"cannot be read: {error.strerror}") from None
-    if len(raw) > MAX_BYTES:
-        raise InputError(f"is larger than {MAX_BYTES // 10**6} MB")
+    raw = read_bounded(file, MAX_BYTES)
     if raw.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
         raise InputError("is a workbook or an archive; save the sheet as CSV")
     if raw.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
