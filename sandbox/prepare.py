@@ -69,8 +69,9 @@ class Sandbox:
         self._run(["bash", "-c", f"{activate}{build}"])
         for live in ("config", "launch"):  # so that an edit there needs no build
             installed = self.folder / "install/system1_agent/share/system1_agent" / live
-            shutil.rmtree(installed)
-            installed.symlink_to(ROOT / live)
+            for file in filter(Path.is_file, installed.iterdir()):
+                file.unlink()
+                file.symlink_to(ROOT / live / file.name)
         overlay = shlex.quote(str(self.folder / "install/local_setup.bash"))
         # Asking colcon's scripts once, and not at every run, saves a third of a second each time.
         exports = f"{activate}source {overlay}; " + "".join(

@@ -10,7 +10,6 @@ from ..settings.robot import Drive
 from ..settings.rules import Consequence
 from ..vocabulary import (
     Action,
-    Authority,
     Battery,
     CaseKind,
     Change,
@@ -19,19 +18,16 @@ from ..vocabulary import (
     Decision,
     EmergencyStop,
     Event,
-    Finding,
     Input,
     InputError,
     Judgment,
     Mode,
-    Motion,
     Odometry,
     Order,
     Override,
     Release,
     Reset,
     Restore,
-    Sense,
     Skill,
     Step,
     Velocity,
@@ -39,6 +35,7 @@ from ..vocabulary import (
     WiringFault,
 )
 from .causes import find_cause
+from .contacts import Contacts
 from .docket import Docket
 from .evidence import Evidence
 from .governor import Governor, Outcome
@@ -110,11 +107,9 @@ class Arbiter:
         self.interlocks.rewind(now)
         self._user_rules.rewind(now)
         self.evidence = Evidence(self.settings, now)
-        self._governor, self._headway = Governor(), Headway()
+        self._governor, self._headway, self._contacts = Governor(), Headway(), Contacts()
         self._command, self._commanded_at, self._active_at = still, -math.inf, -math.inf
         self._bad_command = ""
-        self._in_contact: set[str] = set()
-        self._direction = (-math.inf, 0.0)  # when the robot last drove, and which way
         self.decision = Decision(now, self.settings.mode, still, still, still, Action.IDLE)
 
     def _tell(self, name: str, detail: str) -> None:
@@ -165,35 +160,9 @@ class Arbiter:
             self.interlocks.awaits_zero = False
 
     def _take_judgment(self, given: Judgment) -> None:
-        judgment = self.evidence.take(given)
-        if judgment is None:
-            return
-        self._user_rules.see(self._now, judgment)
-        witness = self.evidence.witnesses[judgment.sensor]
-        if not witness.counts or judgment.sense not in (Sense.MOTION, Sense.TOUCH):
-            return
-        if judgment.label == Motion.JOLT:
-            self.interlocks.jolted = self._now, witness.name
-        is_pressed = any(sector.finding is Finding.OBSTACLE for sector in judgment.sectors)
-        is_sure = judgment.confidence >= self.settings.confidence.sure
-        if not (is_sure and (is_pressed or judgment.label == Motion.IMPACT)):
-            self._in_contact.discard(witness.name)
-        elif witness.name not in self._in_contact:
-            self._in_contact.add(witness.name)
-            if not self.interlocks.overridden:
-                self._take_impact(judgment)
-
-    def _take_impact(self, judgment: Judgment) -> None:
-        evidence, witness = self.evidence, self.evidence.witnesses[judgment.sensor]
-        self.interlocks.impact_sensor = witness.name
-        self.interlocks.impact_reason = f"{witness.title}: {judgment.reason or judgment.label}"
-        may_latch = witness.settings.authority is Authority.STOP
-        self.interlocks.take_impact(self._now, self.settings, may_latch=may_latch)
-        drove_at, direction = self._direction
-        # A robot that is shoved at rest has met no obstacle.
-        if judgment.sense is Sense.MOTION and self._now - drove_at < 0.5:
-            place, body = evidence.odometer.place, evidence.envelope.footprint
-            evidence.chart.remember_impact(witness.name, direction, place, body)
+        if judgment := self.evidence.take(given):
+            self._user_rules.see(self._now, judgment)
+            self._contacts.take(judgment, self.evidence, self.interlocks)
 
     def _take_verdict(self, verdict: Verdict) -> None:
         cause = self._docket.take(verdict)
@@ -267,8 +236,7 @@ class Arbiter:
         if is_commanded or pilot.doing or self.interlocks.latches or self.interlocks.wiring_fault:
             self._active_at = now
         self.decision = self._explained(wanted, command, outcome)
-        if self.decision.sent.speed:
-            self._direction = now, self.decision.sent.direction
+        self._contacts.follow(self.decision)
         if self._governor.near_miss:
             self.interlocks.take_near_miss(now, self._governor.near_miss, self.settings)
         if mode is not Mode.OBSERVE:

@@ -48,10 +48,10 @@ def legs_of(skill: Skill, envelope: Envelope) -> list[Leg]:
         case Skill.GO_ROUND_LEFT | Skill.GO_ROUND_RIGHT:
             # Out, along, and back to the old line and heading.
             offset = envelope.footprint.reach + 0.3
-            out, back, speed = 1.35, 0.85, robot.wander_speed
+            out, back, speed = math.pi / 2, 0.85, robot.wander_speed
             return [
-                *(Turn(side * out), Drive(offset / math.sin(out), speed)),
-                *(Turn(-side * out), Drive(offset + 0.25, speed)),
+                *(Turn(side * out), Drive(offset, speed)),
+                *(Turn(-side * out), Drive(offset + 0.35, speed)),
                 *(Turn(-side * back), Drive(offset / math.sin(back), speed)),
                 Turn(side * back),
             ]

@@ -164,3 +164,14 @@ def test_a_bad_change_is_refused_and_the_old_value_kept():
     bench.give(Change({"sensors.front.topic": "other"}))
     assert len(bench.events("change_refused")) == 2
     assert bench.run(x=0.4).sent.x == pytest.approx(0.2)
+
+
+@pytest.mark.parametrize(
+    ("confidence", "after", "impacts"), [(0.85, 0.1, 0), (0.85, 1, 1), (1, 0.1, 1)]
+)
+def test_its_own_abrupt_stop_is_not_taken_for_a_gentle_knock(confidence, after, impacts):
+    bench = Bench("front", "imu")
+    bench.run(1, x=0.4)
+    bench.run(after, x=0.0)
+    bench.run(0.25, imu=felt("impact", confidence))
+    assert len(bench.events("impact")) == impacts
