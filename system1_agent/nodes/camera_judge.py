@@ -37,17 +37,21 @@ class CameraJudgeNode(ModelJudgeNode):
             self.connect(name, Image, _raw_reading, depth=1)
 
     def _match_publishers(self) -> None:
-        """A raw frame overflows Fast DDS's default buffers, and best effort then loses many."""
-        for name, subscription in list(self._connections):
-            if name not in self._automatic:
-                continue
-            publishers = self.get_publishers_info_by_topic(subscription.topic_name)
+        """Listens reliably as well, while the publishers allow it. Neither way will do alone.
+
+        With Fast DDS, best effort loses many frames that overflow its default buffers, and a
+        reliable reader can starve after another was killed. The judge drops the second copy.
+        """
+        for name in self._automatic:
+            always, *extra = (each for sensor, each in self._connections if sensor == name)
+            publishers = self.get_publishers_info_by_topic(always.topic_name)
             offered = {each.qos_profile.reliability for each in publishers}
-            is_reliable = offered == {ReliabilityPolicy.RELIABLE}
-            if is_reliable != (subscription.qos_profile.reliability == ReliabilityPolicy.RELIABLE):
-                self._connections.remove((name, subscription))
-                self._subscribe(name, "reliable" if is_reliable else "best_effort")
-                self.destroy_subscription(subscription)
+            if offered == {ReliabilityPolicy.RELIABLE}:
+                if not extra:
+                    self._subscribe(name, "reliable")
+            elif extra:
+                self._connections.remove((name, extra[0]))
+                self.destroy_subscription(extra[0])
 
 
 def _raw_reading(name: str, m: Image) -> ImageReading:

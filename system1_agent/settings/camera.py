@@ -23,7 +23,7 @@ class CameraSettings(SensorSettings):
     max_rate: float = setting(15.0, "frames judged a second, at most", above=0, most=120)
     qos: str = setting(
         "auto",
-        "the subscription's reliability; auto is reliable for raw frames whose publishers all are",
+        "the subscription's reliability; auto is best effort, and for raw frames also reliable",
         choices=("auto", "best_effort", "reliable"),
     )
     hazards: bool = setting(True, "false for a camera whose labels only feed the user's rules")

@@ -62,8 +62,9 @@ class CameraJudge(Judge[CameraSettings, ImageReading]):
         if self._now <= now < self._due:
             return None
         judgment = super().take(now, reading)
-        # Half a period of slack, so that jitter costs a camera at just this rate no frame.
-        self._due = max(self._due + period, now + period / 2)
+        if self._fresh_at == now:  # a second copy of a frame uses up nothing
+            # Half a period of slack, so that jitter costs a camera at just this rate no frame.
+            self._due = max(self._due + period, now + period / 2)
         return judgment
 
     def judge(self, reading: ImageReading, captured: float) -> Judgment:
