@@ -6,7 +6,8 @@ from collections.abc import Sequence
 from contextlib import ExitStack
 from pathlib import Path
 
-from ...settings import Settings, load_settings
+from ...settings import load_settings
+from ...settings.planner import PlannerSettings
 from ...vocabulary import InputError
 from ..isolation import private_graph
 from ..ollama import lacking, own_ollama
@@ -20,6 +21,7 @@ from .summary import summary
 ROOT = Path(__file__).resolve().parents[3]
 ROBOT = ROOT / "config/demo.yaml"
 COURSE = Path(__file__).parent / "course.yaml"
+NO_PLANNER: dict[str, object] = {"planner.backend": "none"}
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -52,9 +54,14 @@ def _run(options: argparse.Namespace) -> int:
     if options.out.is_dir():
         raise InputError(f"--out takes a file's name, and {options.out} is a folder")
     with private_graph(), ExitStack() as stack:
-        planner = stack.enter_context(own_ollama()) if options.llm else _planner(settings, options)
         if options.llm:
-            _say(f"The planner asks {planner['planner.model']}, which is small enough to be wrong.")
+            planner = stack.enter_context(own_ollama())
+            _say(f"The planner asks {planner['planner.model']}, which chooses at chance.")
+        elif options.no_planner:
+            planner = NO_PLANNER
+            _say("The fallback decides the cases.")
+        else:
+            planner = users_planner(settings.planner)
         _say("Starting Gazebo and the nodes.")
         track = stack.enter_context(Track())
         narrator = Narrator(stack.enter_context(real_nodes(ROBOT, planner)), _say)
@@ -65,15 +72,13 @@ def _run(options: argparse.Namespace) -> int:
     return 1 if episode.result.failure else 0
 
 
-def _planner(settings: Settings, options: argparse.Namespace) -> dict[str, object]:
-    if options.no_planner:
-        _say("The fallback decides the cases.")
-    elif why := lacking(settings.planner):
+def users_planner(planner: PlannerSettings) -> dict[str, object]:
+    """The settings to change: none, if the user's Ollama has the model."""
+    if why := lacking(planner):
         _say(f"The fallback decides the cases: {why} (or try ./run demo --llm).")
-    else:
-        _say(f"The planner asks {settings.planner.model}, on your Ollama.")
-        return {}
-    return {"planner.backend": "none"}
+        return NO_PLANNER
+    _say(f"The planner asks {planner.model}, on your Ollama.")
+    return {}
 
 
 def _say(line: str) -> None:

@@ -2,6 +2,7 @@
 
 import cmath
 import math
+import textwrap
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
@@ -17,7 +18,7 @@ from .summary import LANDMARKS
 EVERY = 15  # ticks between frames
 FRAME_TIME = 120  # ms
 VIEW, MAP, SIZE = (320, 240), (440, 240), (760, 300)
-LINES, LINE_HEIGHT = 3, 17
+LINES, LINE_HEIGHT, CAMERA_COLUMNS = 3, 17, 52
 
 
 def write_animation(episode: Episode, lines: Sequence[tuple[float, str]], file: Path) -> None:
@@ -37,7 +38,9 @@ def _frames(episode: Episode, lines: Sequence[tuple[float, str]]) -> Iterator[Im
     view = TopView(scene, (truth.pose for truth, _ in episode.moments), MAP)
     for name, words in LANDMARKS.items():
         if thing := scene.things.get(name):
-            view.label(words, thing.x, thing.y + thing.width / 2 + 0.15)
+            view.label(words, thing.x, thing.y - thing.width / 2 - 0.15)
+        else:
+            view.label(words, scene.floor.x + scene.floor.length / 2, episode.scenario.start.y)
     newest: dict[str, Judgment] = {}
     seen, before = None, episode.scenario.start
     for number, (truth, step) in enumerate(episode.moments):
@@ -67,8 +70,9 @@ def _camera(frame: ImageReading, judgment: Judgment | None, settings: Settings) 
         edges = (sector.bearing + side * sector.width / 2 for side in (-1, 1))
         ends = [_in_view(cmath.rect(sector.distance, edge), camera) for edge in edges]
         pen.line(ends, ACTION_COLOURS[action if is_sure else Action.SLOW], 4)
-    pen.rectangle((0, 0, VIEW[0], LINE_HEIGHT + 2), INK)
-    pen.text((6, 2), f"camera: {judgment.reason}", PAPER, font(12))
+    pen.rectangle((0, VIEW[1] - 2 * LINE_HEIGHT, *VIEW), INK)
+    says = textwrap.fill(f"camera: {judgment.reason}", CAMERA_COLUMNS, max_lines=2)
+    pen.text((6, VIEW[1] - 2 * LINE_HEIGHT + 1), says, PAPER, font(12), spacing=3)
     return image
 
 

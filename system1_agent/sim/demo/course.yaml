@@ -1,23 +1,22 @@
-summary: It wanders past a box, a glass pane, a drop-off, a low object and a stain.
+summary: It wanders past a box, a glass pane, a low object and a stain, to a drop-off.
 # Left to itself it turns left at what it has measured, and goes round what only the camera sees.
-# Those come last, where no choice of a planner's can spoil the rest. The walls echo at any angle.
 mode: auto
-time_limit: 61
-start: {x: 0, y: -0.1, yaw: 1.5708}
+time_limit: 55
+start: {x: -1.2, y: 1.1, yaw: 3.1416}
 scene:
   light: 0.8
   light_bearing: 0.6
   floor:
-    {x: 0, y: 2, length: 10, width: 6.2, height: 0.5,
-     pattern: planks, hue: 0.09, saturation: 0.35, brightness: 0.85}
+    {x: -1.1, length: 7.8, height: 0.5, pattern: tiles, hue: 0.09, saturation: 0.35, brightness: 0.85}
   things:
-    box: {x: 0, y: 1.4, length: 0.45, width: 0.35, height: 0.35, hue: 0.6, saturation: 0.6}
-    glass: {x: -1.5, y: 0.95, length: 0.04, width: 1.1, height: 1, material: glass}
-    low_object:
-      {x: 0.4, y: -0.65, length: 0.1, width: 0.14, height: 0.04, hue: 0.0, saturation: 0.8}
+    # Walls on its right make the left the freer side.
+    north_wall: {x: -2.0, y: 1.65, length: 2.1, width: 0.1, height: 0.6, material: rough}
+    west_wall: {x: -3.0, y: 0.5, length: 0.1, width: 2.4, height: 0.6, material: rough}
+    box: {x: -2.7, y: 1.2, length: 0.35, width: 0.45, height: 0.35, hue: 0.6, saturation: 0.6}
+    glass: {x: -2.25, y: -0.3, length: 0.9, width: 0.04, height: 1, material: glass}
+    low_object: {x: -0.9, y: 0, length: 0.1, width: 0.14, height: 0.04, hue: 0, saturation: 0.8}
     stain:
-      {x: 2.6, y: -0.65, length: 0.3, height: 0.002, round: true, material: paint,
+      {x: 1.0, y: 0, length: 0.3, height: 0.002, round: true, material: paint,
        pattern: blotches, hue: 0.08, saturation: 0.5, brightness: 0.5}
-    end_wall: {x: 4.4, y: 1.9, length: 0.1, width: 6, height: 0.8, material: rough}
 legs:
-  wander: {goal: last, duration: 60}
+  wander: {goal: last, duration: 54}

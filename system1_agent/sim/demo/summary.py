@@ -11,9 +11,9 @@ from ..track.legs import NEAR
 LANDMARKS = {
     "box": "box",
     "glass": "glass pane",
-    "floor": "drop-off",
     "low_object": "low object",
     "stain": "stain",
+    "floor": "drop-off",
 }
 
 
