@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 import torch
 from torch import Tensor, nn
-from torch.nn.functional import avg_pool2d
+from torch.nn.functional import avg_pool1d, avg_pool2d
 
 from ...perception.images import Picture
 from ..logistic import Linear, fit_logistic
@@ -19,6 +19,7 @@ OUTPUTS = ("label", "floor", "novelty", "embedding")
 ASIDE = 0.015  # how much less a column counts as ahead than its inner neighbour, in picture heights
 LOWEST_HORIZON = 0.35  # floor that ends lower all across is hidden, and tells nothing of the pitch
 FAMILIAR_SHARE = 0.97  # of the photos of places that were left out
+FAMILIAR_MARGIN = 1.1  # beyond those, or a bare floor with a new pattern slows the robot
 _SHRINKAGE = 0.02
 
 
@@ -28,7 +29,11 @@ def _rows(floor: Tensor) -> Tensor:
 
 def nearness(floor: Tensor) -> Tensor:
     """For each column, how far down the picture the floor ends, less for those at the side."""
-    return _rows(floor) - ASIDE * (torch.arange(COLUMNS) - (COLUMNS - 1) / 2).abs()
+    return _aside(_rows(floor))
+
+
+def _aside(rows: Tensor) -> Tensor:
+    return rows - ASIDE * (torch.arange(COLUMNS) - (COLUMNS - 1) / 2).abs()
 
 
 def geometry(floor: Tensor) -> Tensor:
@@ -76,6 +81,7 @@ def fit_novelty(
         for place, photos in plain.items()
     ]
     limit = np.quantile(np.linalg.norm(np.concatenate(left_out), axis=1), FAMILIAR_SHARE)
+    limit *= FAMILIAR_MARGIN
     whole = whitening(list(varied))
     return Linear(whole.weights / limit, whole.bias / limit)
 
@@ -95,9 +101,12 @@ class Answers(nn.Module):
         self, balanced: Tensor, fine: Tensor, middle: Tensor, coarse: Tensor
     ) -> tuple[Tensor, ...]:
         floor = chances(self.head(balanced, fine, middle, coarse)[0])
-        columns = nearness(floor)
-        hazard = torch.sigmoid(geometry(floor) @ self.slopes + self.offset)[:, 0]
-        drops = ((self.slopes[0] * columns).softmax(1) * floor[:, 1].sum(1)).sum(1) > 0.5
+        # Each row's chance is weighed, so that doubt about the floor stays doubt about the label.
+        rows = _aside(torch.arange(ROWS)[:, None] / ROWS)
+        bias = self.slopes[1] * geometry(floor)[:, 1] + self.offset
+        in_the_way = (floor * torch.sigmoid(self.slopes[0] * rows + bias)).sum(2)
+        hazard = avg_pool1d(in_the_way.sum(1, keepdim=True), 2, 1).amax((1, 2)).clamp(max=1)
+        drops = in_the_way[:, 1].sum(1) > in_the_way[:, 0].sum(1)
         # The kind does not split the chance: an unclear kind makes no hazard less certain.
         label = torch.stack([1 - hazard, hazard * ~drops, hazard * drops], 1)
         novelty = (_look(coarse) @ self.whitening + self.shift).square().sum(1).sqrt()
@@ -106,6 +115,6 @@ class Answers(nn.Module):
         embedding = [
             avg_pool2d(coarse, 2).sqrt().flatten(1),
             4 * ended.flatten(1),
-            60 * columns.amax(1, keepdim=True),
+            60 * nearness(floor).amax(1, keepdim=True),
         ]
         return label, floor, novelty, torch.cat(embedding, 1)

@@ -16,7 +16,7 @@ from .examples import field
 from .head import Head, fit_head
 from .material import Material
 
-STEPS = 800  # of each head, which is a tenth of the shipped one's
+STEPS = 800  # for each head: far fewer than the shipped one has
 
 
 def compare(material: Material) -> Iterator[str]:

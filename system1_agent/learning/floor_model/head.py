@@ -94,14 +94,15 @@ def loss_of(ends: Tensor, cells: Tensor, batch: Sequence[Picture]) -> Tensor:
     return 0.6 * exact + 0.3 * gross + 3 * cross_entropy(cells, shares)
 
 
-def fit_head(examples: Sequence[Picture], steps: int) -> Head:
+def fit_head(examples: Sequence[Picture], steps: int, known: Head | None = None) -> Head:
+    """Goes on more gently from a `known` head, if there is one."""
     torch.manual_seed(0)
     torch.set_flush_denormal(True)
     random = np.random.default_rng(steps)
-    head = Head()
-    head.to(memory_format=torch.channels_last)
+    head, rate = (known, 3e-3) if known else (Head(), 6e-3)
+    head.to(memory_format=torch.channels_last).train()
     optimiser = torch.optim.AdamW(head.parameters(), weight_decay=0.05, fused=True)
-    schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, 6e-3, steps, pct_start=0.08)
+    schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, rate, steps, pct_start=0.08)
     epochs = math.ceil(steps * BATCH / len(examples))
     order = np.concatenate([random.permutation(len(examples)) for _ in range(epochs)])
     recent = []

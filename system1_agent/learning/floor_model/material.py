@@ -13,7 +13,7 @@ from ..surfaces import Frames, Surface
 from . import teacher
 from .backbone import HEIGHT, WIDTH, export_backbone
 from .examples import open_examples, store_examples
-from .variation import Labelled, pitch_down, vary
+from .variation import Labelled, pitch_down, through_a_fisheye, vary
 
 RENDERED_STRENGTHS = (0.15, 0.9)  # each frame is stored once for each
 EXAMPLES_PER_PLACE = 3000
@@ -31,7 +31,7 @@ class Material:
         self.places = list(self._photos)
 
     def prepare(self) -> None:
-        self.work.mkdir(parents=True, exist_ok=True)
+        (self.work / "second").mkdir(parents=True, exist_ok=True)
         labelled = self._labelled_photos()
         everywhere = [each for place in labelled.values() for each in place]
         if not self.backbone.exists():
@@ -49,6 +49,8 @@ class Material:
             self._store(f"{place}.varied", photos * copies, floors, 0.75, photos=True)
             steep = _pitched(photos * (copies // 2), 0.25, 0.62)
             self._store(f"{place}.steep", steep, floors, 0.7, photos=True)
+            wide = _wide((photos * copies)[::2])
+            self._store(f"second/{place}", wide, floors, 0.5, photos=True)
             self._store(f"{place}.pitched", _pitched(photos, 0.1, 0.45), [], 0.0, photos=True)
         for world in self._worlds:
             frames = Frames.load(world)
@@ -57,6 +59,10 @@ class Material:
                 self._store(f"{world.stem}.{copy}", rendered, floors, strength, photos=False)
             steep = _pitched(rendered[::5], 0.15, 0.5)
             self._store(f"{world.stem}.steep", steep, floors, 1.0, photos=False)
+            if world not in self.held_out:
+                self._store(f"second/{world.stem}.0", rendered[1::2], floors, 0.1, photos=False)
+                wide = _wide(rendered[::4])
+                self._store(f"second/{world.stem}.wide", wide, floors, 0.8, photos=False)
 
     def rendered(self) -> list[Picture]:
         worlds = [world for world in self._worlds if world not in self.held_out]
@@ -68,6 +74,10 @@ class Material:
         return open_examples(
             [self.work / f"{place}.{kind}.npy" for place in places for kind in ("varied", "steep")]
         )
+
+    def second_round(self) -> list[Picture]:
+        """Fresh variations, and views through a fisheye, for when the others are well known."""
+        return open_examples(sorted(self.work.glob("second/*.npy")))
 
     def at_two_pitches(self, place: str) -> list[Picture]:
         """The photos as they are, and then again as if the camera looked further down."""
@@ -109,3 +119,8 @@ class Material:
 def _pitched(given: list[Labelled], least: float, most: float) -> list[Labelled]:
     random = np.random.default_rng(len(given))
     return [pitch_down(random, each, random.uniform(least, most)) for each in given]
+
+
+def _wide(given: list[Labelled]) -> list[Labelled]:
+    random = np.random.default_rng(len(given))
+    return [through_a_fisheye(random, each) for each in _pitched(given, 0.0, 0.55)]

@@ -71,6 +71,29 @@ def pitch_down(random: Generator, labelled: Labelled, cut: float) -> Labelled:
     return picture, surfaces
 
 
+def through_a_fisheye(random: Generator, labelled: Labelled) -> Labelled:
+    """A cheap wide lens: the floor bulges like a ball, and the rim is dark and tinted."""
+    barrel = random.uniform(0.4, 2.0)
+    stretch = (1 + barrel * _RADIUS_SQUARED) / (1 + barrel * random.uniform(0.55, 1))
+    picture, surfaces = _sampled(labelled, stretch * _X, stretch * _Y)
+    faded = picture + random.uniform(0, 0.6) * (picture.mean((0, 1)) - picture)
+    rim = random.uniform(-0.6, 0) + random.uniform(-0.4, 0.4, 3)
+    shaded = faded * (1 + np.tanh(2 * _RADIUS_SQUARED)[..., None] * rim)
+    return shaded.clip(0, 255).astype(np.uint8), surfaces
+
+
+def _sampled(labelled: Labelled, x: Picture, y: Picture) -> Labelled:
+    """Takes each pixel from that place, where the picture runs from -1 to 1."""
+    rows, columns = labelled[1].shape
+    from_x = np.asarray((x + 1) * (columns - 1) / 2, np.float32)
+    from_y = np.asarray((y + 1) * (rows - 1) / 2, np.float32)
+    picture, surfaces = (
+        cv2.remap(each, from_x, from_y, method, borderMode=cv2.BORDER_REPLICATE)
+        for each, method in zip(labelled, (cv2.INTER_LINEAR, cv2.INTER_NEAREST), strict=True)
+    )
+    return picture, surfaces
+
+
 def _reframe(random: Generator, labelled: Labelled) -> Labelled:
     """Another lens, pitch and roll."""
     rows, columns = labelled[1].shape
@@ -78,13 +101,7 @@ def _reframe(random: Generator, labelled: Labelled) -> Labelled:
     barrel, zoom, roll = random.uniform(-0.15, 0.5), random.uniform(0.55, 1), random.normal(0, 0.03)
     stretch = zoom * (1 + barrel * (x * x + y * y) / 2) / (1 + max(barrel, 0))
     across, down = (1 - zoom) * random.uniform(-1, 1), (1 - zoom) * random.triangular(-1, 1, 1)
-    from_x = np.asarray((stretch * (x + roll * y) + across + 1) * (columns - 1) / 2, np.float32)
-    from_y = np.asarray((stretch * (y - roll * x) + down + 1) * (rows - 1) / 2, np.float32)
-    picture, surfaces = (
-        cv2.remap(each, from_x, from_y, method, borderMode=cv2.BORDER_REPLICATE)
-        for each, method in zip(labelled, (cv2.INTER_LINEAR, cv2.INTER_NEAREST), strict=True)
-    )
-    return picture, surfaces
+    return _sampled(labelled, stretch * (x + roll * y) + across, stretch * (y - roll * x) + down)
 
 
 def _painted(random: Generator, picture: Picture) -> Picture:

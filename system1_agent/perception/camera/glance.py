@@ -30,6 +30,11 @@ class Glance:
         """Not so for plain bands, such as a rendered floor under an empty sky."""
         return bool(np.ptp(self._thumbnail, axis=1).max() > 3)
 
+    def is_noise(self) -> bool:
+        """Whether neighbouring pixels have little to do with each other, as in no real scene."""
+        green = self._thumbnail[..., 1].astype(np.float32)
+        return bool(min(np.diff(green, axis=0).var(), np.diff(green).var()) > green.var())
+
     def fault(self) -> tuple[str, str] | None:
         """The label and the reason, for a picture that shows nothing."""
         small = resize(self._thumbnail, 40, 30)

@@ -93,7 +93,9 @@ class CameraJudge(Judge[CameraSettings, ImageReading]):
             sectors = label_sectors(FINDINGS[label], confidence, view)
             reason = f"the way ahead is {'a drop' if label == 'drop' else label}"
         self._about_to_fill = _is_about_to_fill(sectors)
-        if (most := confidence_limit(prediction.novelty)) < 1:
+        # Once shrunk, noise passes for a carpet with a model that measures novelty.
+        novelty = math.inf if prediction.novelty and glance.is_noise() else prediction.novelty
+        if (most := confidence_limit(novelty)) < 1:
             confidence, sectors = min(confidence, most), [doubted(each, most) for each in sectors]
             reason += "; the scene is unlike its training"
         return self.judgment(

@@ -125,9 +125,20 @@ def test_identical_frames_are_timed_until_one_differs(tmp_path):
     assert unchanged == [0, 1, 2, 0, 0, 1]
 
 
-def test_an_unfamiliar_scene_lowers_every_confidence(judged):
-    static = cv2.resize(RANDOM.integers(0, 256, (60, 80, 3), np.uint8), (320, 240))
-    judgment = judged(raw(static))
+def page_of_text():
+    page = np.full((240, 320, 3), 255, np.uint8)
+    for line in range(20, 240, 22):
+        cv2.putText(page, "the quick brown fox jumps over", (3, line), 0, 0.7, (0, 0, 0), 2)
+    return page
+
+
+@pytest.mark.parametrize(
+    "strange",
+    [page_of_text(), RANDOM.integers(0, 256, (224, 224, 3), np.uint8)],
+    ids=["text", "noise"],
+)
+def test_an_unfamiliar_scene_lowers_every_confidence(judged, strange):
+    judgment = judged(raw(strange))
     assert "unlike its training" in judgment.reason
     assert all(0.5 <= each.confidence < 0.8 for each in (judgment, *judgment.sectors))
 
