@@ -13,6 +13,8 @@
         topic: camera/image_raw   # or one that ends in /compressed
         mount: {x: 0.06, z: 0.09, pitch: 0.35}
         field_of_view: 2.0        # rad, left to right
+        lens: fisheye
+        # vertical_field_of_view: 1.6   # only if the driver squeezes frames to a square
         max_rate: 10.0
         # Start with `slow` to see how the model does on your floors, before it may stop the robot.
         authority: stop

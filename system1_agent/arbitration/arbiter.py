@@ -196,20 +196,16 @@ class Arbiter:
         self._tell("changed", ", ".join(f"{name}: {value}" for name, value in values.items()))
 
     def _fire_user_rules(self) -> None:
-        state = self._user_rules.state
+        state, mode = self._user_rules.state, self.settings.mode
         for name, rule in self._user_rules.advance(self._now):
             if rule.consequence is Consequence.EVENT:
                 self._tell(rule.event or name, f"rule {name}")
-            elif rule.consequence is Consequence.CALL and self.settings.mode is not Mode.OBSERVE:
+            elif rule.consequence is Consequence.CALL and mode is not Mode.OBSERVE:
                 self._calls.append(rule.service)
-            elif rule.consequence is Consequence.SKILLS and self._may_move_by_itself:
+            elif rule.consequence is Consequence.SKILLS and self._pilot.may_move(mode):
                 self._pilot.begin(name, rule.skills, self.evidence)
         if self._user_rules.state != state:
             self._tell("state", self._user_rules.state)
-
-    @property
-    def _may_move_by_itself(self) -> bool:
-        return self.settings.mode is Mode.ASSIST or self._pilot.wandering
 
     def _decide(self) -> None:
         now, pilot, mode = self._now, self._pilot, self.settings.mode
@@ -250,7 +246,8 @@ class Arbiter:
             self._pilot.interrupt("made no headway", self.evidence)
         cause = find_cause(situation, outcome.found, stuck)
         busy = self._pilot.manoeuvre is not None
-        self._docket.advance(cause, self.evidence, self._user_rules.state, busy=busy)
+        steers = self._pilot.may_move(self.settings.mode)
+        self._docket.advance(cause, self.evidence, self._user_rules.state, busy=busy, steers=steers)
 
     def _explained(self, wanted: Velocity, command: Velocity, outcome: Outcome) -> Decision:
         allowed, mode = outcome.allowed, self.settings.mode

@@ -53,8 +53,11 @@ class Docket:
         self.opened: list[Case] = []
         self.withdrawn: list[str] = []
 
-    def advance(self, cause: Cause | None, evidence: Evidence, state: str, *, busy: bool) -> None:
-        """While the robot is `busy` with a manoeuvre, a situation neither ends nor gets a case."""
+    def advance(
+        self, cause: Cause | None, evidence: Evidence, state: str, *, busy: bool, steers: bool
+    ) -> None:
+        """While the robot is `busy` with a manoeuvre, a situation neither ends nor gets a case.
+        Skills that make motion are offered only if it `steers`."""
         now, position = evidence.odometer.now, evidence.odometer.place.position
         situation = self._situation
         if situation:
@@ -65,7 +68,6 @@ class Docket:
             self._situation = _Situation(cause, position, now)
         situation = self._situation
         situation.cause = cause
-        steers = evidence.settings.mode.steers
         if situation.operator_asked or (situation.tried and not steers and not cause.stops):
             return
         self._count += 1
@@ -76,7 +78,7 @@ class Docket:
             opened=now,
             mode=evidence.settings.mode,
             summary=cause.summary,
-            answers=_answers(situation, evidence),
+            answers=_answers(situation, evidence, steers),
             evidence=evidence.lines(),
             tried=tuple(situation.tried),
             freer_side="left" if freer_side(evidence) > 0 else "right",
@@ -154,7 +156,7 @@ def _topic(cause: Cause) -> str:
     return f"{cause.kind} {cause.rule}" if cause.kind in own else "way"
 
 
-def _answers(situation: _Situation, evidence: Evidence) -> tuple[str, ...]:
+def _answers(situation: _Situation, evidence: Evidence, steers: bool) -> tuple[str, ...]:
     """Only what is possible now. The operator can always be asked."""
     cause, settings = situation.cause, evidence.settings
     if cause.labels:
@@ -165,9 +167,9 @@ def _answers(situation: _Situation, evidence: Evidence) -> tuple[str, ...]:
         is_trusted = cause.may_be_overruled and settings.planner.may_overrule_camera
         if cause.kind is CaseKind.DOUBT or is_trusted:
             skills.append(Skill.CREEP)
-        if settings.mode.steers:
+        if steers:
             skills += [Skill.GO_ROUND_LEFT, Skill.GO_ROUND_RIGHT]
-        if settings.mode.steers and cause.stops:
+        if steers and cause.stops:
             skills += [Skill.TURN_LEFT, Skill.TURN_RIGHT]
             if evidence.odometer.crossed_behind() >= LEAST_BACK_UP:
                 skills.append(Skill.BACK_UP)

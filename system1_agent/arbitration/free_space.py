@@ -15,7 +15,8 @@ CAPACITY = 160
 SPACING = 0.04  # m or rad of motion between the wedges that are kept of one sensor
 LASTS = 1.6  # m of travel
 NOISE = 0.04  # m short of an echo that are not trusted to be free
-EDGE = 0.01  # m inside a wedge's sides, likewise
+PHANTOMS = 3
+EDGES = (0.01, 0.04)  # m inside a wedge's sides, likewise; more, before blaming anything that moved
 
 
 class FreeSpace:
@@ -41,5 +42,10 @@ class FreeSpace:
     def possible(self, arc: Points, place: Place) -> Mask | None:
         """The points where the echo can be, or None if all were seen free: then something moved."""
         fresh = self._travelled > place.travelled - LASTS
-        free: Mask = (self._wedges.hold(arc, beside=-EDGE, far=-NOISE) & fresh).sum(axis=1) > 0
-        return None if free.all() else ~free
+        for edge in EDGES:
+            votes = (self._wedges.hold(arc, beside=-edge, far=-NOISE) & fresh).sum(axis=1)
+            if not votes.all():
+                return np.asarray(votes == 0)
+        # A sonar's far phantom shows a wall to be free too, but few readings agree with it.
+        possible: Mask = votes < 2 * votes.min() + PHANTOMS
+        return None if votes.min() > PHANTOMS or possible.all() else possible

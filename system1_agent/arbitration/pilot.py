@@ -40,7 +40,7 @@ class Pilot:
             self.interrupt("was ended by the driver", evidence)
         if self.manoeuvre:
             own = self._run(self.manoeuvre, evidence, last)
-            if mode.steers and self.manoeuvre:
+            if self.manoeuvre and self.may_move(mode):
                 self.doing = self.manoeuvre.name
                 if mode is Mode.ASSIST and own.speed > command.speed:
                     return own.scaled(command.speed / own.speed)
@@ -60,6 +60,10 @@ class Pilot:
         if self.manoeuvre:
             self.manoeuvre.end(outcome)
             self._finish(self.manoeuvre, evidence)
+
+    def may_move(self, mode: Mode) -> bool:
+        """By itself. In `auto` mode with nothing to do, it only guards its driver."""
+        return mode is Mode.ASSIST or self.wandering or self.follows_order
 
     @property
     def follows_order(self) -> bool:
@@ -90,7 +94,7 @@ class Pilot:
         odometer = evidence.odometer
         may_reverse = any(isinstance(leg, Drive) and leg.distance < 0 for leg in manoeuvre.legs)
         crossed = odometer.crossed_behind() if may_reverse else 0.0
-        is_stopped = last.action is Action.STOP and evidence.settings.mode.steers
+        is_stopped = last.action is Action.STOP and self.may_move(evidence.settings.mode)
         stopped_by = last.reason if is_stopped else ""
         own = manoeuvre.wanted(odometer.now, odometer.place, evidence.envelope, crossed, stopped_by)
         if manoeuvre.outcome:

@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 import rclpy
 from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus, KeyValue
 from rcl_interfaces.msg import ParameterDescriptor, SetParametersResult
+from rclpy.clock import Clock, ClockType
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.lifecycle import LifecycleNode, TransitionCallbackReturn
 from rclpy.parameter import Parameter
@@ -81,7 +82,9 @@ class AgentNode(LifecycleNode):
         )
 
     def every(self, period: float, callback: Callable[[], object]) -> Any:
-        return self.create_timer(period, lambda: callback() if self.active else None)
+        # A timer on the wall clock would sleep through whatever that clock is set back by.
+        clock = None if self.settings.use_sim_time else Clock(clock_type=ClockType.STEADY_TIME)
+        return self.create_timer(period, lambda: callback() if self.active else None, clock=clock)
 
     def on_activate(self, state: Any) -> TransitionCallbackReturn:
         self.active = True

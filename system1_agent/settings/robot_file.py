@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import codecs
 import re
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -19,6 +20,10 @@ _PATH_SETTINGS = re.compile(r"sensors\.\w+\.model|storage\.directory")
 _TYPOGRAPHY = str.maketrans(
     "\u00a0\u202f\u201c\u201d\u2018\u2019\u2212", "  \"\"''-", "\u200b\ufeff"
 )
+
+
+class _MixedIndentError(InputError):
+    """Tabs and spaces both indent, so the file's structure depends on a tab's width."""
 
 
 class _Loader(yaml.SafeLoader):
@@ -44,7 +49,7 @@ def load_settings(path: str | Path) -> Settings:
     """Raises InputError with the file's name and the mistake."""
     file = Path(path).expanduser()
     try:
-        settings = Settings.from_dict(unwrap(read_yaml(file)))
+        settings = _settings_in(file)
         return settings.changed(
             {
                 name: str(file.resolve().parent / Path(value).expanduser())
@@ -56,11 +61,25 @@ def load_settings(path: str | Path) -> Settings:
         raise InputError(f"{file}: {error}") from None
 
 
-def read_yaml(file: Path) -> Any:
+def _settings_in(file: Path) -> Settings:
+    try:
+        return Settings.from_dict(unwrap(read_yaml(file)))
+    except _MixedIndentError:
+        # A tab's width is a guess, and a wrong guess could move a setting: only one may make sense.
+        readings = []
+        for width in (2, 4, 8):
+            with suppress(InputError):
+                readings.append(Settings.from_dict(unwrap(read_yaml(file, tab_width=width))))
+        if readings and all(reading == readings[0] for reading in readings):
+            return readings[0]
+        raise
+
+
+def read_yaml(file: Path, *, tab_width: int | None = None) -> Any:
     """Any YAML file that a user wrote. The InputError leaves naming the file to the caller."""
     text = _decode(read_bounded(file, MAX_BYTES)).translate(_TYPOGRAPHY)
     try:
-        return yaml.load(_without_tabs(text), _Loader)
+        return yaml.load(_without_tabs(text, tab_width), _Loader)
     except yaml.MarkedYAMLError as error:
         where = f"line {error.problem_mark.line + 1}: " if error.problem_mark else ""
         raise InputError(f"{where}not valid YAML: {error.problem}") from None
@@ -91,7 +110,7 @@ def _decode(raw: bytes) -> str:
         return raw.decode("cp1252", errors="replace")
 
 
-def _without_tabs(text: str) -> str:
+def _without_tabs(text: str, width: int | None) -> str:
     lines = text.rstrip("\x1a").splitlines()
     indents = {
         number: line[: len(line) - len(line.lstrip())]
@@ -99,10 +118,9 @@ def _without_tabs(text: str) -> str:
         if line.strip() and not line.lstrip().startswith("#")
     }
     tabbed = [number for number, indent in indents.items() if "\t" in indent]
-    # A tab's width is a guess once spaces indent too, and a wrong guess moves a setting.
-    if tabbed and any(indent.startswith(" ") for indent in indents.values()):
-        raise InputError(f"line {tabbed[0]} is indented with a tab and others with spaces")
-    return "\n".join(line.expandtabs(8) for line in lines)
+    if tabbed and not width and any(indent.startswith(" ") for indent in indents.values()):
+        raise _MixedIndentError(f"line {tabbed[0]} is indented with a tab and others with spaces")
+    return "\n".join(line.expandtabs(width or 8) for line in lines)
 
 
 def unwrap(data: Any) -> Any:

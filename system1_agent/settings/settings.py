@@ -99,7 +99,7 @@ class Settings:
         changed = self.changed(values)
         before, after = self.parameters(), changed.parameters()
         for name in sorted(before.keys() | after.keys()):
-            if before.get(name) != after.get(name) and not _CHANGEABLE.fullmatch(name):
+            if before.get(name) != after.get(name) and not is_changeable(name):
                 raise InputError(f"{name} cannot change while running; edit the robot file")
         return changed
 
@@ -115,6 +115,11 @@ class Settings:
                     raise InputError(f"{name} is not a setting")
             place[key] = value
         return cls.from_dict(nested)
+
+
+def is_changeable(name: str) -> bool:
+    """Whether the setting of this dotted name can change while the robot runs."""
+    return bool(_CHANGEABLE.fullmatch(name))
 
 
 def _flatten(data: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:

@@ -197,3 +197,10 @@ def test_getting_nowhere_becomes_a_case_within_seconds(settings, says, summary):
     bench.run(12 if "mode" in settings else 3.2, x=0.3, **says)
     assert [case.kind for case in bench.cases] == [CaseKind.STUCK]
     assert summary in bench.cases[0].summary
+
+
+def test_auto_with_nothing_to_do_only_guards_its_driver():
+    bench = Bench("front", "camera", moves=True, mode="auto")
+    bench.give(Order("1", Move.FORWARD, 0.0))
+    bench.run(3.5, x=0.3, camera=low_object_at(1.0))
+    assert bench.cases[-1].answers == ("wait", "ask_operator")

@@ -9,6 +9,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+import rclpy
 from sensor_msgs.msg import Image, Imu
 from support.bench import CAMERA, FRONT, IMU
 from support.graph import Graph, twist
@@ -31,9 +32,9 @@ def shared():
     noise = np.random.default_rng(0)
 
     def frame():
-        pixels = noise.integers(110, 150, (120, 160, 3), np.uint8)
-        fields = {"height": 120, "width": 160, "step": 480, "encoding": "rgb8"}
-        return graph.stamped(Image(data=array("B", pixels.tobytes()), **fields))
+        pixels = noise.integers(110, 150, (60, 80, 3), np.uint8)
+        fields = {"height": 60, "width": 80, "step": 240, "encoding": "rgb8"}
+        eye.publish(graph.stamped(Image(data=array("B", pixels.tobytes()), **fields)))
 
     def imu():
         reading = graph.stamped(Imu())
@@ -50,9 +51,17 @@ def shared():
         with Graph(settings) as graph:
             graph.sonar("front", math.inf)
             graph.stream("imu", imu, rate=50)
-            graph.stream("eye", frame, rate=10)
+            # A participant of its own, as a real driver is. What is sent to a killed reader stays
+            # in Fast DDS's shared memory, and small messages there would leave no room for a frame.
+            driver = rclpy.Context()
+            driver.init()
+            node = rclpy.create_node("driver", namespace=graph.namespace, context=driver)
+            eye = node.create_publisher(Image, "eye", 1)
+            graph.node.create_timer(0.1, frame)
             graph.drive(SLOW)
             yield graph
+            node.destroy_node()
+            driver.shutdown()
 
 
 @pytest.fixture

@@ -204,10 +204,11 @@ def test_a_lifecycle_manager_and_the_simulations_clock_are_obeyed():
         time += 0.02 * running
         reading = Range(range=math.inf)
         reading.header.stamp = to_stamp(time)
-        graph.publish("front", reading)
+        if sonar_works:
+            graph.publish("front", reading)
         return Clock(clock=to_stamp(time))
 
-    time, running = 500.0, True
+    time, running, sonar_works = 500.0, True, True
     settings = {"sensors": {"front": FRONT}, "cmd_vel": {"input": "stamped"}}
     with Graph(settings, "--set", "autostart=false", "--set", "use_sim_time=true") as graph:
         graph.stream("/clock", tick, rate=50)
@@ -224,7 +225,7 @@ def test_a_lifecycle_manager_and_the_simulations_clock_are_obeyed():
 
         running, time = True, 10.0
         graph.next(graph.decisions, lambda d: d.action == "go" and d.stamp.sec < 500, "a rewind")
-        graph.stream("front", None)
+        sonar_works = False  # from here on only its own timer can wake the arbiter
         graph.stream("cmd_vel_in", None)
         graph.decides("idle")
         graph.publish_once("system1/estop", Bool(data=True))

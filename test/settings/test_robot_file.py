@@ -37,6 +37,7 @@ def load(tmp_path, content):
         CLEAN.replace("\n", "\r\n"),
         CLEAN.replace("\n", "\r"),
         CLEAN.replace("  ", "\t"),
+        CLEAN.replace("    ", "\t"),
         CLEAN.replace(": ", ":\t"),
         CLEAN.replace(" ", "\u00a0"),
         CLEAN.replace('"range/front"', "\u201crange/front\u201d").replace("-0", "\u22120"),
@@ -46,7 +47,7 @@ def load(tmp_path, content):
         CLEAN.replace("robot:\n      radius", "robot.radius").replace("  braking", "robot.braking"),
         f"---\n{CLEAN}\n\n",
     ],
-    ids=range(16),
+    ids=range(17),
 )
 def test_a_file_as_people_save_it_reads_like_a_clean_one(tmp_path, content):
     settings = load(tmp_path, content)
@@ -74,7 +75,7 @@ def test_a_file_as_people_save_it_reads_like_a_clean_one(tmp_path, content):
         ("x: -0.15", "yaw: 45", "mount.yaw is in radians: for 45 degrees write 0.785"),
         ("x: -0.15", "pitch: 0.5", "mount.z must give the height"),
         ("braking", "radius", "line 6: radius is given twice"),
-        ("      braking", "\tbraking", "line 6 is indented with a tab"),
+        ("      braking", "\t\t\t\t\tbraking", "line 6 is indented with a tab"),
         ("      braking", "     braking", "line 6: not valid YAML"),
         ("    sensors", "sensors", "sensors stands outside /**"),
         ("braking: 1.0", "drive: car_like", "a car_like robot cannot"),
