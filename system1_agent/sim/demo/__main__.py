@@ -16,6 +16,7 @@ from ..ros import real_nodes
 from ..track import Track, load_scenario
 from ..track.narrator import Narrator
 from .animation import write_animation
+from .operator import StandInOperator
 from .summary import summary
 
 ROOT = Path(__file__).resolve().parents[3]
@@ -62,9 +63,12 @@ def _run(options: argparse.Namespace) -> int:
             _say("The fallback decides the cases.")
         else:
             planner = users_planner(settings.planner)
-        _say("Starting Gazebo and the nodes.")
+        _say(
+            "Starting Gazebo and the nodes. The sonars hear phantoms now and then, as real ones do."
+        )
         track = stack.enter_context(Track())
-        narrator = Narrator(stack.enter_context(real_nodes(ROBOT, planner)), _say)
+        nodes = stack.enter_context(real_nodes(ROBOT, planner))
+        narrator = Narrator(stack.enter_context(StandInOperator(nodes)), _say)
         episode = track.run(course, settings, load_hardware(ROBOT), options.seed, narrator)
     _say("\n".join(["", *summary(episode)]))
     write_animation(episode, narrator.lines, options.out)

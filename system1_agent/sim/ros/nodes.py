@@ -12,13 +12,13 @@ from ...settings import load_settings
 from .bridge import Bridge
 
 START_PATIENCE = 120.0
-_SYSTEM1 = "from system1_agent.cli.main import main; raise SystemExit(main())"
+SYSTEM1 = [sys.executable, "-c", "from system1_agent.cli.main import main; exit(main())"]
 
 
 @contextmanager
 def real_nodes(config: Path, overrides: Mapping[str, object]) -> Iterator[Bridge]:
     """Use it inside `private_graph()`: the nodes publish `cmd_vel`."""
-    command = [sys.executable, "-c", _SYSTEM1, "up", str(config), "--set", "use_sim_time=true"]
+    command = [*SYSTEM1, "up", str(config), "--set", "use_sim_time=true"]
     command += [word for name, value in overrides.items() for word in ("--set", f"{name}={value}")]
     with (
         Bridge(load_settings(config).changed(overrides)) as bridge,
