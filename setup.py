@@ -24,6 +24,6 @@ setup(
         "pyyaml",
         "transforms3d",
     ],
-    extras_require={"planner": ["ollama", "pydantic>=2"]},
+    extras_require={"planner": ["httpx", "ollama>=0.6.5", "pydantic>=2"]},
     entry_points={"console_scripts": ["system1 = system1_agent.cli.main:main"]},
 )

@@ -41,7 +41,7 @@ class Adviser:
         except PlannerError as error:
             raise self._failure(str(error)) from None
         except asyncio.TimeoutError:
-            raise self._failure(f"no answer from the planner in {request.deadline:g} s") from None
+            raise self._failure(f"no answer from the planner in {request.deadline:.1f} s") from None
         if not request.admits(choice):
             raise self._failure("the planner chose what is not on offer")
         self._failures, self.fault = 0, ""
