@@ -114,8 +114,8 @@ class Stream:
             scene["bumper"] = sometimes(0.05)
             scene["imu"] = felt(draw.choice(["steady"] * 12 + ["tilt", "impact", "jolt", "lifted"]))
             finding = draw.choice([Finding.OBSTACLE, Finding.OBSTACLE, Finding.DROP])
-            hazard = view(finding, draw.uniform(0.15, 0.8), draw.choice([0.3, 0.6, 0.9, 0.9]))
-            scene["camera"] = draw.choice([view(), hazard])
+            hazard = view(finding, draw.uniform(0.1, 0.5), draw.choice([0.3, 0.6, 0.9, 0.9]))
+            scene["camera"] = draw.choice([view(), hazard, hazard])
         if sometimes(0.005):
             self.silent_until[draw.choice(list(scene))] = self.time + draw.uniform(0.2, 1.5)
         if self.has_odometry:
@@ -159,7 +159,11 @@ def check_it_can_stop(stream, decision, senses):
                 room = ahead - RADIUS / 2 if sector.finding is Finding.FREE else 0
             elif name == "camera":
                 # A ranger's distance to the same thing is preferred to the camera's.
-                room = ahead - RADIUS + 0.1 if sector.finding is not Finding.FREE else math.inf
+                front = stream.valid("front")
+                echoes = [other.distance for other in front.sectors] if front else []
+                is_ranged = any(abs(echo - sector.distance) < 0.3 for echo in echoes)
+                is_hazard = sector.finding is not Finding.FREE and not is_ranged
+                room = ahead - RADIUS - stream.robot["margin"] if is_hazard else math.inf
             else:
                 room = ahead - RADIUS - stream.robot["margin"]
             assert stopping_distance(stream, abs(speed)) <= room + 0.005, (name, decision)

@@ -41,6 +41,7 @@ from .evidence import Evidence
 from .governor import Governor, Outcome
 from .headway import Headway
 from .interlocks import Interlocks
+from .near_misses import NearMisses
 from .pilot import Pilot
 from .rules import Effect
 from .situation import Situation
@@ -107,7 +108,8 @@ class Arbiter:
         self.interlocks.rewind(now)
         self._user_rules.rewind(now)
         self.evidence = Evidence(self.settings, now)
-        self._governor, self._headway, self._contacts = Governor(), Headway(), Contacts()
+        self._governor, self._headway = Governor(), Headway()
+        self._contacts, self._near_misses = Contacts(), NearMisses()
         self._command, self._commanded_at, self._active_at = still, -math.inf, -math.inf
         self._bad_command = ""
         self.decision = Decision(now, self.settings.mode, still, still, still, Action.IDLE)
@@ -233,8 +235,8 @@ class Arbiter:
             self._active_at = now
         self.decision = self._explained(wanted, command, outcome)
         self._contacts.follow(self.decision)
-        if self._governor.near_miss:
-            self.interlocks.take_near_miss(now, self._governor.near_miss, self.settings)
+        if near_miss := self._near_misses.watch(situation, outcome.allowed):
+            self.interlocks.take_near_miss(now, near_miss, self.settings)
         if mode is not Mode.OBSERVE:
             self._raise_cases(situation, outcome)
 

@@ -41,9 +41,9 @@ class FreeSpace:
 
     def possible(self, arc: Points, place: Place) -> Mask | None:
         """The points where the echo can be, or None if all were seen free: then something moved."""
-        fresh = self._travelled > place.travelled - LASTS
+        fresh = Wedges(self._wedges.columns[:, self._travelled > place.travelled - LASTS])
         for edge in EDGES:
-            votes = (self._wedges.hold(arc, beside=-edge, far=-NOISE) & fresh).sum(axis=1)
+            votes = fresh.hold(arc, beside=-edge, far=-NOISE).sum(axis=1)
             if not votes.all():
                 return np.asarray(votes == 0)
         # A sonar's far phantom shows a wall to be free too, but few readings agree with it.

@@ -7,17 +7,13 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from ..settings.robot import Drive
-from ..vocabulary import Finding, Velocity
-from .evidence import Evidence
-from .hazard_checks import doubts, measured_obstacle
+from ..vocabulary import Velocity
+from .hazard_checks import doubts
 from .rules import Effect, Ruling, rulings
 from .situation import Situation
 
 RAMP_START = 0.05
 SAME_WAY = 0.7  # the cosine between two motions that count as alike
-NEAR_MISS_SPEED = 0.12
-NEAR_MISS_CONFIRMATION = 0.25  # s; a phantom is gone by then
-STILL_THERE = 0.1
 
 
 class Outcome(NamedTuple):
@@ -28,11 +24,8 @@ class Outcome(NamedTuple):
 class Governor:
     def __init__(self) -> None:
         self.doubted_since: dict[str, float] = {}
-        self.near_miss = ""  # the reason, in the one step that confirms one
         self._held: Velocity | None = None
         self._ramp_from = (-math.inf, 0.0)  # when, and from what speed
-        self._allowed = Velocity()
-        self._braked: tuple[float, str, str, float] | None = None
 
     def govern(self, situation: Situation) -> Outcome:
         now, wanted = situation.now, situation.wanted
@@ -48,8 +41,6 @@ class Governor:
         if hardest not in ("", "ramp", "top_speed"):
             self._ramp_from = now, situation.evidence.envelope.footprint.pace(outcome.allowed)
         self._time_doubts(situation)
-        self._watch_braking(situation, outcome)
-        self._allowed = outcome.allowed
         return _with_turn_kept(situation, outcome) if is_braking else outcome
 
     def _is_held(self, situation: Situation) -> bool:
@@ -68,30 +59,6 @@ class Governor:
             sure, hazards = situation.settings.confidence.sure, situation.evidence.chart.hazards
             sensors = {h.sensor for h in hazards if h.confidence < sure} & set(self.doubted_since)
         self.doubted_since = {s: self.doubted_since.get(s, situation.now) for s in sensors}
-
-    def _watch_braking(self, situation: Situation, outcome: Outcome) -> None:
-        """A near miss is an obstacle that halves the speed at a stroke, and then is still there."""
-        self.near_miss, now, evidence = "", situation.now, situation.evidence
-        speed = min(self._allowed.speed, evidence.odometer.velocity.speed)
-        if self._braked is None:
-            if speed > max(NEAR_MISS_SPEED, 2 * outcome.allowed.speed):
-                # Judged on the path it was on, since `assist` may have swerved instead.
-                before = replace(situation, wanted=self._allowed, held=False)
-                for scale, reason, sensor, _ in measured_obstacle(before):
-                    if scale < 0.5 and not situation.interlocks.overridden:
-                        self._braked = now, reason, sensor, _nearest(sensor, evidence)
-            return
-        since, reason, sensor, distance = self._braked
-        if _nearest(sensor, evidence) > distance + STILL_THERE:
-            self._braked = None
-        elif now - since >= NEAR_MISS_CONFIRMATION:
-            self.near_miss, self._braked = reason, None
-
-
-def _nearest(sensor: str, evidence: Evidence) -> float:
-    judgment = evidence.witnesses[sensor].judgment
-    sectors = judgment.sectors if judgment else ()
-    return min((s.distance for s in sectors if s.finding is Finding.OBSTACLE), default=math.inf)
 
 
 def _scaled(situation: Situation) -> Outcome:

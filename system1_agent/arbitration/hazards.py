@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import cmath
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
@@ -11,7 +12,8 @@ from ..vocabulary import Finding, Judgment, Sector, Sense
 from .plane import Floats, Mask, Place, Points
 
 SPACING = 0.03
-MAX_ARC_POINTS = 25
+MAX_ARC_STEPS = 24
+NARROW = 0.06  # rad; one point serves for such a sector
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,6 +31,24 @@ class Hazard:
         return replace(self, points=self.points[kept])
 
 
+def arcs(judgment: Judgment, sectors: Sequence[Sector], place: Place) -> Points:
+    """Points along the far edge of each sector: an echo lies somewhere on its arc.
+
+    In plain Python, which for one sonar's few points is several times quicker than NumPy.
+    """
+    origin, points = place.to_fixed(complex(judgment.x, judgment.y)), []
+    for _, bearing, width, distance, _, _ in sectors:
+        if width < NARROW:
+            points.append(origin + cmath.rect(distance, place.yaw + bearing))
+            continue
+        steps = min(int(width * distance / SPACING) + 1, MAX_ARC_STEPS)
+        first = place.yaw + bearing - width / 2
+        points += [
+            origin + cmath.rect(distance, first + width * i / steps) for i in range(steps + 1)
+        ]
+    return np.array(points, np.complex128)
+
+
 class Wedges:
     """Sectors laid out in the fixed frame, as arrays with a column a sector."""
 
@@ -39,23 +59,12 @@ class Wedges:
 
     @classmethod
     def of(cls, judgment: Judgment, sectors: Sequence[Sector], place: Place) -> Wedges:
-        bearing, width, distance, _, near = np.array([s[1:] for s in sectors]).reshape(-1, 5).T
-        columns = np.empty((5, len(sectors)), np.complex128)
-        columns[0] = place.to_fixed(complex(judgment.x, judgment.y))
-        columns[1] = np.exp(-1j * (bearing + place.yaw))
-        columns[2], columns[3], columns[4] = width / 2, near, distance
-        return cls(columns)
-
-    def arcs(self) -> Points:
-        """Points along the far edge of each: an echo lies somewhere on its arc."""
-        longest = float((self.half_width * self.far).max(initial=0.0)) * 2
-        count = min(int(longest / SPACING) + 2, MAX_ARC_POINTS)
-        if self.half_width.max(initial=0.0) < 0.03:
-            count = 1
-        spread = (np.arange(count) * 2.0 - (count - 1)) / max(count - 1, 1)
-        turns = np.exp(1j * self.half_width * spread[:, None])
-        arcs: Points = (self.origin + self.far * turns * self.unturn.conj()).ravel()
-        return arcs
+        origin = place.to_fixed(complex(judgment.x, judgment.y))
+        rows = [
+            (origin, cmath.rect(1, -s.bearing - place.yaw), s.width / 2, s.near, s.distance)
+            for s in sectors
+        ]
+        return cls(np.array(rows, np.complex128).reshape(-1, 5).T)
 
     def hold(
         self,

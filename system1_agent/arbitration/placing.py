@@ -11,7 +11,7 @@ import numpy as np
 from ..settings import Settings
 from ..vocabulary import Finding, Judgment, Sector, Sense
 from .footprint import Footprint
-from .hazards import Hazard, Wedges
+from .hazards import Hazard, Wedges, arcs
 from .plane import Floats, Mask, Place, Points, gaps
 
 RANGE_NOISE = 0.04
@@ -36,7 +36,7 @@ def found_by(
             judgment.sense,
             finding,
             min(sector.confidence for sector in group),
-            Wedges.of(judgment, group, place).arcs(),
+            arcs(judgment, group, place),
         )
         for (finding, _), group in groups.items()
     ]
@@ -54,11 +54,11 @@ def in_view_of(
             return gaps(points, place.to_fixed(spots)) < FLOOR_SPOT
         wedges = Wedges.of(judgment, seen, place)
         if judgment.sense is Sense.RANGE:
-            return wedges.hold(points, beside=0.005, far=RANGE_NOISE).sum(axis=1) > 0
+            return np.asarray(wedges.hold(points, beside=0.005, far=RANGE_NOISE).any(axis=1))
         # A sure hazard replaces earlier guesses at its place; a doubt replaces nothing.
         is_hazard = np.array([s.confidence >= sure and s.finding is not Finding.FREE for s in seen])
         far = np.where(is_hazard, 2 * VISION_NOISE, -VISION_NOISE)
-        return wedges.hold(points, beside=1e-6, near=-edge, far=far).sum(axis=1) > 0
+        return np.asarray(wedges.hold(points, beside=1e-6, near=-edge, far=far).any(axis=1))
 
     return in_view
 

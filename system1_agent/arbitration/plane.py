@@ -39,7 +39,9 @@ class Place(NamedTuple):
 
 
 def joined(groups: Sequence[Points]) -> Points:
-    return np.concatenate(groups) if groups else NO_POINTS
+    if len(groups) > 1:
+        return np.concatenate(groups)
+    return groups[0] if groups else NO_POINTS
 
 
 def gaps(points: Points, others: Points) -> Floats:

@@ -47,11 +47,11 @@ def build(section: type[Section], data: object, path: str = "") -> Section:
     """Makes a section from plain data, or raises InputError with the dotted name at fault."""
     given = _mapping(data, path)
     fields = {field.name: field for field in dataclasses.fields(section)}  # type: ignore[arg-type]
-    values = {}
+    hints, values = _hints(section), {}  # type: ignore[arg-type]
     for key, value in given.items():
         if key not in fields:
             raise InputError(f"{_join(path, key)} is not a setting{suggestion(key, fields)}")
-        values[key] = _convert(_hints(section)[key], value, _join(path, key), fields[key].metadata)
+        values[key] = _convert(hints[key], value, _join(path, key), fields[key].metadata)
     for name, field in fields.items():
         if name not in values and field.default is field.default_factory is dataclasses.MISSING:
             raise InputError(f"{_join(path, name)} is missing: {field.metadata['doc']}")

@@ -175,3 +175,11 @@ def test_its_own_abrupt_stop_is_not_taken_for_a_gentle_knock(confidence, after, 
     bench.run(after, x=0.0)
     bench.run(0.25, imu=felt("impact", confidence))
     assert len(bench.events("impact")) == impacts
+
+
+def test_a_wall_that_a_side_sonar_finds_close_by_is_no_near_miss():
+    bench = Bench("front", "rear", moves=True, mode="assist")
+    bench.run(1, x=0.4, rear=echo(bearing=0.5))
+    bench.run(0.5, rear=echo(0.1, bearing=0.5))
+    assert bench.decision.sent.x < 0.2
+    assert not bench.events("near_miss")

@@ -223,7 +223,16 @@ def test_a_lifecycle_manager_and_the_simulations_clock_are_obeyed():
         graph.wait(lambda: len(graph.sent) > count + 30, "commands through a pause")
         assert graph.sent[-1].linear.x == 0.3
 
-        running, time = True, 10.0
+        # With no ticks in a pause, and no more commands, only the judgment itself can stop it.
+        sonar_works = False
+        graph.stream("cmd_vel_in", None)
+        near = Range(range=0.05)
+        near.header.stamp = to_stamp(time + 0.01)
+        graph.publish("front", near)
+        graph.sends(0.0)
+
+        graph.stream("cmd_vel_in", lambda: TwistStamped(twist=twist(0.3)))
+        running, time, sonar_works = True, 10.0, True
         graph.next(graph.decisions, lambda d: d.action == "go" and d.stamp.sec < 500, "a rewind")
         sonar_works = False  # from here on only its own timer can wake the arbiter
         graph.stream("cmd_vel_in", None)
