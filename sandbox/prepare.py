@@ -29,8 +29,9 @@ class SetupError(Exception):
 
 
 class Sandbox:
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, lock: int) -> None:
         self.folder = folder
+        self._lock = lock
         self.env = folder / "env"
         self.log = folder / "setup.log"
 
@@ -107,7 +108,13 @@ class Sandbox:
     def _run(self, command: Sequence[str | Path], **variables: str) -> None:
         with self.log.open("a") as log:
             process = subprocess.Popen(
-                command, cwd=self.folder, env={**os.environ, **variables}, stdout=log, stderr=log
+                command,
+                cwd=self.folder,
+                env={**os.environ, **variables},
+                stdout=log,
+                stderr=log,
+                # An installer that outlives a killed run keeps the next one waiting until it ends.
+                pass_fds=[self._lock],
             )
             while True:
                 try:
@@ -132,7 +139,13 @@ def prepare(folder: Path) -> None:
         )
     folder.mkdir(parents=True, exist_ok=True)
     (folder / "COLCON_IGNORE").touch()
-    sandbox = Sandbox(folder)
+    with (folder / "lock").open("w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        _take_steps(Sandbox(folder, lock.fileno()))
+
+
+def _take_steps(sandbox: Sandbox) -> None:
+    folder = sandbox.folder
     package = [ROOT / "CMakeLists.txt", ROOT / "package.xml"]
     for pattern in ("msg/*.msg", "action/*.action", "scripts/*"):
         package += sorted(ROOT.glob(pattern))
@@ -143,21 +156,19 @@ def prepare(folder: Path) -> None:
     ]
     # An environment holds its own path, so one that has been moved is made again.
     inputs = hashlib.sha256(bytes(folder))
-    with (folder / "lock").open("w") as lock:
-        fcntl.flock(lock, fcntl.LOCK_EX)
-        for number, (title, step, files) in enumerate(steps, 1):
-            for file in files:
-                inputs.update(file.read_bytes() + (bytes(ROOT) if files is package else b""))
-            stamp = folder / f"{step.__name__}.done"
-            if stamp.exists() and stamp.read_text() == inputs.hexdigest():
-                continue
-            for _, later, _ in steps[number - 1 :]:
-                (folder / f"{later.__name__}.done").unlink(missing_ok=True)
-            print(f"[{number}/{len(steps)}] {title} ", end="", file=sys.stderr, flush=True)
-            started = time.monotonic()
-            step()
-            stamp.write_text(inputs.hexdigest())
-            print(f" {time.monotonic() - started:.0f} s", file=sys.stderr)
+    for number, (title, step, files) in enumerate(steps, 1):
+        for file in files:
+            inputs.update(file.read_bytes() + (bytes(ROOT) if files is package else b""))
+        stamp = folder / f"{step.__name__}.done"
+        if stamp.exists() and stamp.read_text() == inputs.hexdigest():
+            continue
+        for _, later, _ in steps[number - 1 :]:
+            (folder / f"{later.__name__}.done").unlink(missing_ok=True)
+        print(f"[{number}/{len(steps)}] {title} ", end="", file=sys.stderr, flush=True)
+        started = time.monotonic()
+        step()
+        stamp.write_text(inputs.hexdigest())
+        print(f" {time.monotonic() - started:.0f} s", file=sys.stderr)
 
 
 if __name__ == "__main__":
