@@ -40,7 +40,8 @@ def _frames(episode: Episode, lines: Sequence[tuple[float, str]]) -> Iterator[Im
         if thing := scene.things.get(name):
             view.label(words, thing.x, thing.y - thing.width / 2 - 0.15)
         else:
-            view.label(words, scene.floor.x + scene.floor.length / 2, episode.scenario.start.y)
+            edge = scene.floor.x + scene.floor.length / 2
+            view.label(words, edge - 0.45, -0.4)
     newest: dict[str, Judgment] = {}
     seen, before = None, episode.scenario.start
     for number, (truth, step) in enumerate(episode.moments):
@@ -70,9 +71,9 @@ def _camera(frame: ImageReading, judgment: Judgment | None, settings: Settings) 
         edges = (sector.bearing + side * sector.width / 2 for side in (-1, 1))
         ends = [_in_view(cmath.rect(sector.distance, edge), camera) for edge in edges]
         pen.line(ends, ACTION_COLOURS[action if is_sure else Action.SLOW], 4)
-    pen.rectangle((0, VIEW[1] - 2 * LINE_HEIGHT, *VIEW), INK)
+    pen.rectangle((0, 0, VIEW[0], 2 * LINE_HEIGHT), INK)
     says = textwrap.fill(f"camera: {judgment.reason}", CAMERA_COLUMNS, max_lines=2)
-    pen.text((6, VIEW[1] - 2 * LINE_HEIGHT + 1), says, PAPER, font(12), spacing=3)
+    pen.text((6, 1), says, PAPER, font(12), spacing=3)
     return image
 
 
