@@ -6,6 +6,7 @@ too close, and that distance gives a speed. Scaling a command keeps its arc, so 
 
 from __future__ import annotations
 
+import cmath
 import math
 
 import numpy as np
@@ -22,6 +23,7 @@ READING_AGE = 0.2
 STEP, MAX_STEPS = 0.025, 80
 FIRST_STEP = 0.002
 GRAZE = 0.0005
+FEW_POINTS = 100  # up to which a formula in plain Python is quicker than NumPy
 
 
 class Envelope:
@@ -52,12 +54,40 @@ class Envelope:
 
     def room(self, points: Points, velocity: Velocity, horizon: float) -> Floats:
         """How far the robot may travel for each point; infinite if not met within `horizon`."""
-        room = np.full(len(points), np.inf)
         speed = self.footprint.sweep_speed(velocity)
         if speed < 1e-9:
-            return room
+            return np.full(len(points), np.inf)
         lead = self.robot.margin + AIM - self.side_margin
         length = horizon + lead
+        if self.footprint.is_round and len(points) <= FEW_POINTS:
+            ahead, curvature = complex(velocity.x, -velocity.y) / speed, velocity.turn / speed
+            met = (self._round_contact(point * ahead, curvature) for point in points.tolist())
+            return np.array(
+                [math.inf if at > length else at if gaining else at - lead for at, gaining in met]
+            )
+        return self._swept_room(points, velocity, length, lead)
+
+    def _round_contact(self, point: complex, curvature: float) -> tuple[float, bool]:
+        """How far a circle that sets off along x goes until the point is too close, and whether it
+        first draws away from it."""
+        limit = max(min(abs(point) - GRAZE, self.footprint.reach + self.side_margin), 0.0)
+        if abs(curvature) < 1e-6:
+            if point.real <= 0 or abs(point.imag) >= limit:
+                return math.inf, False
+            return point.real - math.sqrt(limit**2 - point.imag**2), False
+        radius = 1 / abs(curvature)
+        # Seen from the turn's centre, where the robot starts at angle 0 and goes anticlockwise.
+        distance, angle = cmath.polar(
+            complex(radius - math.copysign(1, curvature) * point.imag, point.real)
+        )
+        overlap = limit**2 - (distance - radius) ** 2
+        if overlap <= 0:
+            return math.inf, False
+        half_span = 2 * math.asin(min(math.sqrt(overlap / (4 * distance * radius)), 1.0))
+        return (angle % math.tau - half_span) * radius, angle < 0
+
+    def _swept_room(self, points: Points, velocity: Velocity, length: float, lead: float) -> Floats:
+        room, speed = np.full(len(points), np.inf), self.footprint.sweep_speed(velocity)
         near = np.abs(points) < length + self.footprint.reach + self.side_margin
         if not near.any():
             return room

@@ -51,7 +51,7 @@ class Odometer:
             self.velocity = _followed(self.velocity, goal, duration, robot)
         speed = self.velocity.speed
         travelled = self.place.travelled + (speed * duration if speed > AT_REST else 0.0)
-        self.place = self.place.after(self.velocity, duration)._replace(travelled=travelled)
+        self.place = Place(*self.place.after(self.velocity, duration)[:2], travelled)
         if now - self._times[-1] >= HISTORY_STEP:
             self._times.append(now)
             self._places.append(self.place)
