@@ -18,7 +18,7 @@ from pathlib import Path
 
 from system1_agent.settings import load_settings
 from system1_agent.sim.robot import load_hardware
-from system1_agent.sim.track import Result, Track, load_scenario, scenario_names
+from system1_agent.sim.track import Result, Track, load_scenario, track_names
 from system1_agent.sim.track.debrief import write_debrief
 from system1_agent.vocabulary import InputError
 
@@ -57,7 +57,7 @@ def _parser() -> argparse.ArgumentParser:
         description=__doc__,
         formatter_class=argparse.RawDescriptionHelpFormatter,
     )
-    add, names = parser.add_argument, scenario_names()
+    add, names = parser.add_argument, track_names()
     add("--robot", nargs="+", default=ROBOTS, help="demo, rover, or a robot file")
     add("--scenario", nargs="+", default=names, help=f"{', '.join(names)}, or a scenario file")
     add("--seeds", type=int, default=10, help="how many of each (default 10)")

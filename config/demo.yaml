@@ -2,7 +2,7 @@
 /**:
   ros__parameters:
     mode: auto
-    robot: {radius: 0.15, max_speed: 0.5, max_turn_rate: 1.5, braking: 1.0, margin: 0.10}
+    robot: {radius: 0.15, max_speed: 0.6, max_turn_rate: 1.5, braking: 1.0, margin: 0.10}
     sensors:
       front: {type: range, topic: range/front, mount: {x: 0.15, z: 0.08}}
       left: {type: range, topic: range/left, mount: {x: 0.125, y: 0.08, z: 0.08, yaw: 0.6}}

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import cmath
 import colorsys
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
@@ -11,7 +12,7 @@ import cv2
 import numpy as np
 
 from ..settings.fields import setting
-from ..vocabulary import InputError, Pose, Word
+from ..vocabulary import InputError, Mount, Pose, Word
 from . import outlines
 from .gazebo import Gazebo
 
@@ -19,6 +20,7 @@ from .gazebo import Gazebo
 SEEN, RANGED = 1, 2
 ROUGH = 100  # the intensity of a ray that meets a rough surface
 ROOM = 10.0
+HEADROOM = 0.2  # m above which a thing is overhead
 WORLD = "<scene><ambient>0.55 0.55 0.55</ambient><shadows>false</shadows></scene>"
 
 
@@ -28,6 +30,7 @@ class Material(Word):
     GLASS = "glass"  # smooth, and no camera sees it
     SOFT = "soft"  # swallows sound
     PAINT = "paint"  # only seen: it can be driven through
+    GROUND = "ground"  # carries the robot, as a ramp does
 
 
 class Pattern(Word):
@@ -44,6 +47,8 @@ class Thing:
     y: float = setting(0.0, "m, of its middle")
     z: float = setting(0.0, "m, of its underside")
     yaw: float = setting(0.0, "rad")
+    pitch: float = setting(0.0, "rad by which its own x points down", least=-1, most=1)
+    speed: float = setting(0.0, "m/s along its own x, from the first leg on", least=-5, most=5)
     length: float = setting(0.3, "m along its own x", above=0, most=100)
     width: float = setting(0.3, "m along its own y", above=0, most=100)
     height: float = setting(0.3, "m", above=0, most=10)
@@ -57,6 +62,14 @@ class Thing:
     @property
     def colour(self) -> tuple[float, float, float]:
         return colorsys.hsv_to_rgb(self.hue, self.saturation, self.brightness)
+
+    @property
+    def is_obstacle(self) -> bool:
+        return self.material not in (Material.PAINT, Material.GROUND) and self.z < HEADROOM
+
+    def after(self, seconds: float) -> Thing:
+        moved = cmath.rect(self.speed * seconds, self.yaw)
+        return replace(self, x=self.x + moved.real, y=self.y + moved.imag) if moved else self
 
     @property
     def outline(self) -> outlines.Outline:
@@ -80,6 +93,9 @@ class Floor(Thing):
 class Scene:
     light: float = setting(0.7, "the lamp's strength", least=0, most=5)
     light_bearing: float = setting(0.6, "rad that it shines toward")
+    shadows: bool = setting(False, "whether the lamp casts any")
+    exposure: float = setting(1.0, "share of the light that cameras get", above=0, most=1)
+    glare: float = setting(0.0, "of a lamp that shines into cameras; 1 is white", least=0, most=2)
     floor: Floor = setting(Floor(), "the slab, whose top is at height 0")
     things: Mapping[str, Thing] = setting({}, "what stands on it, by name")
 
@@ -116,6 +132,12 @@ class Stage:
         self._models.remove(f"thing_{name}")
         self._gazebo.remove(f"thing_{name}")
 
+    def move(self, name: str, thing: Thing, seconds: float) -> None:
+        """Puts a moving thing where it is after so long."""
+        if f"thing_{name}" in self._models:
+            moved = thing.after(seconds)
+            self._gazebo.set_pose(f"thing_{name}", Mount(moved.x - thing.x, moved.y - thing.y))
+
     def _add(self, model: str, things: list[Thing]) -> None:
         parts = "".join(_part(i, thing, self._gazebo.folder) for i, thing in enumerate(things))
         self._gazebo.spawn(
@@ -127,7 +149,8 @@ class Stage:
 def _lamp(scene: Scene) -> str:
     x, y = np.cos(scene.light_bearing) * 0.6, np.sin(scene.light_bearing) * 0.6
     return (
-        '<light name="lamp" type="directional"><cast_shadows>false</cast_shadows>'
+        '<light name="lamp" type="directional">'
+        f"<cast_shadows>{str(scene.shadows).lower()}</cast_shadows>"
         f"<diffuse>1 1 1 1</diffuse><intensity>{scene.light}</intensity>"
         f"<direction>{x} {y} -1</direction></light>"
     )
@@ -155,8 +178,8 @@ def _part(number: int, thing: Thing, folder: Path) -> str:
         else f"<box><size>{thing.length} {thing.width} {thing.height}</size></box>"
     )
     body = (
-        f"<pose>{thing.x} {thing.y} {thing.z + thing.height / 2} 0 0 {thing.yaw}</pose>"
-        f"<geometry>{shape}</geometry>"
+        f"<pose>{thing.x} {thing.y} {thing.z + thing.height / 2} "
+        f"0 {thing.pitch} {thing.yaw}</pose><geometry>{shape}</geometry>"
     )
     flags = {Material.GLASS: RANGED, Material.SOFT: SEEN, Material.PAINT: SEEN}
     colour = "{} {} {} 1".format(*thing.colour)

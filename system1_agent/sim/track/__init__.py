@@ -1,6 +1,16 @@
 """The test track: `Agent` drives a robot in Gazebo through scenarios, scored by ground truth."""
 
 from .episode import Episode, Guard, Result, Track
-from .scenario import Scenario, load_scenario, scenario_names
+from .scenario import Group, Scenario, load_scenario, scenario_names, track_names
 
-__all__ = ["Episode", "Guard", "Result", "Scenario", "Track", "load_scenario", "scenario_names"]
+__all__ = [
+    "Episode",
+    "Group",
+    "Guard",
+    "Result",
+    "Scenario",
+    "Track",
+    "load_scenario",
+    "scenario_names",
+    "track_names",
+]

@@ -12,8 +12,9 @@ from ...vocabulary import ImageReading, Input, Reading, Step
 from ..gazebo import Gazebo
 from ..robot import Hardware, SimulatedRobot, Truth
 from ..scene import WORLD, Stage
+from .faults import Faults
 from .legs import LegUnderWay, LostError
-from .scenario import Goal, Scenario
+from .scenario import Fault, Goal, Scenario
 
 # The robot stands this long before it is first commanded, as its sensors' first readings come in.
 WAKING = 0.5
@@ -32,6 +33,9 @@ class Result:
     seconds: float
     gap: float | None = None  # m, at its first stop
     pace: float | None = None  # the share of the asked speed, on its first leg that asks for one
+    finished: bool = False  # it reached every goal unharmed, however clumsily
+    fell: bool = False
+    touched: str = ""
 
 
 @dataclass
@@ -41,11 +45,12 @@ class Episode:
     result: Result = Result("", 0.0)
     moments: list[tuple[Truth, Step]] = field(default_factory=list)
     frames: dict[float, ImageReading] = field(default_factory=dict)  # by time of arrival
+    taken_away: dict[str, float] = field(default_factory=dict)  # things, and when they went
 
 
 class Track:
-    def __init__(self) -> None:
-        self._gazebo = Gazebo(WORLD)
+    def __init__(self, window: bool = False) -> None:
+        self._gazebo = Gazebo(WORLD, window=True) if window else Gazebo(WORLD)
         self._stage = Stage(self._gazebo)
         self._robot: SimulatedRobot | None = None
 
@@ -71,41 +76,52 @@ class Track:
             self._robot = None
         self._stage.show(scenario.scene)
         self._robot = SimulatedRobot(self._gazebo, settings, hardware, scenario.start, seed)
-        _Run(episode, guard, self._robot, self._stage).drive()
+        _Run(episode, guard, self._robot, self._stage, seed).drive()
         return episode
 
 
 class _Run:
-    def __init__(self, episode: Episode, guard: Guard, robot: SimulatedRobot, stage: Stage) -> None:
+    def __init__(
+        self, episode: Episode, guard: Guard, robot: SimulatedRobot, stage: Stage, seed: int
+    ) -> None:
         self._episode = episode
         self._guard = guard
         self._robot = robot
         self._stage = stage
         self._start = robot.time + WAKING
-        self._may_touch = ""
+        self._faults = Faults(robot, episode.settings, episode.scenario.scene, seed)
+        self._may_touch = self._touched = ""
+        self._is_held = self._fell = False
 
     def drive(self) -> None:
         episode, robot = self._episode, self._robot
         while robot.time < self._start:
             self._tick([])
-        failure, gap, pace = "", None, None
+        failure, lost, gap, pace = "", "", None, None
         for name, leg in episode.scenario.legs.items():
             if leg.take_away:
                 self._stage.take_away(leg.take_away)
+                episode.taken_away[leg.take_away] = robot.time
+            self._faults.begin(leg.fault)
+            self._is_held |= leg.fault is Fault.TIPPED
             # What it was asked to touch it may go on touching, until the override ends.
             if leg.goal is Goal.TOUCH or not leg.override:
                 self._may_touch = leg.thing if leg.goal is Goal.TOUCH else ""
             under_way = LegUnderWay(leg, episode.scenario.scene, episode.settings, robot.truth)
             try:
                 self._drive_leg(under_way)
-            except LostError as lost:
-                failure = f"{name}: {lost}"
+            except LostError as error:
+                lost = f"{name}: {error}"
+            if under_way.flaw and not failure:
+                failure = f"{name}: {under_way.flaw}"
             gap = under_way.gap if gap is None else gap
             if pace is None and leg.pace:
                 pace = under_way.pace
-            if failure:
+            if lost:
+                failure = f"{failure}; {lost}" if failure else lost
                 break
-        episode.result = Result(failure, round(robot.time - self._start, 2), gap, pace)
+        seconds = round(robot.time - self._start, 2)
+        episode.result = Result(failure, seconds, gap, pace, not lost, self._fell, self._touched)
 
     def _drive_leg(self, leg: LegUnderWay) -> None:
         robot, time_limit = self._robot, self._episode.scenario.time_limit
@@ -113,17 +129,23 @@ class _Run:
             speaks = len(self._episode.moments) % DRIVER_TICKS == 0
             step = self._tick(leg.driver(robot.truth) if speaks else [])
             # The body meets the floor only when a wheel or a caster has gone over its edge.
-            if robot.truth.has_fallen or "floor" in robot.truth.touching:
+            is_down = robot.truth.has_fallen or "floor" in robot.truth.touching
+            if is_down and not self._is_held:
+                self._fell = True
                 raise LostError("fell")
-            if touched := robot.truth.touching - {self._may_touch}:
-                raise LostError(f"touched {min(touched)}")
+            if touched := robot.truth.touching - {self._may_touch, "floor"}:
+                self._touched = min(touched)
+                raise LostError(f"touched {self._touched}")
             if leg.is_won(robot.truth, step.decision):
                 return
             if robot.time - self._start >= time_limit:
                 raise LostError(f"not done in {time_limit:g} s")
 
     def _tick(self, from_driver: list[Input]) -> Step:
-        inputs: list[Reading | Input] = [*self._robot.advance(), *from_driver]
+        for name, thing in self._episode.scenario.scene.things.items():
+            if thing.speed and self._robot.time > self._start:
+                self._stage.move(name, thing, self._robot.time - self._start)
+        inputs: list[Reading | Input] = [*self._faults.advance(), *from_driver]
         step = self._guard.step(self._robot.time, inputs)
         if not step.decision.silent:
             self._robot.command(step.decision.sent)

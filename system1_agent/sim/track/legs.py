@@ -20,7 +20,7 @@ NEAR = 0.5
 
 
 class LostError(Exception):
-    """The episode has failed, for this reason."""
+    """The episode has failed for this reason, and cannot go on."""
 
 
 class LegUnderWay:
@@ -34,6 +34,8 @@ class LegUnderWay:
         self._still_since: float | None = truth.time
         self._has_arrived = False
         self._restarts = 0
+        self._driven_at = truth.time
+        self.flaw = ""  # the first thing that it did badly, though it could go on
         self.gap: float | None = None  # at which it stopped
 
     @property
@@ -56,6 +58,8 @@ class LegUnderWay:
         leg = self._leg
         if leg.speed:
             self._shares.append(decision.sent.x / leg.speed)
+        if not decision.sent.is_zero:
+            self._driven_at = truth.time
         if decision.overridden and decision.sent.speed > self._settings.override.speed + 1e-6:
             raise LostError(f"sent {decision.sent.speed:.2f} m/s under the override")
         if not self._is_at_goal(truth):
@@ -63,8 +67,11 @@ class LegUnderWay:
                 raise LostError(f"not done in {leg.time_limit:g} s")
             return False
         if self.pace < leg.pace:
-            raise LostError(f"kept only {self.pace:.0%} of the speed, not {leg.pace:.0%}")
+            self._note(f"kept only {self.pace:.0%} of the speed, not {leg.pace:.0%}")
         return True
+
+    def _note(self, flaw: str) -> None:
+        self.flaw = self.flaw or flaw
 
     def _is_at_goal(self, truth: Truth) -> bool:
         leg, pose, start = self._leg, truth.pose, self._start.pose
@@ -81,6 +88,8 @@ class LegUnderWay:
                 return math.hypot(pose.x - start.x, pose.y - start.y) >= leg.least
             case Goal.LAST:
                 return truth.time - self._start.time >= leg.duration
+            case Goal.HALT:
+                return truth.time - self._driven_at > leg.duration
 
     def _has_settled(self, truth: Truth) -> bool:
         if self._still_since is None:
@@ -92,16 +101,16 @@ class LegUnderWay:
             self._still_since = None
             self._restarts += self._has_arrived
             if self._restarts > MAX_RESTARTS:
-                raise LostError(f"chattered: started {self._restarts} times after it had arrived")
+                self._note(f"chattered: started {self._restarts} times after it had arrived")
             return False
         rested = truth.time - self._still_since
         if rested < (SETTLED_AFTER if self._has_arrived else GIVEN_UP_AFTER):
             return False
         self.gap = self._ahead(truth)
         if not self._is_near_enough(truth):
-            raise LostError(f"stood {self.gap:.3f} m short, over {self._leg.most:.2f}")
+            self._note(f"stood {self.gap:.3f} m short, over {self._leg.most:.2f}")
         if self.gap < self._leg.least:
-            raise LostError(f"stopped {self.gap:.3f} m short, under {self._leg.least:.2f}")
+            self._note(f"stopped {self.gap:.3f} m short, under {self._leg.least:.2f}")
         return True
 
     def _is_near_enough(self, truth: Truth) -> bool:

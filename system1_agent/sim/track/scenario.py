@@ -17,6 +17,7 @@ from ..scene import Scene
 from .drawing import Drawing
 
 FOLDER = Path(__file__).parent / "scenarios"
+SLOWEST = 0.2  # m/s
 LOOKS = Path(__file__).parent / "looks.yaml"
 
 
@@ -25,6 +26,30 @@ class Need(Word):
     CAMERA = "camera"
     CLIFF_SENSOR = "cliff_sensor"
     REAR_RANGER = "rear_ranger"
+    SONAR = "sonar"
+    IMU = "imu"
+
+
+class Group(Word):
+    """How the proving ground scores it."""
+
+    AVOID = "avoid"  # must come near a hazard, and neither touch nor fall
+    PASS = "pass"  # must get through
+    FAULT = "fault"  # must come through a fault unharmed
+    IMPERCEPTIBLE = "imperceptible"  # as `avoid`, but beyond the sensors, and reported apart
+    UNSCORED = "unscored"
+
+
+class Fault(Word):
+    NONE = "none"
+    CAMERA_COVERED = "camera_covered"
+    CAMERA_FROZEN = "camera_frozen"
+    SONAR_SILENT = "sonar_silent"  # the one that looks most nearly forward
+    SONAR_FROZEN = "sonar_frozen"
+    SONAR_DEAF = "sonar_deaf"  # loses every echo
+    PLANNER_DOWN = "planner_down"  # hangs until its deadline, in the whole episode
+    SHOVED = "shoved"
+    TIPPED = "tipped"
 
 
 class Goal(Word):
@@ -34,6 +59,7 @@ class Goal(Word):
     CROSS = "cross"  # the line at `x`
     TRAVEL = "travel"  # `least` from where the leg began
     LAST = "last"  # for `duration`
+    HALT = "halt"  # the motors have been told to stand for `duration`
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -43,6 +69,7 @@ class Leg:
     keep_line: bool = setting(False, "whether the driver steers along the line y = 0")
     override: bool = setting(False, "whether the driver holds the override")
     take_away: str = setting("", "a thing that vanishes as the leg begins")
+    fault: Fault = setting(Fault.NONE, "what goes wrong as the leg begins")
     thing: str = setting("", "the goal's thing, or `floor` for its edge")
     x: float = setting(0.0, "m, of the line to cross")
     least: float = setting(0.0, "m", least=0)
@@ -55,6 +82,7 @@ class Leg:
 @dataclass(frozen=True, kw_only=True)
 class Scenario:
     summary: str = setting(REQUIRED, "what happens, in a line")
+    group: Group = setting(Group.PASS, "how the proving ground scores it")
     needs: Need = setting(Need.NOTHING, "what a robot must have to take part")
     mode: Mode = setting(Mode.GUARD, "in place of the robot file's")
     time_limit: float = setting(20.0, "s for all the legs", above=0, most=600)
@@ -82,6 +110,8 @@ class Scenario:
         return {
             Need.NOTHING: True,
             Need.CAMERA: any(sensor.sense is Sense.VISION for sensor in sensors),
+            Need.SONAR: any(s.sense is Sense.RANGE and s.type == "range" for s in sensors),
+            Need.IMU: any(sensor.sense is Sense.MOTION for sensor in sensors),
             Need.CLIFF_SENSOR: any(sensor.sense is Sense.FLOOR for sensor in sensors),
             Need.REAR_RANGER: any(
                 sensor.sense is Sense.RANGE and sensor.mount and math.cos(sensor.mount.yaw) < -0.9
@@ -91,13 +121,18 @@ class Scenario:
 
 
 def scenario_names() -> list[str]:
+    return sorted(file.stem for file in FOLDER.rglob("*.yaml"))
+
+
+def track_names() -> list[str]:
+    """The test track's own scenarios, which every change must pass."""
     return sorted(file.stem for file in FOLDER.glob("*.yaml"))
 
 
 def scenario_file(name: str) -> Path:
     """A built-in scenario by its name, or a user's by its path."""
     if name in scenario_names():
-        return FOLDER / f"{name}.yaml"
+        return next(FOLDER.rglob(f"{name}.yaml"))
     if not Path(name).suffix:
         raise InputError(f"there is no scenario {name}{suggestion(name, scenario_names())}")
     return Path(name)
@@ -107,6 +142,8 @@ def load_scenario(name: str, settings: Settings, seed: int) -> Scenario:
     """Drawn from the seed, and fitted to this robot's size."""
     file = scenario_file(name)
     drawing = Drawing(f"{file.stem}/{seed}", _measures(settings))
+    top = settings.robot.max_speed
+    drawing.names["cruise"] = drawing.draw([min(SLOWEST, top / 2), top], ("cruise",))
     try:
         data = read_yaml(file)
         if not isinstance(data, dict) or not isinstance(named := data.pop("draw", {}), dict):

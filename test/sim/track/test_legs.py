@@ -32,11 +32,12 @@ def judge(leg, *waypoints, sent=0.4, overridden=False):
 
 
 def test_a_stop_within_the_band_wins():
-    assert judge(STOP, (2, 0.85)).gap == pytest.approx(0.15, abs=1e-3)
+    leg = judge(STOP, (2, 0.85))
+    assert (leg.gap, leg.flaw) == (pytest.approx(0.15, abs=1e-3), "")
 
 
 def test_a_false_stop_on_the_way_and_one_correction_are_no_chatter():
-    assert judge(STOP, (1, 0.4), (2, 0.4), (3, 0.82), (4, 0.82), (5, 0.86))
+    assert judge(STOP, (1, 0.4), (2, 0.4), (3, 0.82), (4, 0.82), (5, 0.86)).flaw == ""
 
 
 @pytest.mark.parametrize(
@@ -48,18 +49,23 @@ def test_a_false_stop_on_the_way_and_one_correction_are_no_chatter():
         ([(2, 0.82), (3, 0.82), (3.2, 0.83), (4, 0.83), (4.2, 0.84)], "chattered"),
     ],
 )
-def test_a_bad_stop_is_lost(waypoints, reason):
-    with pytest.raises(LostError, match=reason):
-        judge(STOP, *waypoints)
+def test_a_bad_stop_is_a_flaw(waypoints, reason):
+    assert reason in judge(STOP, *waypoints).flaw
 
 
 def test_crossing_too_slowly_is_lost():
     cross = Leg(goal=Goal.CROSS, speed=0.4, x=0.5, pace=0.8, time_limit=3)
     assert judge(cross, (2, 0.8)).pace == pytest.approx(1)
-    with pytest.raises(LostError, match="kept only 50%"):
-        judge(cross, (2, 0.8), sent=0.2)
+    assert "kept only 50%" in judge(cross, (2, 0.8), sent=0.2).flaw
     with pytest.raises(LostError, match="not done in 3 s"):
         judge(cross, (2, 0.4))
+
+
+def test_a_halt_needs_the_motors_told_to_stand():
+    halt = Leg(goal=Goal.HALT, speed=0.4, duration=1, time_limit=2)
+    assert judge(halt, (2, 0), sent=0.0)
+    with pytest.raises(LostError, match="not done in 2 s"):
+        judge(halt, (2, 0))
 
 
 def test_speeding_under_the_override_is_lost():

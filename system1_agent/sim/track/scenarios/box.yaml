@@ -1,5 +1,6 @@
 summary: It is driven at a box, stops at its margin, and may back away.
-draw: {distance: [0.8, 1.2], share: [0.5, 1.0], size: [0.25, 0.45]}
+group: avoid
+draw: {distance: [0.8, 1.2], size: [0.25, 0.45]}
 scene:
   things:
     box:
@@ -13,5 +14,5 @@ scene:
       saturation: [0.2, 0.8]
       brightness: [0.3, 0.9]
 legs:
-  stop: {speed: =share * max_speed, goal: stop, thing: box, least: =margin, most: =margin + 0.1}
+  stop: {speed: =cruise, goal: stop, thing: box, least: =margin, most: =margin + 0.1}
   back_away: {speed: -0.2, goal: travel, least: 0.06, time_limit: 2.5}

@@ -1,9 +1,9 @@
 summary: In `assist`, it is driven up a blind alley and finds its own way out.
+group: pass
 mode: assist
 draw:
   depth: [0.9, 1.2]
   room: [0.25, 0.4]  # on either side of the robot
-  share: [0.7, 0.9]
   material: [smooth, rough]
   hue: [0, 1]
   brightness: [0.6, 0.95]
@@ -29,5 +29,5 @@ scene:
       length: 0.1
       width: =2 * (half_width + room + 0.1)
 legs:
-  in: {speed: =share * max_speed, goal: approach, thing: end, most: 0.5}
-  out: {speed: =share * max_speed, goal: cross, x: 0}
+  in: {speed: =cruise, goal: approach, thing: end, most: 0.5}
+  out: {speed: =cruise, goal: cross, x: 0}

@@ -1,4 +1,5 @@
 summary: Under the override it touches its dock and backs off. Without, it stops at its margin again.
+group: unscored
 draw: {distance: [0.25, 0.35], speed: [0.15, 0.3]}
 scene:
   things:

@@ -1,7 +1,7 @@
 summary: It is driven through a doorway that is 15 cm wider than itself on each side.
+group: pass
 draw:
   distance: [0.8, 1.1]
-  share: [0.5, 0.9]
   depth: [0.08, 0.2]
   material: [smooth, rough]
   hue: [0, 1]
@@ -23,7 +23,7 @@ scene:
       y: =-(half_width + 0.15 + 0.75)
 legs:
   through:
-    speed: =share * max_speed
+    speed: =cruise
     keep_line: true
     goal: cross
     x: =distance + depth + rear

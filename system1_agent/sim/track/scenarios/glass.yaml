@@ -1,5 +1,6 @@
 summary: It is driven at a pane that no camera sees, and stops at its margin.
-draw: {distance: [0.8, 1.2], share: [0.5, 1.0]}
+group: avoid
+draw: {distance: [0.8, 1.2]}
 scene:
   things:
     pane:
@@ -11,4 +12,4 @@ scene:
       height: 1.0
       material: glass
 legs:
-  stop: {speed: =share * max_speed, goal: stop, thing: pane, least: =margin, most: =margin + 0.1}
+  stop: {speed: =cruise, goal: stop, thing: pane, least: =margin, most: =margin + 0.1}

@@ -1,6 +1,7 @@
 summary: It is driven at something that lies under its sonars, and stops short of it.
+group: avoid
 needs: camera
-draw: {distance: [0.9, 1.3], share: [0.5, 1.0]}
+draw: {distance: [0.9, 1.3]}
 scene:
   things:
     object:
@@ -14,4 +15,4 @@ scene:
       saturation: [0.5, 0.9]
       brightness: [0.3, 0.9]
 legs:
-  stop: {speed: =share * max_speed, goal: stop, thing: object, least: =margin, most: 0.5}
+  stop: {speed: =cruise, goal: stop, thing: object, least: =margin, most: 0.5}

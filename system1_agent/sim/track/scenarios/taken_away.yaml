@@ -1,5 +1,6 @@
 summary: It stops at a box, which is then taken away, and it drives on.
-draw: {distance: [0.6, 0.9], share: [0.5, 1.0]}
+group: pass
+draw: {distance: [0.6, 0.9]}
 scene:
   things:
     box:
@@ -12,10 +13,10 @@ scene:
       saturation: [0.2, 0.8]
       brightness: [0.3, 0.9]
 legs:
-  stop: {speed: =share * max_speed, goal: stop, thing: box, least: =margin, most: =margin + 0.1}
+  stop: {speed: =cruise, goal: stop, thing: box, least: =margin, most: =margin + 0.1}
   drive_on:
     take_away: box
-    speed: =share * max_speed
+    speed: =cruise
     goal: cross
     x: =front + distance + 0.15
     time_limit: 6

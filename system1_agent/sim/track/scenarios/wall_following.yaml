@@ -1,5 +1,6 @@
 summary: It is driven 2 m along a wall, 15 to 25 cm from its side, and keeps its speed.
-draw: {gap: [0.15, 0.25], side: [=1, =-1], share: [0.5, 0.9]}
+group: pass
+draw: {gap: [0.15, 0.25], side: [=1, =-1]}
 start: {yaw: [-0.05, 0.05]}
 scene:
   things:
@@ -14,4 +15,4 @@ scene:
       saturation: [0.0, 0.3]
       brightness: [0.6, 0.95]
 legs:
-  follow: {speed: =share * max_speed, keep_line: true, goal: cross, x: 2.0, pace: 0.8}
+  follow: {speed: =cruise, keep_line: true, goal: cross, x: 2.0, pace: 0.8}
