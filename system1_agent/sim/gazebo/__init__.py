@@ -1,5 +1,6 @@
-"""A headless Gazebo that advances only when asked to."""
+"""A Gazebo that advances only when asked to."""
 
 from .client import STEP, Gazebo, stamp_of
+from .modules import gz
 
-__all__ = ["STEP", "Gazebo", "stamp_of"]
+__all__ = ["STEP", "Gazebo", "gz", "stamp_of"]

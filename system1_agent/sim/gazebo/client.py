@@ -8,18 +8,20 @@ import tempfile
 import time
 import uuid
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from multiprocessing import Pipe
 from pathlib import Path
 from typing import Any
 
-from gz.msgs.entity_factory_pb2 import EntityFactory
-from gz.msgs.entity_pb2 import Entity
-from gz.msgs.pose_pb2 import Pose
 from transforms3d.euler import euler2quat
 
 from ...nodes.children import start_child
 from ...vocabulary import Mount
+from .modules import gz
+from .window import BROADCASTER, open_window
+
+EntityFactory = gz("msgs.entity_factory_pb2").EntityFactory
+Entity, Pose = gz("msgs.entity_pb2").Entity, gz("msgs.pose_pb2").Pose
 
 STEP = 0.01
 START_PATIENCE = 120.0
@@ -32,6 +34,7 @@ _WORLD = """<?xml version="1.0"?>
 </physics>
 <plugin filename="gz-sim-physics-system" name="gz::sim::systems::Physics"/>
 <plugin filename="gz-sim-user-commands-system" name="gz::sim::systems::UserCommands"/>
+<plugin filename="gz-sim-apply-link-wrench-system" name="gz::sim::systems::ApplyLinkWrench"/>
 <plugin filename="gz-sim-imu-system" name="gz::sim::systems::Imu"/>
 <plugin filename="gz-sim-contact-system" name="gz::sim::systems::Contact"/>
 <plugin filename="gz-sim-sensors-system" name="gz::sim::systems::Sensors">
@@ -49,26 +52,34 @@ def stamp_of(message: Any) -> float:
 class Gazebo:
     """One world. `contents` is the SDF inside <world>: its scene, lights and first models.
 
-    Spawning, removing and moving take effect in the next step.
+    Spawning, removing and moving take effect in the next step. `model://` is looked for in the
+    `resources` folders too.
     """
 
-    def __init__(self, contents: str = "") -> None:
+    def __init__(
+        self, contents: str = "", *, window: bool = False, resources: Iterable[Path] = ()
+    ) -> None:
         self.time = 0.0
+        self.has_window = window
         self._kinds: dict[str, Any] = {}
         self._folder = tempfile.TemporaryDirectory(prefix="system1_gazebo_")
         self.folder = Path(self._folder.name)  # for textures; it goes when Gazebo does
         world = self.folder / "world.sdf"
-        world.write_text(_WORLD.format(step=STEP, contents=contents))
+        world.write_text(
+            _WORLD.format(step=STEP, contents=BROADCASTER * window + contents), "utf-8"
+        )
         self._server, theirs = Pipe()
+        folders = [os.environ.get("GZ_SIM_RESOURCE_PATH", ""), *map(str, resources)]
         environment = {
             **os.environ,
             "GZ_IP": "127.0.0.1",
             "GZ_PARTITION": f"system1_{uuid.uuid4().hex}",
             "GZ_HOMEDIR": str(self.folder),
-            # Without a display Ogre renders off screen. Its threads only contend on small images.
-            "DISPLAY": "",
-            "LP_NUM_THREADS": "0",
+            "GZ_SIM_RESOURCE_PATH": os.pathsep.join(filter(None, folders)),
         }
+        self._windows = [open_window(environment, self.folder)] if window else []
+        # Without a display Ogre renders off screen. Its threads only contend on small images.
+        environment |= {"DISPLAY": "", "LP_NUM_THREADS": "0"}
         with theirs, (self.folder / "log").open("w") as log:
             self._process = start_child(
                 [sys.executable, "-m", f"{__package__}.server", str(world), str(theirs.fileno())],
@@ -86,8 +97,9 @@ class Gazebo:
         self.close()
 
     def close(self) -> None:
-        self._process.kill()
-        self._process.wait()
+        for process in (*self._windows, self._process):
+            process.kill()
+            process.wait()
         self._server.close()
         self._folder.cleanup()
 
@@ -138,6 +150,17 @@ class Gazebo:
         orientation = {"w": w, "x": x, "y": y, "z": z}
         self._request("set_pose", Pose(name=name, position=position, orientation=orientation))
 
+    def push(self, link: str, force: Sequence[float], torque: Sequence[float]) -> None:
+        """N and Nm in the world's frame, on `model::link`, throughout the next `step`."""
+        message = gz("msgs.entity_wrench_pb2").EntityWrench(
+            entity={"name": link, "type": Entity.LINK},
+            wrench={
+                "force": dict(zip("xyz", force, strict=True)),
+                "torque": dict(zip("xyz", torque, strict=True)),
+            },
+        )
+        self._ask("push", message.SerializeToString())
+
     def _request(self, service: str, request: Any) -> None:
         kind = request.DESCRIPTOR.full_name
         self._ask("request", f"/world/system1/{service}", kind, request.SerializeToString())
@@ -152,6 +175,9 @@ class Gazebo:
             raise self._failure(str(answer))
         return answer
 
+    @property
+    def log(self) -> str:
+        return (self.folder / "log").read_text(errors="replace")
+
     def _failure(self, what: str) -> RuntimeError:
-        log = (self.folder / "log").read_text(errors="replace")
-        return RuntimeError(f"Gazebo failed: {what}\n{log[-2000:]}")
+        return RuntimeError(f"Gazebo failed: {what}\n{self.log[-2000:]}")

@@ -4,7 +4,6 @@ Services and subscriptions stay inside this process, where they need no discover
 Wheel speeds go straight to the joints, so they cannot race with the step that they are meant for.
 """
 
-import importlib
 import os
 import sys
 import threading
@@ -13,11 +12,11 @@ from dataclasses import dataclass, field
 from multiprocessing.connection import Connection
 from typing import Any
 
-from gz.msgs.boolean_pb2 import Boolean
-from gz.sim import K_NULL_ENTITY, Joint, Model, TestFixture, World, world_entity
-from gz.transport import Node, SubscribeOptions
-
 from .client import IRREGULAR_MESSAGES, stamp_of
+from .modules import gz
+
+sim, transport, Boolean = gz("sim"), gz("transport"), gz("msgs.boolean_pb2").Boolean
+EntityWrench = gz("msgs.entity_wrench_pb2").EntityWrench
 
 PATIENCE = 60.0
 
@@ -38,12 +37,14 @@ class _Subscription:
 
 class Server:
     def __init__(self, world_file: str) -> None:
-        self._node = Node()
+        self._node = transport.Node()
+        self._wrenches = self._node.advertise("/world/system1/wrench", EntityWrench)
         self._subscriptions: dict[str, _Subscription] = {}
         self._arrived = threading.Condition()
         self._joint_speeds: Mapping[tuple[str, str], float] = {}
+        self._pushes: list[bytes] = []
         self._now = 0
-        self._fixture = TestFixture(world_file)
+        self._fixture = sim.TestFixture(world_file)
         self._fixture.on_pre_update(self._before_physics)
         self._fixture.finalize()
         self._server = self._fixture.server()
@@ -52,8 +53,13 @@ class Server:
         self, count: int, joint_speeds: Mapping[tuple[str, str], float]
     ) -> tuple[int, dict[str, list[bytes]]]:
         self._joint_speeds = joint_speeds
-        if not self._server.run(True, count, False):
-            raise RuntimeError("the world did not load")
+        pushes, self._pushes = self._pushes, []
+        # A wrench lasts for one step. Published raw, it has arrived when the call returns.
+        for steps in [1] * count if pushes else [count]:
+            for push in pushes:
+                self._wrenches.publish_raw(push, EntityWrench.DESCRIPTOR.full_name)
+            if not self._server.run(True, steps, False):
+                raise RuntimeError("the world did not load")
         with self._arrived:
             if not self._arrived.wait_for(lambda: not self._late(), PATIENCE):
                 raise RuntimeError(f"{', '.join(self._late())} fell silent at {self._now} ms")
@@ -61,6 +67,9 @@ class Server:
             for topic, subscription in self._subscriptions.items():
                 messages[topic], subscription.unread = subscription.unread, []
         return self._now, messages
+
+    def push(self, wrench: bytes) -> None:
+        self._pushes.append(wrench)
 
     def request(self, service: str, kind: str, request: bytes) -> None:
         answered, reply = self._node.request_raw(
@@ -70,7 +79,7 @@ class Server:
             raise RuntimeError(f"{service} failed")
 
     def subscribe(self, topic: str, module: str, name: str, period: int) -> None:
-        kind = getattr(importlib.import_module(f"gz.msgs.{module}"), name)
+        kind = getattr(gz(f"msgs.{module}"), name)
         subscription = self._subscriptions[topic] = _Subscription(kind, period)
 
         def keep(raw: bytes, _info: object) -> None:
@@ -81,7 +90,8 @@ class Server:
                     subscription.newest = round(stamp_of(kind.FromString(raw)) * 1000)
                     self._arrived.notify()
 
-        self._node.subscribe_raw(topic, keep, kind.DESCRIPTOR.full_name, SubscribeOptions())
+        options = transport.SubscribeOptions()
+        self._node.subscribe_raw(topic, keep, kind.DESCRIPTOR.full_name, options)
 
     def unsubscribe(self, topic: str) -> None:
         self._node.unsubscribe(topic)
@@ -92,11 +102,11 @@ class Server:
 
     def _before_physics(self, info: Any, entities: Any) -> None:
         self._now = round(info.sim_time.total_seconds() * 1000)
-        world = World(world_entity(entities))
+        world = sim.World(sim.world_entity(entities))
         for (model, joint), speed in self._joint_speeds.items():
-            found = Model(world.model_by_name(entities, model)).joint_by_name(entities, joint)
-            if found != K_NULL_ENTITY:
-                Joint(found).set_velocity(entities, [speed])
+            found = sim.Model(world.model_by_name(entities, model)).joint_by_name(entities, joint)
+            if found != sim.K_NULL_ENTITY:
+                sim.Joint(found).set_velocity(entities, [speed])
 
 
 def serve(world_file: str, descriptor: int) -> None:

@@ -14,6 +14,7 @@ TRUTH, CONTACTS = "truth", "contacts"
 WHEEL_RADIUS = 0.035
 CASTER_RADIUS = 0.015
 UNDERSIDE, TOP = 0.012, 0.17
+ONLY_SHOWN = 1 << 8
 
 
 def half_track(robot: RobotSettings) -> float:
@@ -30,8 +31,23 @@ def sensor_sdf(topic: str, kind: str, mount: Mount, period: float, details: str 
     )
 
 
-def robot_sdf(robot: RobotSettings, start: Pose, sensors: Iterable[str]) -> str:
-    """It has no visuals, so that no sensor sees the robot itself."""
+def looks(robot: RobotSettings) -> str:
+    """For Gazebo's window: its flags are in no sensor's mask, so none sees the robot itself."""
+    nose = (
+        f"<pose>{footprint(robot).real.max() * 0.6} 0 {TOP} 0 0 0</pose>"
+        "<geometry><sphere><radius>0.025</radius></sphere></geometry>"
+    )
+    return "".join(
+        f'<visual name="visual_{number}">{part}<visibility_flags>{ONLY_SHOWN}</visibility_flags>'
+        f"<material><ambient>{colour}</ambient><diffuse>{colour}</diffuse></material></visual>"
+        for number, (part, colour) in enumerate(
+            [(nose, "1 0.8 0 1"), *((part, "0.1 0.3 0.8 1") for part in _shell(robot))]
+        )
+    )
+
+
+def robot_sdf(robot: RobotSettings, start: Pose, parts: Iterable[str]) -> str:
+    """`parts` is the SDF of what is fixed to the body."""
     outline = footprint(robot)
     front = robot.wheel_reach if robot.wheel_reach is not None else outline.real.max() / 2
     rear = outline.real.min() * 0.7
@@ -41,11 +57,11 @@ def robot_sdf(robot: RobotSettings, start: Pose, sensors: Iterable[str]) -> str:
 <link name="body">
   {_inertial(2.0, 0.02, f"{rear / 4} 0 0.03")}
   {"".join(f'<collision name="shell_{i}">{part}</collision>' for i, part in enumerate(shell))}
-  {_caster("front", front, 0.001)}{_caster("rear", rear, 0.0)}
+  {_caster("front", front, 0.005)}{_caster("rear", rear, 0.0)}
   <sensor name="contacts" type="contact"><contact><topic>{CONTACTS}</topic>
     {"".join(f"<collision>shell_{i}</collision>" for i in range(len(shell)))}
   </contact></sensor>
-  {"".join(sensors)}
+  {"".join(parts)}
 </link>
 {_wheel("left", half_track(robot))}{_wheel("right", -half_track(robot))}
 <plugin filename="gz-sim-odometry-publisher-system" name="gz::sim::systems::OdometryPublisher">

@@ -44,6 +44,25 @@ class Cliff(Timing):
 
 
 @dataclass(frozen=True, kw_only=True)
+class Lidar(Timing):
+    """The defaults are those of a cheap spinning one."""
+
+    period: float = setting(0.1, "s between scans", least=0.01, most=2)
+    beams: int = setting(360, "in one scan", least=2, most=4000)
+    field_of_view: float = setting(math.tau, "rad", above=0, most=6.284)
+    min_range: float = setting(0.12, "m; anything nearer gives no return", least=0.01, most=2)
+    max_range: float = setting(8.0, "m", above=2, most=100)
+    noise: float = setting(0.01, "m, one standard deviation", least=0, most=1)
+    lost: float = setting(0.01, "share of beams that give no return", least=0, most=0.9)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Bumper(Timing):
+    period: float = setting(0.02, "s between readings", least=0.01, most=2)
+    delay: float = setting(0.02, "s from a touch to its reading's arrival", least=0, most=2)
+
+
+@dataclass(frozen=True, kw_only=True)
 class Camera(Timing):
     period: float = setting(0.1, "s between frames", least=0.01, most=2)
     delay: float = setting(0.08, "s from a capture to its frame's arrival", least=0, most=2)
@@ -78,6 +97,8 @@ class Motors:
 class Hardware:
     sonar: Sonar = setting(Sonar(), "the level rangers")
     cliff: Cliff = setting(Cliff(), "the rangers that look down")
+    lidar: Lidar = setting(Lidar(), "the sensors of type `scan`")
+    bumper: Bumper = setting(Bumper(), "the bumpers")
     camera: Camera = setting(Camera(), "the cameras")
     imu: Imu = setting(Imu(), "the IMU")
     motors: Motors = setting(Motors(), "the motors")

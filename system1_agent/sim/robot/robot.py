@@ -3,20 +3,21 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from gz.msgs.contacts_pb2 import Contacts
-from gz.msgs.odometry_pb2 import Odometry as GazeboOdometry
 from transforms3d.euler import quat2euler
 
 from ...settings import Settings
-from ...settings.robot import Drive as DriveKind
-from ...vocabulary import InputError, Odometry, Pose, Reading, Velocity
-from ..gazebo import STEP, Gazebo, stamp_of
+from ...settings.rangers import BumperSettings
+from ...vocabulary import Odometry, Pose, Reading, Velocity
+from ..gazebo import STEP, Gazebo, gz, stamp_of
 from . import body
+from .bumper import Bumper
 from .drive import Drive
+from .fitting import check_buildable
 from .hardware import Hardware
 from .sensors import Imu, make_sensor
 
@@ -35,14 +36,14 @@ class Truth:
     turn_rate: float = 0.0
     touching: frozenset[str] = frozenset()  # things by name, `floor` or `outer_wall`
     has_fallen: bool = False
+    roll: float = 0.0
 
 
 class SimulatedRobot:
     def __init__(
         self, gazebo: Gazebo, settings: Settings, hardware: Hardware, start: Pose, seed: int
     ) -> None:
-        if settings.robot.drive is not DriveKind.DIFFERENTIAL:
-            raise InputError(f"the simulator has no {settings.robot.drive} drive")
+        check_buildable(settings)
         self._gazebo = gazebo
         self._hardware = hardware
         seeds = np.random.SeedSequence(seed).spawn(len(settings.sensors) + 1)
@@ -51,10 +52,18 @@ class SimulatedRobot:
         self._sensors = [
             make_sensor(name, sensor, hardware, random)
             for (name, sensor), random in zip(settings.sensors.items(), others, strict=True)
+            if not isinstance(sensor, BumperSettings)
+        ]
+        self._bumpers = [
+            Bumper(name, sensor, hardware.bumper)
+            for name, sensor in settings.sensors.items()
+            if isinstance(sensor, BumperSettings)
         ]
         self._under_way: list[tuple[float, Reading]] = []
         self._contacts: list[Any] = []
-        self._spawn(body.robot_sdf(settings.robot, start, (each.sdf() for each in self._sensors)))
+        parts = [each.sdf() for each in self._sensors]
+        parts += [body.looks(settings.robot)] if gazebo.has_window else []
+        self._spawn(body.robot_sdf(settings.robot, start, parts))
         self._born = gazebo.time
         self.truth = Truth(0.0, start)
 
@@ -65,6 +74,10 @@ class SimulatedRobot:
     def command(self, velocity: Velocity) -> None:
         self._drive.command(self.time, velocity)
 
+    def push(self, force: Sequence[float] = (0, 0, 0), torque: Sequence[float] = (0, 0, 0)) -> None:
+        """N and Nm in the world's frame, at the floor under its centre, for the next TICK."""
+        self._gazebo.push(f"{body.NAME}::body", force, torque)
+
     def advance(self) -> list[Reading | Odometry]:
         """Lets one TICK pass, and returns what the drivers deliver at its end."""
         odometry = self._drive.advance(self.time, TICK)
@@ -72,7 +85,11 @@ class SimulatedRobot:
         messages = self._gazebo.step(
             TICK, {(body.NAME, "left"): float(left), (body.NAME, "right"): float(right)}
         )
-        self.truth = self._truth(messages)
+        contacts = self._contacts_of_tick(messages[body.CONTACTS])
+        self.truth = self._truth(messages, contacts)
+        for bumper in self._bumpers:
+            if pressing := bumper.read(self.time, self._bearings(contacts)):
+                self._under_way.append((round(self.time + bumper.timing.delay, 3), pressing))
         for sensor in self._sensors:
             for message in messages[sensor.topic]:
                 captured = self._clock(stamp_of(message))
@@ -96,8 +113,8 @@ class SimulatedRobot:
     def _spawn(self, sdf: str) -> None:
         gazebo = self._gazebo
         gazebo.spawn(sdf)
-        gazebo.subscribe(body.TRUTH, GazeboOdometry, STEP)
-        gazebo.subscribe(body.CONTACTS, Contacts)
+        gazebo.subscribe(body.TRUTH, gz("msgs.odometry_pb2").Odometry, STEP)
+        gazebo.subscribe(body.CONTACTS, gz("msgs.contacts_pb2").Contacts)
         for sensor in self._sensors:
             gazebo.subscribe(sensor.topic, sensor.message, sensor.timing.period)
         gazebo.wait_for([body.TRUTH, *(sensor.topic for sensor in self._sensors)])
@@ -108,7 +125,7 @@ class SimulatedRobot:
     def _clock(self, gazebo_time: float) -> float:
         return round(gazebo_time - self._born, 3)
 
-    def _truth(self, messages: dict[str, list[Any]]) -> Truth:
+    def _truth(self, messages: dict[str, list[Any]], contacts: list[Any]) -> Truth:
         place, turn = (newest := messages[body.TRUTH][-1].pose).position, newest.orientation
         roll, pitch, yaw = quat2euler((turn.w, turn.x, turn.y, turn.z))
         before = self.truth.pose
@@ -117,19 +134,27 @@ class SimulatedRobot:
             Pose(place.x, place.y, yaw),
             math.hypot(place.x - before.x, place.y - before.y) / TICK,
             math.remainder(yaw - before.yaw, math.tau) / TICK,
-            self._touching(messages[body.CONTACTS]),
+            _touching(contacts),
             place.z < -FALLEN_DEPTH or max(abs(roll), abs(pitch)) > FALLEN_TILT,
+            roll,
         )
 
-    def _touching(self, arrived: list[Any]) -> frozenset[str]:
+    def _contacts_of_tick(self, arrived: list[Any]) -> list[Any]:
         # The very last step's contacts may or may not be here yet, so they always count next time.
         contacts, cut = self._contacts + arrived, self._gazebo.time - STEP / 2
         self._contacts = [message for message in contacts if stamp_of(message) > cut]
-        return frozenset(
-            collision.name.partition("::")[0].removeprefix("thing_")
-            for message in contacts
-            if stamp_of(message) < cut
-            for contact in message.contact
-            for collision in (contact.collision1, contact.collision2)
-            if not collision.name.startswith(f"{body.NAME}::")
-        )
+        return [each for message in contacts if stamp_of(message) < cut for each in message.contact]
+
+    def _bearings(self, contacts: list[Any]) -> list[float]:
+        pose = self.truth.pose
+        points = (point for contact in contacts for point in contact.position)
+        return [math.atan2(at.y - pose.y, at.x - pose.x) - pose.yaw for at in points]
+
+
+def _touching(contacts: list[Any]) -> frozenset[str]:
+    return frozenset(
+        collision.name.partition("::")[0].removeprefix("thing_")
+        for contact in contacts
+        for collision in (contact.collision1, contact.collision2)
+        if not collision.name.startswith(f"{body.NAME}::")
+    )

@@ -4,25 +4,26 @@ from __future__ import annotations
 
 import math
 from abc import ABC, abstractmethod
+from dataclasses import replace
 from typing import Any, ClassVar
 
 import cv2
 import numpy as np
-from gz.msgs.image_pb2 import Image
-from gz.msgs.imu_pb2 import IMU
-from gz.msgs.laserscan_pb2 import LaserScan
 
 from ...settings.camera import CameraSettings
 from ...settings.imu import ImuSettings
-from ...settings.rangers import RangeSettings, looks_down
+from ...settings.rangers import RangeSettings, ScanSettings, looks_down
 from ...settings.sensor import SensorSettings
-from ...vocabulary import ImageReading, ImuReading, InputError, Mount, RangeReading, Reading
+from ...vocabulary import ImageReading, ImuReading, Mount, RangeReading, Reading, ScanReading
+from ..gazebo import gz
 from ..scene import RANGED, ROUGH, SEEN
 from . import sonar
 from .body import sensor_sdf
 from .hardware import Hardware, Timing
+from .lens import Lens
 
 CLIFF_BEAM = 0.02
+UNITS = {"m/s2": 1.0, "g": 9.80665, "rad/s": 1.0, "deg/s": math.pi / 180}
 
 
 class Sensor(ABC):
@@ -54,15 +55,15 @@ class Sensor(ABC):
 
 
 class _Ranger(Sensor):
-    kind, message = "gpu_lidar", LaserScan
+    kind, message = "gpu_lidar", gz("msgs.laserscan_pb2").LaserScan
 
     @staticmethod
-    def _fan(rays: int, width: float, max_range: float) -> str:
+    def _fan(rays: int, width: float, max_range: float, mask: int = RANGED) -> str:
         return (
             f"<lidar><scan><horizontal><samples>{rays}</samples><min_angle>{-width / 2}</min_angle>"
             f"<max_angle>{width / 2}</max_angle></horizontal></scan>"
             f"<range><min>0.005</min><max>{max_range}</max></range>"
-            f"<visibility_mask>{RANGED}</visibility_mask></lidar>"
+            f"<visibility_mask>{mask}</visibility_mask></lidar>"
         )
 
     @staticmethod
@@ -73,22 +74,30 @@ class _Ranger(Sensor):
 class Sonar(_Ranger):
     def __init__(self, *arguments: Any) -> None:
         super().__init__(*arguments)
-        self._flaws = sonar.Flaws(self._hardware.sonar, self._random)
+        own, stated = self._hardware.sonar, self._settings
+        self._own = replace(
+            own,
+            field_of_view=stated.field_of_view or own.field_of_view,
+            max_range=stated.max_range or own.max_range,
+        )
+        self._flaws = sonar.Flaws(self._own, self._random)
 
     @property
     def timing(self) -> Timing:
         return self._hardware.sonar
 
     def read(self, message: Any, stamp: float, speed: float) -> Reading:
-        own = self._hardware.sonar
+        own = self._own
         rough = np.array(message.intensities) > ROUGH / 2
         heard = self._flaws.spoil(sonar.nearest_echo(self._ranges(message), rough, own))
+        if heard == math.inf and self._settings.zero_means_clear:
+            heard = 0.0
         return RangeReading(
             self.name, stamp, heard, sonar.MIN_RANGE, own.max_range, own.field_of_view
         )
 
     def _details(self) -> str:
-        own = self._hardware.sonar
+        own = self._own
         return self._fan(sonar.RAYS, own.field_of_view, own.max_range)
 
 
@@ -107,32 +116,73 @@ class Cliff(_Ranger):
         return self._fan(3, CLIFF_BEAM, self._hardware.cliff.max_range)
 
 
+class Lidar(_Ranger):
+    """It works by light, so it finds what a camera sees: soft things, and no glass."""
+
+    @property
+    def timing(self) -> Timing:
+        return self._hardware.lidar
+
+    @property
+    def _width(self) -> float:
+        """A whole turn does not measure its first direction twice."""
+        own = self._hardware.lidar
+        return min(own.field_of_view, math.tau * (1 - 1 / own.beams))
+
+    def read(self, message: Any, stamp: float, speed: float) -> Reading:
+        own, width = self._hardware.lidar, self._width
+        ranges = self._ranges(message) + self._random.normal(0, own.noise, own.beams)
+        ranges[(ranges < own.min_range) | (self._random.random(own.beams) < own.lost)] = 0
+        return ScanReading(
+            self.name,
+            stamp,
+            ranges.astype(np.float32).tolist(),
+            -width / 2,
+            width / (own.beams - 1),
+            own.min_range,
+            own.max_range,
+        )
+
+    def _details(self) -> str:
+        own = self._hardware.lidar
+        return self._fan(own.beams, self._width, own.max_range, SEEN)
+
+
 class Camera(Sensor):
-    kind, message = "camera", Image
+    kind, message = "camera", gz("msgs.image_pb2").Image
+
+    def __init__(self, *arguments: Any) -> None:
+        super().__init__(*arguments)
+        own = self._hardware.camera
+        self._lens = Lens(self._settings, own.width, own.height)
 
     @property
     def timing(self) -> Timing:
         return self._hardware.camera
 
     def read(self, message: Any, stamp: float, speed: float) -> Reading:
-        pixels = np.frombuffer(message.data, np.uint8)
+        rendered = np.frombuffer(message.data, np.uint8).reshape(message.height, message.width, 3)
+        picture = self._lens.bend(rendered)
+        pixels, (height, width, _) = picture.ravel(), picture.shape
         noise = self._random.standard_normal(len(pixels), np.float32) * self._hardware.camera.noise
-        data = cv2.add(pixels, noise, dtype=cv2.CV_8U).tobytes()
-        width, height = message.width, message.height
-        return ImageReading(self.name, stamp, data, "rgb8", width, height, 3 * width)
+        picture = cv2.add(pixels, noise, dtype=cv2.CV_8U).reshape(picture.shape)
+        if self._settings.is_compressed:
+            jpeg = cv2.imencode(".jpg", cv2.cvtColor(picture, cv2.COLOR_RGB2BGR))[1].tobytes()
+            return ImageReading(self.name, stamp, jpeg, "jpeg", compressed=True)
+        return ImageReading(self.name, stamp, picture.tobytes(), "rgb8", width, height, 3 * width)
 
     def _details(self) -> str:
-        own = self._hardware.camera
+        lens = self._lens
         return (
-            f"<camera><horizontal_fov>{self._settings.field_of_view}</horizontal_fov>"
-            f"<image><width>{own.width}</width><height>{own.height}</height></image>"
+            f"<camera><horizontal_fov>{lens.field_of_view}</horizontal_fov>"
+            f"<image><width>{lens.width}</width><height>{lens.height}</height></image>"
             "<clip><near>0.01</near><far>30</far></clip>"
             f"<visibility_mask>{SEEN}</visibility_mask></camera>"
         )
 
 
 class Imu(Sensor):
-    kind, message = "imu", IMU
+    kind, message = "imu", gz("msgs.imu_pb2").IMU
 
     def __init__(self, *arguments: Any) -> None:
         super().__init__(*arguments)
@@ -145,8 +195,10 @@ class Imu(Sensor):
     def read(self, message: Any, stamp: float, speed: float) -> Reading:
         own = self._hardware.imu
         errors = self._bias + self._random.normal(0, own.noise + own.vibration * speed, 6)
-        force = _plus(message.linear_acceleration, errors[:3])
-        turning = _plus(message.angular_velocity, errors[3:] * own.gyro_share)
+        force = _plus(message.linear_acceleration, errors[:3], self._settings.acceleration_unit)
+        turning = _plus(
+            message.angular_velocity, errors[3:] * own.gyro_share, self._settings.rate_unit
+        )
         return ImuReading(self.name, stamp, force, turning)
 
 
@@ -157,17 +209,17 @@ def make_sensor(
     match settings:
         case ImuSettings():
             kind = Imu
-        case RangeSettings() | CameraSettings() if settings.mount is None:
-            raise InputError(f"sensors.{name}.mount is missing, and the simulator needs it")
+        case ScanSettings():
+            kind = Lidar
         case RangeSettings():
             kind = Cliff if looks_down(settings.mount) else Sonar
         case CameraSettings():
             kind = Camera
         case _:
-            raise InputError(f"sensors.{name}: the simulator has no sensor of type {settings.type}")
+            raise AssertionError(f"`check_buildable` lets no {settings.type} through")
     return kind(name, settings, hardware, random)
 
 
-def _plus(vector: Any, errors: np.ndarray) -> tuple[float, float, float]:
-    x, y, z = errors.tolist()
-    return vector.x + x, vector.y + y, vector.z + z
+def _plus(vector: Any, errors: np.ndarray, unit: str) -> tuple[float, float, float]:
+    (x, y, z), size = errors.tolist(), UNITS[unit]
+    return (vector.x + x) / size, (vector.y + y) / size, (vector.z + z) / size

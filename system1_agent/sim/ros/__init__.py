@@ -1,6 +1,7 @@
 """Puts the simulated robot on the ROS graph, under the real nodes."""
 
+from .bag_recorder import BagRecorder
 from .bridge import Bridge
 from .nodes import real_nodes
 
-__all__ = ["Bridge", "real_nodes"]
+__all__ = ["BagRecorder", "Bridge", "real_nodes"]

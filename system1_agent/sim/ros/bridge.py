@@ -13,15 +13,18 @@ from dataclasses import replace
 from typing import Any
 
 import rclpy
-from geometry_msgs.msg import Twist
+from geometry_msgs.msg import Twist, TwistStamped
 from nav_msgs.msg import Odometry as OdometryMessage
 from rclpy.executors import SingleThreadedExecutor
+from rclpy.qos import DurabilityPolicy, QoSProfile
 from rosgraph_msgs.msg import Clock
 from std_msgs.msg import Bool
+from tf2_msgs.msg import TFMessage
 
 from system1_agent import msg
 
 from ...nodes import messages
+from ...nodes.agent_node import best_effort
 from ...settings import Settings
 from ...vocabulary import (
     Action,
@@ -32,47 +35,57 @@ from ...vocabulary import (
     InputError,
     Judgment,
     Odometry,
-    Override,
     Reading,
     Step,
     Velocity,
 )
 from ..robot import TICK
 from .messages import (
-    SENSOR_MESSAGES,
+    as_published,
     decision_from_message,
-    odometry_to_message,
-    reading_to_message,
+    message_type,
+    mounts_to_message,
+    odometry_to_transform,
 )
 
 # The arbiter and every judge speak at least this often, in simulated seconds, when they keep up.
 MAX_SILENCE = 0.15
 PATIENCE = 1.0  # real seconds after which time goes on without one of them
 ARBITER = ""
+DISCOVERY = 2.0  # real seconds in which the nodes of a graph make themselves known
+TWISTS = {"twist": Twist, "stamped": TwistStamped}
 
 
 class Bridge:
     """A guard for `Track.run`. With `cmd_vel` as the driver's topic, nothing guards the robot."""
 
-    def __init__(self, settings: Settings, driver_topic: str = "cmd_vel_in") -> None:
-        if "stamped" in (settings.cmd_vel.input, settings.cmd_vel.output):
-            raise InputError("the simulated base takes `twist`, not `stamped`")
+    def __init__(
+        self, settings: Settings, driver_topic: str = "cmd_vel_in", namespace: str = ""
+    ) -> None:
         self._settings = settings
         self._context = rclpy.Context()
         self._context.init()
-        self._node = node = rclpy.create_node("simulator", context=self._context)
+        self._node = node = rclpy.create_node(
+            "simulator", context=self._context, namespace=namespace
+        )
         self._executor = SingleThreadedExecutor(context=self._context)
         self._executor.add_node(node)
         self._clock = node.create_publisher(Clock, "/clock", 1)
-        self._odometry = node.create_publisher(OdometryMessage, "odom", 5)
-        self._driver = node.create_publisher(Twist, driver_topic, 1)
-        self._override = node.create_publisher(Bool, "system1/override", 1)
-        self._sensors = {
-            name: node.create_publisher(SENSOR_MESSAGES[sensor.type], sensor.topic, 5)
-            for name, sensor in settings.sensors.items()
+        self._drivers = {
+            "odom": node.create_publisher(OdometryMessage, "odom", 5),
+            "cmd_vel_in": node.create_publisher(TWISTS[settings.cmd_vel.input], driver_topic, 1),
+            "system1/override": node.create_publisher(Bool, "system1/override", 1),
+            **{
+                sensor.topic: node.create_publisher(message_type(sensor), sensor.topic, 5)
+                for sensor in settings.sensors.values()
+            },
         }
+        self._transforms = node.create_publisher(TFMessage, "tf", 5)
+        kept = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
+        self._mounts = node.create_publisher(TFMessage, "tf_static", kept)
+        commands = TWISTS[settings.cmd_vel.output]
         self._subscriptions = [
-            node.create_subscription(Twist, "cmd_vel", self._on_command, 5),
+            node.create_subscription(commands, "cmd_vel", self._on_command, 5),
             node.create_subscription(msg.Decision, "system1/decision", self._on_decision, 20),
             node.create_subscription(msg.Judgment, "system1/judgments", self._on_judgment, 100),
             node.create_subscription(msg.Event, "system1/events", self._on_event, 50),
@@ -95,18 +108,39 @@ class Bridge:
         self._node.destroy_node()
         self._context.try_shutdown()
 
+    def check_alone(self) -> None:
+        """Before anything is published on a graph that others share."""
+        self._spin_until(lambda: False, DISCOVERY)
+        node, commands = self._node, self._subscriptions[0].topic_name
+        sensors = [self._drivers[sensor.topic] for sensor in self._settings.sensors.values()]
+        for topic in (each.topic_name for each in (self._clock, self._drivers["odom"], *sensors)):
+            if node.count_publishers(topic) > 1:
+                raise InputError(f"a robot or another simulation already publishes {topic}")
+        if node.count_subscribers(commands) > 1:
+            raise InputError(f"something subscribes to {commands}, and it could be a real base")
+
+    def overhear_driver(self, hear: Callable[[float, Command], None]) -> None:
+        """Tells of each command on `cmd_vel_in`, with its time."""
+        self._node.create_subscription(
+            TWISTS[self._settings.cmd_vel.input],
+            "cmd_vel_in",
+            lambda message: hear(self._now, Command(_velocity(message))),
+            best_effort(5),
+        )
+
     def await_nodes(self, patience: float) -> None:
         """Until they have discovered the bridge. From then on, time waits for them."""
 
         def is_connected() -> bool:
-            heard = [self._clock, self._odometry, self._driver, *self._sensors.values()]
+            heard = [self._clock, *self._drivers.values()]
             return all(publisher.get_subscription_count() for publisher in heard) and all(
                 self._node.count_publishers(each.topic_name) for each in self._subscriptions
             )
 
         if not self._spin_until(is_connected, patience):
             raise RuntimeError("the nodes are up, but the simulator cannot reach them")
-        self._heard = dict.fromkeys([ARBITER, *self._sensors], MAX_SILENCE)
+        self._heard = dict.fromkeys([ARBITER, *self._settings.sensors], MAX_SILENCE)
+        self._mounts.publish(mounts_to_message(self._settings))
 
     def step(self, time: float, inputs: Iterable[Reading | Input]) -> Step:
         self._now = time
@@ -125,15 +159,11 @@ class Bridge:
         return step
 
     def _publish(self, given: Reading | Input) -> None:
-        match given:
-            case Reading():
-                self._sensors[given.sensor].publish(reading_to_message(given))
-            case Odometry():
-                self._odometry.publish(odometry_to_message(given, self._settings.robot.base_frame))
-            case Command():
-                self._driver.publish(messages.velocity_to_message(given.velocity))
-            case Override():
-                self._override.publish(Bool(data=given.asserted))
+        if published := as_published(self._settings, self._now, given):
+            topic, message = published
+            self._drivers[topic].publish(message)
+        if isinstance(given, Odometry) and self._transforms.get_subscription_count():
+            self._transforms.publish(odometry_to_transform(given, self._settings.robot.base_frame))
 
     def _late(self) -> list[str]:
         return [name for name, heard in self._heard.items() if self._now - heard > MAX_SILENCE]
@@ -147,7 +177,7 @@ class Bridge:
         return True
 
     def _on_command(self, message: Any) -> None:
-        self._sent, self._is_commanded = messages.velocity_from_message(message), True
+        self._sent, self._is_commanded = _velocity(message), True
 
     def _on_decision(self, message: Any) -> None:
         self._decision = decision_from_message(message)
@@ -159,3 +189,7 @@ class Bridge:
 
     def _on_event(self, message: Any) -> None:
         self._events.append(Event(messages.seconds(message.stamp), message.name, message.detail))
+
+
+def _velocity(command: Any) -> Velocity:
+    return messages.velocity_from_message(getattr(command, "twist", command))

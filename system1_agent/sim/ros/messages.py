@@ -4,28 +4,94 @@ import math
 from array import array
 from typing import Any
 
+from geometry_msgs.msg import TransformStamped, TwistStamped
 from nav_msgs.msg import Odometry as OdometryMessage
-from sensor_msgs.msg import Image, Imu, Range
+from sensor_msgs.msg import CompressedImage, Image, Imu, LaserScan, Range
+from std_msgs.msg import Bool
+from tf2_msgs.msg import TFMessage
+from transforms3d.euler import euler2quat
 
 from system1_agent import msg
 
 from ...nodes.messages import seconds, to_stamp, velocity_from_message, velocity_to_message
+from ...settings import Settings
+from ...settings.camera import CameraSettings
+from ...settings.sensor import SensorSettings
 from ...vocabulary import (
     Action,
+    BumperReading,
+    Command,
     Decision,
     ImageReading,
     ImuReading,
+    Input,
     Mode,
+    Mount,
     Odometry,
+    Override,
     RangeReading,
     Reading,
+    ScanReading,
+    Velocity,
 )
 
-SENSOR_MESSAGES = {"range": Range, "camera": Image, "imu": Imu}
+_SENSOR_MESSAGES = {"range": Range, "scan": LaserScan, "camera": Image, "imu": Imu, "bumper": Bool}
+
+
+def message_type(sensor: SensorSettings) -> Any:
+    is_compressed = isinstance(sensor, CameraSettings) and sensor.is_compressed
+    return CompressedImage if is_compressed else _SENSOR_MESSAGES[sensor.type]
+
+
+def as_published(settings: Settings, time: float, given: Reading | Input) -> tuple[str, Any] | None:
+    """The topic and the message, for what a driver of a sensor or of the robot would send."""
+    match given:
+        case Reading():
+            return settings.sensors[given.sensor].topic, reading_to_message(given)
+        case Odometry():
+            return "odom", odometry_to_message(given, settings.robot.base_frame)
+        case Command():
+            return "cmd_vel_in", command_to_message(given.velocity, settings.cmd_vel.input, time)
+        case Override():
+            return "system1/override", Bool(data=given.asserted)
+    return None
+
+
+def command_to_message(velocity: Velocity, kind: str, time: float) -> Any:
+    if kind == "twist":
+        return velocity_to_message(velocity)
+    message = TwistStamped(twist=velocity_to_message(velocity))
+    message.header.stamp = to_stamp(time)
+    return message
+
+
+def mounts_to_message(settings: Settings) -> TFMessage:
+    """Each sensor's frame has the sensor's name."""
+    base = settings.robot.base_frame
+    mounts = {name: sensor.mount or Mount() for name, sensor in settings.sensors.items()}
+    return TFMessage(
+        transforms=[_transform(base, name, at, 0.0) for name, at in mounts.items() if name != base]
+    )
+
+
+def odometry_to_transform(odometry: Odometry, base_frame: str) -> TFMessage:
+    at = Mount(odometry.pose.x, odometry.pose.y, yaw=odometry.pose.yaw)
+    return TFMessage(transforms=[_transform("odom", base_frame, at, odometry.stamp)])
+
+
+def _transform(parent: str, child: str, at: Mount, time: float) -> TransformStamped:
+    message = TransformStamped(child_frame_id=child)
+    message.header.stamp, message.header.frame_id = to_stamp(time), parent
+    shift, turn = message.transform.translation, message.transform.rotation
+    shift.x, shift.y, shift.z = float(at.x), float(at.y), float(at.z)
+    turn.w, turn.x, turn.y, turn.z = euler2quat(at.roll, at.pitch, at.yaw).tolist()
+    return message
 
 
 def reading_to_message(reading: Reading) -> Any:
     match reading:
+        case BumperReading():
+            return Bool(data=reading.pressed)
         case RangeReading():
             message = Range(
                 range=reading.range,
@@ -33,6 +99,18 @@ def reading_to_message(reading: Reading) -> Any:
                 max_range=reading.max_range,
                 field_of_view=reading.field_of_view,
             )
+        case ScanReading():
+            message = LaserScan(
+                ranges=array("f", reading.ranges),
+                angle_min=reading.angle_min,
+                angle_max=reading.angle_min + reading.angle_increment * (len(reading.ranges) - 1),
+                angle_increment=reading.angle_increment,
+                range_min=reading.range_min,
+                range_max=reading.range_max,
+                scan_time=reading.scan_time,
+            )
+        case ImageReading(compressed=True):
+            message = CompressedImage(format=reading.encoding, data=array("B", reading.data))
         case ImageReading():
             message = Image(
                 width=reading.width,

@@ -80,7 +80,9 @@ def test_a_smooth_wall_is_mute_beyond_40_degrees(look, material, degrees, echoes
 
 
 def test_a_cliff_sensor_finds_the_floor_until_it_ends(look):
-    assert last(look(), "cliff_left").range == pytest.approx(0.16 / math.sin(0.43), abs=0.02)
+    mount = robot("demo").sensors["cliff_left"].mount
+    to_floor = mount.z / math.sin(mount.pitch)
+    assert last(look(), "cliff_left").range == pytest.approx(to_floor, abs=0.02)
     assert last(look(floor=Floor(length=0.8)), "cliff_left").range > 1
 
 

@@ -1,0 +1,48 @@
+"""What the simulator can build of a robot file, and what it must assume to do so."""
+
+from collections.abc import Collection
+from dataclasses import replace
+
+from ...settings import Settings
+from ...settings.fields import suggestion
+from ...settings.robot import Drive
+from ...vocabulary import InputError, Mount
+
+SIMULATED = ("range", "scan", "camera", "imu", "bumper")
+# Only these have a place that is usual enough to assume.
+USUAL_MOUNTS = {"scan": Mount(z=0.15), "imu": Mount()}
+
+
+def fitted(settings: Settings, without: Collection[str] = ()) -> tuple[Settings, list[str]]:
+    """The settings less those sensors, with the mounts assumed, and a line on each assumption."""
+    for name in without:
+        if name not in settings.sensors:
+            raise InputError(f"there is no sensor {name}{suggestion(name, settings.sensors)}")
+    sensors = {name: each for name, each in settings.sensors.items() if name not in without}
+    notes = []
+    for name, sensor in sensors.items():
+        if sensor.mount is None and (mount := USUAL_MOUNTS.get(sensor.type)):
+            sensors[name] = replace(sensor, mount=mount)
+            height = f", {mount.z:g} m up" if mount.z else ""
+            notes.append(f"{name} has no mount, so it is put level at the centre{height}")
+    rules = {name: rule for name, rule in settings.rules.items() if rule.sensor not in without}
+    notes += [f"rule {name} goes with its sensor" for name in settings.rules if name not in rules]
+    settings = replace(settings, sensors=sensors, rules=rules)
+    check_buildable(settings)
+    return settings, notes
+
+
+def check_buildable(settings: Settings) -> None:
+    """Raises one InputError that names all that cannot be simulated."""
+    faults = []
+    if settings.robot.drive is not Drive.DIFFERENTIAL:
+        faults.append(f"robot.drive: it has no {settings.robot.drive} drive, only differential")
+    for name, sensor in settings.sensors.items():
+        if sensor.type not in SIMULATED:
+            faults.append(f"sensors.{name}: it has no sensor of type {sensor.type}")
+        elif sensor.mount is None and sensor.type not in ("imu", "bumper"):
+            faults.append(f"sensors.{name}.mount is missing, and it has no tf_static to look in")
+        elif sensor.type in ("range", "scan", "camera") and sensor.mount and sensor.mount.z <= 0:
+            faults.append(f"sensors.{name}.mount.z must give its height above the floor")
+    if faults:
+        raise InputError(f"the simulator cannot build this robot: {'; '.join(faults)}")
