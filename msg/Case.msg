@@ -10,3 +10,7 @@ string[] answers
 string[] evidence  # one line a sensor
 Attempt[] tried
 string freer_side  # left or right
+string sensor  # whose evidence it rests on, if any
+string rule  # the one that holds or slows the robot, or the user's that asks
+bool stops true  # whether the robot stands for it
+bool releasable  # it rests on a camera's word alone, and that is of no drop

@@ -18,6 +18,7 @@ from ..vocabulary import (
     Decision,
     EmergencyStop,
     Event,
+    HabitAnswer,
     Input,
     InputError,
     Judgment,
@@ -36,7 +37,7 @@ from ..vocabulary import (
 )
 from .causes import find_cause
 from .contacts import Contacts
-from .docket import Docket
+from .docket import Docket, waiver_for
 from .evidence import Evidence
 from .governor import Governor, Outcome
 from .headway import Headway
@@ -90,10 +91,12 @@ class Arbiter:
             reports=tuple(pilot.reports),
             judgments=tuple(item for item in given if isinstance(item, Judgment)),
             verdicts=tuple(item for item in given if isinstance(item, Verdict)),
+            outcomes=tuple(docket.outcomes.judged),
         )
         for handed_out in (
             docket.opened,
             docket.withdrawn,
+            docket.outcomes.judged,
             self._events,
             self._calls,
             pilot.reports,
@@ -117,6 +120,7 @@ class Arbiter:
     def _tell(self, name: str, detail: str) -> None:
         self._events.append(Event(self._now, name, detail))
         self._user_rules.hear(self._now, name)
+        self._docket.outcomes.hear(name, detail)
 
     def _take(self, item: Input) -> None:
         now, interlocks = self._now, self.interlocks
@@ -150,8 +154,8 @@ class Arbiter:
                     self.evidence.chart.forget()
                     self._docket.clear()
             case Release():
+                self._docket.release(self.evidence)
                 self.evidence.chart.release(self.evidence.odometer.place)
-                self._docket.clear()
                 self._tell("released", "the operator calls the way ahead harmless")
 
     def _take_command(self, velocity: Velocity) -> None:
@@ -167,12 +171,17 @@ class Arbiter:
             self._contacts.take(judgment, self.evidence, self.interlocks)
 
     def _take_verdict(self, verdict: Verdict) -> None:
-        cause = self._docket.take(verdict)
+        cause = self._docket.take(verdict, self.settings.habits)
         if cause is None or verdict.answer == Skill.ASK_OPERATOR:
             return
         if cause.rule:
             self._user_rules.answer(self._now, cause.rule, verdict.answer)
-        if not cause.labels:
+        if cause.labels:
+            return
+        self._headway.try_again()
+        if verdict.answer == HabitAnswer.RELEASE:
+            self.evidence.chart.waive(waiver_for(cause.sensor, self.evidence))
+        else:
             manoeuvre = self._pilot.begin(verdict.answer, [Skill(verdict.answer)], self.evidence)
             manoeuvre.overrules_camera = (
                 verdict.answer == Skill.CREEP
@@ -180,7 +189,6 @@ class Arbiter:
                 and verdict.by is not Decider.FALLBACK
             )
             self._docket.follow(manoeuvre)
-            self._headway.try_again()
 
     def _change(self, values: dict[str, object]) -> None:
         try:

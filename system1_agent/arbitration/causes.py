@@ -26,7 +26,9 @@ def find_cause(situation: Situation, found: list[Ruling], stuck: str) -> Cause |
             if cause := _cause_of(ruling, situation):
                 return cause
     if stuck:
-        return Cause(CaseKind.STUCK, stuck)
+        held = found[0] if found and found[0].limit.scale == 0 else None
+        sensor, rule_name = (held.limit.sensor, held.rule.name) if held else ("", "")
+        return Cause(CaseKind.STUCK, stuck, sensor=sensor, held_by=rule_name)
     if situation.user_rules.overstayed:
         return Cause(CaseKind.STATE, f"state {situation.user_rules.state} has outstayed its limit")
     return None
@@ -46,4 +48,13 @@ def _cause_of(ruling: Ruling, situation: Situation) -> Cause | None:
         e.hazard.sense is Sense.VISION and e.hazard.finding is Finding.DROP
         for e in situation.encounters
     )
-    return Cause(kind, limit.reason, stops, kind is CaseKind.BLOCKED and not sees_drop)
+    by_camera = limit.sensor in (each.name for each, _ in situation.evidence.valid(Sense.VISION))
+    return Cause(
+        kind,
+        limit.reason,
+        stops,
+        may_be_overruled=kind is CaseKind.BLOCKED and not sees_drop,
+        sensor=limit.sensor,
+        held_by=ruling.rule.name,
+        releasable=kind in (CaseKind.BLOCKED, CaseKind.DOUBT) and by_camera and not sees_drop,
+    )

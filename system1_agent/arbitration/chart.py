@@ -18,6 +18,7 @@ from .hazards import Hazard, Wedges
 from .memory import Memory
 from .placing import VISION_EDGE, found_by, in_view_of, touched, vision_noise
 from .plane import Floats, Place, Points, gaps, joined
+from .waiver import Waiver
 
 CONFIRMED_WITHIN = 0.12  # m between a point and one of the judgment before
 REMEMBER_WITHIN = 0.7  # m from the body, for what rangers find
@@ -43,6 +44,7 @@ class Chart:
         self._yaws: dict[str, float] = {}  # at each beam's last judgment
         self._free_space = FreeSpace()
         self._released: list[Place] = []
+        self._waiver: Waiver | None = None
 
     @property
     def hazards(self) -> list[Hazard]:
@@ -67,6 +69,8 @@ class Chart:
             found, lasting = self._narrowed(found, place)
             self._free_space.add(sensor, Wedges.of(judgment, seen, place), place)
         elif sense is Sense.VISION:
+            if self._waiver and self._waiver.holds(judgment.captured, place):
+                found = self._waiver.without(found)
             found = [self._unreleased(hazard, place) for hazard in found]
             found = [self._unranged(h, sure, vision_noise(h.points, place)) for h in found]
             found = [hazard for hazard in found if len(hazard.points)]
@@ -108,6 +112,7 @@ class Chart:
         self.memory, self._free_space = Memory(), FreeSpace()
         self._steady.clear()
         self._released.clear()
+        self._waiver = None
 
     def release(self, place: Place) -> None:
         """Forgets what is remembered, and disbelieves the cameras round their nearest hazard."""
@@ -120,6 +125,16 @@ class Chart:
         for sensor, found in self._live.items():
             kept = (self._unreleased(h, place) if h.sense is Sense.VISION else h for h in found)
             self._live[sensor] = [hazard for hazard in kept if len(hazard.points)]
+
+    def waive(self, waiver: Waiver | None) -> None:
+        """A habit's release, which takes the place of the last one."""
+        self._waiver = waiver
+        if waiver:
+            sensor = waiver.sensor
+            self.memory.discard(waiver.covers)
+            self._live[sensor] = waiver.without(self._live.get(sensor, []))
+            if steady := self._steady.get(sensor):
+                self._steady[sensor] = steady._replace(hazards=waiver.without(steady.hazards))
 
     def _narrowed(self, found: list[Hazard], place: Place) -> tuple[list[Hazard], list[Hazard]]:
         """An echo's arc without its free parts; and again, if it comes from a fixed thing."""

@@ -43,6 +43,10 @@ class Memory:
             if hazard.sense is sense:
                 self._keep(key, ~is_gone(hazard.points))
 
+    def discard(self, chosen: Callable[[Hazard], Mask]) -> None:
+        for key, (hazard, _) in list(self._kept.items()):
+            self._keep(key, ~chosen(hazard))
+
     def fade(self, seen_before: float) -> None:
         for key, (_, seen) in list(self._kept.items()):
             if seen[0] < seen_before:

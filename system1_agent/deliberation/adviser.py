@@ -7,8 +7,16 @@ import math
 import time
 from dataclasses import replace
 
-from .consultation import Choice, Consult, PlannerBusyError, PlannerError, Progress, Request
-from .text import shorten
+from .consultation import (
+    MAX_TEXT_BYTES,
+    Choice,
+    Consult,
+    PlannerBusyError,
+    PlannerError,
+    Progress,
+    Request,
+)
+from .text import printable, shorten
 
 FAILURES_BEFORE_REST = 3
 MARGIN = 0.2  # s for an answer to travel one hop
@@ -50,7 +58,14 @@ class Adviser:
             name: shorten(value, 4000) if isinstance(value, str) else value
             for name, value in choice.arguments.items()
         }
-        return replace(choice, arguments=arguments, reason=shorten(choice.reason, 200))
+        return replace(
+            choice,
+            arguments=arguments,
+            reason=shorten(choice.reason, 200),
+            model=shorten(choice.model, 200),
+            prompt=printable(choice.prompt or request.text, 2 * MAX_TEXT_BYTES),
+            reply=printable(choice.reply, 4000),
+        )
 
     def _failure(self, fault: str) -> PlannerError:
         self.fault = shorten(fault, 300)

@@ -98,6 +98,9 @@ class Choice:
     reason: str = ""
     prompt_tokens: int = 0
     answer_tokens: int = 0
+    model: str = ""
+    prompt: str = ""  # as the model got it
+    reply: str = ""  # as the model wrote it
 
 
 @dataclass(frozen=True)
@@ -122,6 +125,10 @@ class Request:
     @property
     def menu(self) -> str:
         return "\n".join(map(str, self.options))
+
+    @property
+    def text(self) -> str:
+        return f"{self.instructions}\n\n{self.account}\nOptions:\n{self.menu}"
 
     def admits(self, choice: Choice) -> bool:
         """The robot's own check, since a planner may be any node on the graph."""

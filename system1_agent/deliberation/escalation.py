@@ -22,12 +22,26 @@ async def decide(
         return _fall_back(case, "no planner is configured")
     if len(set(case.answers)) < 2:
         return _fall_back(case, "there is nothing to choose")
+    progress("asking the planner")
     try:
-        progress("asking the planner")
-        choice = await adviser.choose(case_request(case, background, deadline), progress)
-    except (PlannerError, InputError) as error:
+        request = case_request(case, background, deadline)
+    except InputError as error:
         return _fall_back(case, str(error))
-    return Verdict(case.id, choice.option, Decider.PLANNER, choice.reason)
+    try:
+        choice = await adviser.choose(request, progress)
+    except (PlannerError, InputError) as error:
+        return replace(_fall_back(case, str(error)), prompt=request.text, reply=str(error))
+    return Verdict(
+        case.id,
+        choice.option,
+        Decider.PLANNER,
+        choice.reason,
+        model=choice.model,
+        prompt=choice.prompt,
+        reply=choice.reply,
+        prompt_tokens=choice.prompt_tokens,
+        answer_tokens=choice.answer_tokens,
+    )
 
 
 def _fall_back(case: Case, cause: str) -> Verdict:

@@ -136,7 +136,14 @@ class Planner:
                 messages.append(Message("user", f"That is not valid: {fault}. Answer again."))
                 continue
             self.warning = warning
-            return replace(choice, prompt_tokens=prompt_tokens, answer_tokens=answer_tokens)
+            return replace(
+                choice,
+                prompt_tokens=prompt_tokens,
+                answer_tokens=answer_tokens,
+                model=self.settings.model,
+                prompt="\n\n".join(message.text for message in messages),
+                reply=reply.text,
+            )
         raise PlannerError(f"{1 + CORRECTIONS} invalid answers; the last: {fault}")
 
     async def _complete(self, prompt: Prompt) -> Reply:

@@ -34,9 +34,14 @@ def _is_phone(digits: str) -> bool:
 
 def shorten(text: str, most: int) -> str:
     """One printable line of at most this many bytes, which track tokens in any language."""
-    printable = "".join(letter if letter.isprintable() else " " for letter in text[: most * 4])
-    raw = " ".join(printable.split()).encode()
+    line = "".join(letter if letter.isprintable() else " " for letter in text[: most * 4])
+    raw = " ".join(line.split()).encode()
     return raw.decode() if len(raw) <= most else raw[: most - 3].decode(errors="ignore") + "..."
+
+
+def printable(text: str, most: int) -> str:
+    """At most this many characters, with the lines kept."""
+    return "".join(each if each.isprintable() or each == "\n" else " " for each in text[:most])
 
 
 def inert(text: str, most: int) -> str:

@@ -1,17 +1,26 @@
-"""Cases and verdicts as ROS messages, and back."""
-
-from rclpy.time import Time
+"""Cases, verdicts and outcomes as ROS messages, and back."""
 
 from system1_agent import msg
 
-from ..vocabulary import Attempt, Case, CaseKind, Decider, InputError, Mode, Verdict
+from ..vocabulary import (
+    Attempt,
+    Case,
+    CaseKind,
+    Decider,
+    InputError,
+    Mode,
+    Outcome,
+    Sequel,
+    Verdict,
+)
+from .messages import seconds, to_stamp
 
 
 def case_to_message(case: Case) -> msg.Case:
     return msg.Case(
         id=case.id,
         kind=case.kind.value,
-        opened=Time(seconds=max(case.opened, 0.0)).to_msg(),
+        opened=to_stamp(case.opened),
         mode=case.mode.value,
         state=case.state,
         summary=case.summary,
@@ -19,6 +28,10 @@ def case_to_message(case: Case) -> msg.Case:
         evidence=list(case.evidence),
         tried=[msg.Attempt(answer=str(one.answer), outcome=one.outcome) for one in case.tried],
         freer_side=case.freer_side,
+        sensor=case.sensor,
+        rule=case.rule,
+        stops=bool(case.stops),
+        releasable=bool(case.releasable),
     )
 
 
@@ -31,7 +44,7 @@ def case_from_message(message: msg.Case) -> Case:
     return Case(
         id=message.id,
         kind=kind,
-        opened=message.opened.sec + message.opened.nanosec / 1e9,
+        opened=seconds(message.opened),
         mode=mode,
         summary=message.summary,
         answers=tuple(message.answers),
@@ -39,6 +52,10 @@ def case_from_message(message: msg.Case) -> Case:
         tried=tuple(Attempt(one.answer, one.outcome) for one in message.tried),
         freer_side=message.freer_side,
         state=message.state,
+        sensor=message.sensor,
+        rule=message.rule,
+        stops=message.stops,
+        releasable=message.releasable,
     )
 
 
@@ -48,6 +65,12 @@ def verdict_to_message(verdict: Verdict) -> msg.Verdict:
         answer=str(verdict.answer),
         by=verdict.by.value,
         reason=verdict.reason,
+        took=float(verdict.took),
+        model=verdict.model,
+        prompt=verdict.prompt,
+        reply=verdict.reply,
+        prompt_tokens=verdict.prompt_tokens,
+        answer_tokens=verdict.answer_tokens,
     )
 
 
@@ -57,4 +80,36 @@ def verdict_from_message(message: msg.Verdict) -> Verdict:
         by = Decider(message.by)
     except ValueError as error:
         raise InputError(f"malformed verdict: {error}") from None
-    return Verdict(message.case_id, message.answer, by, message.reason)
+    return Verdict(
+        message.case_id,
+        message.answer,
+        by,
+        message.reason,
+        took=message.took,
+        model=message.model,
+        prompt=message.prompt,
+        reply=message.reply,
+        prompt_tokens=message.prompt_tokens,
+        answer_tokens=message.answer_tokens,
+    )
+
+
+def outcome_to_message(outcome: Outcome) -> msg.Outcome:
+    return msg.Outcome(
+        stamp=to_stamp(outcome.time),
+        case_id=outcome.case_id,
+        answer=outcome.answer,
+        by=outcome.by.value,
+        result=outcome.result.value,
+        detail=outcome.detail,
+    )
+
+
+def outcome_from_message(message: msg.Outcome) -> Outcome:
+    """Raises InputError for a decider or a result that does not exist."""
+    try:
+        by, result = Decider(message.by), Sequel(message.result)
+    except ValueError as error:
+        raise InputError(f"malformed outcome: {error}") from None
+    time = seconds(message.stamp)
+    return Outcome(time, message.case_id, message.answer, by, result, message.detail)

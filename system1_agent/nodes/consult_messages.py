@@ -9,6 +9,7 @@ from system1_agent import msg
 from system1_agent.action import Consult
 
 from ..deliberation.consultation import (
+    MAX_TEXT_BYTES,
     Argument,
     Choice,
     Kind,
@@ -17,6 +18,7 @@ from ..deliberation.consultation import (
     PlannerError,
     Request,
 )
+from ..deliberation.text import printable
 
 LOCAL_ACTION = "system1/planner/consult"
 _MAX_TOKENS = 2**32 - 1
@@ -79,6 +81,9 @@ def choice_to_result(choice: Choice) -> Consult.Result:
         reason=choice.reason,
         prompt_tokens=min(max(choice.prompt_tokens, 0), _MAX_TOKENS),
         answer_tokens=min(max(choice.answer_tokens, 0), _MAX_TOKENS),
+        model=choice.model,
+        prompt=printable(choice.prompt, 2 * MAX_TEXT_BYTES),
+        reply=printable(choice.reply, MAX_TEXT_BYTES),
     )
 
 
@@ -96,5 +101,12 @@ def choice_from_result(result: Consult.Result | None) -> Choice:
     except (ValueError, TypeError, RecursionError):
         raise PlannerError("the planner's arguments are not a JSON object") from None
     return Choice(
-        result.option, arguments, result.reason, result.prompt_tokens, result.answer_tokens
+        result.option,
+        arguments,
+        result.reason,
+        result.prompt_tokens,
+        result.answer_tokens,
+        result.model,
+        result.prompt,
+        result.reply,
     )

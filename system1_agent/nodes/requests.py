@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import deque
 from collections.abc import Callable
 from functools import partial
 from typing import Any
@@ -9,17 +10,20 @@ from typing import Any
 from rclpy.action import ActionClient
 from std_srvs.srv import Trigger
 
+from system1_agent import msg
 from system1_agent.action import Deliberate
 
 from ..vocabulary import Case, InputError, Step, Verdict
 from .agent_node import OK, WARN, AgentNode, Diagnosis
-from .case_messages import case_to_message, verdict_from_message
+from .case_messages import case_to_message, outcome_to_message, verdict_from_message
 
 
 class Requests:
     def __init__(self, node: AgentNode, on_verdict: Callable[[Verdict], object]) -> None:
         self._node, self._on_verdict = node, on_verdict
         self._escalation = ActionClient(node, Deliberate, "system1/deliberate")
+        self._outcomes = node.create_publisher(msg.Outcome, "system1/outcomes", 50)
+        self._latest_outcomes: deque[msg.Outcome] = deque(maxlen=4)
         self._open_id = ""
         self._unsent: Case | None = None
         self._goal: Any = None
@@ -28,6 +32,9 @@ class Requests:
         self._failures: dict[str, str] = {}
 
     def follow(self, step: Step) -> None:
+        for outcome in step.outcomes:
+            self._latest_outcomes.append(outcome_to_message(outcome))
+            self._outcomes.publish(self._latest_outcomes[-1])
         if self._open_id in step.withdrawn:
             if self._goal:
                 self._goal.cancel_goal_async()
@@ -35,7 +42,9 @@ class Requests:
         for case in step.cases:
             self._open_id, self._unsent, self._goal = case.id, case, None
         if self._unsent and self._escalation.server_is_ready():
-            goal = Deliberate.Goal(situation=case_to_message(self._unsent))
+            goal = Deliberate.Goal(
+                situation=case_to_message(self._unsent), outcomes=list(self._latest_outcomes)
+            )
             sent = self._escalation.send_goal_async(goal)
             sent.add_done_callback(partial(self._on_accepted, self._open_id))
             self._unsent = None

@@ -9,9 +9,10 @@ from typing import Any
 
 from ..vocabulary import InputError, Mode
 from .fields import REQUIRED, build, plain, setting, suggestion
+from .habits import HabitSettings
 from .missions import MissionSettings
 from .planner import PlannerSettings
-from .robot import CmdVelSettings, Drive, RobotSettings, StorageSettings
+from .robot import CmdVelSettings, Drive, RobotSettings
 from .rules import (
     START_STATE,
     BatterySettings,
@@ -27,6 +28,7 @@ from .rules import (
 )
 from .sensor import SensorSettings
 from .sensor_types import SENSOR_TYPES
+from .storage import StorageSettings
 
 _CHANGEABLE = re.compile(
     r"mode|cmd_vel\.timeout|robot\.(?!base_frame)\w+|sensors\.\w+\.(authority|required|model)"
@@ -46,6 +48,7 @@ class Settings:
     )
     planner: PlannerSettings = setting(PlannerSettings(backend="none"), "System 2")
     missions: MissionSettings = setting(MissionSettings(), "missions and the operator's words")
+    habits: HabitSettings = setting(HabitSettings(), "verdicts that are used without asking")
     confidence: ConfidenceSettings = setting(ConfidenceSettings(), "the three tiers")
     memory: MemorySettings = setting(MemorySettings(), "hazards that are out of view")
     estop: EstopSettings = setting(EstopSettings(), "the emergency stop")

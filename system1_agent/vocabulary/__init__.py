@@ -1,6 +1,6 @@
 """The words of the design, as frozen dataclasses. Every other part speaks in them."""
 
-from .cases import Attempt, Case, Verdict
+from .cases import Attempt, Case, Outcome, Verdict
 from .decisions import Decision, Event, Step
 from .errors import InputError
 from .geometry import Mount, Pose, Velocity, wrap
@@ -34,9 +34,11 @@ from .words import (
     CaseKind,
     Decider,
     Finding,
+    HabitAnswer,
     Mode,
     Motion,
     Sense,
+    Sequel,
     Skill,
     Status,
     Word,
@@ -58,6 +60,7 @@ __all__ = [
     "Event",
     "FeaturesReading",
     "Finding",
+    "HabitAnswer",
     "ImageReading",
     "ImuReading",
     "Input",
@@ -69,6 +72,7 @@ __all__ = [
     "Move",
     "Odometry",
     "Order",
+    "Outcome",
     "Override",
     "Pose",
     "RangeReading",
@@ -80,6 +84,7 @@ __all__ = [
     "ScanReading",
     "Sector",
     "Sense",
+    "Sequel",
     "Skill",
     "Status",
     "Step",

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from .words import CaseKind, Decider, Mode
+from .words import CaseKind, Decider, Mode, Sequel
 
 
 @dataclass(frozen=True, slots=True)
@@ -23,6 +23,10 @@ class Case:
     tried: tuple[Attempt, ...] = ()
     freer_side: str = "left"
     state: str = ""
+    sensor: str = ""  # whose evidence it rests on, if any
+    rule: str = ""  # the one that holds or slows the robot, or the user's that asks
+    stops: bool = True  # whether the robot stands for it
+    releasable: bool = False  # it rests on a camera's word alone, and that is of no drop
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,3 +35,22 @@ class Verdict:
     answer: str
     by: Decider
     reason: str = ""
+    took: float = 0.0  # s from the case's arrival
+    # The rest is empty unless a planner was asked.
+    model: str = ""
+    prompt: str = ""
+    reply: str = ""  # the model's answer as it wrote it, or the planner's fault
+    prompt_tokens: int = 0
+    answer_tokens: int = 0
+
+
+@dataclass(frozen=True, slots=True)
+class Outcome:
+    """A verdict, or the operator's release, judged by what followed."""
+
+    time: float
+    case_id: str
+    answer: str
+    by: Decider
+    result: Sequel
+    detail: str = ""

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from .cases import Case, Verdict
+from .cases import Case, Outcome, Verdict
 from .geometry import Velocity
 from .judgments import Judgment
 from .orders import Report
@@ -50,3 +50,4 @@ class Step:
     reports: tuple[Report, ...] = ()
     judgments: tuple[Judgment, ...] = ()  # given to the arbiter in this step
     verdicts: tuple[Verdict, ...] = ()  # likewise
+    outcomes: tuple[Outcome, ...] = ()  # of earlier verdicts

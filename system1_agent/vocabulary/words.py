@@ -76,6 +76,13 @@ class Skill(Word):
     ASK_OPERATOR = "ask_operator"
 
 
+class HabitAnswer(Word):
+    """Answers that are on no menu. Only a habit born of the operator's release gives them."""
+
+    RELEASE = "release"
+    LOOK_CLOSER = "look_closer"  # go on as the doubt allows, until it clears or stops the robot
+
+
 class CaseKind(Word):
     DOUBT = "doubt"  # low confidence on the path
     BLOCKED = "blocked"  # the camera is sure of a hazard that no ranger confirms
@@ -91,6 +98,20 @@ class Decider(Word):
     PLANNER = "planner"
     FALLBACK = "fallback"
     OPERATOR = "operator"
+
+
+class Sequel(Word):
+    """What followed a verdict."""
+
+    PROGRESS = "progress"
+    IMPACT = "impact"
+    REPEATED = "repeated"  # the same case came again
+    FAILED = "failed"  # the skill was stopped, or the emergency stop was pressed
+    OVERTAKEN = "overtaken"  # by an order, the driver or the scene, so it shows nothing
+
+    @property
+    def is_bad(self) -> bool:
+        return self not in (Sequel.PROGRESS, Sequel.OVERTAKEN)
 
 
 class Action(Word):

@@ -1,0 +1,22 @@
+"""Settings of what is kept on disk."""
+
+from dataclasses import dataclass
+
+from .fields import setting
+
+
+@dataclass(frozen=True, kw_only=True)
+class StorageSettings:
+    directory: str = setting(
+        "", "for all that is kept; by default under `ROS_HOME`, by ROS domain and namespace"
+    )
+    trace: bool = setting(True, "whether to write a trace")
+    max_megabytes: float = setting(
+        200.0, "of traces, past which the oldest parts go", least=1, most=1e6
+    )
+    frames: str = setting(
+        "drive",
+        "which frames the trace keeps: those round stops and cases, or also all along the drive",
+        choices=("drive", "stops", "none"),
+    )
+    frame_rate: float = setting(2.0, "frames kept a second, of each camera", least=0.1, most=30)
