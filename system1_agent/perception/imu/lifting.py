@@ -20,6 +20,7 @@ class Lifting:
     def __init__(self, force: Vector) -> None:
         self._gravity = math.hypot(*force)  # as this IMU reads it: cheap ones are 5% off
         self._age = self._rise = self._heave = self._last_heave = self._slope = 0.0
+        self._chance = 0.0
         self._rates: Vector = (0.0, 0.0, 0.0)
         self._bumps = Rms(0.5)
         self._still, self._rising = Lasting(), Lasting()
@@ -45,7 +46,10 @@ class Lifting:
         still_for = self._still.update(is_still, interval)
         # Driving explains some rise: up a slope, and by chance from its vibration.
         speed = wheels.speed if wheels else UNKNOWN_SPEED
-        explained = speed * self._slope + drift * min(1.0, 0.2 + 5 * speed)
+        # The rise that vibration left fades slowly after a stop, and so must the allowance for it.
+        lingering = self._chance * (1 - gain(interval, 2.0))
+        self._chance = max(drift * min(1.0, 0.2 + 5 * speed), lingering)
+        explained = speed * self._slope + self._chance
         rising_for = self._rising.update(self._rise > LEAST_RISE + explained, interval)
         if self._felt:
             self._has_sunk = self._has_sunk or self._rise < -2 * LEAST_RISE
