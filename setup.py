@@ -15,13 +15,17 @@ setup(
     python_requires=">=3.10",
     packages=[*find_packages(include=["system1_agent*"]), "system1_agent.models"],
     package_dir={"system1_agent.models": "models"},
-    package_data={"": ["py.typed", "*.yaml", "**/*.yaml", "**/*.json", "**/*.onnx", "**/*.md"]},
+    package_data={
+        "": ["py.typed", "*.yaml", "**/*.yaml", "**/*.jsonl", "**/*.html", "**/*.onnx", "**/*.md"]
+    },
     install_requires=[
+        "jinja2",
         "numpy",
         "onnx",
         "onnxruntime",
         "opencv-python-headless",
         "pyyaml",
+        "rosbags",
         "transforms3d",
     ],
     extras_require={"planner": ["httpx", "ollama>=0.6.5", "pydantic>=2"]},

@@ -2,6 +2,7 @@
 
 import argparse
 import io
+import os
 import sys
 from collections.abc import Sequence
 
@@ -9,9 +10,16 @@ from ..vocabulary import InputError
 from .commands import add_commands
 
 COMMANDS = {
-    "up": "start the agent's nodes",
+    "init": "write a robot file from a running robot or a bag",
     "check": "print the settings in force, or name the mistake in a robot file",
+    "doctor": "check a live robot without moving it",
+    "sim": "try a robot file in Gazebo",
+    "up": "start the agent's nodes",
     "tell": "give the robot a command, an answer, a note or a mission",
+    "replay": "run a trace or a bag through the agent again",
+    "report": "turn a trace or a bag into one HTML page",
+    "habits": "list the robot's habits, or forget them",
+    "adapt": "fit the camera's model to a place, from a drive there",
     "eval": "score a judge or the planner",
     "train": "fit a model to your own photos or table",
 }
@@ -28,5 +36,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except InputError as error:
         print(f"system1 {options.command}: {error}", file=sys.stderr)
         return 2
+    except BrokenPipeError:  # as after `| head`; Python would complain again when it flushes
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 141
     except KeyboardInterrupt:
         return 130
