@@ -110,8 +110,11 @@ def score_photos(judge: CameraJudge, folder: Path) -> tuple[LabelScore, float]:
 
 
 def score_sectors(worlds: Iterable[Frames], model: str = "") -> dict[str, Counter[str]]:
-    """For sectors with a close obstacle, a close drop, or neither: what the judge said of them."""
-    tally: dict[str, Counter[str]] = {"obstacle": Counter(), "drop": Counter(), "free": Counter()}
+    """For sectors with a close obstacle, a close drop, or neither: what the judge said of them.
+
+    The obstacles over which floor is seen count once more, as `low`.
+    """
+    tally: dict[str, Counter[str]] = {key: Counter() for key in ("obstacle", "low", "drop", "free")}
     for frames in worlds:
         judge = camera_judge(model, field_of_view=float(frames.views[0, 3]))
         for picture, surfaces, (z, roll, pitch, _) in zip(*frames, strict=True):
@@ -132,5 +135,8 @@ def score_sectors(worlds: Iterable[Frames], model: str = "") -> dict[str, Counte
                     truth, reach = "free", CLOSE
                 else:
                     continue  # a hazard is just beside it or beyond it
-                tally[truth][said if sector.distance <= reach else "free"] += 1
+                said = said if sector.distance <= reach else "free"
+                tally[truth][said] += 1
+                if truth == "obstacle" and Surface.FLOOR in cells[rows[number] :, number]:
+                    tally["low"][said] += 1
     return tally

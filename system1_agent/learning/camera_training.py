@@ -12,12 +12,15 @@ from onnx import TensorProto, helper, numpy_helper
 
 from ..perception.camera import shipped_model
 from ..perception.camera.judge import confidence_limit
+from ..perception.camera.sectors import is_about_driving
+from ..perception.images import Picture
 from ..perception.manifest import MODEL_FILE, Output, save_manifest
 from ..perception.model import Model
 from ..vocabulary import InputError
 from .calibration import fit_temperature, softmax
 from .camera_scores import LabelScore
 from .holdout import block_folds
+from .landmarks import choose_landmarks, familiar_within, from_nearest
 from .logistic import Array, Linear, fit_logistic
 from .photos import find_photos
 
@@ -25,8 +28,6 @@ LEAST_PHOTOS = 5  # of each label: one for each block
 MAX_LABELS = 64
 PENALTY = 0.1
 COMPONENTS, COMPONENT_SAMPLES = 256, 600
-LANDMARKS = 64
-NOVELTY_MARGIN = 1.2  # beyond the held-out photos' distance from the nearest landmark
 
 
 @dataclass(frozen=True)
@@ -41,21 +42,28 @@ def train_camera(photos_folder: str | Path, model_folder: str | Path) -> Trained
     _check_counts(photos_folder, counts)
     labels, base = tuple(counts), Model(shipped_model())
     truth = np.array([labels.index(photo.label) for photo in photos])
-    seen = np.array([base.predict(photo.read()).embedding for photo in photos])
-    sample = seen[:: 1 + len(seen) // COMPONENT_SAMPLES]
+    # What is in the way is so in a mirror too. Other labels may tell left from right.
+    sides = (1, -1) if is_about_driving(labels) else (1,)
+    views = np.array([_embeddings(base, photo.read(), sides) for photo in photos])
+    seen = views[:, 0]
+    sample = np.concatenate(views[:: 1 + len(seen) * len(sides) // COMPONENT_SAMPLES])
     axes = np.linalg.svd(sample - sample.mean(0), full_matrices=False)[2][:COMPONENTS].T
-    reduced = seen @ axes
+    reduced = views @ axes
+
+    def fitted_on(chosen: Array) -> Linear:
+        answers = truth[chosen].repeat(len(sides))
+        return fit_logistic(np.concatenate(reduced[chosen]), answers, PENALTY)
 
     logits, strangeness = np.zeros((len(seen), len(labels))), np.zeros(len(seen))
     for fit, held in block_folds(truth):
-        logits[held] = fit_logistic(reduced[fit], truth[fit], PENALTY).logits(reduced[held])
-        strangeness[held] = np.min([_apart(seen[held], each) for each in _landmarks(seen[fit])], 0)
+        logits[held] = fitted_on(fit).logits(reduced[held, 0])
+        strangeness[held] = from_nearest(seen[held], choose_landmarks(seen[fit]))
     temperature = fit_temperature(logits, truth)
     # Not below 1, or photos that are all alike would make sensor noise look novel.
-    limit = max(NOVELTY_MARGIN * float(np.quantile(strangeness, 0.95)), 1.0)
+    limit = max(familiar_within(strangeness), 1.0)
 
-    fitted = fit_logistic(reduced, truth, PENALTY)
-    graph = _extended(base, Linear(axes @ fitted.weights, fitted.bias), _landmarks(seen), limit)
+    fitted = fitted_on(np.arange(len(photos)))
+    graph = _extended(base, Linear(axes @ fitted.weights, fitted.bias), choose_landmarks(seen), limit)
     output = Output(name="scores", gives="logits", temperature=temperature, novelty="strangeness")
     folder = Path(model_folder)
     folder.mkdir(parents=True, exist_ok=True)
@@ -81,17 +89,8 @@ def _check_counts(folder: str | Path, counts: Counter[str]) -> None:
             raise InputError(f"{folder}: {label} has {count} photos, and needs {LEAST_PHOTOS}")
 
 
-def _apart(seen: Array, landmark: Array) -> Array:
-    return np.asarray(np.linalg.norm(seen - landmark, axis=1))
-
-
-def _landmarks(seen: Array) -> Array:
-    """Photos that between them are near to all the others: each the furthest from those before."""
-    chosen, nearest = [0], _apart(seen, seen[0])
-    while len(chosen) < min(LANDMARKS, len(seen)):
-        chosen.append(int(nearest.argmax()))
-        nearest = np.minimum(nearest, _apart(seen, seen[chosen[-1]]))
-    return seen[chosen]
+def _embeddings(base: Model, picture: Picture, sides: tuple[int, ...]) -> list[Array | None]:
+    return [base.predict(np.ascontiguousarray(picture[:, ::side])).embedding for side in sides]
 
 
 def _extended(base: Model, linear: Linear, landmarks: Array, limit: float) -> onnx.ModelProto:

@@ -215,14 +215,19 @@ def _are_probabilities(scores: Array, within: float) -> bool:
     return bool(scores.min() >= 0 and abs(scores.sum() - 1) <= within)
 
 
-def _session(file: Path, provider: str) -> Any:
+def open_session(model: str | bytes, provider: str = _CPU) -> Any:
+    """From an ONNX file's name, or from its contents."""
     options = onnxruntime.SessionOptions()
     # With more threads it spins between frames, and takes a whole core from the robot.
     options.intra_op_num_threads = options.inter_op_num_threads = 1
     options.log_severity_level = 4
     providers = list(dict.fromkeys([provider, _CPU]))
+    return onnxruntime.InferenceSession(model, options, providers=providers)
+
+
+def _session(file: Path, provider: str) -> Any:
     try:
-        return onnxruntime.InferenceSession(str(file), options, providers=providers)
+        return open_session(str(file), provider)
     except Exception as error:
         raise InputError(f"{file.name} cannot be loaded: {_one_line(error)}") from None
 

@@ -20,7 +20,7 @@ class View:
 
     def __init__(self, settings: CameraSettings, mount: Mount, width: int, height: int) -> None:
         self._fisheye = settings.lens == "fisheye"
-        self._height, self.sight = mount.z, settings.sight
+        self._mount, self.sight = mount, settings.sight
         extent = (lambda angle: angle) if self._fisheye else math.tan
         across = extent(settings.field_of_view / 2)
         tall = settings.vertical_field_of_view
@@ -40,6 +40,12 @@ class View:
         self.widths: list[float] = (edges[:-1] - edges[1:]).tolist()
         self._distances: dict[int, Picture] = {}
 
+    @property
+    def angles(self) -> tuple[float, float]:
+        """The fields of view of the upright picture: across, and down."""
+        angle = float if self._fisheye else math.atan
+        return 2 * angle(self._across), 2 * angle(self._down)
+
     def upright(self, picture: Picture) -> Picture:
         return np.ascontiguousarray(np.rot90(picture, -self.quarter_turns))
 
@@ -50,6 +56,13 @@ class View:
             self._distances[rows] = self._on_floor(middles, np.linspace(1, -1, rows + 1))[0]
         return self._distances[rows]
 
+    def points(self, rows: int, columns: int) -> Picture:
+        """The middles of a grid's cells, from the top left, as x + iy in the robot's frame."""
+        right, down = ((np.arange(count) + 0.5) * 2 / count - 1 for count in (columns, rows))
+        distances, bearings = self._on_floor(right, down)
+        lens = complex(self._mount.x, self._mount.y)
+        return np.asarray(lens + distances * np.exp(1j * (bearings + self._mount.yaw)))
+
     def _on_floor(self, right: Picture, down: Picture) -> tuple[Picture, Picture]:
         """Distances and bearings for a grid of places in the picture, each from -1 to 1."""
         left, up = np.meshgrid(-right * self._across, -down * self._down)
@@ -59,4 +72,4 @@ class View:
             shrink = np.sinc(angle / math.pi)
             forward, left, up = np.cos(angle), left * shrink, up * shrink
         x, y, z = np.tensordot(self._axes, np.stack([forward, left, up]), 1)
-        return self._height * np.hypot(x, y) / np.maximum(-z, 1e-6), np.arctan2(y, x)
+        return self._mount.z * np.hypot(x, y) / np.maximum(-z, 1e-6), np.arctan2(y, x)

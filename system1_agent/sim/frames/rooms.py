@@ -9,13 +9,11 @@ from pathlib import Path
 import cv2
 import numpy as np
 from numpy.random import Generator
-from transforms3d.euler import euler2mat
 
 from ...learning.photos import Photo
-from ...learning.surfaces import Surface
 from ...perception.images import Picture
 from ...vocabulary import Mount
-from .solids import Shape, Solid
+from .solids import Shape, Solid, surfaces_seen
 from .textures import random_colour, random_texture
 
 OBJECT_TEXTURES = 40
@@ -116,20 +114,8 @@ class Room:
 
     def surfaces(self, view: Mount, field_of_view: float, width: int, height: int) -> Picture:
         """What each pixel of that view shows."""
-        focal = width / 2 / math.tan(field_of_view / 2)
-        rows, columns = np.indices((height, width), np.float32).reshape(2, -1) + 0.5
-        rays = np.stack([np.full_like(rows, focal), width / 2 - columns, height / 2 - rows])
-        rays = euler2mat(view.roll, view.pitch, view.yaw) @ (rays / np.linalg.norm(rays, axis=0))
-        rays, origin = rays.astype(np.float32), np.array([view.x, view.y, view.z])
-        to_floor = view.z / np.maximum(-rays[2], 1e-6)
-        on_floor = (np.abs(view.x - self._x + to_floor * rays[0]) < self._half[0]) & (
-            np.abs(view.y + to_floor * rays[1]) < self._half[1]
-        )
-        surfaces = np.where(on_floor, Surface.FLOOR, Surface.DROP).astype(np.uint8)
-        surfaces[rays[2] >= 0] = Surface.OBSTACLE
-        for solid in self.things + self.walls:
-            surfaces[solid.hit(origin, rays) <= to_floor + 1e-3] = Surface.OBSTACLE
-        return surfaces.reshape(height, width)
+        raised = self.things + self.walls
+        return surfaces_seen(view, field_of_view, (width, height), self.floor, raised)
 
     def _lay_floor(self) -> None:
         random, materials, (half_x, half_y) = self._random, self._materials, self._half

@@ -3,13 +3,16 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
 from transforms3d.euler import euler2mat
 
+from ...learning.surfaces import Surface
 from ...perception.images import Picture
+from ...vocabulary import Mount
 
 Shape = Literal["box", "cylinder", "ellipsoid"]
 Triple = tuple[float, float, float]
@@ -71,6 +74,27 @@ class Solid:
 
     def _axes(self) -> Picture:
         return np.asarray(euler2mat(0, self.pitch, self.yaw))
+
+
+def surfaces_seen(
+    view: Mount, field_of_view: float, size: tuple[int, int], floor: Solid, raised: Iterable[Solid]
+) -> Picture:
+    """What each pixel shows. The floor's top is at height 0, and its sides follow the axes."""
+    width, height = size
+    focal = width / 2 / math.tan(field_of_view / 2)
+    rows, columns = np.indices((height, width), np.float32).reshape(2, -1) + 0.5
+    rays = np.stack([np.full_like(rows, focal), width / 2 - columns, height / 2 - rows])
+    rays = euler2mat(view.roll, view.pitch, view.yaw) @ (rays / np.linalg.norm(rays, axis=0))
+    rays, origin = rays.astype(np.float32), np.array([view.x, view.y, view.z])
+    to_floor = view.z / np.maximum(-rays[2], 1e-6)
+    on_floor = (np.abs(view.x - floor.centre[0] + to_floor * rays[0]) < floor.size[0] / 2) & (
+        np.abs(view.y - floor.centre[1] + to_floor * rays[1]) < floor.size[1] / 2
+    )
+    surfaces = np.where(on_floor, Surface.FLOOR, Surface.DROP).astype(np.uint8)
+    surfaces[rays[2] >= 0] = Surface.OBSTACLE
+    for solid in raised:
+        surfaces[solid.hit(origin, rays) <= to_floor + 1e-3] = Surface.OBSTACLE
+    return surfaces.reshape(height, width)
 
 
 def _through_ball(start: Picture, direction: Picture) -> tuple[Picture, Picture]:

@@ -1,0 +1,137 @@
+"""Fits the camera's model to a place, from traces or bags of driving there. It needs no labels.
+
+Floor that the robot drove over was free, and what it measured or hit was not. The new model is
+saved only if it is better on the last part of the driving, and still finds low objects and drops.
+If not, the exit status is 1.
+
+example: system1 adapt ~/.ros/system1_agent/domain_0/traces --out home_model
+         system1 adapt my_bag --config robot.yaml --out home_model
+"""
+
+from __future__ import annotations
+
+import argparse
+import json
+import shlex
+import sys
+from dataclasses import asdict
+from pathlib import Path
+
+from ..learning.adapting import Adaptation, Course, Marks, teach
+from ..learning.model_folder import new_model_folder
+from ..recording.drives import open_drive
+from ..settings import load_settings
+
+LABELLED = {
+    "driven_over": "show floor that it then drove over",
+    "measured": "show a hazard that a ranger measured",
+    "hit": "show something that it then hit",
+}
+LEFT_OUT = {
+    "unseen": "have a measured hazard that does not show, such as glass",
+    "moved": "have a hazard where it then drove",
+    "still": "did not change although the wheels turned",
+    "blank": "are dark, blown out or covered",
+    "unreadable": "cannot be decoded, or have another shape than the first",
+    "no_mount": "come from a camera whose mount was not known",
+}
+MARKS = {
+    "floor_refused": "later in the drive: floor doubted or refused",
+    "hazards_missed": "later in the drive: hazards missed",
+    "low_objects_found": "rendered rooms: low objects found",
+    "drops_found": "rendered rooms: drops found",
+    "low_objects_found_here": "staged on this floor: low objects found",
+    "drops_found_here": "staged on this floor: drops found",
+}
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("drives", type=Path, nargs="+", metavar="TRACE_OR_BAG")
+    add("--config", type=Path, help="the robot file: a bag needs one, and a trace has its own")
+    add("--camera", default="", help="the sensor's name, if there are several cameras")
+    add("--out", type=Path, default=Path("adapted_model"), help="default: %(default)s")
+    add("--replace", action="store_true", help="replace the model that is there")
+    add("--namespace", default="", help="of the robot in a bag")
+    add("--commands", default="", metavar="TOPIC", help="of the commands in a bag")
+    add("--odometry", default="", metavar="TOPIC", help="of the odometry in a bag")
+    add("--json", action="store_true", help="print JSON")
+
+
+class _NotOfferedError(Exception):
+    """Leaves the model's folder as it was."""
+
+
+def run(options: argparse.Namespace) -> int:
+    folder, progress = options.out.expanduser().absolute(), _Progress()
+    settings = load_settings(options.config) if options.config else None
+    topics = {key: getattr(options, key) for key in ("namespace", "commands", "odometry")}
+    course = Course(options.camera)
+    try:
+        with new_model_folder(folder, options.replace) as scratch:
+            for path in options.drives:
+                with open_drive(path, settings, judges_frames=False, **topics) as drive:
+                    course.read(drive, settings or drive.settings, progress)
+            adaptation = teach(course, scratch, progress)
+            if adaptation.objections:
+                raise _NotOfferedError
+    except _NotOfferedError:
+        pass
+    show = _as_json if options.json else _as_text
+    print(show(course, adaptation, folder))
+    return int(bool(adaptation.objections))
+
+
+class _Progress:
+    def __init__(self) -> None:
+        self._said: tuple[str, int] | None = None
+
+    def __call__(self, doing: str, share: float) -> None:
+        if self._said != (now := (doing, min(int(share * 4), 3))):
+            self._said = now
+            print(f"{doing}: {share:.0%}", file=sys.stderr, flush=True)
+
+
+def _as_json(course: Course, adaptation: Adaptation, folder: Path) -> str:
+    result = {
+        "model": None if adaptation.objections else str(folder),
+        "camera": course.camera,
+        "metres": round(course.metres, 1),
+        "frames": course.frames,
+        "labelled": {key: course.labelled[key] for key in LABELLED},
+        "left_out": {key: course.left_out[key] for key in LEFT_OUT},
+        "before": asdict(adaptation.before),
+        "after": asdict(adaptation.after),
+        "objections": adaptation.objections,
+        "notes": course.notes,
+    }
+    return json.dumps(result, indent=2)
+
+
+def _as_text(course: Course, adaptation: Adaptation, folder: Path) -> str:
+    lines = [f"{course.metres:.0f} m of driving, with {course.frames} frames. Of those used,"]
+    lines += [f"{course.labelled[key]:6} {words}" for key, words in LABELLED.items()]
+    if course.left_out:
+        lines.append("Left out as doubtful:")
+        lines += [f"{count:6} {LEFT_OUT[key]}" for key, count in course.left_out.most_common()]
+    lines += ["", "before   after"]
+    for key, words in MARKS.items():
+        lines.append(f"{_share(adaptation.before, key)}  {_share(adaptation.after, key)}  {words}")
+    lines += ["", *(f"Note: {note}." for note in course.notes)]
+    if adaptation.objections:
+        return "\n".join([*lines, f"No model is offered: {'; '.join(adaptation.objections)}."])
+    swap = f"  ros2 param set /camera_judge sensors.{course.camera}.model"
+    return "\n".join(
+        [
+            *lines,
+            f"The model is in {folder}. To use it now, and to go back:",
+            f"{swap} {shlex.quote(str(folder))}",
+            f"{swap} {shlex.quote(course.model_in_use)}",
+            "To keep it, name it as the camera's `model` in the robot file.",
+        ]
+    )
+
+
+def _share(marks: Marks, key: str) -> str:
+    share = getattr(marks, key)
+    return f"{'-':>6}" if share is None else f"{share:6.1%}"

@@ -1,0 +1,129 @@
+"""Reads the inside of the shipped model, and writes it out again with a correction in it."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+import onnx
+from onnx import TensorProto, helper, numpy_helper
+
+from ...perception.camera import shipped_model
+from ...perception.images import Picture
+from ...perception.manifest import MODEL_FILE, load_manifest, save_manifest
+from ...perception.model import open_session
+from ..logistic import Array
+from .correction import Columns, Layer
+from .lesson import COLUMNS, ROWS, Lesson
+
+# Tensors of the shipped model, as `floor_model` exports it.
+_LOGITS = "answers//head/ends/Conv_output_0"
+_LOOK = "answers//Add_2_output_0"  # its length is the novelty
+_FINE = (
+    "fine",
+    "answers//head/Add_8_output_0",
+    "answers//head/from_picture/from_picture.1/from_picture.1.2/Relu_output_0",
+)
+_MIDDLE = "middle"
+_CELLS = "adapted/cells"
+_STEPS_PER_UNIT = 16  # cells are kept as bytes
+
+
+class Seen(NamedTuple):
+    columns: Columns  # those of which anything is known
+    looks: Array  # one for each lesson
+
+
+class Inside:
+    def __init__(self) -> None:
+        model = _with_cells()
+        del model.graph.output[:]
+        model.graph.output.extend(
+            helper.make_tensor_value_info(name, TensorProto.FLOAT, None)
+            for name in (_CELLS, _LOGITS, _LOOK)
+        )
+        self._session = open_session(model.SerializeToString())
+
+    def see(self, lessons: Sequence[Lesson]) -> Seen:
+        parts, looks = [], []
+        for lesson in lessons:
+            cells, logits, look = self._run(lesson.picture)
+            known = ~lesson.possible.all((0, 1))
+            steps = (cells[0].T[known] * _STEPS_PER_UNIT + 0.5).clip(0, 255).astype(np.uint8)
+            # Each row of cells answers for two rows of the floor.
+            possible = lesson.possible.reshape(2, ROWS // 2, 2, COLUMNS).transpose(3, 1, 0, 2)
+            parts.append((steps, logits[0].T[known], possible[known].reshape(-1, ROWS // 2, 4)))
+            looks.append(look[0])
+        return Seen(Columns(*map(np.concatenate, zip(*parts, strict=True))), np.array(looks))
+
+    def _run(self, picture: Picture) -> list[Array]:
+        given = picture.transpose(2, 0, 1)[None].astype(np.float32)
+        return list(self._session.run(None, {"picture": given}))
+
+
+def save_adapted(folder: Path, layers: Sequence[Layer], landmarks: Array, limit: float) -> None:
+    """A scene is now also familiar if its look is within `limit` of one of the landmarks."""
+    model = _with_cells()
+    constants = {"landmarks": landmarks, "limit": np.array(limit)}
+    correction, given = [], _CELLS
+    for number, (weights, bias) in enumerate(layers):
+        rows = 3 if number else 1
+        kernel = weights.reshape(rows, -1, len(bias)).T[..., None]
+        constants[f"weights{number}"] = kernel if number else kernel * _STEPS_PER_UNIT
+        constants[f"bias{number}"] = bias
+        inputs = [given, f"adapted/weights{number}", f"adapted/bias{number}"]
+        given = f"adapted/layer{number}"
+        correction.append(helper.make_node("Conv", inputs, [given], pads=[rows // 2, 0] * 2))
+        if number < len(layers) - 1:
+            correction.append(helper.make_node("Relu", [given], [given := f"{given}.relu"]))
+    correction.append(helper.make_node("Add", ["adapted/shipped", given], [_LOGITS]))
+    _follow(model, _LOGITS, "adapted/shipped", correction)
+    familiar = [
+        helper.make_node("Sub", ["adapted/landmarks", _LOOK], ["adapted/offsets"]),
+        helper.make_node("ReduceL2", ["adapted/offsets"], ["adapted/apart"], axes=[1], keepdims=0),
+        helper.make_node("ReduceMin", ["adapted/apart"], ["adapted/nearest"]),
+        helper.make_node("Div", ["adapted/nearest", "adapted/limit"], ["adapted/strangeness"]),
+        helper.make_node("Min", ["adapted/novelty", "adapted/strangeness"], ["novelty"]),
+    ]
+    _follow(model, "novelty", "adapted/novelty", familiar)
+    model.graph.initializer.extend(
+        numpy_helper.from_array(value.astype(np.float32), f"adapted/{name}")
+        for name, value in constants.items()
+    )
+    onnx.save(model, folder / MODEL_FILE)
+    save_manifest(folder, load_manifest(shipped_model()))
+
+
+def _with_cells() -> onnx.ModelProto:
+    """The shipped model, which now also gathers what the correction reads."""
+    model = onnx.load(shipped_model() / MODEL_FILE)
+    constants = {"twice": np.array([1, 1, 2, 2]), "most": np.array(255 / _STEPS_PER_UNIT)}
+    model.graph.initializer.extend(
+        numpy_helper.from_array(value.astype(np.float32), f"adapted/{name}")
+        for name, value in constants.items()
+    )
+    gather = [
+        helper.make_node("Resize", [_MIDDLE, "", "adapted/twice"], ["adapted/middle"]),
+        helper.make_node("Concat", [*_FINE, "adapted/middle"], ["adapted/all"], axis=1),
+        helper.make_node("Clip", ["adapted/all", "", "adapted/most"], [_CELLS]),
+    ]
+    _insert(model, _maker(model, _LOGITS), gather)
+    return model
+
+
+def _follow(model: onnx.ModelProto, tensor: str, renamed: str, nodes: list[onnx.NodeProto]) -> None:
+    """Puts nodes between a tensor, which they know as `renamed`, and all that use it."""
+    index = _maker(model, tensor)
+    model.graph.node[index].output[0] = renamed
+    _insert(model, index + 1, nodes)
+
+
+def _maker(model: onnx.ModelProto, tensor: str) -> int:
+    return [node.output[0] for node in model.graph.node].index(tensor)
+
+
+def _insert(model: onnx.ModelProto, index: int, nodes: list[onnx.NodeProto]) -> None:
+    for node in reversed(nodes):
+        model.graph.node.insert(index, node)

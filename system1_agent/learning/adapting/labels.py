@@ -1,0 +1,144 @@
+"""What a journey proves about each of its frames. What it only suggests is left out."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from ...arbitration.footprint import Footprint
+from ...arbitration.plane import Points
+from ...perception.camera.view import View
+from ...perception.images import Picture
+from ...vocabulary import Finding, Mount, Sense
+from .journey import Found, Frame, Journey
+from .lesson import COLUMNS, HEIGHT, OBSTACLE, ROW, ROWS, WIDTH, Lesson, by_cell
+
+# Floor counts as driven over only soon after the frame: odometry drifts, and things are moved.
+ONWARD_SECONDS, ONWARD_METRES = 15.0, 2.5
+RECKONED_SECONDS, RECKONED_METRES = 3.0, 0.7  # the same, with only the commands to go by
+DRIFT = 0.03  # of the way driven since, by which the track is narrowed
+# A pitch that is slightly off misplaces a row by this share of its distance.
+SLACK = 0.15
+BEFORE_A_HIT = 5.0  # s
+NEIGHBOURS = 10  # frames on each side, whose floor is taken to be lit like this one's
+RARE_COLOUR = 3e-4  # a share of the floor's pixels
+STANDS_OUT = 0.7  # the share of its pixels that must differ from the floor
+_BINS = 16
+
+
+class Labeller:
+    def __init__(self, journey: Journey) -> None:
+        camera = journey.view_settings
+        mount = camera.mount or Mount()
+        self.counts: Counter[str] = Counter()  # frames, by what they were labelled from
+        self.left_out: Counter[str] = Counter()
+        self._journey, self._footprint = journey, Footprint(journey.settings.robot)
+        self._onward = (RECKONED_SECONDS, RECKONED_METRES)
+        if journey.has_odometry:
+            self._onward = (ONWARD_SECONDS, ONWARD_METRES)
+        self._lens = complex(mount.x, mount.y)
+        self._points = View(camera, mount, WIDTH, HEIGHT).points(ROWS, COLUMNS)
+        self._distances = np.abs(self._points - self._lens)
+        self._in_sight = self._distances <= camera.sight
+
+    def lessons(self) -> list[Lesson]:
+        frames = self._journey.frames
+        driven = [self._driven(frame) for frame in frames]
+        tallies = [
+            np.bincount(_colours(frame.picture)[cells].ravel(), minlength=_BINS**3)
+            for frame, cells in zip(frames, driven, strict=True)
+        ]
+        lessons = []
+        for index, frame in enumerate(frames):
+            floor = _usual(tallies[max(index - NEIGHBOURS, 0) : index + NEIGHBOURS + 1])
+            unlike = 1 - floor[_colours(frame.picture)].mean(2)
+            if lesson := self._lesson(frame, driven[index], unlike):
+                lessons.append(lesson)
+        return lessons
+
+    def _driven(self, frame: Frame) -> Picture:
+        """The cells that the robot's body then covered, even if they lie a little further."""
+        track, gone = self._journey.route.onward(frame.time, *self._onward)
+        radius = 0.9 * self._footprint.inner_radius - DRIFT * gone
+
+        def covered(points: Points) -> Picture:
+            return np.asarray((np.abs(points[:, None] - track) < radius).any(1))
+
+        driven, points = np.zeros((ROWS, COLUMNS), bool), self._points[self._in_sight]
+        driven[self._in_sight] = covered(points) & covered(points + SLACK * (points - self._lens))
+        driven[0] = False  # it stands for floor that goes on beyond the picture
+        return driven
+
+    def _lesson(self, frame: Frame, driven: Picture, unlike: Picture) -> Lesson | None:
+        possible = np.stack([~driven, ~driven])
+        sources, doubts = {"driven_over"} if driven.any() else set(), set()
+        for found, arc in self._hazards(frame):
+            columns, rows = self._place(arc)
+            if not len(columns):
+                continue
+            # Just beyond its foot the camera must see something else than floor. If not, it is
+            # glass or it overhangs, or it stands in another part of the beam.
+            beyond = (rows - 1 >= ROW) & (rows - 3 <= ROW)
+            shows = (unlike[:, columns] * beyond).sum(0) > STANDS_OUT * np.maximum(beyond.sum(0), 1)
+            if not shows.any():
+                doubts.add("unseen")
+                continue
+            columns, rows = columns[shows], rows[shows]
+            if driven[rows - 1, columns].mean() > 0.5:
+                self.left_out["moved"] += 1
+                return None
+            known = possible[:, :, columns] & (rows <= ROW)
+            if found.sense is not Sense.FLOOR:
+                known[1 - OBSTACLE] = False
+            agrees = known.any((0, 1))
+            possible[:, :, columns[agrees]] = known[:, :, agrees]
+            sources.add("hit" if found.sense is Sense.TOUCH else "measured")
+        self.counts.update(sources)
+        self.left_out.update(doubts)
+        return Lesson(frame.picture, possible) if sources else None
+
+    def _hazards(self, frame: Frame) -> Iterator[tuple[Found, Points]]:
+        """Each with the arc on which it lies, in the robot's frame when the picture was taken."""
+        route = self._journey.route
+        hits = [hit for hit in self._journey.hits if 0 < hit.time - frame.time < BEFORE_A_HIT]
+        for found in [*frame.measured, *hits]:
+            if not route.is_whole(*sorted((frame.time, found.time))):
+                continue
+            sector = found.sector
+            width = 0.1 if sector.finding is Finding.DROP else sector.width
+            bearings = sector.bearing + width * np.linspace(-0.5, 0.5, 2 * COLUMNS)
+            if found.sense is Sense.TOUCH:
+                arc = self._footprint.rim(bearings)
+            else:
+                arc = found.origin + sector.distance * np.exp(1j * bearings)
+            then, now = route.place_at(found.time), route.place_at(frame.time)
+            yield found, now.to_robot(then.to_fixed(arc))
+
+    def _place(self, arc: Points) -> tuple[Picture, Picture]:
+        """The columns that the arc crosses, and for each the furthest row that it may be in."""
+        reach = np.abs(arc - self._lens)
+        # For each point of the arc and each column, the row at that distance.
+        rows = (self._distances > reach[:, None, None]).sum(1).clip(0, ROWS - 1)
+        cells = self._points[rows, range(COLUMNS)] - self._lens
+        across = np.abs(np.angle(cells * (arc - self._lens).conj()[:, None]))
+        columns = across.argmin(1)
+        is_seen = self._in_sight[rows, range(COLUMNS)][range(len(arc)), columns]
+        is_seen &= (columns > 0) & (columns < COLUMNS - 1) | (across.min(1) < 0.03)
+        columns, first = np.unique(columns[is_seen], return_index=True)
+        furthest = (self._distances[:, columns] > reach[is_seen][first] * (1 + SLACK)).sum(0) - 1
+        inside = furthest >= 2
+        return columns[inside], furthest[inside]
+
+
+def _colours(picture: Picture) -> Picture:
+    """Each cell's pixels, as the numbers of their bins."""
+    red, green, blue = (picture // (256 // _BINS)).astype(np.int16).transpose(2, 0, 1)
+    return by_cell((red * _BINS + green) * _BINS + blue)
+
+
+def _usual(tallies: Sequence[Picture]) -> Picture:
+    """For each bin, whether the floor has that colour. With no floor to go by, it may have any."""
+    tally = np.sum(tallies, 0)
+    return np.asarray(tally >= RARE_COLOUR * tally.sum())

@@ -1,0 +1,112 @@
+"""Rendered frames that come with the model, so that adapting can practise what a drive lacks.
+
+Nobody drives over a shoe or down the stairs to teach a robot. These frames have such things, with
+every pixel labelled. They are used as they are, and staged on the floor of the place.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+from numpy.random import Generator
+
+from ...perception.camera import shipped_model
+from ...perception.images import Picture, decompress, resize
+from ...vocabulary import InputError
+from ..surfaces import Surface
+from .lesson import COLUMNS, DROP, HEIGHT, OBSTACLE, ROW, WIDTH, Lesson, by_cell
+
+FORMAT = 1
+FILE = "rehearsal.npz"
+NEAR_ROW = 30  # about 0.6 m away, for the usual mount
+_TRIES = 6  # frames of the place that are compared, for the one with most known floor
+
+
+class Scene(NamedTuple):
+    picture: Picture
+    surfaces: Picture
+
+    @classmethod
+    def of(cls, picture: Picture, surfaces: Picture) -> Scene:
+        small = cv2.resize(surfaces, (WIDTH, HEIGHT), interpolation=cv2.INTER_NEAREST_EXACT)
+        return cls(resize(picture, WIDTH, HEIGHT), small)
+
+    def ends(self) -> tuple[Picture, Picture, Picture]:
+        """For each column: the row where its floor ends, if in a drop, and if in a low object."""
+        cells = by_cell(self.surfaces).max(2)
+        rows = ((cells != Surface.FLOOR) * ROW).max(0)
+        drops = cells[rows, range(COLUMNS)] == Surface.DROP
+        floor_behind = ((cells == Surface.FLOOR) & (rows > ROW)).any(0)
+        return rows, drops, floor_behind & ~drops
+
+    def lesson(self) -> Lesson:
+        rows, drops, _ = self.ends()
+        there = np.abs(ROW - rows) <= 1
+        return Lesson(self.picture, np.stack([there & ~drops, there & drops]))
+
+    def mirrored(self) -> Scene:
+        return Scene(*(np.ascontiguousarray(each[:, ::-1]) for each in self))
+
+
+class Rehearsal(NamedTuple):
+    practice: list[Scene]
+    trial: list[Scene]  # from other worlds, and never fitted on
+
+    def save(self, file: Path) -> None:
+        scenes = [*self.practice, *self.trial]
+        options = [cv2.IMWRITE_JPEG_QUALITY, 92, cv2.IMWRITE_JPEG_SAMPLING_FACTOR, 0x111111]
+        jpegs = [cv2.imencode(".jpg", each.picture[..., ::-1], options)[1] for each in scenes]
+        np.savez_compressed(
+            file,
+            format=FORMAT,
+            practice=len(self.practice),
+            jpegs=np.concatenate(jpegs),
+            lengths=[len(each) for each in jpegs],
+            surfaces=np.array([each.surfaces for each in scenes]),
+        )
+
+    @classmethod
+    def load(cls) -> Rehearsal:
+        file = shipped_model() / FILE
+        if not file.is_file():
+            raise InputError(f"{file} is missing; install the package again")
+        with np.load(file) as stored:
+            if stored["format"] != FORMAT:
+                raise InputError(f"{file} has format {stored['format']}, not {FORMAT}")
+            jpegs = np.split(stored["jpegs"], stored["lengths"].cumsum()[:-1])
+            scenes = [
+                Scene(decompress(jpeg.tobytes()), surfaces)
+                for jpeg, surfaces in zip(jpegs, stored["surfaces"], strict=True)
+            ]
+            return cls(scenes[: stored["practice"]], scenes[stored["practice"] :])
+
+
+def staged(
+    scenes: Sequence[Scene], own: Sequence[Lesson], random: Generator
+) -> Iterator[tuple[Scene, Lesson]]:
+    """Each scene with a frame of the place for its floor, and what is then known of it."""
+    for scene in scenes:
+        rows, drops, _ = scene.ends()
+        choices = [own[index] for index in random.integers(len(own), size=_TRIES)]
+        stage = min(choices, key=lambda each: int(np.maximum(each.nearest, rows).sum()))
+        lesson = _paste(scene, rows, drops, stage, random)
+        yield Scene(lesson.picture, scene.surfaces), lesson
+
+
+def _paste(scene: Scene, rows: Picture, drops: Picture, stage: Lesson, random: Generator) -> Lesson:
+    raised = (scene.surfaces != Surface.FLOOR).astype(np.float32)
+    # The outermost pixels are mixed with the floor that they stood on, which must not show.
+    share = (2 * cv2.GaussianBlur(raised, (3, 3), 0.5) - 1).clip(0, 1)[..., None]
+    things = scene.picture[..., random.permutation(3)] * random.uniform(0.75, 1.25)
+    things += random.standard_normal(things.shape, np.float32) * random.uniform(0, 2)
+    picture = (stage.picture + share * (things - stage.picture)).clip(0, 255).astype(np.uint8)
+    # The floor ends where the place's own does, if that may be nearer, or at what was pasted.
+    possible = stage.possible & (rows + 1 < ROW)
+    there = (np.abs(ROW - rows) <= 1) & (stage.furthest <= rows + 1)
+    possible[OBSTACLE] |= there & ~drops
+    possible[DROP] |= there & drops
+    return Lesson(picture, possible)

@@ -1,0 +1,78 @@
+"""From a course to a new model, and its marks beside those of the model in use."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+
+from ...perception.camera import shipped_model
+from ...perception.manifest import load_manifest
+from ...perception.model import Model
+from ...vocabulary import InputError
+from ..holdout import block_folds
+from ..landmarks import choose_landmarks, familiar_within, from_nearest
+from .correction import fit_correction
+from .course import Course, Progress
+from .graph import Inside, save_adapted
+from .lesson import COLUMNS, ROWS, Lesson
+from .rehearsal import Rehearsal, staged
+from .trial import Adaptation, mark
+
+OWN_SHARE, STAGED_SHARE, REHEARSED_SHARE = 0.4, 0.35, 0.25
+
+
+def teach(course: Course, folder: Path, progress: Progress) -> Adaptation:
+    """Writes the new model into the folder, whether or not it is fit to be offered."""
+    earlier, later = course.parts()
+    random, rehearsal = np.random.default_rng(0), Rehearsal.load()
+    _fit(earlier, rehearsal, folder, random, progress)
+    here = [scene for scene, _ in staged(rehearsal.trial, later, random)]
+    progress("testing", 0.0)
+    before = mark(_rival(course, later[0]), later, rehearsal.trial, here)
+    progress("testing", 0.5)
+    return Adaptation(before, mark(Model(folder), later, rehearsal.trial, here))
+
+
+def _rival(course: Course, sample: Lesson) -> Model:
+    """The model in use, unless it cannot be had or does not say where the floor ends."""
+    if folder := course.model_in_use:
+        try:
+            # A recording may come from anyone, and must not choose code for us to run.
+            if not load_manifest(Path(folder).expanduser()).preprocess:
+                floor = (model := Model(folder)).predict(sample.picture).floor
+                if floor is not None and floor.shape == (2, ROWS, COLUMNS):
+                    return model
+        except InputError:
+            pass
+        course.note(f"{folder!r} cannot be tested here, so the shipped model stands for `before`")
+    return Model(shipped_model())
+
+
+def _fit(
+    lessons: Sequence[Lesson],
+    rehearsal: Rehearsal,
+    folder: Path,
+    random: np.random.Generator,
+    progress: Progress,
+) -> None:
+    inside, scenes = Inside(), rehearsal.practice
+    progress("looking at the frames", 0.0)
+    own = inside.see(lessons)
+    progress("looking at the frames", 1 / 3)
+    both_ways = [*scenes, *(scene.mirrored() for scene in scenes)]
+    on_this_floor = inside.see([lesson for _, lesson in staged(both_ways, lessons, random)])
+    rehearsed = inside.see([scene.lesson() for scene in scenes])
+    sources = [
+        (own.columns, OWN_SHARE),
+        (on_this_floor.columns, STAGED_SHARE),
+        (rehearsed.columns, REHEARSED_SHARE),
+    ]
+    layers = fit_correction(sources, random, lambda share: progress("fitting", share))
+    distances = [
+        from_nearest(own.looks[held], choose_landmarks(own.looks[fit]))
+        for fit, held in block_folds(np.zeros(len(lessons)))
+    ]
+    limit = familiar_within(np.concatenate(distances))
+    save_adapted(folder, layers, choose_landmarks(own.looks), limit)

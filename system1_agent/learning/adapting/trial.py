@@ -1,0 +1,102 @@
+"""Holds a model against lessons that it was not fitted on, and says whether to offer it."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from statistics import mean
+
+import numpy as np
+
+from ...perception.images import Picture
+from ...perception.model import Model
+from ...settings.rules import ConfidenceSettings
+from .lesson import COLUMNS, ROWS, Lesson
+from .rehearsal import NEAR_ROW, Scene
+
+SURE = ConfidenceSettings().sure
+ROWS_OFF = 3  # by which a hazard may be misplaced, and still count as found
+LEAST_GAIN = 0.1  # a share of the errors
+MOST_FORGOTTEN = 0.05  # a share of all the low objects, or of all the drops
+
+
+@dataclass(frozen=True)
+class Marks:
+    """Shares of the pictures' columns. The first two are of errors, on the drive's later part."""
+
+    floor_refused: float
+    hazards_missed: float | None  # unless no other sense found any there
+    low_objects_found: float
+    drops_found: float
+    low_objects_found_here: float  # staged on this place's floor
+    drops_found_here: float
+
+    @property
+    def errors(self) -> float:
+        return mean(each for each in (self.floor_refused, self.hazards_missed) if each is not None)
+
+
+@dataclass(frozen=True)
+class Adaptation:
+    before: Marks
+    after: Marks
+
+    @property
+    def objections(self) -> list[str]:
+        """None, if the new model may be offered."""
+        old, new, found = self.before, self.after, []
+        if new.errors >= (1 - LEAST_GAIN) * old.errors:
+            found.append("it is not clearly better on the later part of the drive")
+        if (new.hazards_missed or 0) > (old.hazards_missed or 0) + MOST_FORGOTTEN:
+            found.append("it misses more of what the other senses found")
+        for what, before, after in (
+            ("low objects", old.low_objects_found, new.low_objects_found),
+            ("drops", old.drops_found, new.drops_found),
+            ("low objects on this floor", old.low_objects_found_here, new.low_objects_found_here),
+            ("drops on this floor", old.drops_found_here, new.drops_found_here),
+        ):
+            if after < before - MOST_FORGOTTEN:
+                found.append(f"it finds fewer {what}")
+        return found
+
+
+def mark(
+    model: Model, later: Sequence[Lesson], scenes: Sequence[Scene], here: Sequence[Scene]
+) -> Marks:
+    refused, missed = [], []
+    for lesson in later:
+        ended, is_familiar = _ended(model, lesson.picture)
+        is_floor, is_hazard = lesson.nearest < ROWS - 1, lesson.furthest > 0
+        early = ended[lesson.nearest + 1, range(COLUMNS)] > 1 - SURE
+        refused += (early | (not is_familiar))[is_floor].tolist()
+        missed += (ended[lesson.furthest, range(COLUMNS)] < 0.5)[is_hazard].tolist()
+    return Marks(
+        mean(refused or [0.0]),
+        mean(missed) if missed else None,
+        *_found(model, scenes),
+        *_found(model, here),
+    )
+
+
+def _found(model: Model, scenes: Sequence[Scene]) -> tuple[float, float]:
+    """The shares of the near low objects, and of the near drops, at which it ends the floor."""
+    low, drops = [], []
+    for scene in scenes:
+        rows, is_drop, is_low = scene.ends()
+        ended = _ended(model, scene.picture)[0]
+        before, by = (
+            ended[(rows + off).clip(0, ROWS), range(COLUMNS)] for off in (ROWS_OFF + 1, -ROWS_OFF)
+        )
+        # What it made of the floor before that is set aside, so that false alarms earn nothing.
+        is_found = by - before > (1 - before) / 2
+        low += is_found[is_low & (rows > NEAR_ROW)].tolist()
+        drops += is_found[is_drop & (rows > NEAR_ROW)].tolist()
+    return mean(low or [0.0]), mean(drops or [0.0])
+
+
+def _ended(model: Model, picture: Picture) -> tuple[Picture, bool]:
+    """By row and column, the chance that the floor ends there or nearer; and if it is familiar."""
+    prediction = model.predict(picture)
+    assert prediction.floor is not None
+    ended = prediction.floor.sum(0)[::-1].cumsum(0)[::-1]
+    return np.vstack([ended, np.zeros(COLUMNS)]), prediction.novelty <= 1

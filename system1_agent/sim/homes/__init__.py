@@ -1,0 +1,1 @@
+"""Homes in Gazebo whose floors the camera's model has never seen, and drives through them."""
