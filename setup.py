@@ -16,7 +16,16 @@ setup(
     packages=[*find_packages(include=["system1_agent*"]), "system1_agent.models"],
     package_dir={"system1_agent.models": "models"},
     package_data={
-        "": ["py.typed", "*.yaml", "**/*.yaml", "**/*.jsonl", "**/*.html", "**/*.onnx", "**/*.md"]
+        "": [
+            "py.typed",
+            "*.yaml",
+            "**/*.yaml",
+            "**/*.jsonl",
+            "**/*.html",
+            "**/*.npz",
+            "**/*.onnx",
+            "**/*.md",
+        ]
     },
     install_requires=[
         "jinja2",
@@ -24,6 +33,7 @@ setup(
         "onnx",
         "onnxruntime",
         "opencv-python-headless",
+        "pillow",
         "pyyaml",
         "rosbags",
         "transforms3d",

@@ -8,6 +8,7 @@ from launch import LaunchContext, LaunchDescription
 from system1_agent.nodes.processes import ENVIRONMENT, RESPAWN_DELAY, processes
 
 OVERRIDES = ("mode", "use_sim_time", "autostart")
+TOPICS = ("cmd_vel_in", "cmd_vel", "odom")
 
 
 def nodes(context: LaunchContext) -> list[Node]:
@@ -15,6 +16,7 @@ def nodes(context: LaunchContext) -> list[Node]:
         return str(LaunchConfiguration(name).perform(context))
 
     overrides = {name: given(name) for name in OVERRIDES if given(name)}
+    remappings = [(name, given(f"{name}_topic")) for name in TOPICS if given(f"{name}_topic")]
     return [
         Node(
             package="system1_agent",
@@ -22,6 +24,7 @@ def nodes(context: LaunchContext) -> list[Node]:
             # Left to launch_ros, which knows of any namespace that an including file has pushed.
             namespace=given("namespace") or None,
             ros_arguments=[TextSubstitution(text=word) for word in process.ros_arguments],
+            remappings=remappings,
             additional_env=ENVIRONMENT,
             respawn=True,
             respawn_delay=RESPAWN_DELAY,
@@ -39,6 +42,10 @@ def generate_launch_description() -> LaunchDescription:
             *(
                 DeclareLaunchArgument(name, default_value="", description="overrides the file's")
                 for name in OVERRIDES
+            ),
+            *(
+                DeclareLaunchArgument(f"{name}_topic", default_value="", description=f"for {name}")
+                for name in TOPICS
             ),
             OpaqueFunction(function=nodes),
         ]

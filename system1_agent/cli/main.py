@@ -7,6 +7,7 @@ import sys
 from collections.abc import Sequence
 
 from ..vocabulary import InputError
+from ..vocabulary.libraries import remedy_for
 from .commands import add_commands
 
 COMMANDS = {
@@ -30,14 +31,23 @@ def main(arguments: Sequence[str] | None = None) -> int:
         sys.stdout.reconfigure(errors="backslashreplace")
     parser = argparse.ArgumentParser(prog="system1", description="A reflex layer for robots.")
     add_commands(parser, COMMANDS)
-    options = parser.parse_args(arguments)
+    options = argparse.Namespace()
     try:
+        parser.parse_args(arguments, options)
         return int(options.run(options))
     except InputError as error:
-        print(f"system1 {options.command}: {error}", file=sys.stderr)
-        return 2
+        return _refuse(options, str(error))
+    except ModuleNotFoundError as error:
+        if (remedy := remedy_for(error)) is None:
+            raise
+        return _refuse(options, f"it needs {error.name}; {remedy}")
     except BrokenPipeError:  # as after `| head`; Python would complain again when it flushes
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 141
     except KeyboardInterrupt:
         return 130
+
+
+def _refuse(options: argparse.Namespace, why: str) -> int:
+    print(f"system1 {options.command}: {why}", file=sys.stderr)
+    return 2

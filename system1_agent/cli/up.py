@@ -11,6 +11,7 @@ import yaml
 from ..nodes.processes import processes
 from ..nodes.supervisor import supervise
 from ..vocabulary import InputError
+from .remaps import add_remap_argument, remaps_of
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -19,23 +20,23 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--set", action="append", default=[], metavar="NAME=VALUE", help="overrides a setting"
     )
-    parser.add_argument(
-        "--remap", action="append", default=[], metavar="FROM:=TO", help="renames a topic"
-    )
+    add_remap_argument(parser)
 
 
 def run(options: argparse.Namespace) -> int:
-    wanted = processes(options.config, options.namespace, dict(map(_setting, options.set)))
-    for rule in options.remap:
-        if not all(rule.partition(":=")):
-            raise InputError(f"--remap takes FROM:=TO, not {rule!r}")
+    wanted = processes(options.config, options.namespace, overrides_from(options.set))
+    remaps = [word for old, new in remaps_of(options) for word in ("-r", f"{old}:={new}")]
     if not all(map(importlib.util.find_spec, ("rclpy", "system1_agent.msg"))):
         raise InputError(
             "the nodes need ROS 2 and this package's messages: "
             "build it with colcon, and source install/setup.bash"
         )
-    remaps = [word for rule in options.remap for word in ("-r", rule)]
     return supervise(wanted, remaps, lambda line: print(line, flush=True))
+
+
+def overrides_from(texts: list[str]) -> dict[str, object]:
+    """What `--set` was given."""
+    return dict(map(_setting, texts))
 
 
 def _setting(text: str) -> tuple[str, object]:

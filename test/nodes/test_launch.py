@@ -5,7 +5,7 @@ import sys
 
 import pytest
 from support.bench import FRONT
-from support.graph import Graph
+from support.graph import Graph, twist
 
 pytest.importorskip("launch_ros", reason="launch_ros is not installed")
 
@@ -18,7 +18,8 @@ from launch_ros.actions import PushRosNamespace
 
 path = get_package_share_directory("system1_agent") + "/launch/agent.launch.py"
 config, namespace, how = sys.argv[1:]
-arguments = {"config": config, **({"namespace": namespace} if how == "argument" else {})}
+arguments = {"config": config, "cmd_vel_in_topic": "teleop"}
+arguments |= {"namespace": namespace} if how == "argument" else {}
 pushed = [PushRosNamespace(namespace)] * (how == "pushed")
 included = IncludeLaunchDescription(path, launch_arguments=arguments.items())
 service = LaunchService(noninteractive=True)
@@ -39,7 +40,7 @@ class Launched(Graph):
 def test_it_guards_a_command_in_a_namespace(how):
     with Launched({"sensors": {"front": FRONT}}, how) as graph:
         graph.sonar("front", float("inf"))
-        graph.drive(0.3)
+        graph.stream("teleop", lambda: twist(0.3))
         graph.sends(0.3)
         graph.sonar("front", 0.1)
         graph.decides("stop", "obstacle")

@@ -1,0 +1,46 @@
+"""Checks a live robot against its robot file, without moving it. Stand it on open floor, with its
+drivers running; the agent itself may be up or not.
+
+example: system1 doctor robot.yaml
+
+It exits with 0 if the robot is fit to drive, and with 1 if not.
+"""
+
+import argparse
+import json
+import re
+from functools import partial
+from pathlib import Path
+
+from ..settings import load_settings
+from ..survey.checkup import find_problems, needed_topics
+from ..survey.draft_text import GUESS
+from ..survey.problem import warning
+from .listening import add_listening_arguments, hear_robot, progress
+from .remaps import add_remap_argument, remaps_of
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("config", metavar="ROBOT_FILE")
+    add_remap_argument(parser)
+    add_listening_arguments(parser)
+
+
+def run(options: argparse.Namespace) -> int:
+    settings = load_settings(options.config)
+    wanted = partial(needed_topics, settings)
+    heard = hear_robot(options, wanted, remaps_of(options), settings.use_sim_time)
+    problems = find_problems(settings, heard, progress)
+    file = Path(options.config).expanduser()
+    marks = re.findall(f"# {GUESS}:".encode(), file.read_bytes() if file.is_file() else b"")
+    if marks:
+        symptom = f"{len(marks)} settings are still marked {GUESS}"
+        problems.append(warning("robot file", symptom, "check each, and take that word out"))
+    is_fit = not any(problem.unfit for problem in problems)
+    if options.json:
+        print(json.dumps({"fit": is_fit, "problems": [p._asdict() for p in problems]}, indent=2))
+    else:
+        for subject, symptom, remedy, unfit in problems:
+            print(f"{'FAULT  ' if unfit else 'warning'} {subject}: {symptom}\n        -> {remedy}")
+        print("Fit to drive." if is_fit else "Not fit to drive.")
+    return 0 if is_fit else 1

@@ -1,0 +1,52 @@
+"""Writes a commented robot file from a running robot, or from a bag. It overwrites nothing.
+
+examples: system1 init robot.yaml
+          system1 init robot.yaml --bag drive.mcap
+"""
+
+import argparse
+import json
+from pathlib import Path
+
+from ..survey.draft import draft
+from ..survey.heard import TELLING_TYPES
+from ..vocabulary import InputError
+from .listening import add_listening_arguments, hear_robot, progress
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "config", nargs="?", default="robot.yaml", metavar="ROBOT_FILE", help="default: robot.yaml"
+    )
+    parser.add_argument("--bag", help="read this in place of a running robot; it needs no ROS")
+    add_listening_arguments(parser)
+
+
+def run(options: argparse.Namespace) -> int:
+    file = Path(options.config).expanduser()
+    if file.exists():
+        hint = "name another file" if file.suffix in (".yaml", ".yml") else "a bag goes after --bag"
+        raise InputError(f"{file} exists, and is left as it is; {hint}")
+    if options.bag:
+        from ..survey.bags import hear_bag
+
+        progress(f"Reading {options.bag}")
+        heard = hear_bag(options.bag, options.namespace)
+    else:
+        heard = hear_robot(options, lambda heard: heard.of_type(TELLING_TYPES))
+    text, settings, guesses, notes = draft(heard)
+    try:
+        with file.open("x", encoding="utf-8") as stream:
+            stream.write(text)
+    except OSError as error:
+        raise InputError(f"{file} cannot be written: {error.strerror}") from None
+    sensors = {name: sensor.type for name, sensor in settings.sensors.items()}
+    if options.json:
+        found = {"file": str(file), "sensors": sensors, "guesses": guesses, "notes": notes}
+        print(json.dumps(found, indent=2))
+        return 0
+    print(f"Wrote {file}, with " + ", ".join(f"{name} ({kind})" for name, kind in sensors.items()))
+    print(*notes, "Guessed:", *(f"  {guess}" for guess in guesses), sep="\n")
+    namespace = f" --namespace {heard.namespace}" if heard.namespace else ""
+    print(f"Correct those, and then run: system1 doctor {file}{namespace}")
+    return 0

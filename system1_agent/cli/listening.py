@@ -1,0 +1,40 @@
+"""What `system1 init` and `system1 doctor` share: a few seconds of listening to a live robot."""
+
+import argparse
+import sys
+from collections.abc import Callable, Iterable
+
+from ..survey.heard import Heard, HeardTopic
+from ..vocabulary import InputError
+
+MAX_SECONDS = 120
+
+
+def add_listening_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--namespace", default="", help="the robot's")
+    parser.add_argument(
+        "--listen", type=float, default=4.0, metavar="S", help="for how long (default: 4)"
+    )
+    parser.add_argument("--json", action="store_true", help="print JSON")
+
+
+def hear_robot(
+    options: argparse.Namespace,
+    wanted: Callable[[Heard], Iterable[HeardTopic]],
+    remaps: Iterable[tuple[str, str]] = (),
+    use_sim_time: bool | None = None,
+) -> Heard:
+    if not 0 < options.listen <= MAX_SECONDS:
+        raise InputError(f"--listen must be above 0 and at most {MAX_SECONDS}")
+    try:
+        from ..nodes.listener import listen
+    except ImportError as error:
+        raise InputError(f"a live robot needs ROS 2: source its setup.bash ({error})") from None
+    heard = Heard(f"/{options.namespace.strip('/')}".rstrip("/"), remaps=dict(remaps))
+    progress(f"Listening for {options.listen:g} s")
+    listen(heard, options.listen, wanted, use_sim_time)
+    return heard
+
+
+def progress(stage: str) -> None:
+    print(f"{stage} ...", file=sys.stderr, flush=True)

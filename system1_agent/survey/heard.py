@@ -1,0 +1,101 @@
+"""What was heard of a robot, whether live or from a bag."""
+
+from __future__ import annotations
+
+import statistics
+from collections.abc import Collection
+from dataclasses import dataclass, field
+from itertools import pairwise
+from typing import Any, NamedTuple
+
+from ..recording.conversion import READINGS, seconds
+from ..recording.mounts import StaticTree
+
+TWISTS = {"geometry_msgs/msg/Twist": "twist", "geometry_msgs/msg/TwistStamped": "stamped"}
+ODOMETRY = "nav_msgs/msg/Odometry"
+JUDGMENT = "system1_agent/msg/Judgment"
+CAMERA_INFO = "sensor_msgs/msg/CameraInfo"
+TELLING_TYPES = {*READINGS, *TWISTS, ODOMETRY, CAMERA_INFO}
+MAX_MESSAGES, MAX_FRAMES, MAX_ARRIVALS = 2000, 12, 20_000  # kept of each topic
+
+
+class Endpoint(NamedTuple):
+    node: str  # with its namespace
+    type: str
+    reliable: bool = True
+    kept: bool = False  # transient local
+
+
+@dataclass
+class HeardTopic:
+    name: str
+    type: str  # of its publishers, or else of its subscribers
+    publishers: list[Endpoint] = field(default_factory=list)
+    subscribers: list[Endpoint] = field(default_factory=list)
+    messages: list[tuple[float, Any]] = field(default_factory=list)  # the first few
+    arrivals: list[float] = field(default_factory=list)
+    stamps: list[float] = field(default_factory=list)
+
+    def take(self, time: float, message: Any) -> None:
+        if len(self.messages) < (MAX_FRAMES if self.type.endswith("Image") else MAX_MESSAGES):
+            self.messages.append((time, message))
+        if len(self.arrivals) < MAX_ARRIVALS:
+            self.arrivals.append(time)
+            if hasattr(message, "header"):
+                self.stamps.append(seconds(message.header.stamp))
+
+    @property
+    def first(self) -> Any:
+        return self.messages[0][1]
+
+    @property
+    def frame(self) -> str:
+        return str(self.first.header.frame_id) if self.stamps else ""
+
+    @property
+    def period(self) -> float | None:
+        """None if too few messages came to tell."""
+        gaps = [later - earlier for earlier, later in pairwise(self.arrivals)]
+        return statistics.median(gaps) if gaps else None
+
+    @property
+    def age(self) -> float | None:
+        """How old its stamps are on arrival; None if it has none, or they are zero."""
+        ages = [at - stamp for at, stamp in zip(self.arrivals, self.stamps, strict=False) if stamp]
+        return statistics.median(ages) if ages else None
+
+
+@dataclass
+class Heard:
+    namespace: str = ""  # empty, or as in /robot1
+    topics: dict[str, HeardTopic] = field(default_factory=dict)
+    tree: StaticTree = field(default_factory=StaticTree)
+    is_live: bool = True
+    remaps: dict[str, str] = field(default_factory=dict)
+
+    def absolute(self, name: str) -> str:
+        def in_namespace(name: str) -> str:
+            return name if name.startswith("/") else f"{self.namespace}/{name}"
+
+        renamed = {in_namespace(old): new for old, new in self.remaps.items()}
+        return in_namespace(renamed.get(in_namespace(name), name))
+
+    def relative(self, name: str) -> str:
+        return name.removeprefix(f"{self.namespace}/")
+
+    def topic(self, name: str) -> HeardTopic:
+        """An empty one, if nobody has it."""
+        name = self.absolute(name)
+        return self.topics.get(name) or HeardTopic(name, "")
+
+    def of_type(self, types: Collection[str]) -> list[HeardTopic]:
+        """Those in the robot's namespace, by name."""
+        return [
+            topic
+            for name, topic in sorted(self.topics.items())
+            if topic.type in types and name.startswith(f"{self.namespace}/")
+        ]
+
+    @property
+    def has_simulated_clock(self) -> bool:
+        return self.is_live and bool(self.topic("/clock").publishers)

@@ -1,0 +1,24 @@
+"""The libraries that only some features need, and how a user gets each."""
+
+_PIP_NAMES = {
+    "PIL": "pillow",
+    "cv2": "opencv-python-headless",
+    "httpx": "httpx",
+    "jinja2": "jinja2",
+    "ollama": "ollama",
+    "onnx": "onnx",
+    "onnxruntime": "onnxruntime",
+    "pydantic": "'pydantic>=2'",
+    "rosbags": "rosbags",
+}
+_ROS = ("rclpy", "sensor_msgs", "geometry_msgs", "builtin_interfaces", "system1_agent.msg")
+
+
+def remedy_for(error: ImportError) -> str | None:
+    """None if it is no library that a user could be expected to lack."""
+    name = error.name or ""
+    if package := _PIP_NAMES.get(name.partition(".")[0]):
+        return f"run: pip install {package}"
+    if name.startswith(_ROS):
+        return "build the package with colcon, and source install/setup.bash"
+    return None
