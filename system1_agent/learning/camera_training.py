@@ -63,7 +63,9 @@ def train_camera(photos_folder: str | Path, model_folder: str | Path) -> Trained
     limit = max(familiar_within(strangeness), 1.0)
 
     fitted = fitted_on(np.arange(len(photos)))
-    graph = _extended(base, Linear(axes @ fitted.weights, fitted.bias), choose_landmarks(seen), limit)
+    graph = _extended(
+        base, Linear(axes @ fitted.weights, fitted.bias), choose_landmarks(seen), limit
+    )
     output = Output(name="scores", gives="logits", temperature=temperature, novelty="strangeness")
     folder = Path(model_folder)
     folder.mkdir(parents=True, exist_ok=True)

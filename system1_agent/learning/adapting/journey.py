@@ -173,7 +173,9 @@ class Journey:
 
     def _look_through(self, mount: Mount, shape: tuple[int, ...]) -> None:
         if mount.z < LEAST_HEIGHT:
-            raise InputError(f"sensors.{self.camera_name}.mount needs z, its height above the floor")
+            raise InputError(
+                f"sensors.{self.camera_name}.mount needs z, its height above the floor"
+            )
         view = View(self.view_settings, mount, shape[1], shape[0])
         self._shape, self._turns = shape, view.quarter_turns
         across, down = view.angles

@@ -23,7 +23,7 @@ DRIFT = 0.03  # of the way driven since, by which the track is narrowed
 SLACK = 0.15
 BEFORE_A_HIT = 5.0  # s
 NEIGHBOURS = 10  # frames on each side, whose floor is taken to be lit like this one's
-RARE_COLOUR = 3e-4  # a share of the floor's pixels
+RARE_SHARE = 0.03  # of the floor's pixels: those of its rarest colours, such as blurred edges
 STANDS_OUT = 0.7  # the share of its pixels that must differ from the floor
 _BINS = 16
 
@@ -141,4 +141,5 @@ def _colours(picture: Picture) -> Picture:
 def _usual(tallies: Sequence[Picture]) -> Picture:
     """For each bin, whether the floor has that colour. With no floor to go by, it may have any."""
     tally = np.sum(tallies, 0)
-    return np.asarray(tally >= RARE_COLOUR * tally.sum())
+    rising = np.sort(tally)
+    return np.asarray(tally >= rising[np.searchsorted(rising.cumsum(), RARE_SHARE * tally.sum())])

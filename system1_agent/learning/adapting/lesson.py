@@ -5,8 +5,9 @@ from __future__ import annotations
 from typing import NamedTuple
 
 import numpy as np
+from numpy.random import Generator
 
-from ...perception.images import Picture
+from ...perception.images import Picture, resize
 
 # The shipped model's input, and the cells of its `floor` output. Row 0 is the top.
 WIDTH, HEIGHT = 96, 128
@@ -29,6 +30,19 @@ class Lesson(NamedTuple):
     def furthest(self) -> Picture:
         """For each column, the highest such row. It is 0 where the floor need not end at all."""
         return np.asarray(self.possible.any(0).argmax(0))
+
+    def varied(self, random: Generator) -> Lesson:
+        """In other light and a mirror, and cut so that the robot's track comes to one side.
+
+        A robot drives into the middle of its view, and would otherwise learn nothing of the edges.
+        """
+        count = int(random.integers(COLUMNS // 2, COLUMNS - 4))
+        first, wide = int(random.choice([0, COLUMNS - count])), WIDTH // COLUMNS
+        part = self.picture[:, first * wide : (first + count) * wide]
+        columns = first + ((np.arange(COLUMNS) + 0.5) * count / COLUMNS).astype(int)
+        levels = np.linspace(0, 1, 256) ** np.exp(random.normal(0, 0.2)) * random.uniform(0.7, 1.3)
+        relit = (255 * levels).clip(0, 255).astype(np.uint8)[part[:, ::-1]]
+        return Lesson(resize(relit, WIDTH, HEIGHT), self.possible[..., columns[::-1]])
 
 
 def by_cell(pixels: Picture) -> Picture:

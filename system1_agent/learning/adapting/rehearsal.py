@@ -48,8 +48,13 @@ class Scene(NamedTuple):
         there = np.abs(ROW - rows) <= 1
         return Lesson(self.picture, np.stack([there & ~drops, there & drops]))
 
-    def mirrored(self) -> Scene:
-        return Scene(*(np.ascontiguousarray(each[:, ::-1]) for each in self))
+    def closer(self, random: Generator) -> Scene:
+        """Roughly as from nearer by, where a thing's foot may be below the picture; mirrored."""
+        share = random.uniform(0.5, 0.9)
+        height, width = round(share * HEIGHT), round(share * WIDTH)
+        top, left = random.integers((HEIGHT - height) // 2), random.integers(WIDTH - width)
+        part = np.s_[top : top + height, left : left + width]
+        return Scene.of(*(np.ascontiguousarray(each[part][:, ::-1]) for each in self))
 
 
 class Rehearsal(NamedTuple):

@@ -20,7 +20,7 @@ from .lesson import COLUMNS, ROWS, Lesson
 from .rehearsal import Rehearsal, staged
 from .trial import Adaptation, mark
 
-OWN_SHARE, STAGED_SHARE, REHEARSED_SHARE = 0.4, 0.35, 0.25
+OWN_SHARE, STAGED_SHARE, REHEARSED_SHARE = 0.35, 0.47, 0.18
 
 
 def teach(course: Course, folder: Path, progress: Progress) -> Adaptation:
@@ -59,10 +59,12 @@ def _fit(
 ) -> None:
     inside, scenes = Inside(), rehearsal.practice
     progress("looking at the frames", 0.0)
-    own = inside.see(lessons)
+    varied = [*lessons, *(lesson.varied(random) for lesson in lessons)]
+    own = inside.see(varied)
+    looks = own.looks[: len(lessons)]
     progress("looking at the frames", 1 / 3)
-    both_ways = [*scenes, *(scene.mirrored() for scene in scenes)]
-    on_this_floor = inside.see([lesson for _, lesson in staged(both_ways, lessons, random)])
+    near_and_far = [*scenes, *(scene.closer(random) for scene in scenes)]
+    on_this_floor = inside.see([lesson for _, lesson in staged(near_and_far, varied, random)])
     rehearsed = inside.see([scene.lesson() for scene in scenes])
     sources = [
         (own.columns, OWN_SHARE),
@@ -71,7 +73,7 @@ def _fit(
     ]
     layers = fit_correction(sources, random, lambda share: progress("fitting", share))
     distances = [
-        from_nearest(own.looks[held], choose_landmarks(own.looks[fit]))
+        from_nearest(looks[held], choose_landmarks(looks[fit]))
         for fit, held in block_folds(np.zeros(len(lessons)))
     ]
     limit = familiar_within(np.concatenate(distances))

@@ -36,6 +36,7 @@ class CameraJudge(Judge[CameraSettings, ImageReading]):
         self.needs_mount = settings.hazards
         self.model = self.load(settings)
         self._view: tuple[object, View] | None = None
+        self.looked_at: tuple[float, Picture, View] | None = None  # the last sound frame, and when
 
     @staticmethod
     def load(settings: CameraSettings) -> Model:
@@ -79,6 +80,7 @@ class CameraJudge(Judge[CameraSettings, ImageReading]):
         if fault := glance.fault():
             self._about_to_fill &= bool(previous and glance.grew_from(previous))
             return self._blank(captured, *fault, view)
+        self.looked_at = (captured, picture, view) if view else None
 
         prediction = self.model.predict(view.upright(picture) if view else picture)
         label, confidence, is_given = self.model.manifest.choose(prediction.probabilities.tolist())

@@ -63,6 +63,20 @@ class View:
         lens = complex(self._mount.x, self._mount.y)
         return np.asarray(lens + distances * np.exp(1j * (bearings + self._mount.yaw)))
 
+    def places(self, ahead: Picture, left: Picture) -> tuple[Picture, Picture]:
+        """How far right and down in the picture, from -1 to 1 if in it, these spots of floor lie.
+
+        They are given in metres from below the lens, along and across the camera's heading.
+        """
+        rays = np.stack([ahead, left, np.full_like(ahead, -self._mount.z)])
+        forward, aside, up = np.tensordot(self._axes.T, rays, 1)
+        if self._fisheye:
+            off_axis = np.maximum(np.hypot(aside, up), 1e-9)
+            scale = np.arctan2(off_axis, forward) / off_axis
+        else:
+            scale = 1 / np.maximum(forward, 1e-6)
+        return -aside * scale / self._across, -up * scale / self._down
+
     def _on_floor(self, right: Picture, down: Picture) -> tuple[Picture, Picture]:
         """Distances and bearings for a grid of places in the picture, each from -1 to 1."""
         left, up = np.meshgrid(-right * self._across, -down * self._down)

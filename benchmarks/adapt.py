@@ -1,0 +1,179 @@
+"""Measures how much the camera learns from five minutes of driving, and from twenty photos."""
+
+from __future__ import annotations
+
+import argparse
+import io
+import json
+import shutil
+import sys
+import tempfile
+import time
+from collections import Counter
+from contextlib import redirect_stderr, redirect_stdout
+from pathlib import Path
+from statistics import mean
+from typing import Any
+
+import cv2
+import numpy as np
+
+from system1_agent.agent import Agent
+from system1_agent.cli.main import main as system1
+from system1_agent.learning.camera_scores import camera_judge, score_photos, score_sectors
+from system1_agent.learning.camera_training import train_camera
+from system1_agent.learning.holdout import balanced_accuracy
+from system1_agent.learning.photos import Photo, find_photos, find_places
+from system1_agent.learning.surfaces import Frames
+from system1_agent.perception.images import resize
+from system1_agent.recording.recorder import Recorder
+from system1_agent.sim.homes.drives import ROBOT, drive
+from system1_agent.sim.homes.floors import FLOORS
+from system1_agent.sim.homes.home import Home
+
+from ._tables import ROOT, markdown, write_table
+from .sensors import DATA
+
+HOMES = ("paving", "pebbles", "play_mat")  # the method was tuned in another: cubes
+TAUGHT, FRESH = 300, 120  # s of driving
+EACH_LABEL, DRAWS = 10, 10
+NEAR_COPY = 0.9  # the correlation of two grey 16x16 thumbnails
+
+HOME_COLUMNS = (
+    "home",
+    "errors",
+    "errors left",
+    "floor doubted or refused",
+    "hazards called free",
+    "low objects surely found",
+    "drops surely found",
+    "offered",
+    "CPU seconds",
+)
+HOME_NOTE = (
+    "Before → after five minutes of driving, in sectors of a fresh route on another day. "
+    "Being unsure is an error. The aim is to leave at most half of the errors, in under 60 s."
+)
+PLACE_COLUMNS = ("place", "frames scored", "shipped model", "with 20 photos", "worst draw")
+PLACE_NOTE = (
+    f"Balanced accuracy over {DRAWS} draws of {EACH_LABEL} photos of each label, on the frames "
+    "that are no near copies of those. The aim is a mean of 0.93."
+)
+
+
+def home_row(floor: str, folder: Path) -> list[str]:
+    traces, fresh, model = (folder / name for name in ("traces", "fresh.npz", "model"))
+    if not fresh.exists():
+        print(f"driving through the home with {floor}", file=sys.stderr, flush=True)
+        shutil.rmtree(traces, ignore_errors=True)
+        with Recorder(Agent(ROBOT), traces) as recorder:
+            drive(Home(floor, seed=0, day=0), TAUGHT, 0, recorder)
+        drive(Home(floor, seed=0, day=1), FRESH, 1, Agent(ROBOT)).save(fresh)
+    started, result = time.process_time(), _adapt(traces, model)
+    seconds = time.process_time() - started
+    frames = Frames.load(fresh)
+    # A model that is not offered leaves the user with the shipped one.
+    before, after = (
+        _figures(score_sectors([frames], each)) for each in ("", result["model"] or "")
+    )
+    changes = [f"{_shown(*old)} → {_shown(*new)}" for old, new in zip(before, after, strict=True)]
+    left = f"{after[0][0] / max(before[0][0], 1):.0%}"
+    offered = "; ".join(result["objections"]) or "yes"
+    return [floor, changes[0], left, *changes[1:], offered, f"{seconds:.0f}"]
+
+
+def _adapt(traces: Path, model: Path) -> Any:
+    with redirect_stdout(io.StringIO()) as printed, redirect_stderr(io.StringIO()) as said:
+        status = system1(["adapt", str(traces), "--out", str(model), "--replace", "--json"])
+    if status > 1:
+        sys.exit(said.getvalue())
+    return json.loads(printed.getvalue())
+
+
+def _figures(tally: dict[str, Counter[str]]) -> list[tuple[int, int]]:
+    free, hazards = tally["free"], tally["obstacle"] + tally["drop"]
+    refused = free.total() - free["free"]
+    return [
+        (refused + hazards.total() - hazards["hazard"], free.total() + hazards.total()),
+        (refused, free.total()),
+        (hazards["free"], hazards.total()),
+        *((tally[kind]["hazard"], tally[kind].total()) for kind in ("low", "drop")),
+    ]
+
+
+def _shown(count: int, total: int) -> str:
+    return f"{count / total:.1%}" if total else "none met"
+
+
+def place_rows(places: list[Path], draws: int) -> list[list[str]]:
+    scores = {place.name: _draws(place, draws) for place in places}
+    rows = [
+        [name, f"{each[:, 0].mean():.0f}"]
+        + [f"{figure:.3f}" for figure in (*each[:, 1:].mean(0), each[:, 2].min())]
+        for name, each in scores.items()
+    ]
+    means = (mean(each[:, column].mean() for each in scores.values()) for column in (1, 2))
+    return [*rows, ["mean", "", *(f"{each:.3f}" for each in means), ""]]
+
+
+def _draws(place: Path, draws: int) -> np.ndarray:
+    """For each: the frames scored, and the balanced accuracy before and after."""
+    print(f"fitting to photos of {place.name}", file=sys.stderr, flush=True)
+    photos, random, results = find_photos(place), np.random.default_rng(0), []
+    labels = np.array([photo.label for photo in photos])
+    grey = [cv2.cvtColor(resize(photo.read(), 16, 16), cv2.COLOR_RGB2GRAY) for photo in photos]
+    alike = np.corrcoef([each.ravel() for each in grey]) >= NEAR_COPY
+    shipped = np.array(score_photos(camera_judge(), place)[0].said)
+    for _ in range(draws):
+        given = np.concatenate(
+            [
+                random.choice(np.flatnonzero(labels == label), EACH_LABEL, replace=False)
+                for label in np.unique(labels)
+            ]
+        )
+        others = np.flatnonzero(~alike[given].any(0))
+        with tempfile.TemporaryDirectory(prefix="system1_photos_") as name:
+            work = Path(name)
+            train_camera(_linked([photos[at] for at in given], work / "given"), work / "model")
+            scored = _linked([photos[at] for at in others], work / "others")
+            after = score_photos(camera_judge(str(work / "model")), scored)[0]
+        before = balanced_accuracy(labels[others], shipped[others])
+        results.append((len(others), before, after.figures()["balanced_accuracy"]))
+    return np.array(results)
+
+
+def _linked(photos: list[Photo], folder: Path) -> Path:
+    for photo in photos:
+        (folder / photo.label).mkdir(parents=True, exist_ok=True)
+        (folder / photo.label / photo.file.name).symlink_to(photo.file.resolve())
+    return folder
+
+
+def _show(
+    name: str, title: str, note: str, columns: tuple[str, ...], rows: list[list[str]]
+) -> None:
+    print(f"## {title}\n\n{note}\n\n{markdown(columns, rows)}\n", flush=True)
+    write_table(ROOT / f"out/tables/{name}.json", title, note, columns, rows)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="./run bench adapt", description=__doc__)
+    parser.add_argument("--only", choices=("homes", "photos"))
+    parser.add_argument("--homes", nargs="+", choices=FLOORS, default=HOMES)
+    parser.add_argument("--drives", type=Path, help="a folder to keep the drives in, and reuse")
+    options = parser.parse_args()
+    cv2.setNumThreads(0)
+    if options.only != "homes" and not DATA.is_dir():
+        sys.exit(f"There is no real data in {DATA}; set SYSTEM1_DATA, or give --only homes.")
+    if options.only != "photos":
+        with tempfile.TemporaryDirectory(prefix="system1_homes_") as scratch:
+            drives = options.drives or Path(scratch)
+            rows = [home_row(floor, drives / floor) for floor in options.homes]
+        _show("adapt_homes", "The sonar teaches the camera", HOME_NOTE, HOME_COLUMNS, rows)
+    if options.only != "homes":
+        rows = place_rows(find_places(DATA / "camera/unseen"), DRAWS)
+        _show("adapt_photos", "Twenty photos of a real place", PLACE_NOTE, PLACE_COLUMNS, rows)
+
+
+if __name__ == "__main__":
+    main()
