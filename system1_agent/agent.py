@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable
 
 from .arbitration.arbiter import Arbiter
 from .deliberation.fallback import fallback_verdict
@@ -15,15 +15,21 @@ class Agent:
     """Has no clock, so the same inputs at the same times give the same steps.
 
     `deliberate` answers each case, and its verdict enters at the next step. If it returns None, the
-    caller may pass a verdict in later, as one of the inputs.
+    caller may pass a verdict in later, as one of the inputs. Sensors named in `unjudged` get no
+    judge.
     """
 
     def __init__(
-        self, settings: Settings, deliberate: Callable[[Case], Verdict | None] | None = None
+        self,
+        settings: Settings,
+        deliberate: Callable[[Case], Verdict | None] | None = None,
+        *,
+        unjudged: Collection[str] = (),
     ) -> None:
         self.arbiter = Arbiter(settings)
-        judges = {name: make_judge(name, sensor) for name, sensor in settings.sensors.items()}
+        judges = {n: make_judge(n, s) for n, s in settings.sensors.items() if n not in unjudged}
         self.judges = {name: judge for name, judge in judges.items() if judge}
+        self.given: tuple[Input, ...] = ()  # to the arbiter, in the last step
         self._deliberate = deliberate or fallback_verdict
         self._verdicts: list[Verdict] = []
 
@@ -37,9 +43,13 @@ class Agent:
             else:
                 raise InputError(f"the robot file has no sensor {item.sensor} that takes readings")
             if isinstance(item, Odometry):
-                for judge in self.judges.values():
-                    judge.odometry = item
+                self.tell_judges(item)
         given += [judge.idle(time) for judge in self.judges.values()]
-        step = self.arbiter.step(time, filter(None, given))
+        self.given = tuple(filter(None, given))
+        step = self.arbiter.step(time, self.given)
         self._verdicts = list(filter(None, map(self._deliberate, step.cases)))
         return step
+
+    def tell_judges(self, odometry: Odometry) -> None:
+        for judge in self.judges.values():
+            judge.odometry = odometry

@@ -7,6 +7,7 @@ import math
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
+from time import perf_counter
 from typing import Any
 
 from rclpy.qos import DurabilityPolicy, QoSProfile
@@ -62,7 +63,7 @@ class ArbiterNode(AgentNode):
         folder = storage_folder(self.settings, self.get_namespace())
         self._latch_file = LatchFile(folder)
         is_traced = self.settings.storage.trace
-        self._trace = TraceWriter(folder / "traces", self.settings) if is_traced else None
+        self._trace = TraceWriter(folder / "traces", self._arbiter) if is_traced else None
         self._commands = CommandTopics(self, lambda velocity: self._step(Command(velocity)))
         self._requests = Requests(self, self._step)
         self._decisions = self.create_publisher(msg.Decision, "system1/decision", 10)
@@ -138,7 +139,9 @@ class ArbiterNode(AgentNode):
     def _step(self, *given: Input) -> Step:
         now = self.now()
         inputs, self._waiting = [*self._waiting, *given], []
+        began = perf_counter()
         step = self._arbiter.step(now, inputs)
+        took = perf_counter() - began
         if self.active:
             # The command goes first. Everything below it can wait.
             self._send(step.decision, given)
@@ -148,7 +151,7 @@ class ArbiterNode(AgentNode):
             self._latches = step.decision.latches
             self._latch_file.save(self._latches)
         if self._trace:
-            self._trace.write(now, inputs, step)
+            self._trace.write(now, inputs, step, took)
         return step
 
     def _send(self, decision: Decision, given: tuple[Input, ...]) -> None:

@@ -2,15 +2,23 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from dataclasses import replace
+from typing import Any
 
 import cv2
 from rclpy.qos import ReliabilityPolicy
 from sensor_msgs.msg import CompressedImage, Image
 
-from ..vocabulary import ImageReading
-from .agent_node import run_nodes
-from .messages import seconds
+from system1_agent import msg
+
+from ..recording.conversion import compressed_image_reading, raw_image_reading
+from ..recording.frames import FrameKeeper
+from ..recording.storage import storage_folder
+from ..vocabulary import Action, ImageReading
+from .agent_node import OK, WARN, Diagnosis, best_effort, run_nodes
+from .ground_messages import GROUND_TOPIC
+from .messages import velocity_from_message
 from .model_judge_node import ModelJudgeNode
 
 MATCH_PERIOD = 0.5
@@ -19,6 +27,13 @@ MATCH_PERIOD = 0.5
 class CameraJudgeNode(ModelJudgeNode):
     def __init__(self) -> None:
         super().__init__("camera_judge", "camera")
+        self._keeper: FrameKeeper | None = None
+        if FrameKeeper.is_wanted(self.settings):
+            traces = storage_folder(self.settings, self.get_namespace()) / "traces"
+            self._keeper, self._stopped_by = FrameKeeper(traces, self.settings), ""
+            self.listen(msg.Decision, "system1/decision", self._on_decision, best_effort(10))
+            self.listen(msg.Event, "system1/events", self._on_event, best_effort(10))
+        self._grounds = self.create_publisher(Image, GROUND_TOPIC, 5)
         self._automatic = []
         for name, judge in self.judges.items():
             settings = judge.settings
@@ -27,14 +42,43 @@ class CameraJudgeNode(ModelJudgeNode):
             self._subscribe(name, "best_effort" if settings.qos == "auto" else settings.qos)
         self.every(MATCH_PERIOD, self._match_publishers)
 
+    def close(self) -> None:
+        super().close()
+        if self._keeper:
+            self._keeper.close()
+
+    def diagnose(self) -> Iterator[Diagnosis]:
+        yield from super().diagnose()
+        if self._keeper:
+            fault = self._keeper.fault
+            yield Diagnosis("stored frames", WARN if fault else OK, fault or "kept with the trace")
+
+    def _on_decision(self, decision: msg.Decision) -> None:
+        assert self._keeper
+        before = self._stopped_by
+        self._stopped_by = decision.rule if decision.action == Action.STOP else ""
+        if self._stopped_by not in ("", before):
+            self._keeper.mark(self.now())
+        if not velocity_from_message(decision.sent).is_zero:
+            self._keeper.moves(self.now())
+
+    def _on_event(self, event: msg.Event) -> None:
+        if self._keeper and event.name == "case":
+            self._keeper.mark(self.now())
+
+    def _reading(self, name: str, message: Any) -> ImageReading:
+        is_raw = isinstance(message, Image)
+        reading = (raw_image_reading if is_raw else compressed_image_reading)(name, message)
+        if self._keeper:
+            self._keeper.see(self.now(), reading, self.judges[name].mount)
+        return reading
+
     def _subscribe(self, name: str, qos: str) -> None:
         judge = self.judges[name]
         judge.settings = replace(judge.settings, qos=qos)
         # A queue of one, so that a slow model skips frames and never falls behind.
-        if judge.settings.is_compressed:
-            self.connect(name, CompressedImage, _compressed_reading, depth=1)
-        else:
-            self.connect(name, Image, _raw_reading, depth=1)
+        kind = CompressedImage if judge.settings.is_compressed else Image
+        self.connect(name, kind, self._reading, depth=1)
 
     def _match_publishers(self) -> None:
         """Listens reliably as well, while the publishers allow it. Neither way will do alone.
@@ -52,19 +96,6 @@ class CameraJudgeNode(ModelJudgeNode):
             elif extra:
                 self._connections.remove((name, extra[0]))
                 self.destroy_subscription(extra[0])
-
-
-def _raw_reading(name: str, m: Image) -> ImageReading:
-    stamp, data = seconds(m.header.stamp), memoryview(m.data)
-    return ImageReading(
-        name, stamp, data, m.encoding, m.width, m.height, m.step, bool(m.is_bigendian)
-    )
-
-
-def _compressed_reading(name: str, m: CompressedImage) -> ImageReading:
-    return ImageReading(
-        name, seconds(m.header.stamp), memoryview(m.data), m.format, compressed=True
-    )
 
 
 if __name__ == "__main__":

@@ -13,11 +13,11 @@ from system1_agent import msg
 
 from ..perception.judge import Judge
 from ..perception.judges import make_judge
+from ..recording.mounts import StaticTree
 from ..settings import Settings
 from ..vocabulary import InputError, Judgment, Reading
 from .agent_node import AgentNode, best_effort
 from .messages import judgment_to_message
-from .mounts import StaticTree
 from .wiring import unheard_publishers
 
 WIRING_PERIOD = 1.0

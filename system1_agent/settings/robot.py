@@ -78,12 +78,3 @@ class CmdVelSettings:
     input: str = setting("twist", "the type of `cmd_vel_in`", choices=("twist", "stamped"))
     output: str = setting("twist", "the type of `cmd_vel`", choices=("twist", "stamped"))
     timeout: float = setting(0.5, "s without a command after which it stops", above=0, most=10)
-
-
-@dataclass(frozen=True, kw_only=True)
-class StorageSettings:
-    directory: str = setting(
-        "", "for traces and latches; by default under `ROS_HOME`, by ROS domain and namespace"
-    )
-    trace: bool = setting(True, "whether to write a trace")
-    max_megabytes: float = setting(200.0, "of traces, past which the oldest go", least=1)

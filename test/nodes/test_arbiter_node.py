@@ -14,8 +14,8 @@ from support.graph import Graph, twist
 from visualization_msgs.msg import MarkerArray
 
 from system1_agent import msg
-from system1_agent.arbitration.arbiter import Arbiter
-from system1_agent.recording.trace import read_trace
+from system1_agent.recording.drives import open_drive
+from system1_agent.recording.rerun import rerun
 
 DOCK = {"label": "return_to_dock", "consequence": "call", "service": "dock"}
 SETTINGS = {"sensors": {"front": FRONT, "rear": REAR}, "rules": {"home": DOCK}}
@@ -170,7 +170,6 @@ def test_the_emergency_stop_survives_a_restart_and_the_run_replays():
         graph.drive(0.3)
         graph.sends(0.3)
 
-        settings, steps = read_trace(min((graph.storage / "traces").iterdir()))
-        again, steps = Arbiter(settings), list(steps)
-    assert {"go", "stop"} <= {step.decision.action for step in steps}
-    assert all(again.step(step.time, step.inputs).decision == step.decision for step in steps)
+        pairs = list(rerun(open_drive(min((graph.storage / "traces").glob("*Z-*")))))
+    assert {"go", "stop"} <= {recorded.step.decision.action for recorded, _ in pairs}
+    assert all(again.step == recorded.step for recorded, again in pairs)

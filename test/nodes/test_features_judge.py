@@ -6,7 +6,7 @@ from support.features import threshold_model
 from support.graph import Graph
 
 from system1_agent import msg
-from system1_agent.nodes.features_judge import field_value
+from system1_agent.recording.conversion import field_value
 from system1_agent.vocabulary import InputError
 
 

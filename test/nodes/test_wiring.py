@@ -17,7 +17,7 @@ from transforms3d.euler import euler2quat
 
 from system1_agent import msg
 from system1_agent.nodes.messages import seconds, to_stamp
-from system1_agent.nodes.mounts import StaticTree
+from system1_agent.recording.mounts import StaticTree
 
 ERROR = b"\x02"
 

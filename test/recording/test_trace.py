@@ -1,26 +1,27 @@
+import errno
 import json
 import math
 import threading
+import time
 
 import pytest
+from support.bench import wall_at
+from support.recordings import TracedBench
 
-from system1_agent.arbitration.arbiter import Arbiter
-from system1_agent.recording import trace
+from system1_agent.recording import parts
+from system1_agent.recording.drives import open_drive
 from system1_agent.recording.latch_file import UNREADABLE, LatchFile
-from system1_agent.recording.trace import TraceWriter, read_trace
-from system1_agent.settings import Settings
+from system1_agent.recording.parts import PartWriter
+from system1_agent.recording.rerun import rerun
 from system1_agent.vocabulary import Battery, Change, Command, InputError, Velocity
 
-SETTINGS = Settings.from_dict(
-    {"sensors": {"a": {"type": "range", "topic": "a"}}, "storage": {"max_megabytes": 1}}
-)
+SMALL = {"max_megabytes": 1}
 
 
-def write(writer, steps, inputs=lambda tick: [Command(Velocity(tick / 1000))]):
-    arbiter = Arbiter(SETTINGS)
-    for tick in range(steps):
-        given = inputs(tick)
-        writer.write(float(tick), given, arbiter.step(float(tick), given))
+@pytest.fixture(autouse=True)
+def _quick_disk(monkeypatch):
+    monkeypatch.setattr(parts, "FLUSH_PERIOD", 0.005)
+    monkeypatch.setattr(parts, "RETRY_PERIOD", 0.0)
 
 
 def lines(folder):
@@ -31,58 +32,130 @@ def lines(folder):
     return [json.loads(text, parse_constant=refuse) for text in texts]
 
 
-def test_it_is_strict_json_with_numbered_inputs(tmp_path):
-    writer = TraceWriter(tmp_path, SETTINGS)
-    write(writer, 2, lambda _: [Battery(math.nan), Change({"mode": "auto"})])
-    writer.close()
-    header, *steps = lines(writer.folder)
+def wait_until(condition):
+    deadline = time.monotonic() + 30
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.005)
+
+
+def replays_exactly(folder):
+    return all(again and again.step == then.step for then, again in rerun(open_drive(folder)))
+
+
+def test_it_is_strict_json_with_numbered_inputs_and_times_in_utc(tmp_path):
+    bench = TracedBench(tmp_path)
+    for _ in range(2):
+        bench.give(Battery(math.nan), Change({"mode": "auto"}))
+    header, *steps = lines(folder := bench.close())
     assert header["format"] == 1
+    assert header["started"].endswith("+00:00") and steps[0]["utc"].endswith("+00:00")
     assert [item["number"] for step in steps for item in step["inputs"]] == [0, 1, 2, 3]
-    battery, change = next(read_trace(writer.folder)[1]).inputs
-    assert math.isnan(battery.percentage) and change == Change({"mode": "auto"})
+    first = next(iter(open_drive(folder)))
+    assert math.isnan(first.inputs[0].percentage) and first.inputs[1] == Change({"mode": "auto"})
+    assert first.took == 0.0004
 
 
-def test_one_cut_off_opens_up_to_its_last_whole_line(tmp_path):
-    writer = TraceWriter(tmp_path, SETTINGS)
-    write(writer, 10)
-    writer.close()
-    (part,) = writer.folder.iterdir()
-    part.write_bytes(part.read_bytes()[:-20])
-    assert len(list(read_trace(writer.folder)[1])) == 9
+def test_a_negative_zero_keeps_its_sign(tmp_path):
+    bench = TracedBench(tmp_path)
+    bench.give(Command(Velocity(-0.2, -0.0)))
+    assert next(iter(open_drive(bench.close()))).inputs[0].velocity.direction == -math.pi
 
 
-def test_the_oldest_parts_go_and_nothing_else(tmp_path):
+@pytest.mark.parametrize("tail", [b"", b"\0" * 4096])
+def test_one_cut_off_opens_up_to_its_last_whole_line(tmp_path, tail):
+    bench = TracedBench(tmp_path)
+    bench.run(0.5, x=0.2)
+    (part,) = bench.close().iterdir()
+    part.write_bytes(part.read_bytes()[:-20] + tail)
+    drive = open_drive(tmp_path)
+    assert len(list(drive)) == 9
+    assert "cut off" in drive.notes[0]
+
+
+def test_the_oldest_parts_go_and_the_rest_replays_exactly(tmp_path):
     (tmp_path / "notes.jsonl").write_text("mine")
-    writer = TraceWriter(tmp_path, SETTINGS)
-    write(writer, 5000)
-    writer.close()
-    assert 0.5e6 < sum(part.stat().st_size for part in writer.folder.iterdir()) <= 1e6
-    assert lines(writer.folder)[-1]["time"] == 4999
-    assert (tmp_path / "notes.jsonl").exists()
-    with pytest.raises(InputError, match="start of a trace"):
-        read_trace(writer.folder)
+    earlier = TracedBench(tmp_path)
+    earlier.run()
+    earlier.close()
+    bench = TracedBench(tmp_path, "front", "rear", "camera", moves=True, mode="auto", storage=SMALL)
+    bench.run(40, front=wall_at(5.0))
+    folder = bench.close()
+    assert 0.7e6 < sum(part.stat().st_size for part in folder.iterdir()) <= 1e6
+    assert {each.name for each in tmp_path.iterdir()} == {"notes.jsonl", "latest", folder.name}
+    drive = open_drive(tmp_path)
+    pairs = list(rerun(drive))
+    assert 100 < len(pairs) < len(bench.steps)
+    assert [again.step for _, again in pairs] == bench.steps[-len(pairs) :]
+    assert drive.notes == [
+        f"the run's first {len(bench.steps) - len(pairs):,} steps are not in the trace"
+    ]
 
 
-def test_a_disk_that_refuses_is_a_fault_and_no_exception(tmp_path):
-    (tmp_path / "traces").write_text("a file in the folder's way")
-    writer = TraceWriter(tmp_path / "traces", SETTINGS)
-    write(writer, 5)
-    writer.close()
-    assert "cannot be written" in writer.fault
+def test_a_full_disk_is_a_fault_and_a_marked_gap(tmp_path, monkeypatch):
+    def full(*_):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    bench = TracedBench(tmp_path, moves=True)
+    bench.run(1, x=0.3, front=wall_at(1.2))
+    wait_until(lambda: (tmp_path / "latest").exists())
+    with monkeypatch.context() as patch:
+        patch.setattr(PartWriter, "_append", full)
+        wait_until(lambda: bench.run() and "No space left" in bench.writer.fault)
+        bench.run(1)
+    wait_until(lambda: bench.run() and not bench.writer.fault)
+    bench.run(3)
+    folder = bench.close()
+    assert [moment.gap for moment in open_drive(folder) if moment.gap] == ["the disk refused it"]
+    assert bench.decision.action == "stop" and replays_exactly(folder)
 
 
 def test_a_disk_that_hangs_holds_up_nothing_and_leaves_a_marked_gap(tmp_path, monkeypatch):
-    answers, append = threading.Event(), TraceWriter._append
-    monkeypatch.setattr(trace, "MAX_WAITING", 2000)
-    monkeypatch.setattr(TraceWriter, "_append", lambda *a: answers.wait() and append(*a))
-    writer = TraceWriter(tmp_path, SETTINGS)
-    write(writer, 100)
-    assert "too slow" in writer.fault
+    answers, append = threading.Event(), PartWriter._append
+    monkeypatch.setattr(parts, "MAX_WAITING", 30_000)
+    monkeypatch.setattr(PartWriter, "_append", lambda *a: answers.wait() and append(*a))
+    bench = TracedBench(tmp_path, moves=True)
+    bench.run(5, x=0.2)
+    assert "too slow" in bench.writer.fault
+    monkeypatch.setattr(parts, "MAX_WAITING", 1e9)
     answers.set()
-    monkeypatch.setattr(trace, "MAX_WAITING", 1e9)
-    write(writer, 1)
-    writer.close()
-    assert "gap" in lines(writer.folder)[-2]
+    wait_until(lambda: bench.run() and not bench.writer.fault)
+    folder = bench.close()
+    assert [line for line in lines(folder) if "gap" in line] == [{"gap": "the disk was too slow"}]
+    assert replays_exactly(folder)
+
+
+def test_a_folder_that_cannot_be_made_is_a_fault_and_no_exception(tmp_path):
+    (tmp_path / "traces").write_text("a file in the folder's way")
+    bench = TracedBench(tmp_path / "traces")
+    bench.run()
+    bench.close()
+    assert "cannot be written" in bench.writer.fault
+
+
+def test_after_a_damaged_line_or_a_lost_part_the_next_part_replays(tmp_path):
+    bench = TracedBench(tmp_path, moves=True, storage=SMALL)
+    bench.run(25, x=0.3, front=wall_at(5.0))
+    first, second, third, *rest = sorted(bench.close().iterdir())
+    first.write_text(first.read_text().replace('"range"', "5", 20).replace(":5,", ':"range",', 1))
+    third.unlink()
+    pairs = list(rerun(open_drive(tmp_path)))
+    assert [then.gap for then, _ in pairs if then.gap] == ["a line is damaged", "steps are missing"]
+    checked = [again.step == then.step for then, again in pairs if again]
+    assert all(checked)
+    assert len(checked) == sum(len(part.read_text().splitlines()) - 1 for part in (second, *rest))
+
+
+def test_what_a_later_version_adds_is_passed_over_and_a_later_format_refused(tmp_path):
+    bench = TracedBench(tmp_path)
+    bench.run(1, x=0.2)
+    (part,) = bench.close().iterdir()
+    text = part.read_text()
+    part.write_text(text.replace('"radius"', '"colour":1,"radius"').replace('"x"', '"new":1,"x"'))
+    assert replays_exactly(part)
+    part.write_text(text.replace('"format":1', '"format":2'))
+    with pytest.raises(InputError, match=r"format 2.*update"):
+        open_drive(part)
 
 
 def test_latches_come_back_and_a_damaged_file_counts_as_one(tmp_path):

@@ -17,6 +17,7 @@ from ..track import Track, load_scenario
 from ..track.narrator import Narrator
 from .animation import write_animation
 from .operator import StandInOperator
+from .report import keep_trace, write_report
 from .summary import summary
 
 ROOT = Path(__file__).resolve().parents[3]
@@ -35,7 +36,12 @@ def main(arguments: Sequence[str] | None = None) -> int:
         "--no-planner", action="store_true", help="ask no Ollama: the fallback decides"
     )
     parser.add_argument("--seed", type=int, default=0, help="for the sensors' and motors' flaws")
-    parser.add_argument("--out", type=Path, default=ROOT / "out/demo.gif", help="the animation")
+    parser.add_argument(
+        "--out",
+        type=Path,
+        default=ROOT / "out/demo.gif",
+        help="the animation; the report and the trace go beside it",
+    )
     options = parser.parse_args(arguments)
     if options.seed < 0:
         parser.error("--seed must be 0 or more")
@@ -52,8 +58,9 @@ def _run(options: argparse.Namespace) -> int:
     settings = load_settings(ROBOT)
     course = load_scenario(str(COURSE), settings, options.seed)
     options.out.parent.mkdir(parents=True, exist_ok=True)
-    if options.out.is_dir():
-        raise InputError(f"--out takes a file's name, and {options.out} is a folder")
+    if options.out.is_dir() or options.out.suffix.lower() != ".gif":
+        raise InputError(f"--out takes a file whose name ends in .gif, not {options.out}")
+    trace, report = options.out.with_suffix(".trace"), options.out.with_suffix(".html")
     with private_graph(), ExitStack() as stack:
         if options.llm:
             planner = stack.enter_context(own_ollama())
@@ -67,12 +74,16 @@ def _run(options: argparse.Namespace) -> int:
             "Starting Gazebo and the nodes. The sonars hear phantoms now and then, as real ones do."
         )
         track = stack.enter_context(Track())
-        nodes = stack.enter_context(real_nodes(ROBOT, planner))
-        narrator = Narrator(stack.enter_context(StandInOperator(nodes)), _say)
-        episode = track.run(course, settings, load_hardware(ROBOT), options.seed, narrator)
+        with real_nodes(ROBOT, planner) as nodes, StandInOperator(nodes) as operator:
+            narrator = Narrator(operator, _say)
+            episode = track.run(course, settings, load_hardware(ROBOT), options.seed, narrator)
+        keep_trace(settings, trace)
     _say("\n".join(["", *summary(episode)]))
     write_animation(episode, narrator.lines, options.out)
     _say(f"Animation: {options.out}")
+    _say(f"Trace: {trace} (try ./run system1 replay {trace} --set robot.margin=0.2)")
+    write_report(trace, report)
+    _say(f"Report: {report}")
     return 1 if episode.result.failure else 0
 
 

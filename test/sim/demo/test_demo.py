@@ -10,6 +10,7 @@ from pathlib import Path
 import pytest
 from PIL import Image
 from support.model_server import ModelServer
+from support.recordings import system1
 
 from system1_agent.nodes.children import start_child, stop_children
 from system1_agent.settings.planner import PlannerSettings
@@ -31,7 +32,7 @@ def marked(mark):
 
 
 @pytest.mark.timeout(900)
-def test_it_meets_all_five_things_and_touches_none(tmp_path):
+def test_it_meets_all_five_things_and_touches_none(tmp_path, capsys):
     file, mark = tmp_path / "demo.gif", uuid.uuid4().hex
     demo = start_child(
         [*DEMO, "--out", str(file)],
@@ -50,6 +51,13 @@ def test_it_meets_all_five_things_and_touches_none(tmp_path):
     assert len(said.splitlines()) < 100
     assert Image.open(file).n_frames > 100
     assert marked(mark) == []
+    assert said.splitlines()[-1] == f"Report: {tmp_path / 'demo.html'}"
+    page = (tmp_path / "demo.html").read_text(encoding="utf-8")
+    assert "by the fallback" in page and page.count("data:image/jpeg") >= 5
+    status, replayed = system1(capsys, "replay", tmp_path / "demo.trace", "--json")
+    counts = replayed["replay"]
+    assert status == 0 and counts["compared"] > 3000
+    assert counts["differing"] == counts["rounded"] == counts["unchecked"] == 0
 
 
 @pytest.mark.parametrize("number", [signal.SIGKILL, signal.SIGINT])

@@ -1,0 +1,82 @@
+"""What `replay` and `report` share: their options, opening the recording, and progress."""
+
+from __future__ import annotations
+
+import argparse
+import math
+import sys
+from collections.abc import Iterable, Iterator
+from time import monotonic
+from typing import TypeVar
+
+from ..recording.digest import Digest
+from ..recording.drives import open_drive
+from ..recording.moments import Drive
+from ..settings import Settings, load_settings
+from ..vocabulary import InputError
+from .up import overrides_from
+
+T = TypeVar("T")
+PROGRESS_PERIOD = 0.5, 10.0  # s, on a terminal and in a log
+
+
+def add_recording_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "recording", metavar="TRACE_OR_BAG", help="a folder of traces stands for its latest run"
+    )
+    parser.add_argument("--config", metavar="ROBOT_FILE", help="a bag needs one")
+    parser.add_argument(
+        "--set", action="append", default=[], metavar="NAME=VALUE", help="overrides a setting"
+    )
+    parser.add_argument(
+        "--from", dest="start", type=_seconds, default=0.0, metavar="S", help="seconds into it"
+    )
+    parser.add_argument("--to", dest="end", type=_seconds, default=math.inf, metavar="S")
+    parser.add_argument("--json", action="store_true", help="print JSON")
+    bags = parser.add_argument_group("for a bag")
+    bags.add_argument("--namespace", default="", help="of the robot, if the bag holds several")
+    bags.add_argument(
+        "--commands", default="", metavar="TOPIC", help="(default: cmd_vel_in, else cmd_vel)"
+    )
+    bags.add_argument("--odometry", default="", metavar="TOPIC", help="(default: odom)")
+
+
+def open_recording(options: argparse.Namespace) -> tuple[Drive, Settings | None]:
+    """With the other settings that a trace is to be tried with, if any."""
+    if options.start >= options.end:
+        raise InputError("--from must come before --to")
+    changed = overrides_from(options.set)
+    settings = load_settings(options.config).changed(changed) if options.config else None
+    topics = {name: getattr(options, name) for name in ("namespace", "commands", "odometry")}
+    drive = open_drive(options.recording, settings, **topics)
+    if drive.kind == "bag":
+        return drive, None
+    if named := [name for name, value in topics.items() if value]:
+        raise InputError(f"--{named[0]} is for a bag, and {options.recording} is a trace")
+    return drive, settings or (drive.settings.changed(changed) if changed else None)
+
+
+def check_not_empty(drive: Drive, digest: Digest) -> None:
+    if not digest.steps:
+        why = f"it ends at {digest.at:.1f} s" if digest.start else "; ".join(drive.notes)
+        raise InputError(f"{drive.path} has nothing to replay{f': {why}' * bool(why)}")
+
+
+def with_progress(drive: Drive, items: Iterable[T]) -> Iterator[T]:
+    is_terminal = sys.stderr.isatty()
+    told_at = began = monotonic()
+    try:
+        for item in items:
+            yield item
+            if monotonic() - told_at > PROGRESS_PERIOD[not is_terminal]:
+                told_at, end = monotonic(), "\r" if is_terminal else "\n"
+                print(f"reading the {drive.kind}: {drive.progress:.0%}", end=end, file=sys.stderr)
+    finally:
+        if is_terminal and told_at != began:
+            print("\033[K", end="", file=sys.stderr, flush=True)
+
+
+def _seconds(text: str) -> float:
+    if not 0 <= float(text) < 1e9:
+        raise argparse.ArgumentTypeError(f"must be seconds from the start, not {text}")
+    return float(text)

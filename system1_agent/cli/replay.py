@@ -1,0 +1,125 @@
+"""Runs a recording through the agent again, without ROS, and lists its stops and cases.
+
+A trace must give the same decisions, or the exit status is 1. With --config or --set, it lists
+where those settings would have decided otherwise. A bag shows what the agent would have done.
+
+examples:
+  system1 replay ~/.ros/system1_agent/domain_0
+  system1 replay ~/.ros/system1_agent/domain_0 --set robot.margin=0.2
+  system1 replay my_bag --config robot.yaml
+"""
+
+from __future__ import annotations
+
+import argparse
+import json
+from collections.abc import Iterator
+
+from ..deliberation.text import shorten
+from ..recording.differences import Differences
+from ..recording.digest import Digest
+from ..recording.figures import figures
+from ..recording.incidents import Hearing
+from ..recording.moments import Drive
+from ..recording.rerun import changes, rerun
+from ..recording.wording import lasted, span
+from ..vocabulary import Decision
+from .recordings import add_recording_arguments, check_not_empty, open_recording, with_progress
+
+MAX_LINES = 40  # of each list; --json and the report hold more
+MAX_TEXT = 300
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_recording_arguments(parser)
+
+
+def run(options: argparse.Namespace) -> int:
+    drive, other = open_recording(options)
+    digest = Digest(options.start, options.end)
+    differences = Differences(exactly=other is None) if drive.kind == "trace" else None
+    with drive:
+        pairs = rerun(drive, other) if differences else ((moment, None) for moment in drive)
+        for recorded, again in with_progress(drive, pairs):
+            if digest.take(recorded) and differences:
+                differences.take(digest.at, recorded.step, again.step if again else None)
+            if digest.at > options.end:
+                break
+    check_not_empty(drive, digest)
+    changed = changes(drive.settings, other) if other else {}
+    if options.json:
+        print(json.dumps(figures(drive, digest, differences), indent=2))
+    else:
+        lines = [*_overview(drive, digest), *([] if other else _incidents(digest))]
+        for line in lines + list(_differences(differences, changed) if differences else []):
+            print(_printable(line))
+    return int(bool(differences and differences.exactly and differences.differing))
+
+
+def _overview(drive: Drive, digest: Digest) -> Iterator[str]:
+    began = f" from {digest.began:%Y-%m-%d %H:%M:%S} UTC" if digest.began else ""
+    yield f"{drive.kind} {drive.path}"
+    yield f"{span(digest.duration)}{began}, {digest.distance:.1f} m"
+    yield ", ".join(f"{action} {span(seconds)}" for action, seconds in digest.seconds.items())
+    yield from (f"note: {note}" for note in drive.notes)
+
+
+def _incidents(digest: Digest) -> Iterator[str]:
+    incidents = digest.incidents
+    shown = list(incidents.kept)[-MAX_LINES:]
+    cut = f"; the last {len(shown)} follow" if len(shown) < incidents.count else ""
+    yield from ("", f"stops: {incidents.stops}, cases: {incidents.cases}{cut}")
+    for each in shown:
+        if each.is_stop:
+            yield f"{each.at:8.1f} s  stop {lasted(each)}: {each.decision.reason}"
+        for hearing in each.hearings:
+            yield f"{hearing.at:8.1f} s  case: {hearing.case.summary}"
+            yield f"{'':18}{_verdict(hearing)}"
+    if digest.causes:
+        yield from ("", f"{'commonest causes':36}{'stopped':>12}{'slowed':>12}")
+    for cause in digest.causes[:8]:
+        name = f"{cause.rule} ({cause.sensor})" if cause.sensor else cause.rule
+        yield f"  {name:34}{span(cause.stopped):>12}{span(cause.slowed):>12}"
+    if digest.events:
+        counts = (f"{name} {count}" for name, count in digest.events.most_common(8))
+        yield from ("", f"events: {', '.join(counts)}")
+
+
+def _verdict(hearing: Hearing) -> str:
+    if hearing.verdict is None or hearing.is_withdrawn:
+        return "withdrawn" if hearing.is_withdrawn else "no verdict"
+    outcomes = "".join(f"; outcome: {outcome.result}" for outcome in hearing.outcomes)
+    return f"{hearing.verdict.answer}, by the {hearing.verdict.by}{outcomes}"
+
+
+def _differences(found: Differences, changed: dict[str, object]) -> Iterator[str]:
+    yield ""
+    if not found.exactly:
+        named = [f"{name}: {value}" for name, value in changed.items()]
+        yield f"with {', '.join(named) or 'the same settings'}"
+    for each in found.listed[:MAX_LINES]:
+        yield f"{each.start:8.1f} s  for {span(each.end - each.start)}"
+        yield f"{'':12}recorded  {_decision(each.recorded)}"
+        yield f"{'':12}replayed  {_decision(each.replayed)}"
+    if found.differing:
+        cut = f" (the first {MAX_LINES} are listed)" * (found.stretches > MAX_LINES)
+        stretches = f"{found.stretches} stretch{'es' * (found.stretches > 1)}"
+        yield f"{found.differing:,} of {found.compared:,} decisions differ, in {stretches}{cut}."
+    elif found.rounded:
+        yield f"All {found.compared:,} decisions are the same, {found.rounded:,} but for rounding."
+    else:
+        yield f"All {found.compared:,} decisions are {'exactly ' * found.exactly}the same."
+    if found.unchecked:
+        yield f"{found.unchecked:,} more follow a damaged line, and could not be replayed."
+
+
+def _decision(decision: Decision) -> str:
+    allowed = decision.allowed
+    return f"{allowed.x:5.2f} m/s {allowed.turn:5.2f} rad/s  {decision}"
+
+
+def _printable(line: str) -> str:
+    """A recording's text must not command the terminal."""
+    if line.isprintable() and len(line) <= MAX_TEXT:
+        return line
+    return line[: len(line) - len(line.lstrip(" "))] + shorten(line, MAX_TEXT)

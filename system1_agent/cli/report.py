@@ -1,0 +1,52 @@
+"""Turns a trace or a bag into one HTML page: the route, the speeds, and each stop and case.
+
+A trace is shown as it was recorded, or with --config or --set as those settings would decide it.
+
+examples:
+  system1 report ~/.ros/system1_agent/domain_0
+  system1 report my_bag --config robot.yaml --out my_bag.html
+"""
+
+import argparse
+import json
+from pathlib import Path
+
+from ..recording.figures import figures
+from ..recording.report import Report
+from ..recording.rerun import rerun
+from ..recording.wording import span
+from ..vocabulary import InputError
+from .recordings import add_recording_arguments, check_not_empty, open_recording, with_progress
+
+LAST_FRAMES = 2.0  # s past the end that are read, for the frames after its last incident
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_recording_arguments(parser)
+    parser.add_argument(
+        "--out", type=Path, default="report.html", metavar="FILE", help="(default: report.html)"
+    )
+
+
+def run(options: argparse.Namespace) -> int:
+    out = options.out.expanduser()
+    if out.suffix.lower() not in (".html", ".htm"):
+        raise InputError(f"--out takes a file whose name ends in .html, not {out}")
+    drive, other = open_recording(options)
+    with drive:
+        report, moments = Report(drive, options.start, options.end), iter(drive)
+        if other:
+            drive.note("the decisions are those of other settings, on the drive as it was recorded")
+            report.settings, moments = other, (again for _, again in rerun(drive, other) if again)
+        for moment in with_progress(drive, moments):
+            report.take(moment)
+            if report.digest.at > options.end + LAST_FRAMES:
+                break
+    digest, incidents = report.digest, report.digest.incidents
+    check_not_empty(drive, digest)
+    report.write(out)
+    if options.json:
+        print(json.dumps({"report": str(out), **figures(drive, digest)}, indent=2))
+    else:
+        print(f"{out}: {span(digest.duration)}, stops: {incidents.stops}, cases: {incidents.cases}")
+    return 0

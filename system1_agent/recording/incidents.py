@@ -1,0 +1,125 @@
+"""A drive's stops and cases, each with what came of it."""
+
+from __future__ import annotations
+
+import math
+from collections import Counter, deque
+from dataclasses import dataclass, field
+from datetime import datetime
+
+from ..vocabulary import Action, Case, Decider, Decision, Outcome, Pose, Skill, Verdict
+from .moments import Moment, Snapshot
+
+MAX_KEPT = 200  # the latest; all are counted
+MAX_CASES = 10  # of one incident
+ONE_STOP = 1.0  # s within which a stop by the same rule is the same stop
+REFLEX, UNANSWERED = "reflex", "unanswered"
+
+
+@dataclass
+class Hearing:
+    """One case, from its opening to its outcome."""
+
+    at: float
+    case: Case
+    verdict: Verdict | None = None
+    waited: float = 0.0  # s for the verdict
+    is_withdrawn: bool = False
+    outcomes: list[Outcome] = field(default_factory=list)
+
+
+@dataclass
+class Incident:
+    """A stop with the cases that were opened during it, or a case that was opened on the move."""
+
+    number: int
+    at: float  # s into the drive
+    until: float
+    time: float  # by the robot's clock
+    utc: datetime | None
+    decision: Decision
+    pose: Pose
+    snapshot: Snapshot | None
+    hearings: list[Hearing] = field(default_factory=list)
+    is_intermittent: bool = False  # the rule let go in between
+
+    @property
+    def is_stop(self) -> bool:
+        return self.decision.action is Action.STOP
+
+
+class Incidents:
+    def __init__(self) -> None:
+        self.kept: deque[Incident] = deque(maxlen=MAX_KEPT)
+        self.count = self.stops = self.cases = 0
+        self.settled: Counter[str] = Counter()  # stops without a case, and cases, by who did
+        self._stops: dict[str, Incident] = {}  # the latest, by rule
+        self._standing: Incident | None = None
+        self._hearings: dict[str, Hearing] = {}
+
+    def take(self, at: float, utc: datetime | None, moment: Moment) -> list[Hearing]:
+        """Returns the cases that got their verdict."""
+        step, stop = moment.step, None
+        if moment.gap:
+            self._standing, self._stops = None, {}
+        if step.decision.action is Action.STOP:
+            stop = self._stops.get(step.decision.rule)
+            if stop is None or at - stop.until > ONE_STOP:
+                stop = self._begin(at, utc, moment)
+                self.stops += 1
+                self.settled[REFLEX] += 1
+                self._stops = {r: s for r, s in self._stops.items() if at - s.until <= ONE_STOP}
+                self._stops[step.decision.rule] = stop
+            elif stop is not self._standing:
+                stop.is_intermittent = True
+            stop.until = at
+        if self._standing:
+            self._standing.until = at
+        answered = [each for verdict in step.verdicts if (each := self._answer(at, verdict))]
+        for case_id in step.withdrawn:
+            if hearing := self._hearings.get(case_id):
+                hearing.is_withdrawn = True
+        for outcome in step.outcomes:
+            if hearing := self._hearings.get(outcome.case_id):
+                hearing.outcomes = [*hearing.outcomes[-3:], outcome]
+        for case in step.cases:
+            if stop and not stop.hearings:
+                self.settled[REFLEX] -= 1
+            if stop and len(stop.hearings) >= MAX_CASES:
+                stop = self._stops[step.decision.rule] = self._begin(at, utc, moment)
+            self._open(stop or self._begin(at, utc, moment), Hearing(at, case))
+        self._standing = stop
+        return answered
+
+    @property
+    def system1_share(self) -> float:
+        """Settled by the rules alone or by a habit. NaN if nothing happened."""
+        total = sum(self.settled.values())
+        return (self.settled[REFLEX] + self.settled[Decider.HABIT]) / total if total else math.nan
+
+    def _begin(self, at: float, utc: datetime | None, moment: Moment) -> Incident:
+        self.count += 1
+        decision = moment.step.decision
+        self.kept.append(
+            Incident(self.count, at, at, moment.time, utc, decision, moment.pose, moment.snapshot)
+        )
+        return self.kept[-1]
+
+    def _open(self, incident: Incident, hearing: Hearing) -> None:
+        incident.hearings.append(hearing)
+        self.cases += 1
+        self.settled[UNANSWERED] += 1
+        self._hearings[hearing.case.id] = hearing
+        if len(self._hearings) > MAX_KEPT:
+            del self._hearings[next(iter(self._hearings))]
+
+    def _answer(self, at: float, verdict: Verdict) -> Hearing | None:
+        hearing = self._hearings.get(verdict.case_id)
+        if hearing is None or hearing.verdict:
+            return None
+        hearing.verdict, hearing.waited = verdict, at - hearing.at
+        if not hearing.is_withdrawn:
+            by = Decider.OPERATOR if verdict.answer == Skill.ASK_OPERATOR else verdict.by
+            self.settled[UNANSWERED] -= 1
+            self.settled[by.value] += 1
+        return hearing
