@@ -68,7 +68,7 @@ class _Run:
         self._due: list[Input] = []
         self._ids: dict[str, str] = {}  # of this run's cases, by those of the recorded ones
         if checkpoint.code != fingerprint():
-            drive.note("another version of the arbiter wrote the trace, and may have decided apart")
+            drive.note("another version of the arbiter wrote the trace, so decisions may differ")
         changed = changes(drive.settings, other) if other else {}
         restored = self._restored(checkpoint) if all(map(is_changeable, changed)) else None
         self._arbiter = restored or Arbiter(other or checkpoint.settings)
