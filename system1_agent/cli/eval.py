@@ -1,4 +1,7 @@
-"""Scores a judge on recorded data, or the planner on cases."""
+"""Scores a judge on recorded data, or the planner on cases.
+
+example: system1 eval camera photos/kitchen
+"""
 
 import argparse
 

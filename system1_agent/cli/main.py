@@ -26,14 +26,22 @@ COMMANDS = {
 }
 
 
+def make_parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="system1",
+        description="A reflex layer for robots.",
+        epilog="To begin: system1 init robot.yaml. Each command's --help has an example.",
+    )
+    add_commands(parser, COMMANDS)
+    return parser
+
+
 def main(arguments: Sequence[str] | None = None) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):  # a terminal may lack the letters of a label
         sys.stdout.reconfigure(errors="backslashreplace")
-    parser = argparse.ArgumentParser(prog="system1", description="A reflex layer for robots.")
-    add_commands(parser, COMMANDS)
     options = argparse.Namespace()
     try:
-        parser.parse_args(arguments, options)
+        make_parser().parse_args(arguments, options)
         return int(options.run(options))
     except InputError as error:
         return _refuse(options, str(error))

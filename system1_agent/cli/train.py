@@ -1,4 +1,7 @@
-"""Fits a model to your own data, and reports on the part that was held out."""
+"""Fits a model to your own data, and reports on the part that was held out.
+
+example: system1 train camera photos
+"""
 
 import argparse
 
