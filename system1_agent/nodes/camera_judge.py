@@ -12,12 +12,13 @@ from sensor_msgs.msg import CompressedImage, Image
 
 from system1_agent import msg
 
+from ..perception.ground import ground_of
 from ..recording.conversion import compressed_image_reading, raw_image_reading
 from ..recording.frames import FrameKeeper
 from ..recording.storage import storage_folder
-from ..vocabulary import Action, ImageReading
+from ..vocabulary import Action, ImageReading, Judgment
 from .agent_node import OK, WARN, Diagnosis, best_effort, run_nodes
-from .ground_messages import GROUND_TOPIC
+from .ground_messages import GROUND_TOPIC, ground_to_message
 from .messages import velocity_from_message
 from .model_judge_node import ModelJudgeNode
 
@@ -41,6 +42,13 @@ class CameraJudgeNode(ModelJudgeNode):
                 self._automatic.append(name)
             self._subscribe(name, "best_effort" if settings.qos == "auto" else settings.qos)
         self.every(MATCH_PERIOD, self._match_publishers)
+
+    def publish(self, judgment: Judgment | None) -> None:
+        super().publish(judgment)
+        if judgment and (
+            ground := ground_of(self.judges[judgment.sensor], judgment, self.settings)
+        ):
+            self._grounds.publish(ground_to_message(ground))
 
     def close(self) -> None:
         super().close()

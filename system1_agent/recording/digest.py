@@ -13,6 +13,7 @@ from .moments import Moment
 
 LONGEST_STEP = 2.0  # s beyond which nobody knows what the robot did
 CLOCK_JUMP = 86_400.0  # s; a longer leap is the clock's being set, and no time that passed
+NO_CAUSES = ("", "ramp")  # the ramp only follows what another rule did
 MAX_NAMES = 200  # of causes, and of events
 
 
@@ -102,7 +103,11 @@ class Digest:
         decision = moment.step.decision
         self.seconds[decision.action] += seconds
         key = decision.rule, decision.sensor
-        if decision.rule and key not in self._causes and len(self._causes) < MAX_NAMES:
+        if (
+            decision.rule not in NO_CAUSES
+            and key not in self._causes
+            and len(self._causes) < MAX_NAMES
+        ):
             self._causes[key] = Cause(*key, decision.reason)
         if cause := self._causes.get(key):
             is_stop = decision.action is Action.STOP

@@ -13,6 +13,7 @@ from .moments import Moment, Snapshot
 MAX_KEPT = 200  # the latest; all are counted
 MAX_CASES = 10  # of one incident
 ONE_STOP = 1.0  # s within which a stop by the same rule is the same stop
+ONE_SCENE = 2.0  # s within which the next case of a situation needs no frames of its own
 REFLEX, UNANSWERED = "reflex", "unanswered"
 
 
@@ -87,7 +88,8 @@ class Incidents:
                 self.settled[REFLEX] -= 1
             if stop and len(stop.hearings) >= MAX_CASES:
                 stop = self._stops[step.decision.rule] = self._begin(at, utc, moment)
-            self._open(stop or self._begin(at, utc, moment), Hearing(at, case))
+            incident = stop or self._continued_by(case, at) or self._begin(at, utc, moment)
+            self._open(incident, Hearing(at, case))
         self._standing = stop
         return answered
 
@@ -96,6 +98,12 @@ class Incidents:
         """Settled by the rules alone or by a habit. NaN if nothing happened."""
         total = sum(self.settled.values())
         return (self.settled[REFLEX] + self.settled[Decider.HABIT]) / total if total else math.nan
+
+    def _continued_by(self, case: Case, at: float) -> Incident | None:
+        last = self.kept[-1] if self.kept else None
+        if last and case.tried and 0 < len(last.hearings) < MAX_CASES:
+            return last if at - last.hearings[-1].at <= ONE_SCENE else None
+        return None
 
     def _begin(self, at: float, utc: datetime | None, moment: Moment) -> Incident:
         self.count += 1

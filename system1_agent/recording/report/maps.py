@@ -60,11 +60,13 @@ class Route:
             thinned = (b if a.action else b._replace(action=None) for a, b in pairs)
             self._points, self._spacing = [points[0], *thinned], 2 * self._spacing
 
-    def draw(self, incidents: Iterable[Incident]) -> RouteMap:
+    def draw(self, incidents: Iterable[Incident], sure: float) -> RouteMap:
         placed = [(i, Place(complex(i.pose.x, i.pose.y), i.pose.yaw)) for i in incidents]
         hazards: dict[str, list[complex]] = {}
         for incident, place in placed:
             for spot in incident.snapshot.hazards if incident.snapshot else ():
+                if spot.confidence < sure:
+                    continue
                 near = (point for point in _points(spot) if abs(point) < CLOSE_UP_SPAN / 2)
                 hazards.setdefault(spot.finding.value, []).extend(map(place.to_fixed, near))
         everything = [point.at for point in self._points] or [0j]

@@ -62,7 +62,7 @@ class Report:
             digest=digest,
             incidents=digest.incidents,
             timeline=self._timeline,
-            route=self._route.draw(digest.incidents.kept),
+            route=self._route.draw(digest.incidents.kept, settings.confidence.sure),
             close_up=lambda incident: close_up(incident, settings.robot, settings.confidence.sure),
             photos=self._album.photos,
             events=self._events,
