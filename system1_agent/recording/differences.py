@@ -12,7 +12,8 @@ from .trace import MADE
 
 MAX_LISTED = 200
 ONE_STRETCH = 0.5  # s of agreement that do not end a difference
-NOTICEABLE = 0.005  # m/s or rad/s
+NOTICEABLE = 0.005  # m/s
+RIM = 0.1  # m from the centre, where a turn is measured as a speed
 ROUNDING = 1e-9
 
 
@@ -74,7 +75,7 @@ def _apart(one: Decision, other: Decision) -> float:
 
 
 def _distance(one: Velocity, other: Velocity) -> float:
-    return max(abs(one.x - other.x), abs(one.y - other.y), abs(one.turn - other.turn))
+    return math.hypot(one.x - other.x, one.y - other.y) + RIM * abs(one.turn - other.turn)
 
 
 def _record(step: Step) -> dict[str, Any]:

@@ -47,6 +47,11 @@ def _check(drive: Drive, other: Settings) -> None:
         raise InputError(
             f"the trace has no sensor {strangers[0]}; it has {', '.join(drive.settings.sensors)}"
         )
+    if other.mode.steers:
+        drive.note(
+            "the recorded robot did not follow the replay's steering, "
+            "so only the start of each difference is sure"
+        )
     judges = [
         name
         for name in changes(drive.settings, other)

@@ -73,6 +73,48 @@ def test_a_long_silence_is_a_gap_and_takes_no_time(tmp_path, replay):
     assert replay(write_bag(tmp_path / "bag", messages))["decisions"] < 200
 
 
+def test_a_simulators_bag_runs_by_its_clock(tmp_path, replay):
+    def messages(make):
+        for tick in range(1, 121):
+            recorded, time = START + tick, tick / 20  # a twentieth of real time
+            yield (
+                recorded,
+                "/clock",
+                make("rosgraph_msgs/Clock", clock=make("header", stamp=time).stamp),
+            )
+            yield recorded + 0.1, "/front", sonar(make, time, max(1.5 - 0.3 * time, 0.05))
+            yield recorded + 0.2, "/cmd_vel", twist(make, 0.3)
+
+    (stop,) = replay(write_bag(tmp_path / "bag", messages))["incidents"]
+    assert stop["decision"]["rule"] == "obstacle" and 4.3 < stop["at"] < 4.8
+
+
+def test_an_emergency_stop_is_reset_so_that_the_rest_can_be_seen(tmp_path, replay):
+    def messages(make):
+        presses = [
+            (START + at, "/system1/estop", make("std_msgs/Bool", data=at < 1))
+            for at in (0.52, 1.02)
+        ]
+        return sorted([*toward_walls()(make), *presses], key=lambda each: each[0])
+
+    said = replay(write_bag(tmp_path / "bag", messages))
+    assert [each["decision"]["rule"] for each in said["incidents"]] == [
+        "emergency_stop",
+        "obstacle",
+    ]
+    assert "each latch was reset" in said["notes"][-1]
+
+
+def test_readings_that_reached_the_recorder_late_are_noted(tmp_path, replay):
+    def messages(make):
+        return [(time + 0.6, topic, message) for time, topic, message in toward_walls(1)(make)]
+
+    assert (
+        "20 of front's readings were stale"
+        in replay(write_bag(tmp_path / "b", messages))["notes"][-1]
+    )
+
+
 def test_frames_are_judged_and_shown(tmp_path, capsys):
     def messages(make):
         for tick in range(40):
