@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
@@ -12,7 +13,7 @@ from ...arbitration.plane import Points
 from ...perception.camera.view import View
 from ...perception.images import Picture
 from ...vocabulary import Finding, Mount, Sense
-from .journey import Found, Frame, Journey
+from .journey import Frame, Journey
 from .lesson import COLUMNS, HEIGHT, OBSTACLE, ROW, ROWS, WIDTH, Lesson, by_cell
 
 # Floor counts as driven over only soon after the frame: odometry drifts, and things are moved.
@@ -26,6 +27,12 @@ NEIGHBOURS = 10  # frames on each side, whose floor is taken to be lit like this
 RARE_SHARE = 0.03  # of the floor's pixels: those of its rarest colours, such as blurred edges
 STANDS_OUT = 0.7  # the share of its pixels that must differ from the floor
 _BINS = 16
+
+
+class _Hazard(NamedTuple):
+    sense: Sense
+    columns: Picture
+    rows: Picture  # for each of those columns, the furthest that it may be in
 
 
 class Labeller:
@@ -46,15 +53,13 @@ class Labeller:
     def lessons(self) -> list[Lesson]:
         frames = self._journey.frames
         driven = [self._driven(frame) for frame in frames]
-        tallies = [
-            np.bincount(_colours(frame.picture)[cells].ravel(), minlength=_BINS**3)
-            for frame, cells in zip(frames, driven, strict=True)
-        ]
+        hazards = [list(self._hazards(frame)) for frame in frames]
+        tallies = list(map(_floor_colours, frames, driven, hazards))
         lessons = []
         for index, frame in enumerate(frames):
             floor = _usual(tallies[max(index - NEIGHBOURS, 0) : index + NEIGHBOURS + 1])
             unlike = 1 - floor[_colours(frame.picture)].mean(2)
-            if lesson := self._lesson(frame, driven[index], unlike):
+            if lesson := self._lesson(frame, driven[index], hazards[index], unlike):
                 lessons.append(lesson)
         return lessons
 
@@ -71,13 +76,12 @@ class Labeller:
         driven[0] = False  # it stands for floor that goes on beyond the picture
         return driven
 
-    def _lesson(self, frame: Frame, driven: Picture, unlike: Picture) -> Lesson | None:
+    def _lesson(
+        self, frame: Frame, driven: Picture, hazards: list[_Hazard], unlike: Picture
+    ) -> Lesson | None:
         possible = np.stack([~driven, ~driven])
         sources, doubts = {"driven_over"} if driven.any() else set(), set()
-        for found, arc in self._hazards(frame):
-            columns, rows = self._place(arc)
-            if not len(columns):
-                continue
+        for sense, columns, rows in hazards:
             # Just beyond its foot the camera must see something else than floor. If not, it is
             # glass or it overhangs, or it stands in another part of the beam.
             beyond = (rows - 1 >= ROW) & (rows - 3 <= ROW)
@@ -86,21 +90,21 @@ class Labeller:
                 doubts.add("unseen")
                 continue
             columns, rows = columns[shows], rows[shows]
-            if driven[rows - 1, columns].mean() > 0.5:
+            if driven[np.minimum(rows + 1, ROWS - 1), columns].sum() > 1:
                 self.left_out["moved"] += 1
                 return None
             known = possible[:, :, columns] & (rows <= ROW)
-            if found.sense is not Sense.FLOOR:
+            if sense is not Sense.FLOOR:
                 known[1 - OBSTACLE] = False
             agrees = known.any((0, 1))
             possible[:, :, columns[agrees]] = known[:, :, agrees]
-            sources.add("hit" if found.sense is Sense.TOUCH else "measured")
+            sources.add("hit" if sense is Sense.TOUCH else "measured")
         self.counts.update(sources)
         self.left_out.update(doubts)
         return Lesson(frame.picture, possible) if sources else None
 
-    def _hazards(self, frame: Frame) -> Iterator[tuple[Found, Points]]:
-        """Each with the arc on which it lies, in the robot's frame when the picture was taken."""
+    def _hazards(self, frame: Frame) -> Iterator[_Hazard]:
+        """Those in the picture. Each lies somewhere on an arc."""
         route = self._journey.route
         hits = [hit for hit in self._journey.hits if 0 < hit.time - frame.time < BEFORE_A_HIT]
         for found in [*frame.measured, *hits]:
@@ -114,7 +118,9 @@ class Labeller:
             else:
                 arc = found.origin + sector.distance * np.exp(1j * bearings)
             then, now = route.place_at(found.time), route.place_at(frame.time)
-            yield found, now.to_robot(then.to_fixed(arc))
+            columns, rows = self._place(now.to_robot(then.to_fixed(arc)))
+            if len(columns):
+                yield _Hazard(found.sense, columns, rows)
 
     def _place(self, arc: Points) -> tuple[Picture, Picture]:
         """The columns that the arc crosses, and for each the furthest row that it may be in."""
@@ -136,6 +142,12 @@ def _colours(picture: Picture) -> Picture:
     """Each cell's pixels, as the numbers of their bins."""
     red, green, blue = (picture // (256 // _BINS)).astype(np.int16).transpose(2, 0, 1)
     return by_cell((red * _BINS + green) * _BINS + blue)
+
+
+def _floor_colours(frame: Frame, driven: Picture, hazards: list[_Hazard]) -> Picture:
+    """Not from beyond a hazard: that may be somebody who then stepped aside."""
+    floor = driven & (max((each.rows.min() for each in hazards), default=0) + 3 < ROW)
+    return np.bincount(_colours(frame.picture)[floor].ravel(), minlength=_BINS**3)
 
 
 def _usual(tallies: Sequence[Picture]) -> Picture:

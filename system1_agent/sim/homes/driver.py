@@ -73,4 +73,4 @@ class Driver:
         return np.asarray(cv2.distanceTransform(free, cv2.DIST_L2, 5) * CELL > radius)
 
     def _cells(self, points: np.ndarray) -> np.ndarray:
-        return ((np.column_stack([points.real, points.imag]) + self._half) / CELL).astype(np.int32)
+        return np.array((np.column_stack([points.real, points.imag]) + self._half) / CELL, np.int32)

@@ -33,7 +33,7 @@ def _cubes(random: Generator, points: Picture) -> Picture:
     one, other = from_centre(points), from_centre(points + cell / 2)
     offsets = np.where(np.abs(one) < np.abs(other), one, other)
     faces = ((np.angle(offsets) - math.pi / 6) % math.tau * 3 / math.tau).astype(int) % 3
-    return np.array([(235, 228, 210), (150, 105, 70), (45, 38, 36)])[faces]
+    return np.asarray(np.take([(235, 228, 210), (150, 105, 70), (45, 38, 36)], faces, 0))
 
 
 def _paving(random: Generator, points: Picture) -> Picture:
