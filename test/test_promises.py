@@ -12,7 +12,9 @@ from support.bench import BUMPER, CLIFF, FRONT, REAR, felt, view
 
 from system1_agent.agent import Agent
 from system1_agent.arbitration.arbiter import Arbiter
-from system1_agent.recording.trace import TraceWriter, read_trace
+from system1_agent.recording.drives import open_drive
+from system1_agent.recording.rerun import rerun
+from system1_agent.recording.trace import TraceWriter
 from system1_agent.settings import Settings
 from system1_agent.vocabulary import (
     Action,
@@ -306,7 +308,8 @@ def test_7_every_decision_is_explained_and_replays_exactly(seed, tmp_path):
         return Verdict(case.id, case.answers[max(len(case.answers) - 2, 0)], Decider.PLANNER)
 
     stream = Stream(seed, ["guard", "auto", "assist"][seed % 3], overrides=True, planner=last_skill)
-    writer, arbiter, made = TraceWriter(tmp_path, stream.settings), stream.agent.arbiter, []
+    arbiter, made = stream.agent.arbiter, []
+    writer = TraceWriter(tmp_path, arbiter)
 
     def traced(time, inputs, step=arbiter.step):
         inputs = list(inputs)
@@ -321,9 +324,6 @@ def test_7_every_decision_is_explained_and_replays_exactly(seed, tmp_path):
         assert bool(decision.rule) == (decision.action in (Action.SLOW, Action.STOP))
         assert decision.rule or decision.allowed == decision.wanted
     writer.close()
-    settings, steps = read_trace(writer.folder)
-    again, steps = Arbiter(settings), list(steps)
-    assert [step.decision for step in steps] == [step.decision for step in made]
-    assert [again.step(step.time, step.inputs).decision for step in steps] == [
-        step.decision for step in steps
-    ]
+    pairs = list(rerun(open_drive(writer.folder)))
+    assert [recorded.step.decision for recorded, _ in pairs] == [step.decision for step in made]
+    assert [again.step.decision for _, again in pairs] == [step.decision for step in made]

@@ -18,6 +18,7 @@ from .hazards import Hazard, Wedges
 from .memory import Memory
 from .placing import VISION_EDGE, found_by, in_view_of, touched, vision_noise
 from .plane import Floats, Place, Points, gaps, joined
+from .posts import Posts
 from .waiver import Waiver
 
 CONFIRMED_WITHIN = 0.12  # m between a point and one of the judgment before
@@ -43,6 +44,7 @@ class Chart:
         self._steady: dict[str, _Steady] = {}
         self._yaws: dict[str, float] = {}  # at each beam's last judgment
         self._free_space = FreeSpace()
+        self._posts = Posts()
         self._released: list[Place] = []
         self._waiver: Waiver | None = None
 
@@ -83,7 +85,14 @@ class Chart:
         in_view = in_view_of(judgment, seen, place, sure)
         self.memory.clear(sense, lambda points: in_view(points, VISION_EDGE))
         steady = self._steady.get(sensor, _Steady([], place))
-        slipping = self._turned_from(sensor, steady, found, place) if is_beam else steady.hazards
+        slipping: list[Hazard] | None = steady.hazards
+        if is_beam:
+            # What is taken away sounds like what slips out of the beam. Its ghost would trap a
+            # robot that cannot steer, so only one that can remembers a post.
+            slipping = self._turned_from(sensor, steady, found, place)
+            post = self._posts.follow(judgment, place, steady.hazards)
+            if post and settings.mode.steers:
+                self.memory.add(post, place.travelled)
         if slipping is None:
             return
         # A robot at rest has the same picture as before, right up to its edge.
@@ -146,11 +155,7 @@ class Chart:
     def _turned_from(
         self, sensor: str, steady: _Steady, found: list[Hazard], place: Place
     ) -> list[Hazard] | None:
-        """The echo that a beam may have turned away from; None if it is too early to say.
-
-        While the robot drives on, an echo that slips out of a beam cannot be told from one that is
-        taken away, and remembering it would trap the robot. So only tight turns leave any.
-        """
+        """The echo that a beam may have swung away from; None if it is too early to say."""
         is_turning = abs(place.yaw - self._yaws.get(sensor, place.yaw)) > STILL_TURNING
         self._yaws[sensor] = place.yaw
         old = joined([hazard.points for hazard in steady.hazards])

@@ -20,6 +20,7 @@ TICK = 0.05  # s between decisions at the most, so it adds to the reaction time
 AIM = 0.03  # m beyond the margin at which to stop, so that noise does not carry the robot inside
 CRAWL = 0.03  # m/s below which an approach is over
 READING_AGE = 0.2
+WHEELS_AT = 0.65  # of the half width, at the least
 STEP, MAX_STEPS = 0.025, 80
 FIRST_STEP = 0.002
 GRAZE = 0.0005
@@ -33,6 +34,7 @@ class Envelope:
         self.delay = robot.reaction_time + TICK
         self.side_margin = min(robot.side_margin, robot.margin)
         self.least_speed = max(robot.min_speed, CRAWL)
+        self.least_turn_rate = robot.min_speed / (WHEELS_AT * self.footprint.half_width)
         reach = robot.wheel_reach
         self.wheel_reach = self.footprint.inner_radius / 2 if reach is None else reach
 

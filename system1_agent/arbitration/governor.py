@@ -39,7 +39,7 @@ class Governor:
             self._held = wanted if is_braking and outcome.allowed.is_zero else None
         hardest = outcome.found[0].rule.name if outcome.allowed != wanted else ""
         if hardest not in ("", "ramp", "top_speed"):
-            self._ramp_from = now, situation.evidence.envelope.footprint.pace(outcome.allowed)
+            self._ramp_from = now, _speed_left(situation, outcome.allowed)
         self._time_doubts(situation)
         return _with_turn_kept(situation, outcome) if is_braking else outcome
 
@@ -65,6 +65,15 @@ def _scaled(situation: Situation) -> Outcome:
     found = rulings(situation)
     scale = found[0].limit.scale if found else 1.0
     return Outcome(situation.wanted if scale >= 1 else situation.wanted.scaled(scale), found)
+
+
+def _speed_left(situation: Situation, allowed: Velocity) -> float:
+    """Were the slowing to end now. After a phantom the wheels have hardly slowed at all."""
+    envelope, moving = situation.evidence.envelope, situation.evidence.odometer.velocity
+    wanted, robot = situation.wanted, envelope.robot
+    along = (moving.x * wanted.x + moving.y * wanted.y) / wanted.speed if wanted.speed else 0.0
+    rolling = 0.0 if allowed.is_zero else along - robot.braking * robot.reaction_time / 2
+    return max(envelope.footprint.pace(allowed), rolling)
 
 
 def _with_turn_kept(situation: Situation, braked: Outcome) -> Outcome:

@@ -17,6 +17,7 @@ from .plane import Floats, Mask, Place, Points, gaps
 RANGE_NOISE = 0.04
 VISION_NOISE, VISION_NOISE_SHARE = 0.08, 0.075
 VISION_EDGE = 0.04  # m at the picture's bottom edge in which a camera misses things
+LIKELY = 0.6
 FLOOR_SPOT = 0.12  # m round a cliff sensor's spot that its word covers
 
 
@@ -55,12 +56,19 @@ def in_view_of(
         wedges = Wedges.of(judgment, seen, place)
         if judgment.sense is Sense.RANGE:
             return np.asarray(wedges.hold(points, beside=0.005, far=RANGE_NOISE).any(axis=1))
-        # A sure hazard replaces earlier guesses at its place; a doubt replaces nothing.
-        is_hazard = np.array([s.confidence >= sure and s.finding is not Finding.FREE for s in seen])
-        far = np.where(is_hazard, 2 * VISION_NOISE, -VISION_NOISE)
+        far = np.array([_vouched_beyond(sector, sure) for sector in seen])
         return np.asarray(wedges.hold(points, beside=1e-6, near=-edge, far=far).any(axis=1))
 
     return in_view
+
+
+def _vouched_beyond(sector: Sector, sure: float) -> float:
+    """How far past its end a camera's sector replaces earlier guesses."""
+    if sector.finding is not Finding.FREE:
+        return 2 * VISION_NOISE if sector.confidence >= sure else -VISION_NOISE
+    # What was called a hazard and is now more likely floor stays a doubt, but no more.
+    is_recanted = LIKELY <= sector.confidence < sure and sector.distance > sector.near + VISION_EDGE
+    return VISION_NOISE / 2 if is_recanted else -VISION_NOISE
 
 
 def spot_of(judgment: Judgment, sector: Sector) -> complex:

@@ -32,9 +32,10 @@ def cannot_tell(s: Situation) -> Iterator[Limit]:
 
 
 def obstacle_coverage(s: Situation) -> Iterator[Limit]:
-    if not s.wanted.speed:
-        return
     judgments = s.evidence.valid(Sense.RANGE, Sense.VISION)
+    if not s.wanted.speed:
+        yield from _blind_swing(s, [judgment for _, judgment in judgments])
+        return
     for within in COVERS_WITHIN:
         sights = [(_sight(s, w, judgment, within), w.name) for w, judgment in judgments]
         sight, name = max(sights, default=(-math.inf, ""))
@@ -98,6 +99,24 @@ def _blind(s: Situation, reason: str) -> Iterator[Limit]:
     speed = 0.0 if s.explores else s.settings.robot.blind_speed
     allowed = max(speed, s.settings.robot.min_speed) if speed else 0.0
     yield Limit(min(allowed / s.wanted.speed, 1.0), reason)
+
+
+def _blind_swing(s: Situation, judgments: list[Judgment]) -> Iterator[Limit]:
+    """Turning on the spot, the flanks of a robot that is not round move sideways."""
+    envelope, robot = s.evidence.envelope, s.settings.robot
+    lever = math.sqrt(max(envelope.footprint.reach**2 - envelope.footprint.inner_radius**2, 0.0))
+    if envelope.footprint.is_round or abs(s.wanted.turn) * lever <= robot.blind_speed:
+        return
+    sectors = [each for j in judgments for each in j.sectors if each.finding is not Finding.UNKNOWN]
+    for side in (math.pi / 2, -math.pi / 2):
+        if not any(abs(wrap(e.bearing - side)) <= e.width / 2 + COVERS_WITHIN[1] for e in sectors):
+            rate = max(robot.blind_speed / lever, envelope.least_turn_rate) * bool(
+                robot.blind_speed
+            )
+            yield Limit(
+                min(rate / abs(s.wanted.turn), 1.0), "no sensor looks where its corners swing"
+            )
+            return
 
 
 def _sight(s: Situation, witness: Witness, judgment: Judgment, within: float) -> float:

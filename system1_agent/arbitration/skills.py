@@ -61,7 +61,7 @@ def legs_of(skill: Skill, envelope: Envelope) -> list[Leg]:
 def turn_rate(error: float, envelope: Envelope) -> float:
     """Toward a heading, and never so slowly that the wheels stay inside their deadband."""
     robot = envelope.robot
-    least = max(LEAST_TURN_RATE, robot.min_speed / (0.65 * envelope.footprint.half_width))
+    least = max(LEAST_TURN_RATE, envelope.least_turn_rate)
     rate = min(max(TURN_GAIN * abs(error), least), max(TURN_RATE, least), robot.max_turn_rate)
     return math.copysign(rate, error)
 

@@ -54,7 +54,8 @@ class Steering:
         envelope, place = evidence.envelope, evidence.odometer.place
         speed = min(command.x, envelope.robot.max_speed)
         look = envelope.stopping_distance(speed) + LOOK
-        room = _room(evidence, Velocity(speed) if self.side else command, look)
+        swing = envelope.footprint.reach - envelope.footprint.extent(0)  # which its corners need
+        room = _room(evidence, Velocity(speed) if self.side else command, look + swing) - swing
         if room < look:
             if not self.side:
                 self._course = place.yaw

@@ -11,6 +11,7 @@ from system1_agent.settings.robot import RobotSettings
 from system1_agent.vocabulary import Action, Finding, Odometry, Velocity
 
 BOX = (0.2, 0.12, -0.2, 0.12, -0.2, -0.12, 0.2, -0.12)
+LONG = [0.2, 0.15, -0.2, 0.15, -0.2, -0.15, 0.2, -0.15]
 
 
 def room(point, velocity, **robot):
@@ -173,3 +174,26 @@ def test_something_that_steps_into_free_space_is_believed_on_its_whole_arc():
     bench = Bench(moves=True)
     bench.run(2, x=0.4)
     assert bench.run(front=echo(0.12)).sent.is_zero
+
+
+def test_after_a_phantom_it_resumes_from_the_speed_that_it_still_has():
+    bench = Bench()
+    bench.run(1, x=0.5)
+    rolling = Odometry(bench.time, bench.pose, Velocity(0.5))
+    assert bench.give(rolling, bench.judgment("front", **echo(0.1, 0.6))).sent.x == pytest.approx(
+        0.15
+    )
+    assert bench.give(bench.judgment("front", **echo())).sent.x == pytest.approx(0.45)
+
+
+@pytest.mark.parametrize(
+    ("robot", "turn"),
+    [
+        ({"radius": 0.25}, 1.0),
+        ({"footprint": LONG}, 0.5),
+        ({"footprint": LONG, "blind_speed": 0}, 0.0),
+        ({"footprint": LONG, "min_speed": 0.078}, 0.8),
+    ],
+)
+def test_corners_swing_into_the_unseen_no_faster_than_the_blind_speed(robot, turn):
+    assert Bench(robot=robot).run(2, x=0.0, turn=1.0).sent.turn == pytest.approx(turn)

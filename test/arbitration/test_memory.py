@@ -1,3 +1,4 @@
+import cmath
 import math
 
 import pytest
@@ -142,3 +143,31 @@ def test_an_obstacle_taken_away_on_a_gentle_curve_leaves_no_ghost():
     bench = Bench(moves=True)
     bench.run(2.0, x=0.3, turn=0.2, front=wall_at(1.0))
     assert bench.run(3, front=echo()).sent.x == 0.3
+
+
+def post_at(spot):
+    def says(bench):
+        seen = (spot - complex(bench.pose.x, bench.pose.y)) * cmath.rect(1, -bench.pose.yaw) - 0.15
+        return echo(abs(seen)) if abs(cmath.phase(seen)) < 0.25 else echo()
+
+    return says
+
+
+@pytest.mark.parametrize("aside", [0.11, -0.11])
+def test_a_robot_that_steers_remembers_a_post_that_left_its_beam(aside):
+    bench, spot = Bench(moves=True, mode="assist"), complex(1.2, aside)
+    gaps = []
+    while bench.pose.x < 1.6 and len(gaps) < 400:
+        bench.run(x=0.2, front=post_at(spot))
+        gaps.append(abs(spot - complex(bench.pose.x, bench.pose.y)) - 0.15)
+    assert bench.pose.x >= 1.6
+    assert min(gaps) > 0.02
+
+
+@pytest.mark.parametrize(("later", "rule"), [(Finding.FREE, "doubt"), (Finding.OBSTACLE, "camera")])
+def test_the_camera_may_take_back_a_hazard_that_it_still_has_in_view(later, rule):
+    bench = Bench("front", "camera")
+    bench.run(0.5, x=0.3, camera=view(Finding.OBSTACLE, 0.2))
+    bench.run(0.1, camera=view(Finding.OBSTACLE, 0.2, 0.6))
+    assert bench.decision.rule == "camera"
+    assert bench.run(1, camera=view(later, 0.2, 0.7)).rule == rule
