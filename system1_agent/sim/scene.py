@@ -18,6 +18,7 @@ from .gazebo import Gazebo
 
 # A visual is drawn for the sensors whose mask shares a bit with its flags.
 SEEN, RANGED = 1, 2
+MEETS_NO_TYRE = 2  # a collision mask: the tyres bulge from the footprint, and feel no contact
 ROUGH = 100  # the intensity of a ray that meets a rough surface
 ROOM = 10.0
 HEADROOM = 0.2  # m above which a thing is overhead
@@ -192,7 +193,10 @@ def _part(number: int, thing: Thing, folder: Path) -> str:
     )
     if thing.material is Material.PAINT:
         return visual
-    return f'{visual}<collision name="collision_{number}">{body}</collision>'
+    is_ground = thing.material is Material.GROUND or isinstance(thing, Floor) or thing.z < 0
+    mask = "" if is_ground else f"<collide_bitmask>{MEETS_NO_TYRE}</collide_bitmask>"
+    surface = f"<surface><contact>{mask}</contact></surface>"
+    return f'{visual}<collision name="collision_{number}">{body}{surface}</collision>'
 
 
 def _texture(pattern: Pattern, folder: Path) -> str:

@@ -3,6 +3,7 @@ import json
 import pytest
 
 from benchmarks import track as bench
+from system1_agent.sim.proving import trials
 
 CRASH = """
 summary: Nothing guards it.
@@ -16,14 +17,13 @@ def test_it_reports_a_failure_and_resumes(tmp_path, capsys, monkeypatch):
     (tmp_path / "crash.yaml").write_text(CRASH)
     arguments = ["--robot", "rover", "--seeds", "1", "--out", str(tmp_path)]
     arguments += ["--scenario", str(tmp_path / "crash.yaml")]
-    monkeypatch.setattr(bench, "_files", lambda *_: [])  # The sources may be edited meanwhile.
     assert bench.main(arguments) == 1
     assert "| 0/1 |" in capsys.readouterr().out
-    assert (tmp_path / "rover_crash_0.png").exists()
+    assert list(tmp_path.glob("episodes/rover_ours_crash_1000_*.png"))
 
-    monkeypatch.setattr(bench, "Track", lambda: pytest.fail("it ran the episode again"))
+    monkeypatch.setattr(trials, "Track", lambda: pytest.fail("it ran the episode again"))
     assert bench.main([*arguments, "--json"]) == 1
-    assert json.loads(capsys.readouterr().out)[0]["failure"] == "go: touched box"
+    assert json.loads(capsys.readouterr().out)[0]["track_failure"] == "go: touched box"
 
     (tmp_path / "crash.yaml").write_text(CRASH.replace("0.4", "0.5"))
     with pytest.raises(pytest.fail.Exception, match="again"):

@@ -14,7 +14,7 @@ from ..robot import Hardware, SimulatedRobot, Truth
 from ..scene import WORLD, Stage
 from .faults import Faults
 from .legs import LegUnderWay, LostError
-from .scenario import Fault, Goal, Scenario
+from .scenario import Fault, Goal, Leg, Scenario
 
 # The robot stands this long before it is first commanded, as its sensors' first readings come in.
 WAKING = 0.5
@@ -45,6 +45,7 @@ class Episode:
     result: Result = Result("", 0.0)
     moments: list[tuple[Truth, Step]] = field(default_factory=list)
     frames: dict[float, ImageReading] = field(default_factory=dict)  # by time of arrival
+    legs: list[tuple[float, Leg]] = field(default_factory=list)  # and when they began
     taken_away: dict[str, float] = field(default_factory=dict)  # things, and when they went
 
 
@@ -99,6 +100,7 @@ class _Run:
             self._tick([])
         failure, lost, gap, pace = "", "", None, None
         for name, leg in episode.scenario.legs.items():
+            episode.legs.append((robot.time, leg))
             if leg.take_away:
                 self._stage.take_away(leg.take_away)
                 episode.taken_away[leg.take_away] = robot.time

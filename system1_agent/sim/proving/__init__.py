@@ -1,0 +1,1 @@
+"""The proving ground: the agent and its rivals on the same scenarios, measured and compared."""
