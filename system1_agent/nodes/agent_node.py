@@ -2,11 +2,15 @@
 
 from __future__ import annotations
 
+import gc
 import os
 import signal
 import sys
+import time
 from array import array
-from collections.abc import Callable, Iterable
+from collections import deque
+from collections.abc import Callable, Iterable, Sequence
+from copy import copy
 from typing import Any, NamedTuple
 
 import rclpy
@@ -21,10 +25,13 @@ from rclpy.signals import SignalHandlerOptions
 
 from ..settings import Settings, load_settings
 from ..vocabulary import InputError
+from .intake import Inbox, Intake
 from .processes import BAD_INPUT, READY_VARIABLE
 
 OK, WARN, ERROR = DiagnosticStatus.OK, DiagnosticStatus.WARN, DiagnosticStatus.ERROR
 DIAGNOSTICS_PERIOD = 0.5
+WORK_SLICE = 0.005  # s of work, after which all that has arrived meanwhile is fetched
+LONGEST_FETCH = 0.02  # s, so that even a flood leaves time to work
 _NOT_SETTINGS = ("config", "start_type_description_service")
 
 
@@ -52,6 +59,8 @@ class AgentNode(LifecycleNode):
             automatically_declare_parameters_from_overrides=True,
         )
         self.active = False
+        self.intake = Intake()
+        self.wakings = 0  # by a message or a timer
         self.settings = self._declare_settings()
         self.add_on_set_parameters_callback(self._on_parameters)
         self._diagnostics = self.create_publisher(DiagnosticArray, "/diagnostics", 10)
@@ -76,15 +85,43 @@ class AgentNode(LifecycleNode):
     def now(self) -> float:
         return float(self.get_clock().now().nanoseconds / 1e9)
 
-    def listen(self, kind: type, topic: str, callback: Callable[[Any], object], qos: Any) -> Any:
-        return self.create_subscription(
-            kind, topic, lambda message: callback(message) if self.active else None, qos
-        )
+    def listen(
+        self,
+        kind: type,
+        topic: str,
+        callback: Callable[[Any], object],
+        qos: Any,
+        *,
+        perishable: bool = False,
+        together: bool = False,
+    ) -> Any:
+        """A `perishable` message that has waited is dropped for a newer one. With `together`, the
+        callback is given a list of all that wait."""
+
+        def take(messages: list[Any]) -> None:
+            if self.active:
+                callback(messages if together else messages[0])
+
+        def on_message(message: Any) -> None:
+            self.wakings += 1
+            self.intake.put(inbox, message)
+
+        profile = QoSProfile(depth=qos) if isinstance(qos, int) else copy(qos)
+        inbox = Inbox(topic, take, deque(maxlen=profile.depth), perishable, together)
+        # With one more than the inbox holds, the middleware never drops the only one unseen.
+        profile.depth += perishable
+        return self.create_subscription(kind, topic, on_message, profile)
 
     def every(self, period: float, callback: Callable[[], object]) -> Any:
         # A timer on the wall clock would sleep through whatever that clock is set back by.
         clock = None if self.settings.use_sim_time else Clock(clock_type=ClockType.STEADY_TIME)
-        return self.create_timer(period, lambda: callback() if self.active else None, clock=clock)
+
+        def on_time() -> None:
+            self.wakings += 1
+            if self.active:
+                callback()
+
+        return self.create_timer(period, on_time, clock=clock)
 
     def on_activate(self, state: Any) -> TransitionCallbackReturn:
         self.active = True
@@ -145,7 +182,11 @@ class AgentNode(LifecycleNode):
 
     def _publish_diagnostics(self) -> None:
         namespace, statuses = self.get_namespace().rstrip("/"), []
-        for name, level, message, values in self.diagnose():
+        overload = self.intake.overload()
+        load = Diagnosis(
+            f"load of {self.get_name()}", WARN if overload else OK, overload or "keeps up"
+        )
+        for name, level, message, values in (*self.diagnose(), load):
             # rclpy ties a severity to the line that logs, hence two lines.
             if level != self._levels.get(name, OK) and level == OK:
                 self.get_logger().info(f"{name}: {message}")
@@ -161,10 +202,9 @@ class AgentNode(LifecycleNode):
                     values=[KeyValue(key=key, value=value) for key, value in values],
                 )
             )
-        if statuses:
-            report = DiagnosticArray(status=statuses)
-            report.header.stamp = self.get_clock().now().to_msg()
-            self._diagnostics.publish(report)
+        report = DiagnosticArray(status=statuses)
+        report.header.stamp = self.get_clock().now().to_msg()
+        self._diagnostics.publish(report)
 
 
 def _values(parameters: Iterable[Parameter]) -> dict[str, Any]:
@@ -189,8 +229,9 @@ def run_nodes(*makers: Callable[[], AgentNode], executor: Callable[[], Any] | No
                 node.trigger_activate()
         if descriptor := os.environ.pop(READY_VARIABLE, ""):
             os.write(int(descriptor), b"ready")
-        while not ending:
-            spinner.spin_once(timeout_sec=0.1)
+        # A full collection of all that was imported would hold up a stop for tens of milliseconds.
+        gc.freeze()
+        _spin(spinner, nodes, ending)
     except InputError as error:
         print(error, file=sys.stderr)
         sys.exit(BAD_INPUT)
@@ -200,6 +241,23 @@ def run_nodes(*makers: Callable[[], AgentNode], executor: Callable[[], Any] | No
             node.close()
             node.destroy_node()
         rclpy.try_shutdown()
+
+
+def _spin(spinner: Any, nodes: Sequence[AgentNode], ending: Sequence[int]) -> None:
+    worked = 0.0
+    while not ending:
+        began = time.monotonic()
+        if not sum(node.intake.serve() for node in nodes):
+            spinner.spin_once(timeout_sec=0.1)
+        elif (worked := worked + time.monotonic() - began) >= WORK_SLICE:
+            _fetch(spinner, nodes)
+            worked = 0.0
+
+
+def _fetch(spinner: Any, nodes: Sequence[AgentNode]) -> None:
+    end, wakings = time.monotonic() + LONGEST_FETCH, -1
+    while wakings != (wakings := sum(node.wakings for node in nodes)) and time.monotonic() < end:
+        spinner.spin_once(timeout_sec=0)
 
 
 def quickest_executor() -> Any:

@@ -15,7 +15,7 @@ from ..perception.judge import Judge
 from ..perception.judges import make_judge
 from ..recording.mounts import StaticTree
 from ..settings import Settings
-from ..vocabulary import InputError, Judgment, Reading
+from ..vocabulary import InputError, Judgment, Reading, Sense
 from .agent_node import AgentNode, best_effort
 from .messages import judgment_to_message
 from .wiring import unheard_publishers
@@ -63,7 +63,13 @@ class JudgeNode(AgentNode):
                 self._find_mount(judge, message.header.frame_id)
             self.publish(judge.take(self.now(), convert(sensor, message)))
 
-        subscription = self.listen(kind, topic or judge.settings.topic, on_message, qos)
+        subscription = self.listen(
+            kind,
+            topic or judge.settings.topic,
+            on_message,
+            qos,
+            perishable=judge.sense is not Sense.TOUCH,  # a press is told only once
+        )
         self._connections.append((sensor, subscription))
 
     def publish(self, judgment: Judgment | None) -> None:

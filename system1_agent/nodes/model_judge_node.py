@@ -61,4 +61,5 @@ class ModelJudgeNode(JudgeNode):
                     taken = subscription.handle.take_message(subscription.msg_type, False)
                 if taken:
                     subscription.callback(taken[0])
+                    self.intake.serve()
         return loading.result()

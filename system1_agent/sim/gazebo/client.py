@@ -44,6 +44,10 @@ _WORLD = """<?xml version="1.0"?>
 </world></sdf>"""
 
 
+class GazeboError(RuntimeError):
+    """With the end of Gazebo's own log."""
+
+
 def stamp_of(message: Any) -> float:
     """The simulated time of a Gazebo message, in seconds."""
     return float(message.header.stamp.sec + message.header.stamp.nsec / 1e9)
@@ -179,5 +183,5 @@ class Gazebo:
     def log(self) -> str:
         return (self.folder / "log").read_text(errors="replace")
 
-    def _failure(self, what: str) -> RuntimeError:
-        return RuntimeError(f"Gazebo failed: {what}\n{self.log[-2000:]}")
+    def _failure(self, what: str) -> GazeboError:
+        return GazeboError(f"Gazebo failed: {what}\n{self.log[-2000:]}")

@@ -2,6 +2,6 @@
 
 from .bag_recorder import BagRecorder
 from .bridge import Bridge
-from .nodes import real_nodes
+from .nodes import joined, real_nodes
 
-__all__ = ["BagRecorder", "Bridge", "real_nodes"]
+__all__ = ["BagRecorder", "Bridge", "joined", "real_nodes"]

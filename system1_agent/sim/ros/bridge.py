@@ -59,15 +59,11 @@ TWISTS = {"twist": Twist, "stamped": TwistStamped}
 class Bridge:
     """A guard for `Track.run`. With `cmd_vel` as the driver's topic, nothing guards the robot."""
 
-    def __init__(
-        self, settings: Settings, driver_topic: str = "cmd_vel_in", namespace: str = ""
-    ) -> None:
+    def __init__(self, settings: Settings, driver_topic: str = "cmd_vel_in") -> None:
         self._settings = settings
         self._context = rclpy.Context()
         self._context.init()
-        self._node = node = rclpy.create_node(
-            "simulator", context=self._context, namespace=namespace
-        )
+        self._node = node = rclpy.create_node("simulator", context=self._context)
         self._executor = SingleThreadedExecutor(context=self._context)
         self._executor.add_node(node)
         self._clock = node.create_publisher(Clock, "/clock", 1)
@@ -111,13 +107,15 @@ class Bridge:
     def check_alone(self) -> None:
         """Before anything is published on a graph that others share."""
         self._spin_until(lambda: False, DISCOVERY)
-        node, commands = self._node, self._subscriptions[0].topic_name
         sensors = [self._drivers[sensor.topic] for sensor in self._settings.sensors.values()]
         for topic in (each.topic_name for each in (self._clock, self._drivers["odom"], *sensors)):
-            if node.count_publishers(topic) > 1:
+            if self._node.count_publishers(topic) > 1:
                 raise InputError(f"a robot or another simulation already publishes {topic}")
-        if node.count_subscribers(commands) > 1:
-            raise InputError(f"something subscribes to {commands}, and it could be a real base")
+
+    def other_bases(self) -> list[str]:
+        """The nodes that subscribe to `cmd_vel` besides this one."""
+        others = self._node.get_subscriptions_info_by_topic(self._subscriptions[0].topic_name)
+        return sorted({each.node_name for each in others} - {self._node.get_name()})
 
     def overhear_driver(self, hear: Callable[[float, Command], None]) -> None:
         """Tells of each command on `cmd_vel_in`, with its time."""
@@ -138,7 +136,7 @@ class Bridge:
             )
 
         if not self._spin_until(is_connected, patience):
-            raise RuntimeError("the nodes are up, but the simulator cannot reach them")
+            raise InputError(f"the agent's nodes were not found in {patience:g} s")
         self._heard = dict.fromkeys([ARBITER, *self._settings.sensors], MAX_SILENCE)
         self._mounts.publish(mounts_to_message(self._settings))
 

@@ -1,18 +1,31 @@
-"""Runs the real nodes, by `system1 up`, for as long as a simulation needs them."""
+"""Brings a simulation and the real nodes together: its own, or those of a launch file."""
 
 import sys
 import tempfile
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 
 from ...nodes.children import start_child, stop_children
-from ...settings import load_settings
+from ...settings import Settings, load_settings
+from ...vocabulary import InputError
 from .bridge import Bridge
 
 START_PATIENCE = 120.0
 SYSTEM1 = [sys.executable, "-c", "from system1_agent.cli.main import main; exit(main())"]
+
+
+@contextmanager
+def joined(settings: Settings, say: Callable[[str], None]) -> Iterator[Bridge]:
+    """On the caller's own graph, where the nodes must follow `/clock`."""
+    with Bridge(settings) as bridge:
+        bridge.check_alone()
+        if others := bridge.other_bases():
+            say(f"note: {', '.join(others)} will hear cmd_vel too; it must be no real base")
+        say("Waiting for the agent's nodes, which need use_sim_time.")
+        bridge.await_nodes(START_PATIENCE)
+        yield bridge
 
 
 @contextmanager
@@ -30,7 +43,7 @@ def real_nodes(config: Path, overrides: Mapping[str, object]) -> Iterator[Bridge
             deadline = time.monotonic() + START_PATIENCE
             while "ready" not in (said := Path(log.name).read_text(errors="replace")).splitlines():
                 if up.poll() is not None or time.monotonic() > deadline:
-                    raise RuntimeError(f"the nodes did not start:\n{said[-2000:]}")
+                    raise InputError(f"the nodes did not start:\n{said[-2000:]}")
                 time.sleep(0.05)
             bridge.await_nodes(START_PATIENCE)
             yield bridge

@@ -1,0 +1,95 @@
+"""The speed benchmark's world: what the demo robot senses in a corridor without end.
+
+Its wheels keep their speed whatever is commanded, so every frame of the box meets the same robot.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import cache
+
+import numpy as np
+from numpy.typing import NDArray
+
+from system1_agent.settings import Settings, load_settings
+from system1_agent.settings.sensor import SensorSettings
+from system1_agent.sim.gazebo import Gazebo
+from system1_agent.sim.robot import Hardware, SimulatedRobot
+from system1_agent.sim.robot.hardware import Camera
+from system1_agent.sim.scene import WORLD, Floor, Pattern, Scene, Stage, Thing
+from system1_agent.vocabulary import ImageReading, ImuReading, Pose, RangeReading, Reading, Sense
+
+from ._tables import ROOT
+
+SPEED = 0.5  # m/s
+RATES = {"camera": 15.0, "range": 20.0, "imu": 100.0}  # Hz
+DRIVER_RATE = 20.0  # Hz of commands, and of odometry
+WIDTH, HEIGHT = 640, 480
+VARIANTS, PICTURES = 211, 3  # of each sensor's noise, and of each view
+WALLS = {"front": 3.0, "left": 0.9, "right": 0.9, "rear": 3.0}  # m
+BOX = Thing(x=0.6, length=0.3, width=0.3, hue=0.6, saturation=0.7)
+# Every so often the box stays and the wheels rest, so that a case is opened and decided.
+HALT_EVERY, HALT = 30.0, 1.5  # s
+FRAMES = ROOT / f"out/speed/frames_{WIDTH}x{HEIGHT}.npy"
+
+
+def demo_robot(copies: int = 1) -> Settings:
+    """In `guard` mode, with so many of each sensor. Each copy has a topic of its own."""
+    settings = load_settings(ROOT / "config/demo.yaml").changed({"mode": "guard"})
+    more = {
+        f"{name}_{copy}": replace(sensor, topic=f"copy_{copy}/{sensor.topic}")
+        for name, sensor in settings.sensors.items()
+        for copy in range(1, copies)
+    }
+    return replace(settings, sensors={**settings.sensors, **more})
+
+
+def is_halted(seconds: float) -> bool:
+    return seconds % HALT_EVERY >= HALT_EVERY - HALT
+
+
+def readings(name: str, sensor: SensorSettings) -> Iterator[Reading]:
+    """Unstamped, and as noisy as the simulator's. A camera's show the free floor."""
+    if sensor.type == "camera":
+        yield from frames(name, blocked=False)
+        return
+    random, own = np.random.default_rng(list(name.encode())), Hardware()
+    for _ in range(VARIANTS):
+        if sensor.type == "imu":
+            x, y, z = random.normal(0, own.imu.noise + own.imu.vibration * SPEED, 3).tolist()
+            yield ImuReading(name, 0.0, (x, y, z + 9.81), (x / 20, y / 20, z / 20))
+        elif sensor.sense is Sense.FLOOR and sensor.mount:
+            floor = random.normal(sensor.mount.z / np.sin(sensor.mount.pitch), own.cliff.noise)
+            yield RangeReading(name, 0.0, floor, 0.02, own.cliff.max_range, 0.02)
+        else:
+            wall = random.normal(WALLS[name.partition("_")[0]], own.sonar.noise)
+            yield RangeReading(name, 0.0, wall, 0.02, own.sonar.max_range, own.sonar.field_of_view)
+
+
+def frames(name: str, *, blocked: bool) -> list[ImageReading]:
+    return [
+        ImageReading(name, 0.0, picture.tobytes(), "rgb8", WIDTH, HEIGHT, 3 * WIDTH)
+        for picture in _pictures()[int(blocked)]
+    ]
+
+
+@cache
+def _pictures() -> NDArray[np.uint8]:
+    """Of the floor and of the box. Gazebo renders them once, and has ended before any timing."""
+    if not FRAMES.exists():
+        settings = demo_robot()
+        settings = replace(settings, sensors={"camera": settings.sensors["camera"]})
+        hardware, views = Hardware(camera=Camera(width=WIDTH, height=HEIGHT)), []
+        with Gazebo(WORLD) as gazebo:
+            stage = Stage(gazebo)
+            for things in ({}, {"box": BOX}):
+                stage.show(Scene(floor=Floor(pattern=Pattern.TILES), things=things))
+                robot, seen = SimulatedRobot(gazebo, settings, hardware, Pose(), 0), list[bytes]()
+                while len(seen) < PICTURES:
+                    seen += [bytes(r.data) for r in robot.advance() if isinstance(r, ImageReading)]
+                views.append([np.frombuffer(each, np.uint8) for each in seen])
+                robot.remove()
+        FRAMES.parent.mkdir(parents=True, exist_ok=True)
+        np.save(FRAMES, np.array(views))
+    return np.asarray(np.load(FRAMES))

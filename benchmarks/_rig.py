@@ -1,0 +1,244 @@
+"""Runs `system1 up` under the corridor's streams, and measures its processes from outside."""
+
+from __future__ import annotations
+
+import heapq
+import os
+import re
+import socket
+import struct
+import tempfile
+import time
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import ExitStack, contextmanager
+from functools import partial
+from itertools import count, cycle
+from pathlib import Path
+from random import Random
+from typing import Any
+
+import numpy as np
+import rclpy
+import yaml
+from diagnostic_msgs.msg import DiagnosticArray
+from geometry_msgs.msg import Twist
+from nav_msgs.msg import Odometry
+from rclpy.serialization import serialize_message
+
+from system1_agent import msg
+from system1_agent.nodes.agent_node import OK, quickest_executor
+from system1_agent.nodes.children import start_child, stop_children
+from system1_agent.settings import Settings
+from system1_agent.sim.isolation import private_graph
+from system1_agent.sim.ros.messages import message_type, reading_to_message
+from system1_agent.vocabulary import InputError, Reading
+
+from . import _corridor
+from ._corridor import DRIVER_RATE, RATES, SPEED
+
+PATIENCE = 60.0
+OFTEN, SELDOM = 0.1, 5.0  # s at full speed before the box is shown again
+UNANSWERED = 1.0  # s that a frame counts as, if nothing is lowered by then
+Figures = dict[str, Any]
+
+
+class Rig:
+    """Plays the drivers, with their default QoS and middleware settings, and hears the base."""
+
+    def __init__(self, settings: Settings, haste: float, log: Path) -> None:
+        self.log, self.pid = log, 0
+        self.started = self.first_decision = self.first_motion = 0.0
+        self.latencies: list[float] = []  # ms
+        self.cases = 0
+        self.warnings: dict[str, str] = {}
+        self._node = node = rclpy.create_node("rig")
+        self._executor = quickest_executor()
+        self._executor.add_node(node)
+        self._speed, self._steady_since, self._shown_at, self._driven = 0.0, 0.0, 0.0, 0.0
+        self._decision, self._pause = "", SELDOM
+        self._streams: list[tuple[float, int, float, Callable[[], None]]] = []
+        self._numbers, self._random = count(), Random(0)
+        self._box = cycle(map(_packed, _corridor.frames("camera", blocked=True)))
+        self._floor = [*map(_packed, _corridor.frames("camera", blocked=False))]
+        for name, sensor in settings.sensors.items():
+            publisher = node.create_publisher(message_type(sensor), sensor.topic, 5)
+            is_camera = sensor.type == "camera"
+            pool = cycle(
+                self._floor if is_camera else map(_packed, _corridor.readings(name, sensor))
+            )
+            play = self._play_camera if name == "camera" else _play
+            self._every(RATES[sensor.type] * haste, partial(play, publisher, pool))
+        forward = Twist()
+        forward.linear.x = SPEED
+        commands = node.create_publisher(Twist, "cmd_vel_in", 1)
+        self._every(DRIVER_RATE, partial(commands.publish, forward))
+        self._every(
+            DRIVER_RATE, partial(self._play_wheels, node.create_publisher(Odometry, "odom", 5))
+        )
+        node.create_subscription(Twist, "cmd_vel", self._on_command, 10)
+        node.create_subscription(msg.Decision, "system1/decision", self._on_decision, 10)
+        node.create_subscription(msg.Event, "system1/events", self._on_event, 10)
+        node.create_subscription(DiagnosticArray, "/diagnostics", self._on_diagnostics, 10)
+
+    def play(self, seconds: float, until: Callable[[], object] = lambda: False) -> None:
+        end = time.perf_counter() + seconds
+        while (now := time.perf_counter()) < end and not until():
+            due, number, period, send = self._streams[0]
+            if due <= now:
+                # A driver that was held up sends no burst to make up for it.
+                heapq.heapreplace(self._streams, (max(due + period, now), number, period, send))
+                send()
+            self._executor.spin_once(timeout_sec=max(self._streams[0][0] - time.perf_counter(), 0))
+
+    def await_motion(self) -> None:
+        self.play(PATIENCE, lambda: self.first_motion)
+        if not self.first_motion:
+            said = self.log.read_text(errors="replace")[-1500:]
+            raise InputError(f"the robot was never let go: {self._decision}\n{said}")
+
+    def time_frames(self, seconds: float) -> Figures:
+        """With the box shown as often as the robot has recovered from it."""
+        figures = self.measure(seconds, OFTEN)
+        if not figures["samples"]:
+            raise InputError(f"the robot never came up to speed: {self._decision}")
+        return figures
+
+    def measure(self, seconds: float, pause: float) -> Figures:
+        """Of these next seconds: latency in ms, processor in % of a core, and memory in MB."""
+        self.latencies, self.warnings, cases = [], {}, self.cases
+        self._pause = pause
+        pids, began = processes(self.pid), time.perf_counter()
+        before = {name: processor_seconds(pid) for name, pid in pids.items()}
+        self.play(seconds)
+        if processes(self.pid) != pids:
+            raise InputError(f"a node died:\n{self.log.read_text(errors='replace')[-1500:]}")
+        took, ms = time.perf_counter() - began, self.latencies
+        return {
+            "seconds": took,
+            "samples": len(ms),
+            "unanswered": ms.count(UNANSWERED * 1000),
+            "median": float(np.median(ms)) if ms else None,
+            "p99": float(np.percentile(ms, 99)) if ms else None,
+            "processor": {
+                n: 100 * (processor_seconds(p) - before[n]) / took for n, p in pids.items()
+            },
+            "pss": {name: megabytes(pid, "Pss") for name, pid in pids.items()},
+            "own": {name: megabytes(pid, "Anonymous") for name, pid in pids.items()},
+            "cases": self.cases - cases,
+            "warnings": self.warnings,
+        }
+
+    def _every(self, rate: float, send: Callable[[], None]) -> None:
+        # No two drivers keep step, so a frame meets every phase of the others.
+        period = self._random.uniform(0.995, 1.0) / rate
+        due = time.perf_counter() + self._random.random() * period
+        heapq.heappush(self._streams, (due, next(self._numbers), period, send))
+
+    @property
+    def _is_halted(self) -> bool:
+        return bool(self.first_motion) and _corridor.is_halted(time.perf_counter() - self.started)
+
+    def _play_camera(self, publisher: Any, floor: Iterator[bytes]) -> None:
+        now = time.perf_counter()
+        if self._shown_at and now - self._shown_at > UNANSWERED:
+            self.latencies.append(UNANSWERED * 1000)
+            self._shown_at, self._steady_since = 0.0, now
+        is_steady = self._speed >= SPEED and now - self._steady_since > self._pause
+        is_sample = is_steady and not self._shown_at and not self._is_halted
+        # The box stays until it is answered, so a frame that is lost counts in full.
+        shows_box = is_sample or self._shown_at or self._is_halted
+        frame = _stamped(next(self._box if shows_box else floor))
+        if is_sample:
+            self._shown_at = time.perf_counter()
+        publisher.publish(frame)
+
+    def _play_wheels(self, publisher: Any) -> None:
+        message, speed = Odometry(), 0.0 if self._is_halted else SPEED
+        self._driven += speed / DRIVER_RATE
+        message.header.stamp = self._node.get_clock().now().to_msg()
+        message.pose.pose.position.x, message.twist.twist.linear.x = self._driven, speed
+        publisher.publish(message)
+
+    def _on_command(self, command: Twist) -> None:
+        now, before, self._speed = time.perf_counter(), self._speed, command.linear.x
+        if self._speed < SPEED and self._shown_at:
+            self.latencies.append((now - self._shown_at) * 1000)
+            self._shown_at = 0.0
+        if before < SPEED:
+            self._steady_since = now
+        if self._speed and not self.first_motion:
+            self.first_motion = now - self.started
+
+    def _on_decision(self, decision: msg.Decision) -> None:
+        self.first_decision = self.first_decision or time.perf_counter() - self.started
+        self._decision = decision.reason
+
+    def _on_event(self, event: msg.Event) -> None:
+        self.cases += event.name == "case"
+
+    def _on_diagnostics(self, report: DiagnosticArray) -> None:
+        self.warnings |= {s.hardware_id: s.message for s in report.status if s.level != OK}
+
+
+@contextmanager
+def running(
+    *, copies: int = 1, haste: float = 1.0, planner: Mapping[str, object] | None = None
+) -> Iterator[Rig]:
+    """With so many of each sensor, at so many times their rates. The nodes are only starting."""
+    with private_graph(), ExitStack() as stack:
+        folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
+        # Without a model the planner's node runs all the same, before a port that never answers.
+        closed = stack.enter_context(socket.socket())
+        closed.bind(("127.0.0.1", 0))
+        planner = planner or {"planner.url": f"http://127.0.0.1:{closed.getsockname()[1]}"}
+        settings, config = _corridor.demo_robot(copies).changed(planner), folder / "robot.yaml"
+        config.write_text(yaml.safe_dump(settings.to_dict()), encoding="utf-8")
+        rclpy.init(args=[])
+        stack.callback(rclpy.try_shutdown)
+        rig = Rig(settings, haste, folder / "log")
+        log = stack.enter_context(rig.log.open("w"))
+        rig.started = time.perf_counter()
+        # As on a robot, Python may keep its bytecode.
+        usual = {k: v for k, v in os.environ.items() if k != "PYTHONDONTWRITEBYTECODE"}
+        up = start_child(["system1", "up", str(config)], env=usual, stdout=log, stderr=log)
+        stack.callback(stop_children, [up], 30)
+        rig.pid = up.pid
+        yield rig
+
+
+def children(pid: int) -> list[int]:
+    lists = Path(f"/proc/{pid}/task").glob("*/children")
+    return [int(child) for each in lists for child in each.read_text().split()]
+
+
+def processes(supervisor: int) -> dict[str, int]:
+    found = {"system1 up": supervisor}
+    for pid in children(supervisor):
+        if name := re.search(r"nodes\.(\w+)", Path(f"/proc/{pid}/cmdline").read_text()):
+            found[name[1]] = pid
+    return found
+
+
+def megabytes(pid: int, kind: str) -> float:
+    """`Pss` shares a library out among all who use it. `Anonymous` is the process's own."""
+    lines = Path(f"/proc/{pid}/smaps_rollup").read_text().splitlines()
+    return next(int(line.split()[1]) for line in lines if line.startswith(f"{kind}:")) * 1024 / 1e6
+
+
+def processor_seconds(pid: int) -> float:
+    fields = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()
+    return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
+
+
+def _packed(reading: Reading) -> bytes:
+    """Serialised beforehand, so that the rig leaves the processor to the nodes."""
+    return bytes(serialize_message(reading_to_message(reading)))
+
+
+def _stamped(packed: bytes) -> bytes:
+    stamp = struct.pack("<iI", *divmod(time.time_ns(), 1_000_000_000))
+    return b"".join((packed[:4], stamp, memoryview(packed)[12:]))
+
+
+def _play(publisher: Any, pool: Iterator[bytes]) -> None:
+    publisher.publish(_stamped(next(pool)))

@@ -1,0 +1,96 @@
+"""Holds what the speed benchmark measured against its targets."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+COLUMNS = ("measure", "target", "measured", "met")
+MEDIAN, P99 = 15.0, 28.0  # ms
+PROCESSOR, MEMORY, START = 35.0, 400.0, 3.0  # % of a core, MB and s
+BUSY_FACTOR, BUSY_CORE = 2.0, 80.0  # and the % of a core that counts as busy
+LOAD, FLAT = 10, 0.05
+QUEUE_FACTOR = 1.5  # by which a later latency may exceed an earlier one that was as noisy
+Figures = Mapping[str, Any]
+Row = tuple[str, str, str, bool]
+
+
+def rows(parts: Mapping[str, Figures]) -> list[list[str]]:
+    """Of the parts that are there. Those that are held against `steady` need it too."""
+    return [[*texts, "yes" if is_met else "NO"] for *texts, is_met in _rows(parts)]
+
+
+def _rows(parts: Mapping[str, Figures]) -> Iterator[Row]:
+    if steady := parts.get("steady"):
+        yield from _steady(steady["stopping"], steady["cruising"])
+    if start := parts.get("start"):
+        said = f"{start['decision']:.1f} s; {start['motion']:.1f} s until it may move"
+        yield "start to first decision", f"{START:g} s", said, start["decision"] <= START
+    if steady and (model := parts.get("model")):
+        yield _model(model, steady["stopping"])
+    for name in ("rates", "sensors"):
+        if steady and name in parts:
+            yield _load(name, parts[name], steady["cruising"])
+    if core := parts.get("core"):
+        measure = f"{core['decisions']:,} decisions through the core"
+        yield _flat(measure, core["own"], core["milliseconds"], digits=3)
+    if soak := parts.get("soak"):
+        ends = soak["first"], soak["last"]
+        measure = f"{soak['minutes']:.0f} minutes through the nodes"
+        yield _flat(measure, [_all(e, "own") for e in ends], [e["median"] for e in ends], digits=1)
+
+
+def _steady(stopping: Figures, cruising: Figures) -> Iterator[Row]:
+    yield (
+        "frame published to lowered command",
+        f"median {MEDIAN:g} ms, 99th percentile {P99:g} ms",
+        _latency(stopping),
+        stopping["median"] <= MEDIAN and stopping["p99"] <= P99,
+    )
+    share, memory = _all(cruising, "processor"), _all(stopping, "pss")
+    yield "processor, all nodes", f"{PROCESSOR:g}% of a core", f"{share:.0f}%", share <= PROCESSOR
+    yield "memory (PSS), all nodes", f"{MEMORY:g} MB", f"{memory:.0f} MB", memory <= MEMORY
+
+
+def _model(busy: Figures, quiet: Figures) -> Row:
+    is_quick = all(busy[key] <= BUSY_FACTOR * quiet[key] for key in ("median", "p99"))
+    return (
+        "that latency while the language model keeps a core busy",
+        "twice the quiet figure",
+        f"{_latency(busy)}; the model took {busy['model']:.0f}% of a core",
+        is_quick and busy["model"] >= BUSY_CORE,
+    )
+
+
+def _load(name: str, loaded: Figures, usual: Figures) -> Row:
+    early, late = loaded["early"], loaded["late"]
+    cost = _all(loaded["cruising"], "processor") / _all(usual, "processor")
+    full = sorted(key.removeprefix("load of ") for key in late["warnings"] if "load of " in key)
+    dropping = f"{' and '.join(full)} told of dropping" if full else "it told of no dropping"
+    medians = [each["median"] for each in (early, late)]
+    return (
+        f"ten times the {name}",
+        "ten times the processor, and no queue",
+        f"{cost:.1f} times; median latency {medians[0]:.0f} ms, "
+        f"and later {medians[1]:.0f} ms; {dropping}",
+        cost <= LOAD and medians[1] <= QUEUE_FACTOR * medians[0],
+    )
+
+
+def _flat(measure: str, memory: list[float], latency: list[float], digits: int) -> Row:
+    growths = [last / first - 1 for first, last in (memory, latency)]
+    return (
+        measure,
+        f"memory and latency flat within {FLAT:.0%}",
+        f"{memory[0]:.1f} to {memory[1]:.1f} MB ({growths[0]:+.1%}); "
+        f"{latency[0]:.{digits}f} to {latency[1]:.{digits}f} ms ({growths[1]:+.1%})",
+        max(growths) <= FLAT,
+    )
+
+
+def _latency(figures: Figures) -> str:
+    return f"{figures['median']:.1f} and {figures['p99']:.1f} ms, of {figures['samples']} frames"
+
+
+def _all(figures: Figures, key: str) -> float:
+    return float(sum(figures[key].values()))

@@ -1,0 +1,76 @@
+"""Stands between a node's subscriptions and its work, so that no load builds a queue.
+
+The events executor queues an event for every message, without bound. If each were worked on there,
+an emergency stop or a timer would wait behind all that a flood has brought. So a message is only
+put in its topic's inbox, which is bounded, and the inboxes are served in turns.
+"""
+
+from __future__ import annotations
+
+import time
+from collections import Counter, deque
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+LONGEST_WAIT = 0.05  # s after which a perishable message gives way to a newer one
+REPORT_PERIOD = 2.0  # s
+# A burst loses a message now and then on any machine.
+NOTABLE_SHARE, NOTABLE_COUNT = 0.05, 5
+
+
+@dataclass(eq=False)
+class Inbox:
+    topic: str
+    take: Callable[[list[Any]], object]
+    messages: deque[tuple[float, Any]]  # with their times of arrival
+    is_perishable: bool = False
+    is_taken_whole: bool = False  # all that waits in one call, where else it is one at a time
+
+
+class Intake:
+    def __init__(self, clock: Callable[[], float] = time.monotonic) -> None:
+        self._clock = clock
+        self._turns: deque[Inbox] = deque()
+        self._arrived = 0
+        self._dropped: Counter[str] = Counter()
+        self._counted_since, self._overload = clock(), ""
+
+    def put(self, inbox: Inbox, message: Any) -> None:
+        if not inbox.messages:
+            self._turns.append(inbox)
+        elif len(inbox.messages) == inbox.messages.maxlen:
+            self._dropped[inbox.topic] += inbox.is_perishable or inbox.is_taken_whole
+        inbox.messages.append((self._clock(), message))
+        self._arrived += 1
+
+    def serve(self) -> bool:
+        """Gives one inbox its turn. False if all are empty."""
+        if not self._turns:
+            return False
+        inbox = self._turns.popleft()
+        waiting = inbox.messages
+        while inbox.is_perishable and len(waiting) > 1:
+            if self._clock() - waiting[0][0] <= LONGEST_WAIT:
+                break
+            waiting.popleft()
+            self._dropped[inbox.topic] += 1
+        taken = [waiting.popleft()[1] for _ in range(len(waiting) if inbox.is_taken_whole else 1)]
+        if waiting:
+            self._turns.append(inbox)
+        inbox.take(taken)
+        return True
+
+    def overload(self) -> str:
+        """What was dropped in the last whole period; empty if it keeps up."""
+        now, dropped = self._clock(), self._dropped.total()
+        if (seconds := now - self._counted_since) >= REPORT_PERIOD:
+            self._overload = ""
+            if dropped >= max(NOTABLE_COUNT, NOTABLE_SHARE * self._arrived):
+                self._overload = (
+                    f"past capacity: it dropped the oldest {dropped} of {self._arrived} messages "
+                    f"in {seconds:.0f} s, most on {self._dropped.most_common(1)[0][0]}"
+                )
+            self._counted_since, self._arrived = now, 0
+            self._dropped.clear()
+        return self._overload
