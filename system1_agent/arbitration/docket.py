@@ -23,6 +23,7 @@ SCENE_CHANGE_DISTANCE = 0.75
 OVER_TIME, OVER_DISTANCE = 10.0, 0.3  # without its cause, either of these ends a situation
 LATE = 2.0  # s past the deadline after which the escalation server is taken to be gone
 MAX_ATTEMPTS = 8
+_LEAD_TO_RELEASES = (Skill.ASK_OPERATOR, HabitAnswer.RELEASE)
 
 
 class Cause(NamedTuple):
@@ -47,7 +48,6 @@ class _Situation:
     tried: list[Attempt] = field(default_factory=list)
     attempt: Manoeuvre | None = None
     operator_asked: bool = False
-    looks_closer: bool = False
     case: Case | None = None  # its latest
 
 
@@ -81,8 +81,7 @@ class Docket:
         if situation.operator_asked and situation.case and _got_worse(situation.case, cause):
             situation.operator_asked = False
             self._tell("operator_not_needed", situation.case.summary)
-        drives_on = situation.looks_closer or (situation.tried and not steers)
-        if situation.operator_asked or (drives_on and not cause.stops):
+        if situation.operator_asked or (situation.tried and not steers and not cause.stops):
             return
         self._count += 1
         self._opened_at = position
@@ -128,9 +127,6 @@ class Docket:
             self._tell("operator_needed", case.summary)
         elif situation.cause.labels or verdict.answer == HabitAnswer.RELEASE:
             self._situation = None
-        elif verdict.answer == HabitAnswer.LOOK_CLOSER:
-            situation.looks_closer = True
-            return None
         return situation.cause
 
     def follow(self, manoeuvre: Manoeuvre) -> None:
@@ -143,6 +139,7 @@ class Docket:
         the camera still sees: a cat that was carried off first must teach nothing."""
         situation = self._situation
         self._end_situation()
+        self.outcomes.overtake("the operator's release", but=_LEAD_TO_RELEASES)
         if situation and situation.case and situation.cause.releasable and situation.cause.stops:
             waiver = waiver_for(situation.case.sensor, evidence)
             seen = [hazard for hazard in evidence.chart.hazards if not hazard.remembered]
@@ -203,8 +200,8 @@ def waiver_for(sensor: str, evidence: Evidence) -> Waiver | None:
 
 def _admits(case: Case, verdict: Verdict, habits: HabitSettings) -> bool:
     if verdict.by is Decider.HABIT:
-        if verdict.answer == (HabitAnswer.RELEASE if case.stops else HabitAnswer.LOOK_CLOSER):
-            return case.releasable and habits.enabled and habits.releases
+        if verdict.answer == HabitAnswer.RELEASE:
+            return case.releasable and case.stops and habits.enabled and habits.releases
         # The trust to creep into a block is the planner's, and no habit inherits it.
         if verdict.answer == Skill.CREEP and case.kind is CaseKind.BLOCKED:
             return False

@@ -57,8 +57,9 @@ class Outcomes:
         elif event == EMERGENCY_STOP:
             self._judge(lambda _: (Sequel.FAILED, detail))
 
-    def overtake(self, by: str) -> None:
-        self._judge(lambda _: (Sequel.OVERTAKEN, f"by {by}"))
+    def overtake(self, by: str, but: tuple[str, ...] = ()) -> None:
+        """Ends the watch on every verdict but those with these answers."""
+        self._judge(lambda w: None if w.verdict.answer in but else (Sequel.OVERTAKEN, f"by {by}"))
 
     def _judge(self, judge: Callable[[_Watch], Judged]) -> None:
         watches, self._watches = self._watches, []
@@ -94,6 +95,9 @@ class Outcomes:
             has_entered = watch.start.to_robot(self._place.position).real >= ON_ITS_WAY
             is_repeat = case.releasable and case.stops and not has_entered
             return (Sequel.REPEATED, case.summary) if is_repeat or is_trouble else None
+        was_doubt = before.kind is CaseKind.DOUBT and not before.stops
+        if was_doubt and case.kind is CaseKind.BLOCKED and watch.verdict.answer == Skill.WAIT:
+            return Sequel.PROGRESS, f"a closer look ended the doubt: {case.summary}"
         if case.kind is not before.kind and not is_trouble:
             return Sequel.OVERTAKEN, f"by another case: {case.summary}"
         if case.stops and not before.stops and not is_trouble:

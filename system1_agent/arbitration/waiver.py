@@ -15,7 +15,7 @@ from ..vocabulary import Finding, Judgment
 from .hazards import Hazard, Wedges
 from .plane import Mask, Place
 
-LASTS = 15.0  # s
+LASTS = 10.0  # s
 CROSSING = 2.0  # sides of the square that the robot may travel
 ROUGHNESS = 0.08  # m by which a camera may have put a thing outside its own view
 

@@ -1,4 +1,4 @@
-"""The escalation server's node: cases, missions, and the operator's questions."""
+"""The escalation server's node: cases, habits, missions, and the operator's questions."""
 
 from __future__ import annotations
 
@@ -7,12 +7,13 @@ import time
 from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from functools import partial
 from typing import Any
 
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.qos import DurabilityPolicy, QoSProfile
+from sensor_msgs.msg import Image
 from std_srvs.srv import Trigger
 
 from system1_agent import msg
@@ -21,6 +22,9 @@ from system1_agent.action import Deliberate, Mission
 from ..deliberation.adviser import Adviser
 from ..deliberation.consultation import MAX_DEADLINE
 from ..deliberation.escalation import decide
+from ..deliberation.habits.habit import Standing
+from ..deliberation.habits.habits import Habits
+from ..deliberation.habits.store import FILE_NAME, Store
 from ..deliberation.missions.commands import Commands
 from ..deliberation.missions.desk import Desk
 from ..deliberation.missions.mission import Means, Outcome
@@ -33,14 +37,16 @@ from ..recording.storage import storage_folder
 from ..settings import Settings
 from ..settings.planner import Backend
 from ..vocabulary import Decider, Event, InputError, Move, Order, Report
-from .agent_node import ERROR, OK, WARN, AgentNode, Diagnosis, run_nodes
-from .case_messages import case_from_message, verdict_to_message
+from .agent_node import ERROR, OK, WARN, AgentNode, Diagnosis, best_effort, run_nodes
+from .case_messages import case_from_message, outcome_from_message, verdict_to_message
 from .coroutines import Coroutines
 from .escalation_robot import RosRobot
+from .ground_messages import GROUND_TOPIC, ground_from_message
 from .messages import seconds
 from .planner_link import PlannerLink
 
 Feedback = Callable[[Any], None]
+MAX_OUTCOMES = 8  # that are read of one goal
 _KEPT = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
 
 
@@ -49,7 +55,9 @@ class EscalationNode(AgentNode):
         super().__init__("escalation")
         planner, missions = self.settings.planner, self.settings.missions
         self._coroutines = coroutines = Coroutines(self)
-        self._verdicts = Counter(dict.fromkeys((Decider.PLANNER, Decider.FALLBACK), 0))
+        self._verdicts = Counter({by: 0 for by in Decider if by is not Decider.OPERATOR})
+        folder = storage_folder(self.settings, self.get_namespace())
+        self._habits = Habits(self.settings.habits, Store(folder / FILE_NAME))
         self._adviser = None
         if planner.backend != Backend.NONE:
             self._planner = PlannerLink(coroutines, planner)
@@ -62,7 +70,7 @@ class EscalationNode(AgentNode):
         self._questions = self.create_publisher(msg.Questions, "system1/questions", _KEPT)
         self._show([])
         questions = Questions(partial(coroutines.on_executor, self._show))
-        notes = Notes(storage_folder(self.settings, self.get_namespace()) / "notes.sqlite", words)
+        notes = Notes(folder / "notes.sqlite", words)
         tools, self._tool_faults = load_tools(missions.tools)
         means = Means(missions, robot, self._orders, notes, questions, tools)
         self._desk = Desk(means, Commands(words), self._adviser)
@@ -70,6 +78,9 @@ class EscalationNode(AgentNode):
         self.listen(msg.Event, "system1/events", self._on_event, 50)
         self.listen(msg.Order, "system1/orders", self._on_order, 10)
         self.listen(msg.Report, "system1/reports", self._on_report, 10)
+        if self.settings.habits.enabled:
+            self.listen(msg.Outcome, "system1/outcomes", self._on_outcome, 50)
+            self.listen(Image, GROUND_TOPIC, self._on_ground, best_effort(5))
         for name, tool in tools.items():
             coroutines.offer(Trigger, f"system1/tools/{name}", partial(_trigger, tool))
         coroutines.serve(Deliberate, "system1/deliberate", self._deliberate)
@@ -97,6 +108,10 @@ class EscalationNode(AgentNode):
             level, message = OK, "the planner decides"
         counts = tuple((f"by the {by}", str(count)) for by, count in self._verdicts.items())
         yield Diagnosis("verdicts", level, message, counts)
+        habits = self._habits
+        counts = tuple((str(standing), str(habits.count(standing))) for standing in Standing)
+        message = "in use" if self.settings.habits.enabled else "turned off"
+        yield Diagnosis("habits", WARN if habits.fault else OK, habits.fault or message, counts)
         if self._tool_faults:
             yield Diagnosis("tools", ERROR, "; ".join(self._tool_faults))
 
@@ -112,10 +127,15 @@ class EscalationNode(AgentNode):
         def progress(stage: str) -> None:
             feedback(Deliberate.Feedback(stage=stage, elapsed=time.monotonic() - started))
 
-        allowed = goal.deadline if goal.deadline > 0 else self.settings.planner.deadline
-        background = self._desk.background(case)
-        left = min(allowed, MAX_DEADLINE) - (time.monotonic() - started)
-        verdict = await decide(case, background, self._adviser, left, progress)
+        for outcome in goal.outcomes[-MAX_OUTCOMES:]:
+            self._learn(outcome)
+        verdict = self._habits.answer(case)
+        if verdict is None:
+            allowed = goal.deadline if goal.deadline > 0 else self.settings.planner.deadline
+            background = self._desk.background(case)
+            left = min(allowed, MAX_DEADLINE) - (time.monotonic() - started)
+            verdict = await decide(case, background, self._adviser, left, progress)
+        verdict = replace(verdict, took=time.monotonic() - started)
         self._verdicts[verdict.by] += 1
         return Deliberate.Result(verdict=verdict_to_message(verdict)), True
 
@@ -141,6 +161,19 @@ class EscalationNode(AgentNode):
     def _on_event(self, message: msg.Event) -> None:
         event = Event(seconds(message.stamp), message.name, message.detail)
         self._coroutines.on_loop(self._desk.take_event, event)
+        self._coroutines.on_loop(self._habits.hear, event)
+
+    def _on_outcome(self, message: msg.Outcome) -> None:
+        self._coroutines.on_loop(self._learn, message)
+
+    def _learn(self, message: msg.Outcome) -> None:
+        with suppress(InputError):  # no arbiter sent it
+            self._habits.learn(outcome_from_message(message))
+
+    def _on_ground(self, image: Image) -> None:
+        ground = ground_from_message(image, self.settings.habits.ground)
+        if ground and ground.sensor in self.settings.sensors:
+            self._coroutines.on_loop(self._habits.see, ground)
 
     def _on_order(self, message: msg.Order) -> None:
         with suppress(ValueError):  # the arbiter refuses it

@@ -4,6 +4,7 @@ from .cases import Attempt, Case, Outcome, Verdict
 from .decisions import Decision, Event, Step
 from .errors import InputError
 from .geometry import Mount, Pose, Velocity, wrap
+from .ground import GROUND_CELLS, Ground
 from .inputs import (
     Battery,
     Change,
@@ -45,6 +46,7 @@ from .words import (
 )
 
 __all__ = [
+    "GROUND_CELLS",
     "Action",
     "Attempt",
     "Authority",
@@ -60,6 +62,7 @@ __all__ = [
     "Event",
     "FeaturesReading",
     "Finding",
+    "Ground",
     "HabitAnswer",
     "ImageReading",
     "ImuReading",

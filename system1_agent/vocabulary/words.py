@@ -77,10 +77,9 @@ class Skill(Word):
 
 
 class HabitAnswer(Word):
-    """Answers that are on no menu. Only a habit born of the operator's release gives them."""
+    """An answer that is on no menu. Only a habit born of the operator's release gives it."""
 
     RELEASE = "release"
-    LOOK_CLOSER = "look_closer"  # go on as the doubt allows, until it clears or stops the robot
 
 
 class CaseKind(Word):

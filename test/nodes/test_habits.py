@@ -1,0 +1,89 @@
+"""A habit's whole life through real nodes: camera judge, arbiter, escalation server and planner."""
+
+import itertools
+import json
+from array import array
+
+import numpy as np
+from sensor_msgs.msg import Image
+from support.graph import Graph
+from support.model_server import MODEL, ModelServer, answer
+from support.pictures import colour_model
+
+from system1_agent import msg
+from system1_agent.cli.main import main
+
+MOUNT = {"x": 0.15, "z": 0.12, "pitch": 0.25}
+RED, BLUE = (200, 60, 40), (40, 60, 200)  # to the model, blocked and free
+
+
+def show(graph, colour, *, toy=False):
+    """A floor of that colour with a dark mark, and noise, or the camera would count as frozen."""
+    picture = np.full((120, 160, 3), colour, np.uint8)
+    picture[70:90, 60:100] //= 3
+    if toy:
+        picture[62:80, 72:88] = (240, 240, 60)
+    noise = np.random.default_rng(0).integers(0, 6, (2, *picture.shape), np.uint8)
+    layout = {"width": 160, "height": 120, "step": 480, "encoding": "rgb8"}
+    frames = itertools.cycle(Image(data=array("B", f.tobytes()), **layout) for f in picture + noise)
+    graph.stream("image", lambda: graph.stamped(next(frames)), 10)
+
+
+def happens(graph, name):
+    return graph.next(graph.events, lambda event: event.name == name, name)
+
+
+def test_releases_become_a_habit_that_holds_for_its_picture_alone(tmp_path, capsys):
+    eye = {"type": "camera", "topic": "image", "mount": MOUNT, "timeout": 5}
+    eye["model"] = str(colour_model(tmp_path))
+
+    def habits():
+        assert main(["habits", "--json", "--file", str(graph.storage)]) == 0
+        return [(h["standing"], h["answer"]) for h in json.loads(capsys.readouterr().out)["habits"]]
+
+    def meets(name, **scene):
+        """From rest, so that the case rests on this scene and on no earlier frame."""
+        graph.drive(0.0)
+        graph.decides("idle")
+        show(graph, RED, **scene)
+        since = graph.node.get_clock().now().to_msg()
+        is_new = lambda s: (s.sec, s.nanosec) > (since.sec, since.nanosec)  # noqa: E731
+        for _ in range(2):
+            graph.next(grounds, lambda ground: is_new(ground.header.stamp), "a picture")
+        graph.drive(0.5)
+        return happens(graph, name)
+
+    def drives_over_it():
+        show(graph, BLUE)
+        outcome = graph.next(outcomes, lambda one: one.answer == "release", "its outcome")
+        assert outcome.result == "progress"
+        return outcome.by
+
+    with ModelServer(answer("ask_operator")) as server:
+        planner = server.settings(deadline=30)
+        with Graph(
+            {"sensors": {"eye": eye}, "planner": planner, "habits": {"repeats": 2}}
+        ) as graph:
+            outcomes = graph.record(msg.Outcome, "system1/outcomes")
+            grounds = graph.record(Image, "system1/ground")
+            graph.diagnosis("verdicts", "the planner decides")
+            for _ in range(2):
+                meets("operator_needed")
+                assert graph.trigger("system1/release").success
+                assert drives_over_it() == "operator"
+            graph.wait(lambda: habits() == [("active", "release")], "the habit")
+
+            graph.signal("escalation")
+            graph.diagnosis("habits", "in use")
+            graph.diagnosis("verdicts", "the planner decides")
+            assert meets("verdict").detail.startswith("release, by the habit")
+            assert drives_over_it() == "habit" and len(server.requests) == 2
+
+            meets("operator_needed", toy=True)
+            assert graph.decides("stop", "camera") and len(server.requests) == 3
+
+            def traced():
+                return "".join(part.read_text() for part in graph.storage.glob("traces/*/*.jsonl"))
+
+            for kept in ("Evidence:", '\\"answer\\": \\"ask_operator\\"', MODEL, "drove over"):
+                graph.wait(lambda kept=kept: kept in traced(), f"{kept} in the trace")
