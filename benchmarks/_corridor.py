@@ -26,7 +26,7 @@ SPEED = 0.5  # m/s
 RATES = {"camera": 15.0, "range": 20.0, "imu": 100.0}  # Hz
 DRIVER_RATE = 20.0  # Hz of commands, and of odometry
 WIDTH, HEIGHT = 640, 480
-VARIANTS, PICTURES = 211, 3  # of each sensor's noise, and of each view
+VARIANTS, PICTURES = 211, 7  # of each sensor's noise, and of each view
 WALLS = {"front": 3.0, "left": 0.9, "right": 0.9, "rear": 3.0}  # m
 BOX = Thing(x=0.6, length=0.3, width=0.3, hue=0.6, saturation=0.7)
 # Every so often the box stays and the wheels rest, so that a case is opened and decided.
