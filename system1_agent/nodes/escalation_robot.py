@@ -3,12 +3,9 @@
 from __future__ import annotations
 
 import math
-import time
 from dataclasses import replace
-from typing import Any
 
 from nav_msgs.msg import Odometry
-from rclpy.serialization import deserialize_message
 from sensor_msgs.msg import CompressedImage, Image
 from std_srvs.srv import Trigger
 
@@ -18,58 +15,50 @@ from ..deliberation.trends import Trends
 from ..settings.camera import CameraSettings
 from ..settings.planner import Backend
 from ..vocabulary import ImageReading, InputError, Order, Pose, Sense
-from .agent_node import AgentNode, best_effort
+from .agent_node import AgentNode
 from .coroutines import Coroutines
 from .messages import judgment_from_message, odometry_from_message
+from .unread import Unread
 
 FRESH = 2.0  # s
+CATCH_UP_PERIOD, MOST_JUDGMENTS = 0.25, 500
 RELEASE_PATIENCE = 5.0
-
-
-class _Latest:
-    """A topic's newest message, which is unpacked only when somebody wants it."""
-
-    def __init__(self, node: AgentNode, kind: type, topic: str) -> None:
-        self._kind = kind
-        self._heard = (-math.inf, b"")
-        node.create_subscription(kind, topic, self._take, best_effort(1), raw=True)
-
-    def fresh(self) -> Any:
-        arrived, raw = self._heard
-        return deserialize_message(raw, self._kind) if time.monotonic() - arrived < FRESH else None
-
-    def _take(self, raw: bytes) -> None:
-        self._heard = time.monotonic(), raw
 
 
 class RosRobot:
     def __init__(self, node: AgentNode, coroutines: Coroutines) -> None:
-        self.trends = Trends()
+        self._trends = Trends()
         self.now = node.now
         self._coroutines = coroutines
         self._sensors = node.settings.sensors
         self._orders = node.create_publisher(msg.Order, "system1/orders", 10)
         self._release = node.create_client(Trigger, "system1/release")
-        self._decision = _Latest(node, msg.Decision, "system1/decision")
-        self._odometry = self._camera = None
+        self._decision = Unread(node, msg.Decision, "system1/decision")
+        self._judgments = self._odometry = self._camera = None
         planner = node.settings.planner
         if planner.backend == Backend.NONE:  # then nobody would read the rest
             return
-        node.listen(msg.Judgment, "system1/judgments", self._on_judgment, best_effort(100))
-        self._odometry = _Latest(node, Odometry, "odom")
+        self._judgments = Unread(node, msg.Judgment, "system1/judgments", MOST_JUDGMENTS)
+        node.every(CATCH_UP_PERIOD, lambda: coroutines.on_loop(self._catch_up))
+        self._odometry = Unread(node, Odometry, "odom")
         cameras = [s for s in node.settings.sensors.values() if isinstance(s, CameraSettings)]
         if cameras and (planner.runs_here or planner.send_frames):
             camera = min(cameras, key=lambda one: one.sense is not Sense.VISION)
             kind = CompressedImage if camera.is_compressed else Image
-            self._camera = _Latest(node, kind, camera.topic)
+            self._camera = Unread(node, kind, camera.topic)
+
+    @property
+    def trends(self) -> Trends:
+        self._catch_up()
+        return self._trends
 
     def pose(self) -> Pose | None:
-        message = self._odometry.fresh() if self._odometry else None
+        message = self._odometry.newest(FRESH) if self._odometry else None
         pose = odometry_from_message(message, 0.0).pose if message else None
         return pose if pose and math.isfinite(pose.x + pose.y + pose.yaw) else None
 
     def frame(self) -> bytes:
-        image = self._camera.fresh() if self._camera else None
+        image = self._camera.newest(FRESH) if self._camera else None
         if image is None:
             return b""
         from ..deliberation.frames import small_jpeg
@@ -86,7 +75,7 @@ class RosRobot:
             return b""
 
     def status(self) -> str:
-        if not (decision := self._decision.fresh()):
+        if not (decision := self._decision.newest(FRESH)):
             return "the arbiter is silent"
         doing = f" ({decision.manoeuvre})" if decision.manoeuvre else ""
         return f"{decision.mode} mode, {decision.action}{doing}: {decision.reason}"
@@ -99,10 +88,14 @@ class RosRobot:
         response = await self._coroutines.call(self._release, Trigger.Request(), RELEASE_PATIENCE)
         return bool(response and response.success)
 
+    def _catch_up(self) -> None:
+        for message in self._judgments.take() if self._judgments else ():
+            self._on_judgment(message)
+
     def _on_judgment(self, message: msg.Judgment) -> None:
         if message.sensor not in self._sensors:
             return
         judgment, now = judgment_from_message(message), self.now()
         if abs(now - judgment.captured) > FRESH:  # someone else's judge, on another clock
             judgment = replace(judgment, captured=now)
-        self._coroutines.on_loop(self.trends.take, judgment)
+        self._trends.take(judgment)

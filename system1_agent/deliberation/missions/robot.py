@@ -16,7 +16,8 @@ PATIENCE_PER_UNIT = 30.0  # s more for each metre or radian
 
 
 class Robot(Protocol):
-    trends: Trends
+    @property
+    def trends(self) -> Trends: ...
 
     def now(self) -> float: ...
 

@@ -27,14 +27,10 @@ def normalise(text: str) -> str:
 
 def any_of(phrases: Iterable[str]) -> re.Pattern[str]:
     """Finds the longest of the phrases, but never inside another word."""
-
-    def whole(phrase: str) -> str:
-        before = f"(?<!{LETTER}{re.escape(phrase[0])})" if re.match(LETTER, phrase[0]) else ""
-        after = f"(?!{LETTER})" if re.match(LETTER, phrase[-1]) else ""
-        # With the first character in front, the search passes over most phrases at once.
-        return f"{re.escape(phrase[0])}{before}{re.escape(phrase[1:])}{after}"
-
-    return re.compile("|".join(map(whole, sorted(phrases, key=len, reverse=True))))
+    longest_first = "|".join(map(re.escape, sorted(phrases, key=len, reverse=True)))
+    # Once for all phrases: each use of LETTER takes a millisecond to compile.
+    outside_a_word = f"(?!(?<={LETTER}){LETTER})"
+    return re.compile(f"{outside_a_word}(?:{longest_first}){outside_a_word}")
 
 
 class WordList:
