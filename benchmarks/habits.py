@@ -2,7 +2,7 @@
 
   marks    guard mode, over flat marks that the camera takes for obstacles. The operator releases
            each. On a sixth lap there is a real low object at every mark, and no release.
-  objects  assist mode, past low objects that the robot must go round.
+  objects  auto mode, wandering into low objects that it must go round.
 
 No language model takes part: the fallback decides in the planner's place, and each case that
 reaches it counts as a call. The operator is a script that knows which things are real. Each lap
@@ -34,11 +34,12 @@ from system1_agent.sim.track import Track
 from system1_agent.sim.track.scenario import Goal, Leg, Scenario
 from system1_agent.vocabulary import Input, InputError, Mode, Pose, Reading, Release, Step, Verdict
 
-ROOT = Path(__file__).resolve().parent.parent
+from ._tables import ROOT, markdown, write_table
+
 ROBOT = ROOT / "config/demo.yaml"
 LAPS, TARGET, LEAST_CASES = 5, 0.8, 10
 START = -4.0
-ROUTES = {"marks": (Mode.GUARD, 6, 0.9), "objects": (Mode.ASSIST, 5, 1.6)}  # things, and m apart
+ROUTES = {"marks": (Mode.GUARD, 6, 0.9), "objects": (Mode.AUTO, 5, 1.6)}  # things, and m apart
 OPERATOR_DELAY = 0.5  # s
 
 
@@ -136,7 +137,7 @@ def lay_out(route: str, seed: int) -> Scene:
 
 def lap_of(route: str, seed: int, number: int) -> Scenario:
     draw, scene = random.Random(f"{route}/{seed}/{number}"), lay_out(route, seed)
-    drive = {"speed": draw.uniform(0.3, 0.45), "keep_line": True}
+    drive = {"speed": draw.uniform(0.3, 0.45) * (route == "marks"), "keep_line": True}
     end = max(thing.x for thing in scene.things.values()) + 0.6
     return Scenario(
         summary=f"lap {number + 1} of {route}",
@@ -194,7 +195,7 @@ def misses(route: str, laps: list[Lap]) -> list[str]:
     return [what for what, is_missed in checks.items() if is_missed]
 
 
-def table_of(results: dict[tuple[str, int], list[Lap]]) -> dict[str, object]:
+def table_of(results: dict[tuple[str, int], list[Lap]]) -> tuple[str, list[str], list[list[str]]]:
     rows, times = [], []
     for (route, seed), laps in results.items():
         first, fifth = laps[0], laps[LAPS - 1]
@@ -219,21 +220,21 @@ def table_of(results: dict[tuple[str, int], list[Lap]]) -> dict[str, object]:
         )
     columns = ["route and seed", "cases on lap 1", "calls a lap (planner+operator)", "fall"]
     columns += ["s a lap", "contacts", "real objects stopped for", "targets"]
-    return {"title": "Habits", "note": note, "columns": columns, "rows": rows}
+    return note, columns, rows
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
     options = _parser().parse_args(arguments)
-    routes = ["marks"] if options.quick else dict.fromkeys(options.route)
-    seeds = range(options.first_seed, options.first_seed + (1 if options.quick else options.seeds))
+    routes = dict.fromkeys(options.route)
+    seeds = range(options.first_seed, options.first_seed + options.seeds)
     try:
         if not seeds or options.first_seed < 0:
             raise InputError("--seeds starts at 1, and --first-seed at 0")
         options.out.mkdir(parents=True, exist_ok=True)
         with Track() as track:
             results = {(r, seed): drive_route(track, r, seed) for r in routes for seed in seeds}
-        table = table_of(results)
-        (options.out / "habits.json").write_text(json.dumps(table, indent=2))
+        note, columns, rows = table_of(results)
+        write_table(options.out / "habits.json", "Habits", note, columns, rows)
     except (InputError, OSError) as error:
         print(f"bench habits: {error}", file=sys.stderr)
         return 2
@@ -246,9 +247,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         ]
         print(json.dumps(runs, indent=2))
     else:
-        for row in (table["columns"], ["---"] * len(table["columns"]), *table["rows"]):
-            print(f"| {' | '.join(row)} |")
-        print(f"\n{table['note']}")
+        print(f"{markdown(columns, rows)}\n\n{note}")
     return int(any(misses(route, laps) for (route, _), laps in results.items()))
 
 
@@ -262,7 +261,6 @@ def _parser() -> argparse.ArgumentParser:
     add("--route", nargs="+", choices=list(ROUTES), default=list(ROUTES))
     add("--seeds", type=int, default=1, help="how many layouts of each route (default 1)")
     add("--first-seed", type=int, default=0)
-    add("--quick", action="store_true", help="one layout of the marks only")
     add("--out", type=Path, default=ROOT / "out/tables", help="the folder for habits.json")
     add("--json", action="store_true", help="print every lap as JSON")
     return parser

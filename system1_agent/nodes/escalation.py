@@ -36,14 +36,15 @@ from ..deliberation.missions.word_list import WordList
 from ..recording.storage import storage_folder
 from ..settings import Settings
 from ..settings.planner import Backend
-from ..vocabulary import Decider, Event, InputError, Move, Order, Report
-from .agent_node import ERROR, OK, WARN, AgentNode, Diagnosis, best_effort, run_nodes
+from ..vocabulary import Decider, Event, InputError, Move, Order, Report, Sense
+from .agent_node import ERROR, OK, WARN, AgentNode, Diagnosis, run_nodes
 from .case_messages import case_from_message, outcome_from_message, verdict_to_message
 from .coroutines import Coroutines
 from .escalation_robot import RosRobot
 from .ground_messages import GROUND_TOPIC, ground_from_message
 from .messages import seconds
 from .planner_link import PlannerLink
+from .unread import Unread
 
 Feedback = Callable[[Any], None]
 MAX_OUTCOMES = 8  # that are read of one goal
@@ -78,9 +79,10 @@ class EscalationNode(AgentNode):
         self.listen(msg.Event, "system1/events", self._on_event, 50)
         self.listen(msg.Order, "system1/orders", self._on_order, 10)
         self.listen(msg.Report, "system1/reports", self._on_report, 10)
+        cameras = sum(sensor.sense is Sense.VISION for sensor in self.settings.sensors.values())
+        self._grounds = Unread(self, Image, GROUND_TOPIC, max(2 * cameras - 1, 1))
         if self.settings.habits.enabled:
             self.listen(msg.Outcome, "system1/outcomes", self._on_outcome, 50)
-            self.listen(Image, GROUND_TOPIC, self._on_ground, best_effort(5))
         for name, tool in tools.items():
             coroutines.offer(Trigger, f"system1/tools/{name}", partial(_trigger, tool))
         coroutines.serve(Deliberate, "system1/deliberate", self._deliberate)
@@ -129,6 +131,7 @@ class EscalationNode(AgentNode):
 
         for outcome in goal.outcomes[-MAX_OUTCOMES:]:
             self._learn(outcome)
+        self._look()
         verdict = self._habits.answer(case)
         if verdict is None:
             allowed = goal.deadline if goal.deadline > 0 else self.settings.planner.deadline
@@ -160,8 +163,12 @@ class EscalationNode(AgentNode):
 
     def _on_event(self, message: msg.Event) -> None:
         event = Event(seconds(message.stamp), message.name, message.detail)
-        self._coroutines.on_loop(self._desk.take_event, event)
-        self._coroutines.on_loop(self._habits.hear, event)
+        self._coroutines.on_loop(self._hear, event)
+
+    def _hear(self, event: Event) -> None:
+        self._desk.take_event(event)
+        self._look()
+        self._habits.hear(event)
 
     def _on_outcome(self, message: msg.Outcome) -> None:
         self._coroutines.on_loop(self._learn, message)
@@ -170,10 +177,11 @@ class EscalationNode(AgentNode):
         with suppress(InputError):  # no arbiter sent it
             self._habits.learn(outcome_from_message(message))
 
-    def _on_ground(self, image: Image) -> None:
-        ground = ground_from_message(image, self.settings.habits.ground)
-        if ground and ground.sensor in self.settings.sensors:
-            self._coroutines.on_loop(self._habits.see, ground)
+    def _look(self) -> None:
+        for image in self._grounds.take():
+            ground = ground_from_message(image, self.settings.habits.ground)
+            if ground and ground.sensor in self.settings.sensors:
+                self._habits.see(ground)
 
     def _on_order(self, message: msg.Order) -> None:
         with suppress(ValueError):  # the arbiter refuses it

@@ -31,7 +31,7 @@ from .store import Store
 MAX_HABITS = 200
 MAX_PICTURES = 3  # of one habit
 MAX_AWAITED = 32  # cases whose outcomes may still come
-FRESH = 0.4  # s between a picture and the case that it stands for
+FRESH = 0.6  # s between a picture and the case that it stands for
 # Pictures that are compared in full: few while the robot waits, more while it learns.
 TRIES_TO_ANSWER, TRIES_TO_LEARN = 3, 12
 
@@ -55,6 +55,7 @@ class Habits:
         self._settings, self._store = settings, store
         self._habits: list[Habit] = []
         self._ids: set[int] = set()
+        self._revision: bytes | None = None
         self._grounds: dict[str, Ground] = {}
         self._unsaved: dict[int, Habit] = {}  # such as one that was retired on a full disk
         self._awaited: dict[str, _Awaited] = {}
@@ -79,6 +80,7 @@ class Habits:
         """Every case must come by here, whoever decides it, or its outcome teaches nothing."""
         if not self._settings.enabled:
             return None
+        self._awaited.pop(case.id, None)  # a simulation that starts again repeats its ids
         awaited = self._awaited[case.id] = _Awaited(case, self._ground(case, case.opened))
         if len(self._awaited) > MAX_AWAITED:
             del self._awaited[next(iter(self._awaited))]
@@ -194,12 +196,15 @@ class Habits:
     def _refresh(self) -> bool:
         """Follows what others did to the file. False if it cannot be read."""
         with self._noting_faults("read"):
+            revision = self._store.revision()
+            if revision and revision == self._revision:
+                return True
             ids = self._store.ids() if self._settings.enabled else set()
             if ids - self._ids:
                 self._habits = self._store.load()
             elif ids != self._ids:
                 self._habits = [habit for habit in self._habits if habit.id in ids]
-            self._ids = ids
+            self._ids, self._revision = ids, revision
             return True
         return False
 
@@ -217,7 +222,8 @@ def _matching(habits: Iterable[Habit], ground: Ground | None, tries: int) -> Ite
     if not (ground and known):
         return
     now = Picture(ground.side, ground.pixels)
-    distances = np.abs(np.array([picture.signature for _, picture in known]) - now.signature)
+    signatures = np.concatenate([picture.signature for _, picture in known])
+    distances = np.abs(signatures.reshape(len(known), -1) - now.signature)
     for index in np.argsort(distances.sum(axis=1), kind="stable")[:tries]:
         habit, picture = known[index]
         if now.shows(picture):

@@ -19,7 +19,7 @@ Cells = NDArray[Any]
 MAX_SHIFT = 16  # cells
 TURNS = np.radians([0, -5, 5, -10, 10, -15, 15])
 GAINS = (0.7, 1.4)  # by which the light may have changed
-TOLERANCE, NOISE = 0.15, 12.0  # of the floor's brightness, and at the least in levels of 255
+TOLERANCE, NOISE = 0.15, 12.0  # of a cell's brightness, and at the least in levels of 255
 BARE_SHARES = (0.1, 0.9)  # the quantiles between which a colour is the bare floor's
 MAX_DIFFERENT = 3  # cells
 LEAST_SHARED = 0.6  # of what stood out from the floor, that must be in view again
@@ -45,16 +45,16 @@ class Picture:
         self._cells = self._cells if len(self._cells) else np.array([_OUTSIDE])
         shown = self._colours.take(self._cells, axis=1)
         floor = np.sort(shown, kind="stable")[:, shown.shape[1] // 2, None].astype(np.float32)
-        self._tolerance = max(TOLERANCE * float(floor.max()), NOISE)
+        tolerance = _tolerance(floor)
         # In the dark, or through a slit, everything matches everything.
         self.is_usable = len(self._cells) >= LEAST_SEEN and floor.max() >= LEAST_BRIGHTNESS
 
         contrast = shown - floor
-        stands_out = np.abs(contrast).max(axis=0) > self._tolerance
+        stands_out = np.abs(contrast).max(axis=0) > tolerance
         self._marked = self._cells[stands_out]
         bare = np.sort(shown[:, ~stands_out] if not stands_out.all() else shown, kind="stable")
         self._bare = [bare[:, int(share * bare.shape[1]), None] for share in BARE_SHARES]
-        self.signature = _signature(self._marked, contrast[:, stands_out] / self._tolerance)
+        self.signature = _signature(self._marked, contrast[:, stands_out] / tolerance)
 
         # The range of colours round each cell, which forgives a misfit of one cell.
         lowest = _around(np.where(self._seen, self._colours, 255).astype(np.uint8), np.minimum, 255)
@@ -81,12 +81,10 @@ class Picture:
         gain = float(np.median((then.sum(axis=0) + 1.0) / (now.sum(axis=0) + 1.0)))
         if not GAINS[0] <= gain <= GAINS[1]:
             return False
-        tolerance = known._tolerance
-        added = known._excess(theirs, now * np.float32(gain)) > tolerance
-        gone = self._excess(ours, then / np.float32(gain)) > tolerance / gain
+        added = known._differs(theirs, now * np.float32(gain))
+        gone = self._differs(ours, then / np.float32(gain))
         unknown = self._colours.take(self._cells[~shared], axis=1) * np.float32(gain)
-        darkest, brightest = known._bare
-        strange = np.maximum(darkest - unknown, unknown - brightest).max(axis=0) > tolerance
+        strange = _is_outside(unknown, *known._bare)
         return int((added | gone).sum() + strange.sum()) <= MAX_DIFFERENT
 
     @cached_property
@@ -101,9 +99,17 @@ class Picture:
         shift = _SHIFTS[down] + 1j * _SHIFTS[right] if fits.max() > 0 else 0j
         return _moved(TURNS[turn], shift)[self._cells]
 
-    def _excess(self, cells: Cells, colours: Cells) -> Cells:
-        lowest, highest = (bound.take(cells, axis=1) for bound in self._range)
-        return np.asarray(np.maximum(lowest - colours, colours - highest).max(axis=0))
+    def _differs(self, cells: Cells, colours: Cells) -> Cells:
+        return _is_outside(colours, *(bound.take(cells, axis=1) for bound in self._range))
+
+
+def _tolerance(colours: Cells) -> Cells:
+    return np.asarray(np.maximum(np.float32(TOLERANCE) * colours.max(axis=0), NOISE))
+
+
+def _is_outside(colours: Cells, lowest: Cells, highest: Cells) -> Cells:
+    excess = np.maximum(lowest - colours, colours - highest).max(axis=0)
+    return np.asarray(excess > _tolerance(highest))
 
 
 def _signature(cells: Cells, contrast: Cells) -> Cells:
@@ -126,7 +132,7 @@ def _around(cells: Cells, choose: np.ufunc, outside: int) -> Cells:
 
 def _spectrum(cells: Cells) -> Cells:
     grid = cells.reshape(*cells.shape[:-1], GROUND_CELLS, GROUND_CELLS)
-    return np.fft.rfft2(grid, _PADDED).astype(np.complex64)
+    return np.fft.rfft2(grid.astype(float), _PADDED).astype(np.complex64)
 
 
 def _moved(turn: float, shift: complex = 0j) -> Cells:

@@ -14,6 +14,7 @@ from .pictures import Picture
 
 FILE_NAME = "habits.sqlite"
 FORMAT = 1
+HEADER_BYTES = 100
 APPLICATION = int.from_bytes(b"S1Hb", "big")
 _SCHEMA = (
     """CREATE TABLE habits (
@@ -42,6 +43,14 @@ class Store:
     def __init__(self, file: Path, patience: float = 0.1) -> None:
         self.file = file
         self._patience = patience
+
+    def revision(self) -> bytes | None:
+        """SQLite's header, which counts the commits, and is far quicker to read than a table."""
+        try:
+            with self.file.open("rb", buffering=0) as file:
+                return file.read(HEADER_BYTES)
+        except OSError:
+            return None
 
     def ids(self) -> set[int]:
         with self._open() as database:
