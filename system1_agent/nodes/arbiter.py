@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import gc
 import math
 from collections.abc import Iterator
 from dataclasses import replace
@@ -31,6 +30,7 @@ from ..vocabulary import (
     EmergencyStop,
     Input,
     InputError,
+    Judgment,
     Move,
     Odometry,
     Order,
@@ -87,7 +87,7 @@ class ArbiterNode(AgentNode):
             qos = best_effort(10) if sensor.qos == "best_effort" else QoSProfile(depth=10)
             topics.setdefault(self.resolve_topic_name(sensor.topic), qos)
         self._heard = [
-            self.listen(msg.Judgment, topic, self._on_judgment, qos)
+            self.listen(msg.Judgment, topic, self._on_judgments, qos, together=True)
             for topic, qos in topics.items()
         ]
         self._strangers: set[str] = set()
@@ -104,8 +104,6 @@ class ArbiterNode(AgentNode):
         self.create_service(Trigger, "system1/release", partial(self._serve, Release(), "released"))
 
     def start(self) -> None:
-        # A full collection of all that was imported would hold up a stop for tens of milliseconds.
-        gc.freeze()
         self._step()
 
     def stop(self) -> None:
@@ -179,19 +177,24 @@ class ArbiterNode(AgentNode):
         for report in step.reports:
             self._reports.publish(messages.report_to_message(report))
 
-    def _on_judgment(self, message: msg.Judgment) -> None:
+    def _on_judgments(self, waiting: list[msg.Judgment]) -> None:
+        """All in one step, so that many sensors cost few more decisions than one."""
+        if judgments := list(filter(None, map(self._judgment, waiting))):
+            self._step(*judgments)
+
+    def _judgment(self, message: msg.Judgment) -> Judgment | None:
         judgment = messages.judgment_from_message(message)
         if judgment.sensor not in self.settings.sensors:
             if len(self._strangers) < 10:
                 self._strangers.add(judgment.sensor[:40])
-            return
+            return None
         if stamps := self._stamps.get(judgment.sensor):
             captured = stamps.captured(self.now(), judgment.captured)
             if captured is None:
-                return
+                return None
             warning = judgment.warning or stamps.warning
             judgment = replace(judgment, captured=captured, warning=warning)
-        self._step(judgment)
+        return judgment
 
     def _on_estop(self, message: Bool) -> None:
         self._step(EmergencyStop(message.data))
