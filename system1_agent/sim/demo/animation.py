@@ -3,9 +3,10 @@
 import cmath
 import math
 import textwrap
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
+import numpy as np
 from PIL import Image, ImageDraw, ImageFilter
 
 from ...settings import Settings
@@ -18,11 +19,12 @@ from .summary import LANDMARKS
 EVERY = 15  # ticks between frames
 FRAME_TIME = 120  # ms
 VIEW, MAP, SIZE = (320, 240), (440, 240), (760, 300)
+UNNOTICED = 8  # grey levels
 LINES, LINE_HEIGHT, CAMERA_COLUMNS = 3, 17, 52
 
 
 def write_animation(episode: Episode, lines: Sequence[tuple[float, str]], file: Path) -> None:
-    frames = list(_frames(episode, lines))
+    frames = list(_steadied(_frames(episode, lines)))
     # One palette and no dithering: what stays the same from frame to frame then takes no space.
     samples = frames[:: len(frames) // 12 + 1]
     sheet = Image.new("RGB", (frames[0].width, frames[0].height * len(samples)))
@@ -30,7 +32,20 @@ def write_animation(episode: Episode, lines: Sequence[tuple[float, str]], file: 
         sheet.paste(sample, (0, sample.height * number))
     palette = sheet.quantize(96, Image.Quantize.FASTOCTREE)
     first, *rest = (frame.quantize(palette=palette, dither=Image.Dither.NONE) for frame in frames)
-    first.save(file, "GIF", save_all=True, append_images=rest, duration=FRAME_TIME, loop=0)
+    first.save(
+        file, "GIF", save_all=True, append_images=rest, duration=FRAME_TIME, loop=0, optimize=True
+    )
+
+
+def _steadied(frames: Iterable[Image.Image]) -> Iterator[Image.Image]:
+    """A pixel that has barely changed stays as it was, and so takes no space either."""
+    shown = None
+    for frame in frames:
+        new = np.asarray(frame, np.int16)
+        if shown is not None:
+            new = np.where(np.abs(new - shown).max(2, keepdims=True) <= UNNOTICED, shown, new)
+        shown = new
+        yield Image.fromarray(shown.astype(np.uint8))
 
 
 def _frames(episode: Episode, lines: Sequence[tuple[float, str]]) -> Iterator[Image.Image]:
