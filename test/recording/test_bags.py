@@ -4,9 +4,10 @@ from pathlib import Path
 
 import pytest
 import yaml
+from rosbags.typesys import get_types_from_msg
 from support.bench import CAMERA, FRONT
 from support.pictures import colour_model, pattern
-from support.recordings import START, image, sonar, system1, toward_walls, twist, write_bag
+from support.recordings import ROS2, START, image, sonar, system1, toward_walls, twist, write_bag
 
 ROOT = Path(__file__).parents[2]
 
@@ -113,6 +114,48 @@ def test_readings_that_reached_the_recorder_late_are_noted(tmp_path, replay):
         "20 of front's readings were stale"
         in replay(write_bag(tmp_path / "b", messages))["notes"][-1]
     )
+
+
+def test_a_users_model_reads_fields_of_a_bags_messages(tmp_path, replay, capsys):
+    gaps = [(row * 37 % 150) / 100 for row in range(300)]
+    rows = [f"{gap},{'near' if gap < 0.9 else 'far'}" for gap in gaps]
+    (tmp_path / "gaps.csv").write_text("\n".join(["gap,label", *rows]))
+    system1(capsys, "train", "features", tmp_path / "gaps.csv", "--out", tmp_path / "model")
+    features = {"gap": {"topic": "front", "field": "range"}}
+    config = robot_file(
+        tmp_path,
+        {"front": FRONT, "mine": {"type": "features", "model": "model", "features": features}},
+        rules={"shy": {"sensor": "mine", "label": "near", "consequence": "stop"}},
+    )
+    said = replay(write_bag(tmp_path / "bag", toward_walls()), config=config)
+    assert said["incidents"][0]["at"] == pytest.approx(2.05, abs=0.15)
+
+
+def test_an_external_judges_messages_are_read_by_the_bags_own_definitions(tmp_path, replay):
+    for name in ("Sector", "Judgment"):
+        text = (ROOT / f"msg/{name}.msg").read_text()
+        ROS2.register(get_types_from_msg(text, f"system1_agent/msg/{name}"))
+
+    def messages(make):
+        for time, topic, message in toward_walls()(make):
+            if topic == "/front":
+                echo = {"bearing": 0.0, "width": 0.5, "distance": message.range, "near": 0.0}
+                message = make(
+                    "system1_agent/Judgment",
+                    **dict.fromkeys(("label", "reason", "warning"), ""),
+                    **dict.fromkeys(("x", "y", "unchanged_for", "status"), 0),
+                    sensor="front",
+                    sense="range",
+                    captured=message.header.stamp,
+                    valid_for=0.4,
+                    confidence=1.0,
+                    sectors=[make("system1_agent/Sector", finding=2, confidence=1.0, **echo)],
+                )
+            yield time, topic, message
+
+    config = robot_file(tmp_path, {"front": {"type": "external", "topic": "front"}})
+    said = replay(write_bag(tmp_path / "bag", messages), config=config)
+    assert said["incidents"][-1]["decision"]["rule"] == "obstacle"
 
 
 def test_frames_are_judged_and_shown(tmp_path, capsys):
