@@ -27,7 +27,10 @@ from .trace import FORMAT
 
 AROUND = 2.0  # s before and after a stop or a case
 CLOSEST = 0.1  # s between two frames, however fast stops follow each other
-LONGEST_SIDE, QUALITY = 320, 85
+LONGEST_SIDE, QUALITY = 320, 90
+# Colour at full resolution, or adapting learns that any crisp edge of colour is an obstacle. These
+# are IMWRITE_JPEG_SAMPLING_FACTOR and its 444, which OpenCV before 4.7 lacks and passes over.
+_FULL_COLOUR = (7, 0x111111)
 MAX_WAITING = 32  # frames
 
 
@@ -132,5 +135,5 @@ def small_jpeg(picture: Picture, quality: int = QUALITY) -> str:
     if (scale := LONGEST_SIDE / max(width, height)) < 1:
         picture = resize(picture, max(round(width * scale), 16), max(round(height * scale), 16))
     stored = cv2.cvtColor(picture, cv2.COLOR_RGB2BGR)
-    jpeg = cv2.imencode(".jpg", stored, [cv2.IMWRITE_JPEG_QUALITY, quality])[1]
+    jpeg = cv2.imencode(".jpg", stored, [cv2.IMWRITE_JPEG_QUALITY, quality, *_FULL_COLOUR])[1]
     return base64.b64encode(jpeg.tobytes()).decode()
