@@ -2,7 +2,8 @@
 
   marks    guard mode, over flat marks that the camera takes for obstacles. The operator releases
            each. On a sixth lap there is a real low object at every mark, and no release.
-  objects  auto mode, wandering into low objects that it must go round.
+  objects  auto mode, wandering into low objects that it must go round. It learns that within
+           its first lap, which therefore need not have ten cases.
 
 No language model takes part: the fallback decides in the planner's place, and each case that
 reaches it counts as a call. The operator is a script that knows which things are real. Each lap
@@ -137,15 +138,15 @@ def lay_out(route: str, seed: int) -> Scene:
 
 def lap_of(route: str, seed: int, number: int) -> Scenario:
     draw, scene = random.Random(f"{route}/{seed}/{number}"), lay_out(route, seed)
-    drive = {"speed": draw.uniform(0.3, 0.45) * (route == "marks"), "keep_line": True}
-    end = max(thing.x for thing in scene.things.values()) + 0.6
+    speed = draw.uniform(0.3, 0.45) if route == "marks" else 0.0  # or else there is no driver
+    end = max(thing.x for thing in scene.things.values()) + 1.0
     return Scenario(
         summary=f"lap {number + 1} of {route}",
         mode=ROUTES[route][0],
         time_limit=150.0,
         start=Pose(START + draw.uniform(-0.05, 0.05), *(draw.uniform(-0.04, 0.04) for _ in "ya")),
         scene=replace(scene, light=draw.uniform(0.6, 0.8)),
-        legs={"lap": Leg(goal=Goal.CROSS, x=end, **drive)},
+        legs={"lap": Leg(goal=Goal.CROSS, x=end, speed=speed, keep_line=True)},
     )
 
 
@@ -186,7 +187,7 @@ def drive_route(track: Track, route: str, seed: int) -> list[Lap]:
 def misses(route: str, laps: list[Lap]) -> list[str]:
     first, fifth = laps[0], laps[LAPS - 1]
     checks = {
-        f"fewer than {LEAST_CASES} cases on lap 1": first.cases < LEAST_CASES,
+        f"fewer than {LEAST_CASES} cases on lap 1": route == "marks" and first.cases < LEAST_CASES,
         f"calls fell by less than {TARGET:.0%}": first.calls - fifth.calls < TARGET * first.calls,
         "more contacts than on lap 1": any(lap.contacts > first.contacts for lap in laps),
         "a lap was not finished": any(lap.failure for lap in laps),

@@ -56,7 +56,8 @@ class EscalationNode(AgentNode):
         super().__init__("escalation")
         planner, missions = self.settings.planner, self.settings.missions
         self._coroutines = coroutines = Coroutines(self)
-        self._verdicts = Counter({by: 0 for by in Decider if by is not Decider.OPERATOR})
+        deciders = Decider.HABIT, Decider.PLANNER, Decider.FALLBACK
+        self._verdicts: Counter[Decider] = Counter(dict.fromkeys(deciders, 0))
         folder = storage_folder(self.settings, self.get_namespace())
         self._habits = Habits(self.settings.habits, Store(folder / FILE_NAME))
         self._adviser = None

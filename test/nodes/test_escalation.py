@@ -73,6 +73,9 @@ def test_a_case_gets_feedback_and_the_planners_verdict(graph, server):
     goal = graph.cases.open()
     verdict = goal.end().result.verdict
     assert (verdict.case_id, verdict.answer, verdict.by) == ("7", "back_up", "planner")
+    assert verdict.prompt.endswith(server.requests[0].body["messages"][-1]["content"])
+    assert (verdict.model, verdict.reply) == (MODEL, answer("back_up")) and verdict.took > 0
+    assert (verdict.prompt_tokens, verdict.answer_tokens) == (100, 10)
     graph.wait(lambda: "asking the planner" in goal.stages, "feedback")
     assert "s ago, eye camera: clear" in server.requests[0].text
 
@@ -82,6 +85,7 @@ def test_the_fallback_decides_after_a_fault_and_diagnostics_say_why(graph, serve
     verdict = graph.cases.verdict()
     assert (verdict.answer, verdict.by) == ("wait", "fallback")
     assert "out of memory" in verdict.reason
+    assert "Options:" in verdict.prompt and "out of memory" in verdict.reply
     graph.diagnosis("planner", "out of memory")
     graph.diagnosis("verdicts", "out of memory")
     server.script = [hang]

@@ -32,8 +32,9 @@ MAX_HABITS = 200
 MAX_PICTURES = 3  # of one habit
 MAX_AWAITED = 32  # cases whose outcomes may still come
 FRESH = 0.6  # s between a picture and the case that it stands for
-# Pictures that are compared in full: few while the robot waits, more while it learns.
-TRIES_TO_ANSWER, TRIES_TO_LEARN = 3, 12
+# For each picture that is compared, the likeliest first, whether it may be turned. There are few
+# while the robot waits, and more while it learns.
+TRIES_TO_ANSWER, TRIES_TO_LEARN = (True, False, False), (True,) * 12
 
 _SKILLS = tuple(skill.value for skill in Skill if skill is not Skill.ASK_OPERATOR)
 
@@ -217,14 +218,16 @@ class Habits:
             self._faults[kind] = str(error)
 
 
-def _matching(habits: Iterable[Habit], ground: Ground | None, tries: int) -> Iterator[Habit]:
+def _matching(
+    habits: Iterable[Habit], ground: Ground | None, tries: tuple[bool, ...]
+) -> Iterator[Habit]:
     known = [(habit, picture) for habit in habits for picture in habit.pictures]
     if not (ground and known):
         return
     now = Picture(ground.side, ground.pixels)
     signatures = np.concatenate([picture.signature for _, picture in known])
     distances = np.abs(signatures.reshape(len(known), -1) - now.signature)
-    for index in np.argsort(distances.sum(axis=1), kind="stable")[:tries]:
+    for index, may_turn in zip(distances.sum(axis=1).argsort(kind="stable"), tries, strict=False):
         habit, picture = known[index]
-        if now.shows(picture):
+        if now.shows(picture, may_turn=may_turn):
             yield habit

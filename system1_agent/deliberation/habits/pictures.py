@@ -64,11 +64,16 @@ class Picture:
         self._edges = edges.astype(np.float32)
         self._spectrum = _spectrum(self._edges[:-1])
 
-    def shows(self, known: Picture) -> bool:
+    def shows(self, known: Picture, *, may_turn: bool = True) -> bool:
         """Whether all that is in this picture was in the known one, or is bare floor."""
         if not (self.is_usable and known.is_usable) or self.side != known.side:
             return False
-        places = self._laid_over(known)
+        # On a route the heading is mostly the same, and trying turns takes three times as long.
+        if self._agrees(known, self._laid_over(known, self._spectrum.conj()[None])):
+            return True
+        return may_turn and self._agrees(known, self._laid_over(known, self._turned_spectra))
+
+    def _agrees(self, known: Picture, places: Cells) -> bool:
         shared = known._seen[places]
         in_view = np.zeros(_OUTSIDE + 1, bool)
         in_view[places] = True
@@ -91,9 +96,9 @@ class Picture:
     def _turned_spectra(self) -> Cells:
         return _spectrum(self._edges[_TURNED]).conj()
 
-    def _laid_over(self, known: Picture) -> Cells:
+    def _laid_over(self, known: Picture, spectra: Cells) -> Cells:
         """For each cell that is seen here, the known picture's cell on the same spot."""
-        fits = np.fft.irfft2(known._spectrum * self._turned_spectra, _PADDED)
+        fits = np.fft.irfft2(known._spectrum * spectra, _PADDED)
         fits = fits.take(_SHIFTS, axis=1).take(_SHIFTS, axis=2)
         turn, down, right = np.unravel_index(fits.argmax(), fits.shape)
         shift = _SHIFTS[down] + 1j * _SHIFTS[right] if fits.max() > 0 else 0j

@@ -68,7 +68,7 @@ class Store:
 
     def save(self, habit: Habit) -> None:
         """Gives a new habit its id. One that was forgotten meanwhile stays forgotten."""
-        values = [str(habit.answer), habit.standing.value]
+        values: list[object] = [str(habit.answer), habit.standing.value]
         values += [*(getattr(habit, name) for name in _OWN[2:]), *habit.likeness]
         names, marks = ", ".join(_COLUMNS), ", ".join("?" * len(values))
         with self._open(writes=True) as database:
