@@ -35,7 +35,9 @@ from system1_agent.vocabulary import InputError, Reading
 
 from . import _corridor
 from ._corridor import DRIVER_RATE, RATES, SPEED
+from ._tables import ROOT
 
+DRIVERS_PROFILE = ROOT / "config/fastdds_images.xml"
 PATIENCE = 60.0
 OFTEN, SELDOM = 0.1, 5.0  # s at full speed before the box is shown again
 UNANSWERED = 1.0  # s that a frame counts as, if nothing is lowered by then
@@ -43,7 +45,7 @@ Figures = dict[str, Any]
 
 
 class Rig:
-    """Plays the drivers, with their default QoS and middleware settings, and hears the base."""
+    """Plays the drivers, with their default QoS, and hears the base."""
 
     def __init__(self, settings: Settings, haste: float, log: Path) -> None:
         self.log, self.pid = log, 0
@@ -130,7 +132,7 @@ class Rig:
 
     def _every(self, rate: float, send: Callable[[], None]) -> None:
         # No two drivers keep step, so a frame meets every phase of the others.
-        period = self._random.uniform(0.995, 1.0) / rate
+        period = self._random.uniform(1.0, 1.002) / rate
         due = time.perf_counter() + self._random.random() * period
         heapq.heappush(self._streams, (due, next(self._numbers), period, send))
 
@@ -182,7 +184,11 @@ class Rig:
 
 @contextmanager
 def running(
-    *, copies: int = 1, haste: float = 1.0, planner: Mapping[str, object] | None = None
+    *,
+    copies: int = 1,
+    haste: float = 1.0,
+    planner: Mapping[str, object] | None = None,
+    has_profile: bool = True,
 ) -> Iterator[Rig]:
     """With so many of each sensor, at so many times their rates. The nodes are only starting."""
     with private_graph(), ExitStack() as stack:
@@ -193,13 +199,15 @@ def running(
         planner = planner or {"planner.url": f"http://127.0.0.1:{closed.getsockname()[1]}"}
         settings, config = _corridor.demo_robot(copies).changed(planner), folder / "robot.yaml"
         config.write_text(yaml.safe_dump(settings.to_dict()), encoding="utf-8")
+        # As on a robot, Python may keep its bytecode.
+        usual = {k: v for k, v in os.environ.items() if k != "PYTHONDONTWRITEBYTECODE"}
+        if has_profile:
+            os.environ["FASTRTPS_DEFAULT_PROFILES_FILE"] = str(DRIVERS_PROFILE)
         rclpy.init(args=[])
         stack.callback(rclpy.try_shutdown)
         rig = Rig(settings, haste, folder / "log")
         log = stack.enter_context(rig.log.open("w"))
         rig.started = time.perf_counter()
-        # As on a robot, Python may keep its bytecode.
-        usual = {k: v for k, v in os.environ.items() if k != "PYTHONDONTWRITEBYTECODE"}
         up = start_child(["system1", "up", str(config)], env=usual, stdout=log, stderr=log)
         stack.callback(stop_children, [up], 30)
         rig.pid = up.pid

@@ -83,6 +83,8 @@ class AgentNode(LifecycleNode):
         """Called before `self.settings` becomes these. Raise InputError to refuse them."""
 
     def now(self) -> float:
+        if not self.settings.use_sim_time:
+            return time.time()  # the same clock, without rclpy's objects for every message
         return float(self.get_clock().now().nanoseconds / 1e9)
 
     def listen(
