@@ -6,7 +6,7 @@ import sys
 
 from ._tables import ROOT
 
-PARTS = ("adapt", "habits", "replay")
+PARTS = ("adapt", "habits", "habit_speed", "replay")
 
 
 def main() -> int:

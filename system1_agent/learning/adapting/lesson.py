@@ -40,9 +40,17 @@ class Lesson(NamedTuple):
         first, wide = int(random.choice([0, COLUMNS - count])), WIDTH // COLUMNS
         part = self.picture[:, first * wide : (first + count) * wide]
         columns = first + ((np.arange(COLUMNS) + 0.5) * count / COLUMNS).astype(int)
-        levels = np.linspace(0, 1, 256) ** np.exp(random.normal(0, 0.2)) * random.uniform(0.7, 1.3)
+        levels = np.linspace(0, 1, 256) ** np.exp(random.normal(0, 0.2)) * random.uniform(0.6, 1.3)
         relit = (255 * levels).clip(0, 255).astype(np.uint8)[part[:, ::-1]]
-        return Lesson(resize(relit, WIDTH, HEIGHT), self.possible[..., columns[::-1]])
+        return Lesson(
+            with_noise(resize(relit, WIDTH, HEIGHT), random), self.possible[..., columns[::-1]]
+        )
+
+
+def with_noise(picture: Picture, random: Generator) -> Picture:
+    """A recording's compression removes noise that the live camera has."""
+    noise = random.standard_normal(picture.shape, np.float32) * random.uniform(0, 2.5)
+    return np.asarray((picture + noise + 0.5).clip(0, 255), np.uint8)
 
 
 def by_cell(pixels: Picture) -> Picture:

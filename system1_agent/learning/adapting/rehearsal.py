@@ -18,7 +18,7 @@ from ...perception.camera import shipped_model
 from ...perception.images import Picture, decompress, resize
 from ...vocabulary import InputError
 from ..surfaces import Surface
-from .lesson import COLUMNS, DROP, HEIGHT, OBSTACLE, ROW, WIDTH, Lesson, by_cell
+from .lesson import COLUMNS, DROP, HEIGHT, OBSTACLE, ROW, WIDTH, Lesson, by_cell, with_noise
 
 FORMAT = 1
 FILE = "rehearsal.npz"
@@ -107,11 +107,20 @@ def _paste(scene: Scene, rows: Picture, drops: Picture, stage: Lesson, random: G
     # The outermost pixels are mixed with the floor that they stood on, which must not show.
     share = (2 * cv2.GaussianBlur(raised, (3, 3), 0.5) - 1).clip(0, 1)[..., None]
     things = scene.picture[..., random.permutation(3)] * random.uniform(0.75, 1.25)
-    things += random.standard_normal(things.shape, np.float32) * random.uniform(0, 2)
     picture = (stage.picture + share * (things - stage.picture)).clip(0, 255).astype(np.uint8)
+    if random.random() < 0.5:  # or a crisp edge would give the pasted things away
+        around = cv2.dilate(raised, np.ones((5, 5)))[..., None] > 0
+        picture = np.where(around, _with_soft_colours(picture), picture)
     # The floor ends where the place's own does, if that may be nearer, or at what was pasted.
     possible = stage.possible & (rows + 1 < ROW)
     there = (np.abs(ROW - rows) <= 1) & (stage.furthest <= rows + 1)
     possible[OBSTACLE] |= there & ~drops
     possible[DROP] |= there & drops
-    return Lesson(picture, possible)
+    return Lesson(with_noise(picture, random), possible)
+
+
+def _with_soft_colours(picture: Picture) -> Picture:
+    """As JPEG leaves them."""
+    planes = cv2.cvtColor(picture, cv2.COLOR_RGB2YCrCb)
+    planes[..., 1:] = cv2.GaussianBlur(planes, (5, 5), 0.9)[..., 1:]
+    return cv2.cvtColor(planes, cv2.COLOR_YCrCb2RGB)

@@ -20,7 +20,7 @@ from .lesson import COLUMNS, ROWS, Lesson
 from .rehearsal import Rehearsal, staged
 from .trial import Adaptation, mark
 
-OWN_SHARE, STAGED_SHARE, REHEARSED_SHARE = 0.35, 0.47, 0.18
+OWN_SHARE, STAGED_SHARE, REHEARSED_SHARE = 0.47, 0.4, 0.13
 
 
 def teach(course: Course, folder: Path, progress: Progress) -> Adaptation:
