@@ -74,7 +74,12 @@ class Chart:
             if self._waiver and self._waiver.holds(judgment.captured, place):
                 found = self._waiver.without(found)
             found = [self._unreleased(hazard, place) for hazard in found]
-            found = [self._unranged(h, sure, vision_noise(h.points, place)) for h in found]
+            found = [
+                h
+                if h.finding is Finding.DROP
+                else self._unranged(h, sure, vision_noise(h.points, place))
+                for h in found
+            ]
             found = [hazard for hazard in found if len(hazard.points)]
             # Or a box that is taken away would leave a ghost under the picture's edge.
             lasting = [self._unranged(h, sure, SAME_THING) for h in found if h.confidence >= sure]
@@ -172,8 +177,6 @@ class Chart:
 
     def _unranged(self, hazard: Hazard, sure: float, within: float | Floats) -> Hazard:
         """A camera's hazard without what a ranger has measured too, and measured better."""
-        if hazard.finding is Finding.DROP:
-            return hazard
         ranged = [h for found in self._live.values() for h in found if h.sense is Sense.RANGE]
         return hazard.only(gaps(hazard.points, _sure_points(ranged, sure)) > within)
 

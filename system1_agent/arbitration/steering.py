@@ -24,7 +24,8 @@ DRIVER_TURNS = 0.15  # rad/s from which the driver is choosing the heading
 HEADINGS = np.radians(np.arange(-16, 17) * 7.5)
 CHANGE_OF_SIDE = 0.3  # rad that the other side must save, or it would dither
 TURN_COST = 0.15  # m of room that a radian of turning must gain
-SLIGHT = 0.3
+SLIGHT, SHARP = 0.3, 1.0
+CLOSER_LOOK = 0.3  # m of room beyond which an echo is too wide to justify a sharp turn
 TURN_BACK = 0.6  # rad: the most that it turns back, once it has taken a side
 SIDE_HEADINGS = np.radians([15.0, 30.0, 45.0, 60.0, 75.0, 90.0])
 SIDE_SIGHT, ALIKE = 1.0, 0.1
@@ -77,6 +78,8 @@ class Steering:
     def _avoid(self, evidence: Evidence, speed: float, room: float, look: float) -> Velocity:
         envelope, odometer = evidence.envelope, evidence.odometer
         heading = self._best_heading(evidence, look) or (self.side or 1) * ALIGNED * (room < PIVOT)
+        if abs(heading) >= SHARP and room > CLOSER_LOOK and abs(odometer.velocity.turn) < SLIGHT:
+            return Velocity(speed)
         turn = Velocity(turn=turn_rate(heading, envelope))
         if _room(evidence, turn, PIVOT) < envelope.stopping_distance(envelope.least_speed) + 0.05:
             self._backs_until = odometer.place.travelled + LEAST_BACK_UP / 2

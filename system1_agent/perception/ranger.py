@@ -22,6 +22,8 @@ UNCONFIRMED = 0.6
 LOST_MOMENT, LOST_READINGS = 0.5, 8
 LOST_FOR_GOOD = 3.0
 DROP_WIDTH = 0.2
+# Over a ramp's crest the floor sinks away too, but smoothly, and no further than this slope.
+SMOOTH_STEP, CREST_SLOPE = 0.012, 0.05
 
 
 class RangeJudge(Judge[RangeSettings, RangeReading]):
@@ -33,6 +35,7 @@ class RangeJudge(Judge[RangeSettings, RangeReading]):
         self._echoes = Echoes()
         self._good: Judgment | None = None
         self._was_close = False
+        self._sag = 0.0
         self._lost, self._lost_since = 0, 0.0
         self._value, self._value_since = math.nan, 0.0
 
@@ -112,7 +115,9 @@ class RangeJudge(Judge[RangeSettings, RangeReading]):
         reach = min(distance or expected, expected) * math.cos(mount.pitch)
         x, y = mount.x + reach * math.cos(mount.yaw), mount.y + reach * math.sin(mount.yaw)
         radius = max(math.hypot(x, y), 0.01)
-        if depth <= self.settings.drop_depth:
+        if depth < self._sag + SMOOTH_STEP:
+            self._sag = min(max(depth, 0.0), CREST_SLOPE * reach)
+        if depth <= self.settings.drop_depth + self._sag:
             finding, reason = Finding.FREE, "floor"
         else:
             fall = "no floor" if depth == math.inf else f"the floor {depth:.2f} m lower"

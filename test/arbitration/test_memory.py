@@ -171,3 +171,13 @@ def test_the_camera_may_take_back_a_hazard_that_it_still_has_in_view(later, rule
     bench.run(0.1, camera=view(Finding.OBSTACLE, 0.2, 0.6))
     assert bench.decision.rule == "camera"
     assert bench.run(1, camera=view(later, 0.2, 0.7)).rule == rule
+
+
+def test_a_box_that_the_camera_took_for_a_drop_leaves_no_ghost():
+    bench = Bench("front", "camera", moves=True)
+    bench.run(3, x=0.3, front=wall_at(0.7))
+    bench.run(0.5, camera=view(Finding.DROP, 0.12))
+    bench.run(0.1, Override(True), camera=view(Finding.DROP, 0.12))
+    bench.run(0.1, camera=view())
+    bench.give(Override(False))
+    assert bench.run(2, front=echo()).sent.x == 0.3

@@ -178,3 +178,16 @@ def test_a_real_sonar_does_not_hold_the_robot_up(log):
     assert far.mean() >= 0.9 * 0.3
     assert ((far[1:] == 0) & (far[:-1] > 0)).sum() <= minutes
     assert not np.array(speeds)[log.truth < 0.1].any()
+
+
+@pytest.mark.parametrize(
+    ("depths", "label"),
+    [
+        (np.linspace(0, 0.048, 9), "free"),
+        ([0, 0, 0.048, 0.048, 0.048], "drop"),
+        (np.linspace(0, 0.06, 12), "drop"),
+        ([*np.linspace(0, 0.048, 9), 0, 0.045], "drop"),
+    ],
+)
+def test_a_ramps_crest_is_no_drop_but_a_step_or_a_steeper_slope_is(depths, label):
+    assert hear([FLOOR + depth / math.sin(0.4) for depth in depths], mount=DOWN)[-1].label == label

@@ -85,12 +85,9 @@ def _nearest_approach(episode: Episode) -> float:
 
 
 def _hazards(episode: Episode, time: float) -> dict[str, outlines.Outline]:
-    scene = episode.scenario.scene
-    return {"floor": scene.floor.outline} | {
-        name: thing.after(max(time - WAKING, 0.0)).outline
-        for name, thing in scene.things.items()
-        if thing.is_obstacle and time <= episode.taken_away.get(name, math.inf)
-    }
+    scene = episode.scene_at(time)
+    things = {name: thing.outline for name, thing in scene.things.items() if thing.is_obstacle}
+    return {"floor": scene.floor.outline, **things}
 
 
 def _is_brisk(episode: Episode, truth: Truth, step: Step) -> bool:

@@ -21,7 +21,8 @@ def write_debrief(episode: Episode, stem: Path) -> None:
 
 def picture(episode: Episode) -> Image.Image:
     """The route, coloured by action, and what the sensors showed at the end."""
-    view = TopView(episode.scenario.scene, (truth.pose for truth, _ in episode.moments), SIZE)
+    scene = episode.scene_at(episode.moments[-1][0].time)
+    view = TopView(scene, (truth.pose for truth, _ in episode.moments), SIZE)
     for (before, step), (after, _) in pairwise(episode.moments):
         view.extend_route(before.pose, after.pose, step.decision.action)
     newest = {each.sensor: each for _, step in episode.moments for each in step.judgments}

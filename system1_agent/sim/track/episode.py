@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from typing import Protocol
@@ -11,7 +12,7 @@ from ...settings import Settings
 from ...vocabulary import ImageReading, Input, Reading, Step
 from ..gazebo import Gazebo
 from ..robot import Hardware, SimulatedRobot, Truth
-from ..scene import WORLD, Stage
+from ..scene import WORLD, Scene, Stage
 from .faults import Faults
 from .legs import LegUnderWay, LostError
 from .scenario import Fault, Goal, Leg, Scenario
@@ -47,6 +48,14 @@ class Episode:
     frames: dict[float, ImageReading] = field(default_factory=dict)  # by time of arrival
     legs: list[tuple[float, Leg]] = field(default_factory=list)  # and when they began
     taken_away: dict[str, float] = field(default_factory=dict)  # things, and when they went
+
+    def scene_at(self, time: float) -> Scene:
+        things = {
+            name: thing.after(max(time - WAKING, 0.0))
+            for name, thing in self.scenario.scene.things.items()
+            if time <= self.taken_away.get(name, math.inf)
+        }
+        return replace(self.scenario.scene, things=things)
 
 
 class Track:
