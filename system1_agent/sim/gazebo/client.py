@@ -11,20 +11,22 @@ from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from multiprocessing import Pipe
 from pathlib import Path
+from subprocess import Popen
 from typing import Any
 
 from transforms3d.euler import euler2quat
 
-from ...nodes.children import start_child
-from ...vocabulary import Mount
+from ...nodes.children import start_child, stop_children
+from ...vocabulary import InputError, Mount
 from .modules import gz
-from .window import BROADCASTER, open_window
+from .window import BROADCASTER, lacking_for_window, open_window
 
 EntityFactory = gz("msgs.entity_factory_pb2").EntityFactory
 Entity, Pose = gz("msgs.entity_pb2").Entity, gz("msgs.pose_pb2").Pose
 
 STEP = 0.01
 START_PATIENCE = 120.0
+WINDOW_PATIENCE, FIRST_LOOK = 30.0, 3.0
 IRREGULAR_MESSAGES = 3  # a new sensor's first ones race with its creation
 
 _WORLD = """<?xml version="1.0"?>
@@ -63,6 +65,8 @@ class Gazebo:
     def __init__(
         self, contents: str = "", *, window: bool = False, resources: Iterable[Path] = ()
     ) -> None:
+        if window and (why := lacking_for_window()):
+            raise InputError(f"Gazebo's window cannot open: {why}")
         self.time = 0.0
         self.has_window = window
         self._kinds: dict[str, Any] = {}
@@ -81,7 +85,8 @@ class Gazebo:
             "GZ_HOMEDIR": str(self.folder),
             "GZ_SIM_RESOURCE_PATH": os.pathsep.join(filter(None, folders)),
         }
-        self._windows = [open_window(environment, self.folder)] if window else []
+        self._environment = dict(environment)
+        self._windows: list[Popen[bytes]] = []
         # Without a display Ogre renders off screen. Its threads only contend on small images.
         environment |= {"DISPLAY": "", "LP_NUM_THREADS": "0"}
         with theirs, (self.folder / "log").open("w") as log:
@@ -101,11 +106,24 @@ class Gazebo:
         self.close()
 
     def close(self) -> None:
-        for process in (*self._windows, self._process):
-            process.kill()
-            process.wait()
+        stop_children(self._windows)
+        self._process.kill()
+        self._process.wait()
         self._server.close()
         self._folder.cleanup()
+
+    def show(self) -> None:
+        """Opens the window, if it is to have one. What is spawned while it opens, it misses."""
+        if not self.has_window or self._windows:
+            return
+        self._windows.append(window := open_window(self._environment, self.folder))
+        # Or a short drive would be over unseen. The window is told of the world only in a step.
+        deadline = time.monotonic() + WINDOW_PATIENCE
+        while time.monotonic() < deadline and window.poll() is None:
+            if self._ask("is_watched"):
+                deadline = min(deadline, time.monotonic() + FIRST_LOOK)
+            self.step()
+            time.sleep(0.05)
 
     def step(
         self, seconds: float = STEP, joint_speeds: Mapping[tuple[str, str], float] | None = None

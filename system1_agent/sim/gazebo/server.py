@@ -68,6 +68,9 @@ class Server:
                 messages[topic], subscription.unread = subscription.unread, []
         return self._now, messages
 
+    def is_watched(self) -> bool:
+        return any(name.startswith("/gui/") for name in self._node.service_list())
+
     def push(self, wrench: bytes) -> None:
         self._pushes.append(wrench)
 

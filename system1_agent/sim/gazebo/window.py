@@ -2,17 +2,19 @@
 
 import os
 import shutil
+import signal
 import subprocess
 from collections.abc import Mapping
 from pathlib import Path
 
 from ...nodes.children import start_child
-from ...vocabulary import InputError
 from .modules import versions
 
 BROADCASTER = (
     '<plugin filename="gz-sim-scene-broadcaster-system" name="gz::sim::systems::SceneBroadcaster"/>'
 )
+# `gz` leaves the window to a grandchild, which would outlive it. All are in the shell's own group.
+_WITH_ITS_CHILDREN = 'trap "kill -KILL 0" TERM; gz sim -g "$@" & wait'
 
 
 def lacking_for_window() -> str:
@@ -23,12 +25,11 @@ def lacking_for_window() -> str:
 
 
 def open_window(environment: Mapping[str, str], folder: Path) -> subprocess.Popen[bytes]:
-    if why := lacking_for_window():
-        raise InputError(f"Gazebo's window cannot open: {why}")
     version = ["--force-version", versions()["sim"]] if versions()["sim"] else []
     with (folder / "window_log").open("w") as log:
         return start_child(
-            ["gz", "sim", "-g", *version],
+            ["sh", "-c", _WITH_ITS_CHILDREN, "sh", *version],
+            on_orphaned=signal.SIGTERM,
             env=environment,
             stdout=log,
             stderr=log,

@@ -118,6 +118,7 @@ class SimulatedRobot:
         for sensor in self._sensors:
             gazebo.subscribe(sensor.topic, sensor.message, sensor.timing.period)
         gazebo.wait_for([body.TRUTH, *(sensor.topic for sensor in self._sensors)])
+        gazebo.show()
         # Starting when all sensors fire together makes a seed repeat, whatever ran before it.
         cycle = math.lcm(*(round(sensor.timing.period * 1000) for sensor in self._sensors)) / 1000
         gazebo.step(math.ceil((gazebo.time + SETTLING) / cycle) * cycle - gazebo.time)

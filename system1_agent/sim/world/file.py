@@ -9,6 +9,8 @@ import codecs
 import os
 import re
 from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from xml.etree import ElementTree
@@ -40,8 +42,15 @@ class World:
     resources: tuple[Path, ...] = ()  # where its `model://` lead
     notes: tuple[str, ...] = ()
 
-    def started(self, *, window: bool = False) -> Gazebo:
-        return Gazebo(self.contents, window=window, resources=self.resources)
+    @contextmanager
+    def started(self, *, window: bool = False) -> Iterator[Gazebo]:
+        with Gazebo(self.contents, window=window, resources=self.resources) as gazebo:
+            gazebo.step()
+            # Gazebo runs on without what it could not read, and tells only its log.
+            if re.search(r"Server.*Error Code", log := gazebo.log):
+                causes = list(dict.fromkeys(re.findall(r"Msg: (.*?)\.?(?:\x1b.*)?$", log, re.M)))
+                raise InputError(f"Gazebo cannot read the world: {'; '.join(causes[:3])}")
+            yield gazebo
 
 
 def load_world(path: Path) -> World:

@@ -63,7 +63,7 @@ def drive(robot: SimulatedRobot, guard: Guard, trip: Trip) -> Arrival:
         is_there = left is not None and not is_short
         if truth.has_fallen or (harm and trip.speed) or is_there or seconds >= trip.seconds:
             if harm and not seconds:
-                harm += " at the start"
+                harm += " at the start, which must be free floor at height 0"
             late = f"{left:.1f} m from its goal after {seconds:g} s" if is_short else ""
             return Arrival(
                 harm or late, seconds, round(driven, 2), left and round(left, 2), bool(harm)

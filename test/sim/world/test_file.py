@@ -65,6 +65,12 @@ def test_it_warns_of_what_no_sensor_can_find(load):
     assert load(sdf(unseen)).notes == ("no sensor finds what has no <visual>: wall",)
 
 
+def test_what_gazebo_cannot_read_is_no_empty_world(load):
+    world = load(sdf(WALL.replace("1 0 0 0 0 0", "1 zero 0")))
+    with pytest.raises(InputError, match=r"value \[1 zero 0\] for key \[pose\]"), world.started():
+        pass
+
+
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
