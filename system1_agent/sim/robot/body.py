@@ -15,6 +15,8 @@ WHEEL_RADIUS = 0.035
 CASTER_RADIUS = 0.015
 UNDERSIDE, TOP = 0.012, 0.17
 ONLY_SHOWN = 1 << 8
+# A tyre bulges from the shell and reports no contact, so a scene's obstacles lack this bit.
+ROLLS = 1
 
 
 def half_track(robot: RobotSettings) -> float:
@@ -98,7 +100,8 @@ def _ball(name: str, centre: str, radius: float, friction: float) -> str:
     return (
         f'<collision name="{name}"><pose>{centre} 0 0 0</pose>'
         f"<geometry><sphere><radius>{radius}</radius></sphere></geometry><surface><friction>"
-        f"<ode><mu>{friction}</mu><mu2>{friction}</mu2></ode></friction></surface></collision>"
+        f"<ode><mu>{friction}</mu><mu2>{friction}</mu2></ode></friction>"
+        f"<contact><collide_bitmask>{ROLLS}</collide_bitmask></contact></surface></collision>"
     )
 
 
