@@ -47,12 +47,14 @@ from . import messages
 from .agent_node import OK, WARN, AgentNode, Diagnosis, best_effort, run_nodes
 from .command_topics import CommandTopics
 from .health import diagnose_arbiter
+from .news import News
 from .odometry import listen_to_odometry
 from .requests import Requests
 from .views import Views
 from .wiring import unheard_publishers
 
 DECISION_PERIOD = 0.1
+MOST_WAITING = 30  # inputs; all that waits delays the next stop
 LOG_PERIOD = 0.5  # s between lines, so that a decision that flickers cannot flood the log
 
 
@@ -91,6 +93,7 @@ class ArbiterNode(AgentNode):
             for topic, qos in topics.items()
         ]
         self._strangers: set[str] = set()
+        self._news = News()
         # One press must not be lost, whatever its publisher's QoS, nor while the node is inactive.
         for qos in (best_effort(10), QoSProfile(depth=10)):
             self._estop = self.create_subscription(Bool, "system1/estop", self._on_estop, qos)
@@ -179,8 +182,12 @@ class ArbiterNode(AgentNode):
 
     def _on_judgments(self, waiting: list[msg.Judgment]) -> None:
         """All in one step, so that many sensors cost few more decisions than one."""
-        if judgments := list(filter(None, map(self._judgment, waiting))):
+        judgments = list(filter(None, map(self._judgment, waiting)))
+        urgent = list(filter(self._news.is_urgent, judgments))
+        if urgent or len(self._waiting) >= MOST_WAITING:
             self._step(*judgments)
+        else:
+            self._waiting += judgments
 
     def _judgment(self, message: msg.Judgment) -> Judgment | None:
         judgment = messages.judgment_from_message(message)
