@@ -57,7 +57,9 @@ def readings(name: str, sensor: SensorSettings) -> Iterator[Reading]:
     random, own = np.random.default_rng(list(name.encode())), Hardware()
     for _ in range(VARIANTS):
         if sensor.type == "imu":
-            x, y, z = random.normal(0, own.imu.noise + own.imu.vibration * SPEED, 3).tolist()
+            # The floor is smooth: with readings dropped, heaves would add up to a lift.
+            shaking = own.imu.noise + own.imu.vibration * SPEED * np.array([1, 1, 0])
+            x, y, z = random.normal(0, shaking).tolist()
             yield ImuReading(name, 0.0, (x, y, z + 9.81), (x / 20, y / 20, z / 20))
         elif sensor.sense is Sense.FLOOR and sensor.mount:
             floor = random.normal(sensor.mount.z / np.sin(sensor.mount.pitch), own.cliff.noise)

@@ -190,7 +190,10 @@ def running(
     planner: Mapping[str, object] | None = None,
     has_profile: bool = True,
 ) -> Iterator[Rig]:
-    """With so many of each sensor, at so many times their rates. The nodes are only starting."""
+    """With so many of each sensor, at so many times their rates. The nodes are only starting.
+
+    The profile for a camera's driver is the rig's alone: the nodes keep Fast DDS's defaults.
+    """
     with private_graph(), ExitStack() as stack:
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
         # Without a model the planner's node runs all the same, before a port that never answers.

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
+from statistics import median
 from typing import Any
 
 COLUMNS = ("measure", "target", "measured", "met")
@@ -23,9 +24,11 @@ def rows(parts: Mapping[str, Figures]) -> list[list[str]]:
 def _rows(parts: Mapping[str, Figures]) -> Iterator[Row]:
     if steady := parts.get("steady"):
         yield from _steady(steady["stopping"], steady["cruising"])
+    if defaults := parts.get("defaults"):
+        yield _frames("that latency without the camera driver's profile", defaults)
     if start := parts.get("start"):
-        said = f"{start['decision']:.1f} s; {start['motion']:.1f} s until it may move"
-        yield "start to first decision", f"{START:g} s", said, start["decision"] <= START
+        said = f"{_spread(start['decision'])}; it may move after {_spread(start['motion'])}"
+        yield "start to first decision", f"{START:g} s", said, median(start["decision"]) <= START
     if steady and (model := parts.get("model")):
         yield _model(model, steady["stopping"])
     for name in ("rates", "sensors"):
@@ -41,15 +44,15 @@ def _rows(parts: Mapping[str, Figures]) -> Iterator[Row]:
 
 
 def _steady(stopping: Figures, cruising: Figures) -> Iterator[Row]:
-    yield (
-        "frame published to lowered command",
-        f"median {MEDIAN:g} ms, 99th percentile {P99:g} ms",
-        _latency(stopping),
-        stopping["median"] <= MEDIAN and stopping["p99"] <= P99,
-    )
+    yield _frames("frame published to lowered command", stopping)
     share, memory = _all(cruising, "processor"), _all(stopping, "pss")
     yield "processor, all nodes", f"{PROCESSOR:g}% of a core", f"{share:.0f}%", share <= PROCESSOR
     yield "memory (PSS), all nodes", f"{MEMORY:g} MB", f"{memory:.0f} MB", memory <= MEMORY
+
+
+def _frames(measure: str, figures: Figures) -> Row:
+    is_quick = figures["median"] <= MEDIAN and figures["p99"] <= P99
+    return measure, f"median {MEDIAN:g} ms, 99th percentile {P99:g} ms", _latency(figures), is_quick
 
 
 def _model(busy: Figures, quiet: Figures) -> Row:
@@ -90,6 +93,10 @@ def _flat(measure: str, memory: list[float], latency: list[float], digits: int) 
 
 def _latency(figures: Figures) -> str:
     return f"{figures['median']:.1f} and {figures['p99']:.1f} ms, of {figures['samples']} frames"
+
+
+def _spread(seconds: list[float]) -> str:
+    return f"{median(seconds):.1f} s ({min(seconds):.1f} to {max(seconds):.1f})"
 
 
 def _all(figures: Figures, key: str) -> float:

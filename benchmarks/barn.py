@@ -9,17 +9,21 @@ example: ./run bench barn --world 0 30
 from __future__ import annotations
 
 import argparse
+import cmath
 import json
 import math
 import os
 import sys
 from collections.abc import Iterable, Sequence
-from dataclasses import asdict, replace
+from dataclasses import asdict, dataclass, replace
 from itertools import pairwise
 from pathlib import Path
 from xml.etree import ElementTree
 
+import numpy as np
+
 from system1_agent.agent import Agent
+from system1_agent.arbitration.footprint import Footprint
 from system1_agent.settings import Settings, load_settings
 from system1_agent.sim.robot import Hardware, SimulatedRobot, fitted, load_hardware
 from system1_agent.sim.scene import Floor, Scene, Thing
@@ -34,7 +38,7 @@ from ._tables import ROOT, markdown, write_table
 WORLDS = tuple(range(0, 300, 30))
 # The challenge's own task.
 START, GOAL, WITHIN, SECONDS = Pose(-2.25, 3.0, math.pi / 2), complex(-2.25, 13.0), 1.0, 100.0
-COLUMNS = ("world", "outcome", "time (s)", "driven (m)", "left to the goal (m)")
+COLUMNS = ("world", "outcome", "time (s)", "driven (m)", "least gap (cm)")
 
 
 class Route:
@@ -50,7 +54,12 @@ class Route:
         return step
 
 
-def attempt(world: World, settings: Settings, hardware: Hardware, seed: int, stem: Path) -> Arrival:
+@dataclass(frozen=True)
+class Attempt(Arrival):
+    gap: float  # m, the least between its footprint and a cylinder
+
+
+def attempt(world: World, settings: Settings, hardware: Hardware, seed: int, stem: Path) -> Attempt:
     limits, lines = settings.robot, list[str]()
     trip = Trip(
         speed=limits.max_speed,
@@ -64,13 +73,21 @@ def attempt(world: World, settings: Settings, hardware: Hardware, seed: int, ste
         route = Route(Narrator(Agent(settings), lines.append), robot)
         arrival = drive(robot, route, trip)
     ends = [START, Pose(GOAL.real, GOAL.imag), Pose(-4.0, 3.0), Pose(-0.5, 3.0)]
-    view = TopView(_cylinders(world), [*ends, *(pose for pose, _ in route.places)], (400, 800))
+    scene, poses = _cylinders(world), [pose for pose, _ in route.places]
+    view = TopView(scene, [*ends, *poses], (400, 800))
     for (start, action), (end, _) in pairwise(route.places):
         view.extend_route(start, end, action)
     view.label("goal", GOAL.real, GOAL.imag)
-    view.with_robot(limits, route.places[-1][0], ()).save(f"{stem}.png")
+    view.with_robot(limits, poses[-1], ()).save(f"{stem}.png")
     Path(f"{stem}.log").write_text("\n".join([*lines, str(arrival), ""]), encoding="utf-8")
-    return arrival
+    return Attempt(**asdict(arrival), gap=round(_least_gap(scene, poses, Footprint(limits)), 3))
+
+
+def _least_gap(scene: Scene, poses: Iterable[Pose], footprint: Footprint) -> float:
+    centres = np.array([complex(thing.x, thing.y) for thing in scene.things.values()])
+    radii = np.array([thing.length / 2 for thing in scene.things.values()])
+    seen = ((centres - complex(pose.x, pose.y)) * cmath.rect(1, -pose.yaw) for pose in poses)
+    return min(float((footprint.clearance(points) - radii).min()) for points in seen)
 
 
 def _cylinders(world: World) -> Scene:
@@ -82,7 +99,7 @@ def _cylinders(world: World) -> Scene:
     return Scene(floor=Floor(length=100, width=100), things=things)
 
 
-def run(options: argparse.Namespace) -> dict[int, Arrival]:
+def run(options: argparse.Namespace) -> dict[int, Attempt]:
     folder = Path(os.environ.get("SYSTEM1_DATA", ROOT.parent / "shared/data"), "worlds/barn")
     if not folder.is_dir():
         raise InputError(f"there are no worlds in {folder}; set SYSTEM1_DATA")
@@ -122,10 +139,10 @@ def main(arguments: Sequence[str] | None = None) -> int:
     rows = [
         [
             str(number),
-            _outcome(each),
+            each.failure or "arrived",
             f"{each.seconds:.0f}",
             f"{each.driven:.1f}",
-            f"{each.left:.1f}",
+            f"{100 * each.gap:.1f}",
         ]
         for number, each in arrivals.items()
     ]
@@ -140,12 +157,6 @@ def main(arguments: Sequence[str] | None = None) -> int:
     else:
         print(f"{markdown(COLUMNS, rows)}\n\n{note}")
     return int(contacts > 0)
-
-
-def _outcome(arrival: Arrival) -> str:
-    if arrival.harmed:
-        return arrival.failure
-    return "out of time" if arrival.failure else "arrived"
 
 
 if __name__ == "__main__":

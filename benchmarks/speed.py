@@ -11,7 +11,6 @@ from __future__ import annotations
 import argparse
 import json
 import os
-import statistics
 import sys
 import threading
 import time
@@ -29,7 +28,7 @@ from ._rig import SELDOM, Figures, Rig, children, processor_seconds, running
 from ._tables import ROOT, markdown, write_table
 
 SETTLING, CRUISING, UNDER_LOAD = 5.0, 30.0, 12.0  # s
-STARTS = 5
+STARTS = 7
 NOTE = (
     "Between real processes, with a 640x480 camera at 15 Hz, six rangers at 20 Hz and an IMU at "
     "100 Hz. docs/speed.md has the method."
@@ -45,13 +44,19 @@ def steady(options: argparse.Namespace) -> Figures:
         }
 
 
+def defaults(options: argparse.Namespace) -> Figures:
+    with running(has_profile=False) as rig:
+        _settle(rig)
+        return rig.time_frames(options.seconds)
+
+
 def start(_: argparse.Namespace) -> Figures:
     times = []
     for _run in range(1 + STARTS):  # the first fills the caches of the disk and of Python
         with running() as rig:
             rig.await_motion()
             times.append((rig.first_decision, rig.first_motion))
-    decision, motion = (statistics.median(each) for each in zip(*times[1:], strict=True))
+    decision, motion = zip(*times[1:], strict=True)
     return {"decision": decision, "motion": motion}
 
 
@@ -91,7 +96,7 @@ def soak(options: argparse.Namespace) -> Figures:
 
 
 PARTS: dict[str, Callable[[argparse.Namespace], Figures]] = {
-    part.__name__: part for part in (steady, start, model, rates, sensors, core, soak)
+    part.__name__: part for part in (steady, defaults, start, model, rates, sensors, core, soak)
 }
 
 

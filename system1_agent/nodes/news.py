@@ -1,11 +1,11 @@
 """Tells the judgments that need a decision at once from those that can wait for the next one.
 
 Most only repeat the last, or put things further off. Those wait a tick at the most, which the
-envelope allows for, and that saves the arbiter half of its decisions.
+envelope allows for, and that saves the arbiter a third of its decisions.
 """
 
 from ..perception.judge import SAME_CONFIDENCE, SAME_DISTANCE
-from ..vocabulary import Judgment, Sector
+from ..vocabulary import Finding, Judgment, Sector
 
 SAME_ANGLE = 0.02  # rad
 
@@ -30,10 +30,11 @@ def _gist(j: Judgment) -> tuple[object, ...]:
 
 
 def _is_no_worse(new: Sector, old: Sector) -> bool:
+    slack = SAME_DISTANCE if new.finding is Finding.FREE else 0.0
     return (
         new.finding is old.finding
         and abs(new.bearing - old.bearing) + abs(new.width - old.width) < SAME_ANGLE
-        and new.distance > old.distance - SAME_DISTANCE
+        and new.distance >= old.distance - slack
         and new.near < old.near + SAME_DISTANCE
         and abs(new.confidence - old.confidence) < SAME_CONFIDENCE
     )

@@ -16,7 +16,7 @@ def follows(**changes):
     return news.is_urgent(replace(FIRST, **{"captured": 10.1, **changes}))
 
 
-@pytest.mark.parametrize("distance", [0.995, 1.0, 2.0])
+@pytest.mark.parametrize("distance", [1.0, 2.0])
 def test_what_is_no_nearer_can_wait(distance):
     assert not follows(sectors=(WALL._replace(distance=distance),))
 
@@ -24,7 +24,7 @@ def test_what_is_no_nearer_can_wait(distance):
 @pytest.mark.parametrize(
     "changes",
     [
-        {"distance": 0.98},
+        {"distance": 0.999},
         {"distance": math.nan},
         {"finding": Finding.DROP},
         {"bearing": 0.1},
