@@ -40,7 +40,7 @@ from ._tables import ROOT, markdown, write_table
 ROBOT = ROOT / "config/demo.yaml"
 LAPS, TARGET, LEAST_CASES = 5, 0.8, 10
 START = -4.0
-ROUTES = {"marks": (Mode.GUARD, 6, 0.9), "objects": (Mode.AUTO, 5, 1.6)}  # things, and m apart
+ROUTES = {"marks": (Mode.GUARD, 6, 1.0), "objects": (Mode.AUTO, 5, 1.6)}  # things, and m apart
 OPERATOR_DELAY = 0.5  # s
 
 
@@ -107,6 +107,13 @@ class Home:
             yield verdict or fallback_verdict(case)
 
 
+def painted(name: str, thing: Thing) -> dict[str, Thing]:
+    """A flat picture of it, with a shaded front. The camera seldom stops for a plain patch."""
+    top = replace(thing, length=thing.length + 0.03, height=0.002, material=Material.PAINT)
+    front = replace(top, x=top.x - 0.07, height=0.001, brightness=top.brightness / 2)
+    return {name: top, f"{name}_front": front}
+
+
 def lay_out(route: str, seed: int) -> Scene:
     draw = random.Random(f"{route}/{seed}")
     _, count, spacing = ROUTES[route]
@@ -124,8 +131,9 @@ def lay_out(route: str, seed: int) -> Scene:
             saturation=draw.uniform(0.6, 0.9),
             brightness=draw.uniform(0.2, 0.7),
         )
-        flat = replace(thing, height=0.001, material=Material.PAINT)
-        things[f"thing{number}"] = flat if route == "marks" else thing
+        things |= (
+            painted(f"thing{number}", thing) if route == "marks" else {f"thing{number}": thing}
+        )
     patterns = (Pattern.PLANKS, Pattern.TILES, Pattern.SPECKLES)
     floor = Floor(
         pattern=patterns[seed % len(patterns)],
@@ -151,10 +159,11 @@ def lap_of(route: str, seed: int, number: int) -> Scenario:
 
 
 def with_real_objects(lap: Scenario) -> Scenario:
-    """Each has its mark's place, outline and colour, and is carried off once the robot stands."""
+    """Each has its mark's place, width and colours, and is carried off once the robot stands."""
     things = {
-        name: replace(mark, height=0.03, material=Material.SOFT)
+        name: replace(mark, x=mark.x - 0.07, height=0.03, material=Material.SOFT)
         for name, mark in lap.scene.things.items()
+        if not name.endswith("_front")
     }
     legs, drive = {}, lap.legs["lap"]
     for before, name in zip(["", *things], things, strict=False):
