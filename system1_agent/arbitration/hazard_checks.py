@@ -56,18 +56,17 @@ def touched_obstacle(s: Situation) -> Iterator[Limit]:
 
 
 def unconfirmed_echo(s: Situation) -> Iterator[Limit]:
-    slow = s.capped_at(s.settings.robot.slow_speed)
     for encounter in doubts(s):
-        hazard = encounter.hazard
-        if hazard.sense is Sense.RANGE:
-            scale = max(slow, s.braking_for(encounter.room))
-            yield Limit(scale, _account(s, encounter), hazard.sensor, hazard.confidence)
+        if encounter.hazard.sense is Sense.RANGE:
+            yield _doubting(s, encounter, _slowing(s, encounter))
 
 
 def doubt(s: Situation) -> Iterator[Limit]:
     for encounter in _lasting_doubts(s):
         if encounter.hazard.confidence >= s.settings.confidence.unsure:
-            yield _doubting(s, encounter, s.capped_at(s.settings.robot.slow_speed))
+            is_likely_floor = encounter.hazard.finding is Finding.FREE
+            slow = s.capped_at(s.settings.robot.slow_speed)
+            yield _doubting(s, encounter, _slowing(s, encounter) if is_likely_floor else slow)
 
 
 def deep_doubt(s: Situation) -> Iterator[Limit]:
@@ -97,6 +96,11 @@ def _sure(s: Situation, *senses: Sense) -> Iterator[Encounter]:
 def _braking(s: Situation, encounter: Encounter, reason: str) -> Limit:
     hazard = encounter.hazard
     return Limit(s.braking_for(encounter.room), reason, hazard.sensor, hazard.confidence)
+
+
+def _slowing(s: Situation, encounter: Encounter) -> float:
+    """As for a hazard, but to no less than `slow_speed`. Most doubts end before they come near."""
+    return max(s.capped_at(s.settings.robot.slow_speed), s.braking_for(encounter.room))
 
 
 def _doubting(s: Situation, encounter: Encounter, scale: float) -> Limit:

@@ -204,3 +204,13 @@ def test_auto_with_nothing_to_do_only_guards_its_driver():
     bench.give(Order("1", Move.FORWARD, 0.0))
     bench.run(3.5, x=0.3, camera=low_object_at(1.0))
     assert bench.cases[-1].answers == ("wait", "ask_operator")
+
+
+@pytest.mark.parametrize(
+    ("finding", "distance", "speed"),
+    [(Finding.FREE, 0.4, 0.4), (Finding.FREE, 0.15, 0.15), (Finding.OBSTACLE, 0.4, 0.15)],
+)
+def test_what_is_likely_floor_slows_it_only_when_near_but_opens_a_case(finding, distance, speed):
+    bench = Bench("front", "camera")
+    assert bench.run(1, x=0.4, camera=view(finding, distance, 0.7)).sent.x == pytest.approx(speed)
+    assert [case.kind for case in bench.cases] == ["doubt"]
