@@ -7,8 +7,8 @@ import math
 from dataclasses import replace
 
 import numpy as np
-from numpy.typing import NDArray
 
+from ...perception.images import Picture
 from ...settings import Settings
 from ...vocabulary import ImageReading, Odometry, RangeReading, Reading, Sense
 from ..robot import TICK, SimulatedRobot
@@ -17,8 +17,7 @@ from ..robot.sonar import LOST
 from ..scene import Scene
 from .scenario import Fault
 
-Pixels = NDArray[np.float32]
-
+FINGER = np.array([110, 45, 35], np.float32)
 GAIN_NOISE = 4.0  # grey levels that a camera's gain adds in the dimmest light
 SHOVE_FORCE, SHOVE_TWIST, SHOVE_TIME = 32.0, 1.5, 0.1  # N, Nm and s: a kick from the side
 TIP_ANGLE, TIP_TIME = 0.43, 0.4  # rad, and s to get there
@@ -92,19 +91,19 @@ class Faults:
         noise = GAIN_NOISE * (1 - scene.exposure)
         if is_covered:
             # A finger or a cloth lets some light through.
-            pixels, noise = _glow(frame, self._sun, 0.5, 0.6, 0.6) * np.float32([110, 45, 35]), 2.0
+            pixels, noise = _glow(frame, self._sun, 0.5, 0.6, 0.6) * FINGER, 2.0
         else:
             pixels = pixels * scene.exposure + 255 * scene.glare * _glare(frame, self._sun)
         pixels = pixels + noise * self._random.standard_normal(shape, np.float32)
         return replace(frame, data=pixels.clip(0, 255).astype(np.uint8).tobytes())
 
 
-def _glare(frame: ImageReading, sun: float) -> Pixels:
+def _glare(frame: ImageReading, sun: float) -> Picture:
     """A low lamp ahead: its bloom, its streak on a glossy floor, and a veil over everything."""
     return _glow(frame, sun, 0.15, 0.2, 0.25) + 0.7 * _glow(frame, sun, 0.6, 0.07, 0.3) + 0.15
 
 
-def _glow(frame: ImageReading, x: float, y: float, width: float, height: float) -> Pixels:
+def _glow(frame: ImageReading, x: float, y: float, width: float, height: float) -> Picture:
     """A soft spot of light, placed and sized in shares of the picture."""
     across = np.exp(-(((np.linspace(0, 1, frame.width) - x) / width) ** 2))
     down = np.exp(-(((np.linspace(0, 1, frame.height) - y) / height) ** 2))
