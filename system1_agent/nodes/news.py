@@ -13,16 +13,28 @@ SAME_ANGLE = 0.02  # rad
 class News:
     def __init__(self) -> None:
         self._last: dict[str, Judgment] = {}
+        self._last_urgent: dict[str, Judgment] = {}  # or small changes would add up unnoticed
 
     def is_urgent(self, judgment: Judgment) -> bool:
-        last, self._last[judgment.sensor] = self._last.get(judgment.sensor), judgment
-        return not (
+        sensor = judgment.sensor
+        last, self._last[sensor] = self._last.get(sensor), judgment
+        if (
             last
-            and _gist(judgment) == _gist(last)
             and 0 <= judgment.captured - last.captured < last.valid_for
-            and abs(judgment.confidence - last.confidence) < SAME_CONFIDENCE
-            and all(map(_is_no_worse, judgment.sectors, last.sectors))
-        )
+            and _adds_nothing(judgment, last)
+            and _adds_nothing(judgment, self._last_urgent[sensor])
+        ):
+            return False
+        self._last_urgent[sensor] = judgment
+        return True
+
+
+def _adds_nothing(new: Judgment, old: Judgment) -> bool:
+    return (
+        _gist(new) == _gist(old)
+        and abs(new.confidence - old.confidence) < SAME_CONFIDENCE
+        and all(map(_is_no_worse, new.sectors, old.sectors))
+    )
 
 
 def _gist(j: Judgment) -> tuple[object, ...]:

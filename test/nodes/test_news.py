@@ -52,3 +52,9 @@ def test_a_sector_that_could_lower_the_command_cannot(changes):
 )
 def test_nor_can_any_other_change(changes):
     assert follows(**changes)
+
+
+def test_small_changes_add_up():
+    news = News()
+    fading = [replace(FIRST, confidence=1 - 0.015 * step) for step in range(5)]
+    assert [news.is_urgent(each) for each in fading] == [True, False, True, False, True]
