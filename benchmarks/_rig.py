@@ -28,6 +28,8 @@ from rclpy.serialization import serialize_message
 from system1_agent import msg
 from system1_agent.nodes.agent_node import OK, quickest_executor
 from system1_agent.nodes.children import start_child, stop_children
+from system1_agent.nodes.messages import seconds as stamp_seconds
+from system1_agent.nodes.unread import Unread
 from system1_agent.settings import Settings
 from system1_agent.sim.isolation import private_graph
 from system1_agent.sim.ros.messages import message_type, reading_to_message
@@ -41,6 +43,7 @@ DRIVERS_PROFILE = ROOT / "config/fastdds_images.xml"
 PATIENCE = 60.0
 OFTEN, SELDOM = 0.1, 5.0  # s at full speed before the box is shown again
 UNANSWERED = 1.0  # s that a frame counts as, if nothing is lowered by then
+AGES_RATE = 47.0  # Hz, in step with no sensor
 Figures = dict[str, Any]
 
 
@@ -51,6 +54,7 @@ class Rig:
         self.log, self.pid = log, 0
         self.started = self.first_decision = self.first_motion = 0.0
         self.latencies: list[float] = []  # ms
+        self._ages: list[float] = []
         self.cases = 0
         self.warnings: dict[str, str] = {}
         self._node = node = rclpy.create_node("rig")
@@ -92,11 +96,28 @@ class Rig:
                 send()
             self._executor.spin_once(timeout_sec=max(self._streams[0][0] - time.perf_counter(), 0))
 
+    def await_nodes(self) -> None:
+        deadline = time.perf_counter() + 2 * PATIENCE
+        while not (self.first_decision and "ready" in self._said().splitlines()):
+            if time.perf_counter() > deadline:
+                raise InputError(f"the nodes did not start:\n{self._said()[-1500:]}")
+            self.play(0.2)
+
     def await_motion(self) -> None:
         self.play(PATIENCE, lambda: self.first_motion)
         if not self.first_motion:
-            said = self.log.read_text(errors="replace")[-1500:]
+            said = self._said()[-1500:]
             raise InputError(f"the robot was never let go: {self._decision}\n{said}")
+
+    def watch_ages(self) -> None:
+        """From now on, of the newest judgment every so often: a queue shows even at rest."""
+        # On a node that no executor knows, so that the rig is not woken for each.
+        judgments = Unread(rclpy.create_node("ages"), msg.Judgment, "system1/judgments")
+
+        def sample() -> None:
+            self._ages += [time.time() - stamp_seconds(each.captured) for each in judgments.take()]
+
+        self._every(AGES_RATE, sample)
 
     def time_frames(self, seconds: float) -> Figures:
         """With the box shown as often as the robot has recovered from it."""
@@ -107,13 +128,13 @@ class Rig:
 
     def measure(self, seconds: float, pause: float) -> Figures:
         """Of these next seconds: latency in ms, processor in % of a core, and memory in MB."""
-        self.latencies, self.warnings, cases = [], {}, self.cases
+        self.latencies, self._ages, self.warnings, cases = [], [], {}, self.cases
         self._pause = pause
         pids, began = processes(self.pid), time.perf_counter()
         before = {name: processor_seconds(pid) for name, pid in pids.items()}
         self.play(seconds)
         if processes(self.pid) != pids:
-            raise InputError(f"a node died:\n{self.log.read_text(errors='replace')[-1500:]}")
+            raise InputError(f"a node died:\n{self._said()[-1500:]}")
         took, ms = time.perf_counter() - began, self.latencies
         return {
             "seconds": took,
@@ -121,6 +142,7 @@ class Rig:
             "unanswered": ms.count(UNANSWERED * 1000),
             "median": float(np.median(ms)) if ms else None,
             "p99": float(np.percentile(ms, 99)) if ms else None,
+            "age": 1000 * float(np.mean(self._ages)) if self._ages else None,
             "processor": {
                 n: 100 * (processor_seconds(p) - before[n]) / took for n, p in pids.items()
             },
@@ -129,6 +151,9 @@ class Rig:
             "cases": self.cases - cases,
             "warnings": self.warnings,
         }
+
+    def _said(self) -> str:
+        return self.log.read_text(errors="replace")
 
     def _every(self, rate: float, send: Callable[[], None]) -> None:
         # No two drivers keep step, so a frame meets every phase of the others.

@@ -11,7 +11,7 @@ MEDIAN, P99 = 15.0, 28.0  # ms
 PROCESSOR, MEMORY, START = 35.0, 400.0, 3.0  # % of a core, MB and s
 BUSY_FACTOR, BUSY_CORE = 2.0, 80.0  # and the % of a core that counts as busy
 LOAD, FLAT = 10, 0.05
-QUEUE_FACTOR = 1.5  # by which a later latency may exceed an earlier one that was as noisy
+QUEUE_FACTOR = 1.5  # by which a later age may exceed an earlier one that was as noisy
 Figures = Mapping[str, Any]
 Row = tuple[str, str, str, bool]
 
@@ -33,7 +33,7 @@ def _rows(parts: Mapping[str, Figures]) -> Iterator[Row]:
         yield _model(model, steady["stopping"])
     for name in ("rates", "sensors"):
         if steady and name in parts:
-            yield _load(name, parts[name], steady["cruising"])
+            yield _load(name, parts[name], steady["stopping"])
     if core := parts.get("core"):
         measure = f"{core['decisions']:,} decisions through the core"
         yield _flat(measure, core["own"], core["milliseconds"], digits=3)
@@ -67,16 +67,18 @@ def _model(busy: Figures, quiet: Figures) -> Row:
 
 def _load(name: str, loaded: Figures, usual: Figures) -> Row:
     early, late = loaded["early"], loaded["late"]
-    cost = _all(loaded["cruising"], "processor") / _all(usual, "processor")
+    cost = _all(late, "processor") / _all(usual, "processor")
     full = sorted(key.removeprefix("load of ") for key in late["warnings"] if "load of " in key)
-    dropping = f"{' and '.join(full)} told of dropping" if full else "it told of no dropping"
-    medians = [each["median"] for each in (early, late)]
+    dropping = f"{', '.join(full)} told of dropping" if full else "none told of dropping"
+    moving = (
+        f"frames took {late['median']:.0f} ms" if late["samples"] else "it kept below its speed"
+    )
     return (
         f"ten times the {name}",
         "ten times the processor, and no queue",
-        f"{cost:.1f} times; median latency {medians[0]:.0f} ms, "
-        f"and later {medians[1]:.0f} ms; {dropping}",
-        cost <= LOAD and medians[1] <= QUEUE_FACTOR * medians[0],
+        f"{cost:.1f} times; judgments were {early['age']:.0f} ms old, and later {late['age']:.0f}; "
+        f"{dropping}; {moving}",
+        cost <= LOAD and late["age"] <= QUEUE_FACTOR * early["age"],
     )
 
 

@@ -24,10 +24,10 @@ from system1_agent.sim.ollama import own_ollama
 from system1_agent.vocabulary import InputError
 
 from . import _million, _speed_table
-from ._rig import SELDOM, Figures, Rig, children, processor_seconds, running
+from ._rig import OFTEN, SELDOM, Figures, Rig, children, processor_seconds, running
 from ._tables import ROOT, markdown, write_table
 
-SETTLING, CRUISING, UNDER_LOAD = 5.0, 30.0, 12.0  # s
+SETTLING, CRUISING, UNDER_LOAD = 5.0, 30.0, 15.0  # s
 STARTS = 7
 NOTE = (
     "Between real processes, with a 640x480 camera at 15 Hz, six rangers at 20 Hz and an IMU at "
@@ -106,9 +106,10 @@ def _settle(rig: Rig) -> None:
 
 
 def _under_load(rig: Rig) -> Figures:
-    _settle(rig)
-    early, cruising = rig.time_frames(UNDER_LOAD), rig.measure(UNDER_LOAD, SELDOM)
-    return {"early": early, "cruising": cruising, "late": rig.time_frames(UNDER_LOAD)}
+    rig.await_nodes()  # past capacity it may rightly never move
+    rig.watch_ages()
+    rig.play(SETTLING)
+    return {"early": rig.measure(UNDER_LOAD, OFTEN), "late": rig.measure(UNDER_LOAD, OFTEN)}
 
 
 @contextmanager

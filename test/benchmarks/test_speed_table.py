@@ -1,0 +1,52 @@
+"""The speed table calls a miss a miss."""
+
+import pytest
+
+from benchmarks._speed_table import rows
+
+
+def span(median=10.0, p99=20.0, processor=15.0, pss=150.0, own=100.0, **more):
+    twice = {"processor": processor, "pss": pss, "own": own}
+    figures = {key: {"arbiter": value, "camera_judge": value} for key, value in twice.items()}
+    return {"median": median, "p99": p99, "samples": 200, "warnings": {}, **figures, **more}
+
+
+MET = {
+    "steady": {"stopping": span(), "cruising": span()},
+    "defaults": span(),
+    "start": {"decision": [1.0, 2.0, 4.0], "motion": [2.0, 3.0, 4.0]},
+    "model": span(median=19, model=95),
+    "rates": {"early": span(age=10), "late": span(age=12, processor=60)},
+    "sensors": {"early": span(age=90), "late": span(None, None, age=80, samples=0)},
+    "core": {"decisions": 10**6, "own": [100, 101], "milliseconds": [0.3, 0.31]},
+    "soak": {"minutes": 20.0, "first": span(), "last": span(own=104)},
+}
+
+
+def missed(**parts):
+    return [measure for measure, *_, met in rows(MET | parts) if met != "yes"]
+
+
+def test_figures_within_their_targets_are_met():
+    assert len(rows(MET)) == 10
+    assert missed() == []
+
+
+@pytest.mark.parametrize(
+    ("part", "change", "measure"),
+    [
+        ("steady", {"stopping": span(p99=29)}, "frame published"),
+        ("steady", {"stopping": span(pss=201)}, "memory"),
+        ("steady", {"cruising": span(processor=18)}, "processor"),
+        ("start", {"decision": [1.0, 3.1, 4.0]}, "start"),
+        ("model", {"p99": 41}, "language model"),
+        ("model", {"model": 30}, "language model"),
+        ("rates", {"late": span(age=30)}, "rates"),
+        ("rates", {"late": span(age=10, processor=151)}, "rates"),
+        ("core", {"own": [100, 106]}, "core"),
+        ("soak", {"last": span(median=10.6)}, "minutes"),
+    ],
+)
+def test_each_target_can_be_missed(part, change, measure):
+    (only,) = missed(**{part: MET[part] | change})
+    assert measure in only
