@@ -59,7 +59,8 @@ def fill(folder: Path) -> Path:
     return config
 
 
-def ask_about_each_mark() -> list[Any]:
+def ask_about_each_mark() -> list[tuple[Any, float]]:
+    """Each verdict, with the seconds that it took through ROS and back."""
     node = rclpy.create_node("habit_speed")
     grounds = node.create_publisher(Image, GROUND_TOPIC, 5)
     server = ActionClient(node, Deliberate, "system1/deliberate")
@@ -82,11 +83,12 @@ def ask_about_each_mark() -> list[Any]:
         case = Case(
             str(number), CaseKind.BLOCKED, now, Mode.GUARD, *about, sensor="eye", releasable=True
         )
+        asked = time.monotonic()
         sent = server.send_goal_async(Deliberate.Goal(situation=case_to_message(case)))
         wait(sent.done)
         ended = sent.result().get_result_async()
         wait(ended.done)
-        verdicts.append(ended.result().result.verdict)
+        verdicts.append((ended.result().result.verdict, time.monotonic() - asked))
     return verdicts
 
 
@@ -101,14 +103,16 @@ def main() -> int:
         finally:
             rclpy.try_shutdown()
             stop_children([server])
-    times = [1000 * verdict.took for verdict in verdicts if verdict.by == "habit"]
+    times = [1000 * verdict.took for verdict, _ in verdicts if verdict.by == "habit"]
     median, high, most = np.percentile(times or [np.nan], [50, 99, 100])
     columns = ["answered by a habit", "median (ms)", "99% (ms)", "most (ms)", "target (ms)"]
     figures = [f"{each:.1f}" for each in (median, high, most, TARGET)]
     rows = [[f"{len(times)} of {len(verdicts)}", *figures]]
     note = f"The real escalation server, with {MAX_HABITS} habits of {MAX_PICTURES} pictures each."
+    trip = 1000 * np.median([seconds for _, seconds in verdicts])
+    note += f" The action's whole round trip took {trip:.1f} ms at the median."
     write_table(ROOT / "out/tables/habit_speed.json", "Habits' speed", note, columns, rows)
-    print(markdown(columns, rows))
+    print(f"{markdown(columns, rows)}\n\n{note}")
     return int(not high < TARGET)
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import asyncio
 import time
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Coroutine, Iterator
 from contextlib import suppress
 from dataclasses import asdict, replace
 from functools import partial
@@ -36,7 +36,7 @@ from ..deliberation.missions.word_list import WordList
 from ..recording.storage import storage_folder
 from ..settings import Settings
 from ..settings.planner import Backend
-from ..vocabulary import Decider, Event, InputError, Move, Order, Report, Sense
+from ..vocabulary import Case, Decider, Event, InputError, Move, Order, Report, Sense, Verdict
 from .agent_node import ERROR, OK, WARN, AgentNode, Diagnosis, run_nodes
 from .case_messages import case_from_message, outcome_from_message, verdict_to_message
 from .coroutines import Coroutines
@@ -83,7 +83,7 @@ class EscalationNode(AgentNode):
         cameras = sum(sensor.sense is Sense.VISION for sensor in self.settings.sensors.values())
         self._grounds = Unread(self, Image, GROUND_TOPIC, max(2 * cameras - 1, 1))
         if self.settings.habits.enabled:
-            self.listen(msg.Outcome, "system1/outcomes", self._on_outcome, 50)
+            self.listen(msg.Outcome, "system1/outcomes", self._learn, 50)
         for name, tool in tools.items():
             coroutines.offer(Trigger, f"system1/tools/{name}", partial(_trigger, tool))
         coroutines.serve(Deliberate, "system1/deliberate", self._deliberate)
@@ -118,28 +118,35 @@ class EscalationNode(AgentNode):
         if self._tool_faults:
             yield Diagnosis("tools", ERROR, "; ".join(self._tool_faults))
 
-    async def _deliberate(self, goal: Any, feedback: Feedback) -> tuple[Any, bool]:
+    def _deliberate(self, goal: Any, feedback: Feedback) -> Coroutine[Any, Any, tuple[Any, bool]]:
+        """Habits live on the executor's thread: on the loop's, they would wait for it in turns."""
         started = time.monotonic()
         try:
             case = case_from_message(goal.situation)
         except InputError as error:
-            return Deliberate.Result(verdict=msg.Verdict(reason=str(error))), False
+            return _refuse(str(error))
         if not self.active:
-            return Deliberate.Result(verdict=msg.Verdict(reason="the server is not active")), False
-
-        def progress(stage: str) -> None:
-            feedback(Deliberate.Feedback(stage=stage, elapsed=time.monotonic() - started))
-
+            return _refuse("the server is not active")
         for outcome in goal.outcomes[-MAX_OUTCOMES:]:
             self._learn(outcome)
         self._look()
-        verdict = self._habits.answer(case)
-        if verdict is None:
-            allowed = goal.deadline if goal.deadline > 0 else self.settings.planner.deadline
-            background = self._desk.background(case)
-            left = min(allowed, MAX_DEADLINE) - (time.monotonic() - started)
-            verdict = await decide(case, background, self._adviser, left, progress)
-        verdict = replace(verdict, took=time.monotonic() - started)
+        if verdict := self._habits.answer(case):
+            return self._give(replace(verdict, took=time.monotonic() - started))
+        return self._consult(case, goal.deadline, started, feedback)
+
+    async def _consult(
+        self, case: Case, deadline: float, started: float, feedback: Feedback
+    ) -> tuple[Any, bool]:
+        def progress(stage: str) -> None:
+            feedback(Deliberate.Feedback(stage=stage, elapsed=time.monotonic() - started))
+
+        allowed = deadline if deadline > 0 else self.settings.planner.deadline
+        background = self._desk.background(case)
+        left = min(allowed, MAX_DEADLINE) - (time.monotonic() - started)
+        verdict = await decide(case, background, self._adviser, left, progress)
+        return await self._give(replace(verdict, took=time.monotonic() - started))
+
+    async def _give(self, verdict: Verdict) -> tuple[Any, bool]:
         self._verdicts[verdict.by] += 1
         return Deliberate.Result(verdict=verdict_to_message(verdict)), True
 
@@ -164,15 +171,9 @@ class EscalationNode(AgentNode):
 
     def _on_event(self, message: msg.Event) -> None:
         event = Event(seconds(message.stamp), message.name, message.detail)
-        self._coroutines.on_loop(self._hear, event)
-
-    def _hear(self, event: Event) -> None:
-        self._desk.take_event(event)
+        self._coroutines.on_loop(self._desk.take_event, event)
         self._look()
         self._habits.hear(event)
-
-    def _on_outcome(self, message: msg.Outcome) -> None:
-        self._coroutines.on_loop(self._learn, message)
 
     def _learn(self, message: msg.Outcome) -> None:
         with suppress(InputError):  # no arbiter sent it
@@ -192,6 +193,10 @@ class EscalationNode(AgentNode):
     def _on_report(self, m: msg.Report) -> None:
         report = Report(m.order_id, m.done, m.amount, m.estimated, m.reason)
         self._coroutines.on_loop(self._orders.take, report)
+
+
+async def _refuse(reason: str) -> tuple[Any, bool]:
+    return Deliberate.Result(verdict=msg.Verdict(reason=reason)), False
 
 
 async def _trigger(tool: UserTool, _: Any) -> Any:
