@@ -34,7 +34,7 @@ from system1_agent.sim.homes.home import Home
 from ._tables import ROOT, markdown, write_table
 from .sensors import DATA
 
-HOMES = ("paving", "pebbles", "play_mat")  # the method was tuned in another: cubes
+HOMES = ("paving", "pebbles", "play_mat")
 TAUGHT, FRESH = 300, 120  # s of driving
 EACH_LABEL, DRAWS = 10, 10
 NEAR_COPY = 0.9  # the correlation of two grey 16x16 thumbnails
@@ -122,7 +122,7 @@ def _draws(place: Path, draws: int) -> np.ndarray:
     photos, random, results = find_photos(place), np.random.default_rng(0), []
     labels = np.array([photo.label for photo in photos])
     grey = [cv2.cvtColor(resize(photo.read(), 16, 16), cv2.COLOR_RGB2GRAY) for photo in photos]
-    alike = np.corrcoef([each.ravel() for each in grey]) >= NEAR_COPY
+    alike = np.asarray(np.corrcoef([each.ravel() for each in grey]) >= NEAR_COPY)
     shipped = np.array(score_photos(camera_judge(), place)[0].said)
     for _ in range(draws):
         given = np.concatenate(

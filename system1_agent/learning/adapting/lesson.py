@@ -24,7 +24,7 @@ class Lesson(NamedTuple):
     @property
     def nearest(self) -> Picture:
         """For each column, the lowest row in which the floor may end."""
-        return np.asarray(ROWS - 1 - self.possible.any(0)[::-1].argmax(0))
+        return np.asarray(ROWS - 1 - self.possible[:, ::-1].any(0).argmax(0))
 
     @property
     def furthest(self) -> Picture:
