@@ -45,7 +45,7 @@ def mark(number: int, visit: int) -> bytes:
     (top, left), (length, width) = chance.integers(16, 21, 2), looks.integers(5, 16, 2)
     cells = np.full((GROUND_CELLS, GROUND_CELLS, 4), 170.0)
     cells[top : top + length, left : left + width, :3] = looks.uniform(20, 120, 3)
-    return (cells + chance.normal(0, 3, cells.shape)).astype(np.uint8).tobytes()
+    return bytes((cells + chance.normal(0, 3, cells.shape)).astype(np.uint8))
 
 
 def fill(folder: Path) -> Path:

@@ -117,7 +117,7 @@ def painted(name: str, thing: Thing) -> dict[str, Thing]:
 def lay_out(route: str, seed: int) -> Scene:
     draw = random.Random(f"{route}/{seed}")
     _, count, spacing = ROUTES[route]
-    things = {}
+    things: dict[str, Thing] = {}
     for number in range(count):
         thing = Thing(
             x=START + 0.9 + number * spacing,
