@@ -29,7 +29,7 @@ WIDTH, HEIGHT = 640, 480
 VARIANTS, PICTURES = 211, 7  # of each sensor's noise, and of each view
 WALLS = {"front": 3.0, "left": 0.9, "right": 0.9, "rear": 3.0}  # m
 BOX = Thing(x=0.6, length=0.3, width=0.3, hue=0.6, saturation=0.7)
-# Every so often the box stays and the wheels rest, so that a case is opened and decided.
+# Every so often the wheels rest.
 HALT_EVERY, HALT = 30.0, 1.5  # s
 FRAMES = ROOT / f"out/speed/frames_{WIDTH}x{HEIGHT}.npy"
 

@@ -11,6 +11,7 @@ import tempfile
 import time
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
+from dataclasses import replace
 from functools import partial
 from itertools import count, cycle
 from pathlib import Path
@@ -65,6 +66,8 @@ class Rig:
         self._streams: list[tuple[float, int, float, Callable[[], None]]] = []
         self._numbers, self._random = count(), Random(0)
         self._box = cycle(map(_packed, _corridor.frames("camera", blocked=True)))
+        lit = _corridor.frames("camera", blocked=False)[0]
+        self._dark = _packed(replace(lit, data=bytes(len(lit.data))))
         self._floor = [*map(_packed, _corridor.frames("camera", blocked=False))]
         for name, sensor in settings.sensors.items():
             publisher = node.create_publisher(message_type(sensor), sensor.topic, 5)
@@ -173,8 +176,9 @@ class Rig:
         is_steady = self._speed >= SPEED and now - self._steady_since > self._pause
         is_sample = is_steady and not self._shown_at and not self._is_halted
         # The box stays until it is answered, so a frame that is lost counts in full.
-        shows_box = is_sample or self._shown_at or self._is_halted
-        frame = _stamped(next(self._box if shows_box else floor))
+        view = next(self._box if is_sample or self._shown_at else floor)
+        # A dark picture opens a case, so that System 2's share is measured too.
+        frame = _stamped(self._dark if self._is_halted else view)
         if is_sample:
             self._shown_at = time.perf_counter()
         publisher.publish(frame)
