@@ -148,7 +148,8 @@ def _write_walls(bag: Path, minutes: int) -> None:
     store = get_typestore(Stores.ROS2_HUMBLE)
 
     def make(kind: str, *fields: object) -> Any:
-        return store.types[kind.replace("/", "/msg/")](*fields)
+        message_type: Any = store.types[kind.replace("/", "/msg/")]
+        return message_type(*fields)
 
     linear, angular = (make("geometry_msgs/Vector3", x, 0.0, 0.0) for x in (0.3, 0.0))
     twist = make("geometry_msgs/Twist", linear, angular)
