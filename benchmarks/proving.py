@@ -1,7 +1,7 @@
 """Drives the agent and its rivals through the proving ground, and writes out/proving/report.html.
 
 Scores are kept, so a run that was interrupted goes on where it was, and a rival runs again only
-when something that it depends on has changed. The whole takes about half an hour of one core.
+when something that it depends on has changed. The whole takes about an hour of one core.
 
 examples: ./run bench
           ./run bench --quick
