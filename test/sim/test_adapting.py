@@ -14,7 +14,7 @@ from system1_agent import msg
 from system1_agent.agent import Agent
 from system1_agent.cli import adapt
 from system1_agent.cli.main import main
-from system1_agent.learning.adapting import Adaptation, Course, Marks, correction, teaching
+from system1_agent.learning.adapting import Adaptation, Course, Marks, teaching
 from system1_agent.learning.adapting.rehearsal import Rehearsal
 from system1_agent.learning.camera_scores import camera_judge, score_sectors
 from system1_agent.learning.surfaces import Frames
@@ -46,10 +46,7 @@ def folder(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def result(folder):
-    few = Rehearsal(*(scenes[::4] for scenes in Rehearsal.load()))
-    with pytest.MonkeyPatch.context() as patch, redirect_stdout(io.StringIO()) as printed:
-        patch.setattr(correction, "STEPS", 300)
-        patch.setattr(Rehearsal, "load", lambda: few)
+    with redirect_stdout(io.StringIO()) as printed:
         status = main(["adapt", str(folder / "traces"), "--out", str(folder / "model"), "--json"])
     assert status == 0, printed.getvalue()
     return json.loads(printed.getvalue())

@@ -52,7 +52,7 @@ from .messages import (
 MAX_SILENCE = 0.15
 PATIENCE = 1.0  # real seconds after which time goes on without one of them
 ARBITER = ""
-DISCOVERY = 2.0  # real seconds in which the nodes of a graph make themselves known
+DISCOVERY = 4.0  # real seconds: Fast DDS repeats a lost announcement only after 3
 TWISTS = {"twist": Twist, "stamped": TwistStamped}
 
 
@@ -91,6 +91,7 @@ class Bridge:
         )
         self._sent = Velocity()
         self._is_commanded = False
+        self._ours_alone: list[str] = []  # topics
         self._judgments: list[Judgment] = []
         self._events: list[Event] = []
         self._heard: dict[str, float] = {}  # when each sensor's judge, and the arbiter, last spoke
@@ -105,12 +106,12 @@ class Bridge:
         self._context.try_shutdown()
 
     def check_alone(self) -> None:
-        """Before anything is published on a graph that others share."""
-        self._spin_until(lambda: False, DISCOVERY)
+        """Before anything is published on a graph that others share. The check then goes on."""
         sensors = [self._drivers[sensor.topic] for sensor in self._settings.sensors.values()]
-        for topic in (each.topic_name for each in (self._clock, self._drivers["odom"], *sensors)):
-            if self._node.count_publishers(topic) > 1:
-                raise InputError(f"a robot or another simulation already publishes {topic}")
+        self._ours_alone = [
+            one.topic_name for one in (self._clock, self._drivers["odom"], *sensors)
+        ]
+        self._spin_until(self._refuse_company, DISCOVERY)
 
     def other_bases(self) -> list[str]:
         """The nodes that subscribe to `cmd_vel` besides this one."""
@@ -130,6 +131,7 @@ class Bridge:
         """Until they have discovered the bridge. From then on, time waits for them."""
 
         def is_connected() -> bool:
+            self._refuse_company()
             heard = [self._clock, *self._drivers.values()]
             return all(publisher.get_subscription_count() for publisher in heard) and all(
                 self._node.count_publishers(each.topic_name) for each in self._subscriptions
@@ -141,6 +143,7 @@ class Bridge:
         self._mounts.publish(mounts_to_message(self._settings))
 
     def step(self, time: float, inputs: Iterable[Reading | Input]) -> Step:
+        self._refuse_company()
         self._now = time
         self._clock.publish(Clock(clock=messages.to_stamp(time)))
         for each in inputs:
@@ -156,6 +159,11 @@ class Bridge:
         self._is_commanded, self._events, self._judgments = False, [], []
         return step
 
+    def _refuse_company(self) -> None:
+        for topic in self._ours_alone:
+            if self._node.count_publishers(topic) > 1:
+                raise InputError(f"a robot or another simulation already publishes {topic}")
+
     def _publish(self, given: Reading | Input) -> None:
         if published := as_published(self._settings, self._now, given):
             topic, message = published
@@ -166,7 +174,7 @@ class Bridge:
     def _late(self) -> list[str]:
         return [name for name, heard in self._heard.items() if self._now - heard > MAX_SILENCE]
 
-    def _spin_until(self, condition: Callable[[], bool], patience: float) -> bool:
+    def _spin_until(self, condition: Callable[[], bool | None], patience: float) -> bool:
         deadline = wall.monotonic() + patience
         while not condition():
             if (left := deadline - wall.monotonic()) <= 0:

@@ -1,3 +1,4 @@
+import re
 from dataclasses import replace
 
 import pytest
@@ -49,11 +50,12 @@ def test_a_parked_robot_passes_nothing(track, scenario):
 
 
 def test_a_seed_repeats_whatever_ran_before(track, tmp_path):
-    first, other, again = (run_episode(track, "demo", "glass", seed) for seed in (1, 2, 1))
+    # Not the demo robot: its pictures differ by a few levels, which can tip a close judgment.
+    first, other, again = (run_episode(track, "rover", "glass", seed) for seed in (1, 2, 1))
     assert again.result.gap == pytest.approx(first.result.gap, abs=1e-3)
     assert again.result.seconds == first.result.seconds
     assert other.result.gap != pytest.approx(first.result.gap, abs=1e-3)
 
     write_debrief(first, tmp_path / "episode")
-    assert "stop: front sonar" in (tmp_path / "episode.log").read_text()
+    assert re.search(r"stop: \w+ sonar", (tmp_path / "episode.log").read_text())
     assert len(Image.open(tmp_path / "episode.png").getcolors(10**6)) > 100

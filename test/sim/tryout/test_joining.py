@@ -67,11 +67,17 @@ def test_a_user_drives_it_and_keeps_the_bag_after_ctrl_c(tmp_path):
     assert recorded == {"/scan", "/odom", "/tf", "/tf_static", "/cmd_vel_in", "/cmd_vel"}
 
 
-def test_it_does_not_join_a_real_robot():
-    with Graph(ROBOT) as graph:
-        graph.stream("odom", Odometry)
+@pytest.mark.parametrize("comes_late", [False, True])
+def test_it_shares_no_graph_with_a_real_robot(comes_late):
+    with Graph(ROBOT, "--set", f"use_sim_time={comes_late}") as graph:
+        if not comes_late:
+            graph.stream("odom", Odometry)
         simulator = join(graph, stderr=subprocess.PIPE, text=True)
         try:
+            if comes_late:
+                odometry = graph.record(Odometry, "odom")
+                graph.wait(lambda: odometry, "the simulation")
+                graph.stream("odom", Odometry)
             graph.wait(lambda: simulator.poll() is not None, "the refusal")
         finally:
             stop_children([simulator])
