@@ -94,7 +94,12 @@ def run(options: argparse.Namespace) -> int:
         )
         start = Pose(*options.start) if options.start else scenario.start if scenario else Pose()
         place = scenario.scene if scenario else load_world(options.world.expanduser())
-        outcome = tryout.trip(place, start, trip, settings)
+        try:
+            outcome = tryout.trip(place, start, trip, settings)
+        except KeyboardInterrupt:
+            if options.goal or math.isfinite(trip.seconds):
+                raise
+            return 0  # it has no other end, and `ros2 launch` would call 130 a death
     if options.json:
         print(json.dumps({"passed": not outcome.failure, **asdict(outcome)}, indent=2))
     else:

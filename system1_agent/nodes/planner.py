@@ -16,9 +16,8 @@ from system1_agent.action import Consult
 from ..deliberation.backends import INSTALL
 from ..deliberation.consultation import PlannerError
 from ..settings import Settings
-from ..settings.planner_file import load_planner_settings
+from ..settings.planner_file import load_fleet_settings
 from ..settings.rangers import ExternalSettings
-from ..vocabulary import InputError
 from .agent_node import ERROR, OK, WARN, AgentNode, Diagnosis, run_nodes
 from .consult_messages import LOCAL_ACTION, choice_to_result, error_to_result, request_from_goal
 from .coroutines import Coroutines
@@ -98,9 +97,7 @@ class FleetPlannerNode(PlannerNode):
         return self.settings.planner.action
 
     def _declare_settings(self) -> Settings:
-        planner = load_planner_settings(self._file)
-        if not planner.runs_here:
-            raise InputError(f"{self._file}: planner.backend {planner.backend} names no model")
+        planner = load_fleet_settings(self._file)
         # It stands for no one robot, and to it the whole fleet is external.
         return Settings(sensors={"fleet": ExternalSettings(type="external")}, planner=planner)
 

@@ -28,3 +28,11 @@ def load_planner_settings(path: str) -> PlannerSettings:
         return build(_File, section).planner
     except InputError as error:
         raise InputError(f"{file}: {error}") from None
+
+
+def load_fleet_settings(path: str) -> PlannerSettings:
+    """Those of a fleet's planner, which must have a model of its own to ask."""
+    planner = load_planner_settings(path)
+    if not planner.runs_here:
+        raise InputError(f"{path}: planner.backend {planner.backend} names no model")
+    return planner

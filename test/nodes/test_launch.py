@@ -1,11 +1,12 @@
 """The real launch file, wherever launch_ros is installed."""
 
 import signal
+import subprocess
 import sys
 
 import pytest
 from support.bench import FRONT
-from support.graph import Graph, twist
+from support.graph import PATIENCE, Graph, twist
 
 pytest.importorskip("launch_ros", reason="launch_ros is not installed")
 
@@ -44,3 +45,12 @@ def test_it_guards_a_command_in_a_namespace(how):
         graph.sends(0.3)
         graph.sonar("front", 0.1)
         graph.decides("stop", "obstacle")
+
+
+def test_a_mistake_in_the_planners_file_ends_its_launch(tmp_path):
+    (tmp_path / "planner.yaml").write_text("planner: {backend: none}")
+    script = LAUNCH.replace("agent.launch.py", "planner.launch.py")
+    command = [sys.executable, "-c", script, tmp_path / "planner.yaml", "workstation", "argument"]
+    ended = subprocess.run(command, capture_output=True, text=True, timeout=PATIENCE)
+    assert ended.returncode == 1
+    assert "planner.backend none names no model" in ended.stdout + ended.stderr

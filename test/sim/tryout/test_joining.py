@@ -59,7 +59,7 @@ def test_a_user_drives_it_and_keeps_the_bag_after_ctrl_c(tmp_path):
         try:
             drive_to_the_box(graph)
             simulator.send_signal(signal.SIGINT)
-            assert simulator.wait(PATIENCE) == 130
+            assert simulator.wait(PATIENCE) == 0
         finally:
             stop_children([simulator])
     with AnyReader([tmp_path / "bag"]) as bag:
