@@ -1,6 +1,5 @@
 """The trace as the real nodes write it: frames from one process, steps from another."""
 
-import itertools
 import signal
 from array import array
 
@@ -8,7 +7,7 @@ from sensor_msgs.msg import Image
 from std_msgs.msg import Bool
 from support.bench import CAMERA
 from support.graph import Graph
-from support.pictures import colour_model, pattern, raw
+from support.pictures import colour_model, live, pattern, raw
 
 from system1_agent.recording.drives import open_drive
 from system1_agent.recording.rerun import rerun
@@ -16,7 +15,7 @@ from system1_agent.recording.rerun import rerun
 
 def test_frames_join_each_run_and_a_killed_arbiters_trace_replays_exactly(tmp_path):
     eye = {**CAMERA, "model": str(colour_model(tmp_path)), "timeout": 2.0}
-    data = itertools.cycle(array("B", raw(pattern((20, 20, blue))).data) for blue in (200, 240))
+    data = (array("B", raw(picture).data) for picture in live(pattern((20, 20, 220))))
 
     with Graph({"sensors": {"eye": eye}}) as graph:
         latest = graph.storage / "traces/latest"

@@ -1,6 +1,5 @@
 """The camera's real node, with the real arbiter behind it."""
 
-import itertools
 import os
 from array import array
 
@@ -9,7 +8,7 @@ import pytest
 from rclpy.qos import qos_profile_sensor_data
 from sensor_msgs.msg import CompressedImage, Image
 from support.graph import Graph
-from support.pictures import JETBOT, colour_model, compressed, pattern, photos, raw
+from support.pictures import JETBOT, colour_model, compressed, live, pattern, photos, raw
 
 from system1_agent import msg
 from system1_agent.learning.camera_scores import camera_judge
@@ -33,8 +32,7 @@ def message_of(reading):
 
 
 def stream(graph, colour, topic="image", encode=raw, qos=qos_profile_sensor_data):
-    """Two frames in turn, since identical ones are a frozen camera."""
-    frames = itertools.cycle([pattern(colour), pattern(colour)[::-1, ::-1] // 10 * 9])
+    frames = live(pattern(colour))
     graph.stream(topic, lambda: graph.stamped(message_of(encode(next(frames)))), 15, qos)
 
 

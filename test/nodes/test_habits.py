@@ -1,6 +1,5 @@
 """A habit's whole life through real nodes: camera judge, arbiter, escalation server and planner."""
 
-import itertools
 import json
 from array import array
 
@@ -8,7 +7,7 @@ import numpy as np
 from sensor_msgs.msg import Image
 from support.graph import Graph
 from support.model_server import MODEL, ModelServer, answer
-from support.pictures import colour_model
+from support.pictures import colour_model, live
 
 from system1_agent import msg
 from system1_agent.cli.main import main
@@ -18,14 +17,13 @@ RED, BLUE = (200, 60, 40), (40, 60, 200)  # to the model, blocked and free
 
 
 def show(graph, colour, *, toy=False):
-    """A floor of that colour with a dark mark, and noise, or the camera would count as frozen."""
+    """A floor of that colour with a dark mark."""
     picture = np.full((120, 160, 3), colour, np.uint8)
     picture[70:90, 60:100] //= 3
     if toy:
         picture[62:80, 72:88] = (240, 240, 60)
-    noise = np.random.default_rng(0).integers(0, 6, (2, *picture.shape), np.uint8)
     layout = {"width": 160, "height": 120, "step": 480, "encoding": "rgb8"}
-    frames = itertools.cycle(Image(data=array("B", f.tobytes()), **layout) for f in picture + noise)
+    frames = (Image(data=array("B", frame.tobytes()), **layout) for frame in live(picture))
     graph.stream("image", lambda: graph.stamped(next(frames)), 10)
 
 

@@ -36,6 +36,13 @@ def pattern(colour=(128, 128, 128), width=64, height=48):
     return (np.where((rows + columns) % 2, 1.0, 0.5)[..., None] * colour).astype(np.uint8)
 
 
+def live(picture):
+    """It with fresh noise in every frame, so that lost frames cannot make it look frozen."""
+    random = np.random.default_rng(0)
+    while True:
+        yield cv2.add(picture.astype(np.uint8), random.integers(0, 6, picture.shape, np.uint8))
+
+
 def photos(data, place, label, count):
     """Evenly spread over one place's photos with that label."""
     found = [photo for photo in find_photos(data / "camera" / place) if photo.label == label]
