@@ -27,7 +27,7 @@ def sensor_topics(heard: Heard, notes: list[str]) -> list[HeardTopic]:
     # The shortest name is most often the driver's own, and the longer ones are made from it.
     for topic in sorted(heard.of_type(READINGS), key=lambda topic: len(topic.name)):
         kind, name = READINGS[topic.type][0], heard.relative(topic.name)
-        if kind == "bumper" and "bump" not in name.lower():
+        if "system1" in name.split("/") or (kind == "bumper" and "bump" not in name.lower()):
             continue
         if why := _unusable(topic, kind, name):
             notes.append(f"{name} is left out: {why}.")

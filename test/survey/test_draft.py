@@ -70,6 +70,15 @@ def test_names_from_the_graph_stay_text():
     assert "sonar/1a is left out" in result.text
 
 
+def test_the_agents_own_topics_are_no_sensors():
+    robot = Robot()
+    for topic in ("front", "system1/ground"):
+        robot.play(topic, sonar())
+    result = draft(robot)
+    assert list(result.settings.sensors) == ["front"]
+    assert "system1/ground" not in result.text
+
+
 def test_a_robot_without_sensors_is_refused():
     with pytest.raises(InputError, match="no sensor was heard"):
         draft(Robot())
