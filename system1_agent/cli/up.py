@@ -31,7 +31,8 @@ def run(options: argparse.Namespace) -> int:
             "the nodes need ROS 2 and this package's messages: "
             "build it with colcon, and source install/setup.bash"
         )
-    return supervise(wanted, remaps, lambda line: print(line, flush=True))
+    # One write a line, or the nodes' logs could land between a line and its end.
+    return supervise(wanted, remaps, lambda line: print(f"{line}\n", end="", flush=True))
 
 
 def overrides_from(texts: list[str]) -> dict[str, object]:
