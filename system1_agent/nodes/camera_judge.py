@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
+import math
+from array import array
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
@@ -12,15 +15,18 @@ from sensor_msgs.msg import CompressedImage, Image
 
 from system1_agent import msg
 
+from ..deliberation.frames import small_jpeg
 from ..perception.ground import ground_of
+from ..perception.images import decode
 from ..recording.conversion import compressed_image_reading, raw_image_reading
 from ..recording.frames import FrameKeeper
 from ..recording.storage import storage_folder
-from ..vocabulary import Action, ImageReading, Judgment
+from ..vocabulary import Action, ImageReading, InputError, Judgment
 from .agent_node import OK, WARN, Diagnosis, best_effort, run_nodes
 from .ground_messages import GROUND_TOPIC, ground_to_message
-from .messages import velocity_from_message
+from .messages import to_stamp, velocity_from_message
 from .model_judge_node import ModelJudgeNode
+from .planner_frames import FRAME_PERIOD, FRAME_TOPIC, shown_camera
 
 MATCH_PERIOD = 0.5
 
@@ -35,6 +41,9 @@ class CameraJudgeNode(ModelJudgeNode):
             self.listen(msg.Decision, "system1/decision", self._on_decision, best_effort(10))
             self.listen(msg.Event, "system1/events", self._on_event, best_effort(10))
         self._grounds = self.create_publisher(Image, GROUND_TOPIC, 5)
+        self._shown, self._shown_at = shown_camera(self.settings), -math.inf
+        self._unshown: ImageReading | None = None
+        self._frames_out = self.create_publisher(CompressedImage, FRAME_TOPIC, best_effort(1))
         self._automatic = []
         for name, judge in self.judges.items():
             settings = judge.settings
@@ -49,6 +58,9 @@ class CameraJudgeNode(ModelJudgeNode):
             ground := ground_of(self.judges[judgment.sensor], judgment, self.settings)
         ):
             self._grounds.publish(ground_to_message(ground))
+        if self._unshown:  # after the judgment, which must not wait for it
+            reading, self._unshown = self._unshown, None
+            self._show(reading)
 
     def close(self) -> None:
         super().close()
@@ -79,7 +91,16 @@ class CameraJudgeNode(ModelJudgeNode):
         reading = (raw_image_reading if is_raw else compressed_image_reading)(name, message)
         if self._keeper:
             self._keeper.see(self.now(), reading, self.judges[name].mount)
+        if name == self._shown and not 0 <= self.now() - self._shown_at < FRAME_PERIOD:
+            self._unshown = reading
         return reading
+
+    def _show(self, reading: ImageReading) -> None:
+        self._shown_at = self.now()
+        with suppress(InputError):  # its judgment names that
+            frame = CompressedImage(format="jpeg", data=array("B", small_jpeg(decode(reading))))
+            frame.header.stamp, frame.header.frame_id = to_stamp(self._shown_at), reading.sensor
+            self._frames_out.publish(frame)
 
     def _subscribe(self, name: str, qos: str) -> None:
         judge = self.judges[name]

@@ -81,6 +81,7 @@ class EscalationNode(AgentNode):
         self.listen(msg.Order, "system1/orders", self._on_order, 10)
         self.listen(msg.Report, "system1/reports", self._on_report, 10)
         cameras = sum(sensor.sense is Sense.VISION for sensor in self.settings.sensors.values())
+        self._has_cameras = cameras > 0
         self._grounds = Unread(self, Image, GROUND_TOPIC, max(2 * cameras - 1, 1))
         if self.settings.habits.enabled:
             self.listen(msg.Outcome, "system1/outcomes", self._learn, 50)
@@ -114,6 +115,9 @@ class EscalationNode(AgentNode):
         habits = self._habits
         counts = tuple((str(standing), str(habits.count(standing))) for standing in Standing)
         message = "in use" if self.settings.habits.enabled else "turned off"
+        if self.settings.habits.enabled and self._has_cameras:
+            is_heard = self.count_publishers(self.resolve_topic_name(GROUND_TOPIC))
+            message += ", with pictures" if is_heard else ", but no camera judge sends pictures"
         yield Diagnosis("habits", WARN if habits.fault else OK, habits.fault or message, counts)
         if self._tool_faults:
             yield Diagnosis("tools", ERROR, "; ".join(self._tool_faults))

@@ -6,18 +6,18 @@ import math
 from dataclasses import replace
 
 from nav_msgs.msg import Odometry
-from sensor_msgs.msg import CompressedImage, Image
+from sensor_msgs.msg import CompressedImage
 from std_srvs.srv import Trigger
 
 from system1_agent import msg
 
 from ..deliberation.trends import Trends
-from ..settings.camera import CameraSettings
 from ..settings.planner import Backend
-from ..vocabulary import ImageReading, InputError, Order, Pose, Sense
+from ..vocabulary import Order, Pose
 from .agent_node import AgentNode
 from .coroutines import Coroutines
 from .messages import judgment_from_message, odometry_from_message
+from .planner_frames import FRAME_TOPIC, shown_camera
 from .unread import Unread
 
 FRESH = 2.0  # s
@@ -35,17 +35,13 @@ class RosRobot:
         self._release = node.create_client(Trigger, "system1/release")
         self._decision = Unread(node, msg.Decision, "system1/decision")
         self._judgments = self._odometry = self._camera = None
-        planner = node.settings.planner
-        if planner.backend == Backend.NONE:  # then nobody would read the rest
+        if node.settings.planner.backend == Backend.NONE:  # then nobody would read the rest
             return
         self._judgments = Unread(node, msg.Judgment, "system1/judgments", MOST_JUDGMENTS)
         node.every(CATCH_UP_PERIOD, lambda: coroutines.on_loop(self._catch_up))
         self._odometry = Unread(node, Odometry, "odom")
-        cameras = [s for s in node.settings.sensors.values() if isinstance(s, CameraSettings)]
-        if cameras and (planner.runs_here or planner.send_frames):
-            camera = min(cameras, key=lambda one: one.sense is not Sense.VISION)
-            kind = CompressedImage if camera.is_compressed else Image
-            self._camera = Unread(node, kind, camera.topic)
+        if shown_camera(node.settings):
+            self._camera = Unread(node, CompressedImage, FRAME_TOPIC)
 
     @property
     def trends(self) -> Trends:
@@ -59,20 +55,7 @@ class RosRobot:
 
     def frame(self) -> bytes:
         image = self._camera.newest(FRESH) if self._camera else None
-        if image is None:
-            return b""
-        from ..deliberation.frames import small_jpeg
-        from ..perception.images import decode
-
-        if isinstance(image, CompressedImage):
-            reading = ImageReading("", 0.0, bytes(image.data), image.format, compressed=True)
-        else:
-            layout = image.width, image.height, image.step, bool(image.is_bigendian)
-            reading = ImageReading("", 0.0, bytes(image.data), image.encoding, *layout)
-        try:
-            return small_jpeg(decode(reading))
-        except InputError:  # the camera's judge reports that
-            return b""
+        return bytes(image.data) if image else b""
 
     def status(self) -> str:
         if not (decision := self._decision.newest(FRESH)):

@@ -18,6 +18,7 @@ from ..deliberation.consultation import PlannerError
 from ..settings import Settings
 from ..settings.planner_file import load_fleet_settings
 from ..settings.rangers import ExternalSettings
+from ..vocabulary import InputError
 from .agent_node import ERROR, OK, WARN, AgentNode, Diagnosis, run_nodes
 from .consult_messages import LOCAL_ACTION, choice_to_result, error_to_result, request_from_goal
 from .coroutines import Coroutines

@@ -1,6 +1,4 @@
 import asyncio
-import subprocess
-import sys
 
 import pytest
 from hypothesis import given
@@ -99,10 +97,3 @@ def test_the_account_tells_all_that_is_known():
     ):
         assert part in request.account
     assert len({option.consequence for option in request.options}) == len(SKILLS)
-
-
-def test_the_escalation_server_needs_neither_ollama_nor_pydantic():
-    code = "import sys, system1_agent.nodes.escalation; print(*sys.modules)"
-    loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
-    assert "rclpy" in loaded
-    assert not {"ollama", "pydantic", "httpx", "cv2"} & set(loaded)

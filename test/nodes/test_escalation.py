@@ -4,6 +4,8 @@ import base64
 import json
 import os
 import signal
+import subprocess
+import sys
 from array import array
 
 import cv2
@@ -216,6 +218,15 @@ def test_the_frame_reaches_a_model_that_sees_scaled_down():
                 return server.requests and server.requests[-1].body["messages"][1].get("images")
 
             jpeg = base64.b64decode(graph.wait(images, "a frame")[0])
+            readers = graph.node.get_subscriptions_info_by_topic(f"{graph.namespace}/image")
+            assert {reader.node_name for reader in readers} == {"camera_judge"}
     picture = cv2.imdecode(np.frombuffer(jpeg, np.uint8), cv2.IMREAD_COLOR)
     assert picture.shape == (80, 320, 3)
     assert picture[40, 160] == pytest.approx((0, 0, 255), abs=5)
+
+
+def test_the_escalation_server_needs_neither_ollama_nor_pydantic():
+    code = "import sys, system1_agent.nodes.escalation; print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
+    assert "rclpy" in loaded
+    assert not {"ollama", "pydantic", "httpx", "cv2"} & set(loaded)

@@ -1,6 +1,7 @@
 """A habit's whole life through real nodes: camera judge, arbiter, escalation server and planner."""
 
 import json
+import signal
 from array import array
 
 import numpy as np
@@ -51,6 +52,11 @@ def test_releases_become_a_habit_that_holds_for_its_picture_alone(tmp_path, caps
         graph.drive(0.5)
         return happens(graph, name)
 
+    def wait_for_links():
+        graph.diagnosis("habits", "with pictures")
+        graph.diagnosis("escalation", "connected")
+        graph.diagnosis("verdicts", "the planner decides")
+
     def drives_over_it():
         show(graph, BLUE)
         outcome = graph.next(outcomes, lambda one: one.answer == "release", "its outcome")
@@ -64,16 +70,16 @@ def test_releases_become_a_habit_that_holds_for_its_picture_alone(tmp_path, caps
         ) as graph:
             outcomes = graph.record(msg.Outcome, "system1/outcomes")
             grounds = graph.record(Image, "system1/ground")
-            graph.diagnosis("verdicts", "the planner decides")
+            wait_for_links()
             for _ in range(2):
                 meets("operator_needed")
                 assert graph.trigger("system1/release").success
                 assert drives_over_it() == "operator"
             graph.wait(lambda: habits() == [("active", "release")], "the habit")
 
-            graph.signal("escalation")
-            graph.diagnosis("habits", "in use")
-            graph.diagnosis("verdicts", "the planner decides")
+            old = graph.signal("escalation", signal.SIGTERM)
+            graph.wait(lambda: graph.pid("escalation") not in (None, old), "a new server")
+            wait_for_links()
             assert meets("verdict").detail.startswith("release, by the habit")
             assert drives_over_it() == "habit" and len(server.requests) == 2
 

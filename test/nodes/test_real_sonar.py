@@ -24,6 +24,8 @@ def test_it_stops_for_the_wall_and_not_for_the_noise(data):
         clock = Clock(clock=to_stamp(START))
         graph.stream("/clock", lambda: clock)
         graph.drive(SPEED)
+        # While the clock stands, a judgment that came before the arbiter had it is not sent again.
+        graph.next(graph.decisions, lambda decision: seconds(decision.stamp) == START, "the clock")
         graph.stream("front", lambda: Range(range=float(rows[0]["sonar1"])))
         graph.wait(lambda: graph.decisions and graph.decisions[-1].rule == "obstacle", "the wall")
         graph.stream("front", None)
