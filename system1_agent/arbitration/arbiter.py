@@ -144,6 +144,7 @@ class Arbiter:
                 interlocks.take_override(now, asserted)
             case Restore(latches):
                 interlocks.restore(latches)
+                self._pilot.wandering &= not interlocks.told_to_stop
             case WiringFault(reason):
                 interlocks.wiring_fault = reason
             case Change(values):

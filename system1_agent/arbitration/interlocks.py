@@ -14,6 +14,7 @@ EMERGENCY_STOP = "emergency_stop"
 REPEATED_IMPACTS = "repeated_impacts"
 REPEATED_BRAKING = "repeated_braking"
 LATCHES = (EMERGENCY_STOP, REPEATED_IMPACTS, REPEATED_BRAKING)
+TOLD_TO_STOP = "told_to_stop"
 
 ONE_EVENT = 0.7  # s within which two sensors, or two readings, tell of the same event
 BATTERY_RECOVERY = 0.03  # a battery reads higher at rest, which is no charging
@@ -78,8 +79,14 @@ class Interlocks:
             self.latches[name] = reason
             self._tell(name, reason)
 
+    @property
+    def lasting(self) -> tuple[str, ...]:
+        """What an arbiter that takes this one's place must `restore`."""
+        return (*self.latches, *[TOLD_TO_STOP] * self.told_to_stop)
+
     def restore(self, names: tuple[str, ...]) -> None:
-        for name in names:
+        self.told_to_stop |= TOLD_TO_STOP in names
+        for name in (each for each in names if each != TOLD_TO_STOP):
             # One that this version does not know still stops the robot.
             known = name if name in LATCHES else EMERGENCY_STOP
             self.latch(known, f"{name.replace('_', ' ')} from before the restart")

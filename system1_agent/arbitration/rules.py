@@ -13,7 +13,7 @@ from ..vocabulary import Authority, CaseKind, Word
 from . import hazard_checks as hazards
 from . import sensor_checks as sensors
 from . import state_checks as state
-from .interlocks import EMERGENCY_STOP, REPEATED_BRAKING, REPEATED_IMPACTS
+from .interlocks import EMERGENCY_STOP, REPEATED_BRAKING, REPEATED_IMPACTS, TOLD_TO_STOP
 from .situation import Limit, Situation
 
 
@@ -40,7 +40,7 @@ RULES = (
     Rule(REPEATED_IMPACTS, state.latched(REPEATED_IMPACTS), Effect.STOP, overridable=True),
     Rule(REPEATED_BRAKING, state.latched(REPEATED_BRAKING), Effect.STOP, overridable=True),
     Rule("awaits_zero", state.awaits_zero, Effect.HALT),
-    Rule("told_to_stop", state.told_to_stop, Effect.STOP),
+    Rule(TOLD_TO_STOP, state.told_to_stop, Effect.STOP),
     Rule("lifted", sensors.lifted, Effect.STOP),
     Rule("tilt", sensors.tilt, Effect.STOP),
     Rule("impact", state.impact, Effect.STOP, overridable=True),

@@ -148,8 +148,8 @@ class ArbiterNode(AgentNode):
             self._send(step.decision, given)
             self._tell(step)
             self._requests.follow(step)
-        if step.decision.latches != self._latches:
-            self._latches = step.decision.latches
+        if (lasting := self._arbiter.interlocks.lasting) != self._latches:
+            self._latches = lasting
             self._latch_file.save(self._latches)
         if self._trace:
             self._trace.write(now, inputs, step, took)

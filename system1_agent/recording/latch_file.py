@@ -1,9 +1,15 @@
-"""Keeps the latches through a restart of the arbiter, or of the robot."""
+"""Keeps the latches through a restart of the arbiter, or of the robot.
+
+An order to stop is kept too, but only for an arbiter that the same launch starts again: the
+operator did not ask for that restart, and may not know of it.
+"""
 
 import json
 import os
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+
+from ..arbitration.interlocks import TOLD_TO_STOP
 
 FORMAT = 1
 UNREADABLE = "unreadable_latch_file"
@@ -18,7 +24,9 @@ class LatchFile:
     def load(self) -> tuple[str, ...]:
         """A file that cannot be read may have held a latch, so it counts as one."""
         try:
-            return tuple(str(name) for name in json.loads(self.path.read_bytes())["latches"])
+            kept = json.loads(self.path.read_bytes())
+            latches = tuple(str(name) for name in kept["latches"])
+            return (*latches, *[TOLD_TO_STOP] * (kept.get("stopped_under") == os.getppid()))
         except (FileNotFoundError, NotADirectoryError):
             return ()
         except (OSError, ValueError, KeyError, TypeError):
@@ -33,10 +41,13 @@ class LatchFile:
 
     def _write(self, latches: tuple[str, ...]) -> None:
         draft = self.path.with_suffix(".new")
+        kept = {"format": FORMAT, "latches": [name for name in latches if name != TOLD_TO_STOP]}
+        if TOLD_TO_STOP in latches:
+            kept["stopped_under"] = os.getppid()
         try:
             self.path.parent.mkdir(parents=True, exist_ok=True)
             with draft.open("w") as file:
-                json.dump({"format": FORMAT, "latches": latches}, file)
+                json.dump(kept, file)
                 file.flush()
                 os.fsync(file.fileno())
             draft.replace(self.path)

@@ -51,7 +51,7 @@ class Release:
 
 @dataclass(frozen=True, slots=True)
 class Restore:
-    """The latches that were set when the arbiter last ran."""
+    """The latches that were set when the arbiter last ran, and `told_to_stop` if it was."""
 
     latches: tuple[str, ...]
 

@@ -173,3 +173,20 @@ def test_the_emergency_stop_survives_a_restart_and_the_run_replays():
         pairs = list(rerun(open_drive(min((graph.storage / "traces").glob("*Z-*")))))
     assert {"go", "stop"} <= {recorded.step.decision.action for recorded, _ in pairs}
     assert all(again.step == recorded.step for recorded, again in pairs)
+
+
+def test_a_robot_that_was_told_to_stop_does_not_wander_off_when_its_arbiter_is_restarted():
+    with Graph({**SETTINGS, "mode": "auto"}) as graph:
+        graph.sonar("front", float("inf"))
+        graph.decides("go")
+        graph.publish_once("system1/orders", msg.Order(id="1", move="stop"))
+        graph.wait((graph.storage / "latches.json").exists)
+        old = graph.signal("arbiter", signal.SIGTERM)
+        graph.wait(lambda: graph.pid("arbiter") not in (None, old), "a new arbiter")
+        stopped = len(graph.sent)
+        graph.diagnosis("front", "no echo")
+        graph.drive(0.3)
+        graph.decides("stop", "told_to_stop")
+        assert all(sent == twist() for sent in graph.sent[stopped:])
+        graph.stream("system1/orders", lambda: msg.Order(id="2", move="resume"), rate=2)
+        graph.decides("go")

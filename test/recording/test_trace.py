@@ -167,3 +167,12 @@ def test_latches_come_back_and_a_damaged_file_counts_as_one(tmp_path):
     assert file.load() == ("emergency_stop",)
     file.path.write_text('{"format": 1, "lat')
     assert file.load() == (UNREADABLE,)
+
+
+def test_an_order_to_stop_comes_back_under_the_same_launch_alone(tmp_path, monkeypatch):
+    file = LatchFile(tmp_path)
+    file.save(("emergency_stop", "told_to_stop"))
+    file.close()
+    assert file.load() == ("emergency_stop", "told_to_stop")
+    monkeypatch.setattr("os.getppid", lambda: -1)
+    assert file.load() == ("emergency_stop",)
