@@ -39,7 +39,7 @@ from .causes import find_cause
 from .contacts import Contacts
 from .docket import Docket, waiver_for
 from .evidence import Evidence
-from .governor import Governor, Outcome
+from .governor import Governed, Governor
 from .headway import Headway
 from .interlocks import Interlocks
 from .near_misses import NearMisses
@@ -239,30 +239,30 @@ class Arbiter:
             creeping=bool(skill and skill.name == Skill.CREEP),
             camera_overruled=bool(skill and skill.overrules_camera),
         )
-        outcome = self._governor.govern(situation)
+        governed = self._governor.govern(situation)
         if is_commanded or pilot.doing or self.interlocks.latches or self.interlocks.wiring_fault:
             self._active_at = now
-        self.decision = self._explained(wanted, command, outcome)
+        self.decision = self._explained(wanted, command, governed)
         self._contacts.follow(self.decision)
-        if near_miss := self._near_misses.watch(situation, outcome.allowed):
+        if near_miss := self._near_misses.watch(situation, governed.allowed):
             self.interlocks.take_near_miss(now, near_miss, self.settings)
         if mode is not Mode.OBSERVE:
-            self._raise_cases(situation, outcome)
+            self._raise_cases(situation, governed)
 
-    def _raise_cases(self, situation: Situation, outcome: Outcome) -> None:
+    def _raise_cases(self, situation: Situation, governed: Governed) -> None:
         stopped = self.decision.action is Action.STOP
-        is_held = stopped and outcome.found[0].rule.effect is Effect.BRAKE
+        is_held = stopped and governed.found[0].rule.effect is Effect.BRAKE
         stuck = self._headway.trouble(self.decision, is_held, self.evidence)
         if stuck and not self._pilot.follows_order:
             self._pilot.interrupt("made no headway", self.evidence)
-        cause = find_cause(situation, outcome.found, stuck)
+        cause = find_cause(situation, governed.found, stuck)
         busy = self._pilot.manoeuvre is not None
         steers = self._pilot.may_move(self.settings.mode)
         self._docket.advance(cause, self.evidence, self._user_rules.state, busy=busy, steers=steers)
 
-    def _explained(self, wanted: Velocity, command: Velocity, outcome: Outcome) -> Decision:
-        allowed, mode = outcome.allowed, self.settings.mode
-        ruling = outcome.found[0] if outcome.found and outcome.found[0].limit.scale < 1 else None
+    def _explained(self, wanted: Velocity, command: Velocity, governed: Governed) -> Decision:
+        allowed, mode = governed.allowed, self.settings.mode
+        ruling = governed.found[0] if governed.found and governed.found[0].limit.scale < 1 else None
         if ruling:
             action = Action.STOP if ruling.limit.scale == 0 else Action.SLOW
             reason = ruling.limit.reason

@@ -16,7 +16,7 @@ RAMP_START = 0.05
 SAME_WAY = 0.7  # the cosine between two motions that count as alike
 
 
-class Outcome(NamedTuple):
+class Governed(NamedTuple):
     allowed: Velocity
     found: list[Ruling]
 
@@ -27,21 +27,21 @@ class Governor:
         self._held: Velocity | None = None
         self._ramp_from = (-math.inf, 0.0)  # when, and from what speed
 
-    def govern(self, situation: Situation) -> Outcome:
+    def govern(self, situation: Situation) -> Governed:
         now, wanted = situation.now, situation.wanted
         since, speed = self._ramp_from
         ramp = max(speed, RAMP_START) + situation.settings.robot.acceleration * (now - since)
         situation = replace(situation, held=self._is_held(situation), ramp=ramp)
-        outcome = _scaled(situation)
-        binding = next((r for r in outcome.found if r.rule.name != "top_speed"), None)
+        governed = _scaled(situation)
+        binding = next((r for r in governed.found if r.rule.name != "top_speed"), None)
         is_braking = binding is not None and binding.rule.effect is Effect.BRAKE
         if not wanted.is_zero:
-            self._held = wanted if is_braking and outcome.allowed.is_zero else None
-        hardest = outcome.found[0].rule.name if outcome.allowed != wanted else ""
+            self._held = wanted if is_braking and governed.allowed.is_zero else None
+        hardest = governed.found[0].rule.name if governed.allowed != wanted else ""
         if hardest not in ("", "ramp", "top_speed"):
-            self._ramp_from = now, _speed_left(situation, outcome.allowed)
+            self._ramp_from = now, _speed_left(situation, governed.allowed)
         self._time_doubts(situation)
-        return _with_turn_kept(situation, outcome) if is_braking else outcome
+        return _with_turn_kept(situation, governed) if is_braking else governed
 
     def _is_held(self, situation: Situation) -> bool:
         held, wanted = self._held, situation.wanted
@@ -61,10 +61,10 @@ class Governor:
         self.doubted_since = {s: self.doubted_since.get(s, situation.now) for s in sensors}
 
 
-def _scaled(situation: Situation) -> Outcome:
+def _scaled(situation: Situation) -> Governed:
     found = rulings(situation)
     scale = found[0].limit.scale if found else 1.0
-    return Outcome(situation.wanted if scale >= 1 else situation.wanted.scaled(scale), found)
+    return Governed(situation.wanted if scale >= 1 else situation.wanted.scaled(scale), found)
 
 
 def _speed_left(situation: Situation, allowed: Velocity) -> float:
@@ -76,7 +76,7 @@ def _speed_left(situation: Situation, allowed: Velocity) -> float:
     return max(envelope.footprint.pace(allowed), rolling)
 
 
-def _with_turn_kept(situation: Situation, braked: Outcome) -> Outcome:
+def _with_turn_kept(situation: Situation, braked: Governed) -> Governed:
     """For `keep_curvature: false`. The tighter arc is another path, so it is checked afresh."""
     robot, wanted = situation.settings.robot, situation.wanted
     if robot.keep_curvature or robot.drive is Drive.CAR_LIKE or not (wanted.turn and wanted.speed):
@@ -84,5 +84,5 @@ def _with_turn_kept(situation: Situation, braked: Outcome) -> Outcome:
     for velocity in (replace(braked.allowed, turn=wanted.turn), Velocity(turn=wanted.turn)):
         allowed = _scaled(replace(situation, wanted=velocity, held=False, ramp=math.inf)).allowed
         if abs(allowed.turn) > abs(braked.allowed.turn):
-            return Outcome(allowed, braked.found)
+            return Governed(allowed, braked.found)
     return braked

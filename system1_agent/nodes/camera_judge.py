@@ -15,9 +15,8 @@ from sensor_msgs.msg import CompressedImage, Image
 
 from system1_agent import msg
 
-from ..deliberation.frames import small_jpeg
 from ..perception.ground import ground_of
-from ..perception.images import decode
+from ..perception.images import decode, small_jpeg
 from ..recording.conversion import compressed_image_reading, raw_image_reading
 from ..recording.frames import FrameKeeper
 from ..recording.storage import storage_folder

@@ -17,11 +17,14 @@ from ..vocabulary import ImageReading, InputError
 
 Picture = NDArray[Any]  # rows, columns, and red, green and blue as uint8
 
-MIN_SIDE = 16
+MIN_SIDE, SMALL_SIDE = 16, 320
 MAX_PIXELS = 4096 * 3072
 MAX_COMPRESSED_BYTES = 40_000_000
 _PNG, _JPEG = b"\x89PNG\r\n\x1a\n", b"\xff\xd8"
 _MAX_JPEG_SEGMENTS = 1000
+# Colour at full resolution, or adapting learns that any crisp edge of colour is an obstacle. These
+# are IMWRITE_JPEG_SAMPLING_FACTOR and its 444, which OpenCV before 4.7 lacks and passes over.
+_FULL_COLOUR = (7, 0x111111)
 
 
 class _Encoding(NamedTuple):
@@ -142,6 +145,16 @@ def resize(picture: Picture, width: int, height: int) -> Picture:
     shrinks = picture.shape[0] >= height and picture.shape[1] >= width
     method = cv2.INTER_AREA if shrinks else cv2.INTER_LINEAR
     return cv2.resize(picture, (width, height), interpolation=method)
+
+
+def small_jpeg(picture: Picture, quality: int = 80) -> bytes:
+    """For a trace, a report or a planner: at most `SMALL_SIDE` pixels a side."""
+    height, width = picture.shape[:2]
+    if (scale := SMALL_SIDE / max(width, height)) < 1:
+        picture = resize(picture, *(max(round(side * scale), MIN_SIDE) for side in (width, height)))
+    stored = cv2.cvtColor(picture, cv2.COLOR_RGB2BGR)
+    options = [cv2.IMWRITE_JPEG_QUALITY, quality, *_FULL_COLOUR]
+    return cv2.imencode(".jpg", stored, options)[1].tobytes()
 
 
 def _to_8_bits(samples: Picture) -> Picture:

@@ -24,10 +24,8 @@ from ..vocabulary import (
 )
 from . import conversion
 from .bag import Bag, Topic
+from .conversion import JUDGMENT, ODOMETRY, TWISTS
 
-TWISTS = ("geometry_msgs/msg/Twist", "geometry_msgs/msg/TwistStamped")
-ODOMETRY = "nav_msgs/msg/Odometry"
-JUDGMENT = "system1_agent/msg/Judgment"
 BOOL = "std_msgs/msg/Bool"
 
 Convert = Callable[[float, Any], Reading | Input | None]  # from the time and a message

@@ -29,6 +29,9 @@ from ..vocabulary import (
     Velocity,
 )
 
+TWISTS = {"geometry_msgs/msg/Twist": "twist", "geometry_msgs/msg/TwistStamped": "stamped"}
+ODOMETRY = "nav_msgs/msg/Odometry"
+JUDGMENT = "system1_agent/msg/Judgment"
 # In the order of the messages' constants.
 FINDINGS = (Finding.UNKNOWN, Finding.FREE, Finding.OBSTACLE, Finding.DROP)
 STATUSES = (Status.OK, Status.CANNOT_TELL, Status.BROKEN)

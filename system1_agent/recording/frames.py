@@ -13,9 +13,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
 
-import cv2
-
-from ..perception.images import Picture, decode, resize
+from ..perception.images import decode, small_jpeg
 from ..perception.stamps import Stamps
 from ..settings import Settings
 from ..vocabulary import ImageReading, InputError, Mount
@@ -27,10 +25,7 @@ from .trace import FORMAT
 
 AROUND = 2.0  # s before and after a stop or a case
 CLOSEST = 0.1  # s between two frames, however fast stops follow each other
-LONGEST_SIDE, QUALITY = 320, 90
-# Colour at full resolution, or adapting learns that any crisp edge of colour is an obstacle. These
-# are IMWRITE_JPEG_SAMPLING_FACTOR and its 444, which OpenCV before 4.7 lacks and passes over.
-_FULL_COLOUR = (7, 0x111111)
+QUALITY = 90
 MAX_WAITING = 32  # frames
 
 
@@ -124,16 +119,6 @@ class FrameKeeper:
                 "sensor": frame.reading.sensor,
                 "captured": frame.captured,
                 "mount": to_record(frame.mount),
-                "jpeg": small_jpeg(decode(frame.reading)),
+                "jpeg": base64.b64encode(small_jpeg(decode(frame.reading), QUALITY)).decode(),
             }
             self._parts.add(to_line(record))
-
-
-def small_jpeg(picture: Picture, quality: int = QUALITY) -> str:
-    """In base64."""
-    height, width = picture.shape[:2]
-    if (scale := LONGEST_SIDE / max(width, height)) < 1:
-        picture = resize(picture, max(round(width * scale), 16), max(round(height * scale), 16))
-    stored = cv2.cvtColor(picture, cv2.COLOR_RGB2BGR)
-    jpeg = cv2.imencode(".jpg", stored, [cv2.IMWRITE_JPEG_QUALITY, quality, *_FULL_COLOUR])[1]
-    return base64.b64encode(jpeg.tobytes()).decode()

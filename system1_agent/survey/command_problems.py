@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from ..recording.conversion import ODOMETRY, TWISTS
 from ..settings import Settings
 from ..vocabulary import Mode
-from .heard import ODOMETRY, TWISTS, Endpoint, Heard, HeardTopic
+from .heard import Endpoint, Heard, HeardTopic
 from .problem import Problem, warning
 from .topic_problems import short
 

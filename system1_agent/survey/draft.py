@@ -7,14 +7,14 @@ from typing import NamedTuple
 
 import yaml
 
-from ..recording.conversion import READINGS, velocity_from_message
+from ..recording.conversion import ODOMETRY, READINGS, TWISTS, velocity_from_message
 from ..settings import Settings
 from ..settings.robot import RobotSettings
 from ..settings.robot_file import unwrap
 from ..vocabulary import InputError
 from .draft_sensors import sensor_entries, sensor_topics
 from .draft_text import GUESS, Entry, guesses, text_of
-from .heard import ODOMETRY, TWISTS, Endpoint, Heard, HeardTopic
+from .heard import Endpoint, Heard, HeardTopic
 
 
 class Draft(NamedTuple):

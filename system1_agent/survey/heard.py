@@ -8,12 +8,9 @@ from dataclasses import dataclass, field
 from itertools import pairwise
 from typing import Any, NamedTuple
 
-from ..recording.conversion import READINGS, seconds
+from ..recording.conversion import ODOMETRY, READINGS, TWISTS, seconds
 from ..recording.mounts import StaticTree
 
-TWISTS = {"geometry_msgs/msg/Twist": "twist", "geometry_msgs/msg/TwistStamped": "stamped"}
-ODOMETRY = "nav_msgs/msg/Odometry"
-JUDGMENT = "system1_agent/msg/Judgment"
 CAMERA_INFO = "sensor_msgs/msg/CameraInfo"
 TELLING_TYPES = {*READINGS, *TWISTS, ODOMETRY, CAMERA_INFO}
 MAX_MESSAGES, MAX_FRAMES, MAX_ARRIVALS = 2000, 12, 20_000  # kept of each topic

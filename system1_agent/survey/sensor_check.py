@@ -17,7 +17,7 @@ from ..settings.camera import CameraSettings
 from ..settings.sensor import SensorSettings
 from ..vocabulary import Authority, Finding, InputError, Judgment, Motion, Sense, Status
 from ..vocabulary.libraries import remedy_for
-from .heard import JUDGMENT, Heard, HeardTopic
+from .heard import Heard, HeardTopic
 from .own_body import own_body_problem
 from .problem import Problem, warning
 from .topic_problems import connection_problem, delay_of, timing_problems
@@ -77,7 +77,7 @@ class SensorCheck:
         if isinstance(sensor, CameraSettings):
             return [f"sensor_msgs/msg/{'CompressedImage' if sensor.is_compressed else 'Image'}"]
         types = [kind for kind, (sent, _) in conversion.READINGS.items() if sent == sensor.type]
-        return [JUDGMENT] if sensor.type == "external" else types
+        return [conversion.JUDGMENT] if sensor.type == "external" else types
 
     def _external_problems(self) -> Iterator[Problem]:
         own = [message for _, message in self.topic.messages if message.sensor == self.name]

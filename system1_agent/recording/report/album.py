@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
+import base64
 from collections import deque
 from collections.abc import Iterable
 from contextlib import suppress
 from typing import NamedTuple
 
-from ...perception.images import decode
+from ...perception.images import decode, small_jpeg
 from ...vocabulary import InputError
-from ..frames import small_jpeg
 from ..incidents import Incident
 from ..moments import Frame
 
@@ -58,6 +58,6 @@ def _pick(recent: deque[Frame], time: float) -> list[Photo]:
         frame = recent[gaps.index(min(gaps))]
         if min(gaps) <= NEAR and not (photos and photos[-1].offset == frame.captured - time):
             with suppress(InputError):
-                jpeg = small_jpeg(decode(frame.reading), QUALITY)
+                jpeg = base64.b64encode(small_jpeg(decode(frame.reading), QUALITY)).decode()
                 photos.append(Photo(frame.reading.sensor, frame.captured - time, jpeg))
     return photos

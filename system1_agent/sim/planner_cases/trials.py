@@ -8,9 +8,8 @@ from dataclasses import asdict, astuple, dataclass
 from typing import Any
 
 from ...agent import Agent
-from ...deliberation.frames import small_jpeg
 from ...deliberation.trends import Trends
-from ...perception.images import decode
+from ...perception.images import decode, small_jpeg
 from ...settings import Settings
 from ...vocabulary import Case, Decider, ImageReading, Input, Pose, Skill, Step, Verdict, wrap
 from ..gazebo import Gazebo
