@@ -107,8 +107,9 @@ def _natural(name: str) -> str:
 
 
 def _one_spelling(texts: Sequence[str]) -> list[str]:
-    """`Left` and `left` are one label, spelled the commoner way."""
+    """`Left`, `left.` and `left` are one label, spelled the commoner way."""
+    keys = {text: unicodedata.normalize("NFKC", text).casefold().rstrip(".") for text in set(texts)}
     spelling: dict[str, str] = {}
     for text, _ in Counter(texts).most_common():
-        spelling.setdefault(text.casefold(), "" if is_error(text) else text)
-    return [spelling[text.casefold()] for text in texts]
+        spelling.setdefault(keys[text], "" if is_error(text) else text)
+    return [spelling[keys[text]] for text in texts]
