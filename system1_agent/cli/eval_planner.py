@@ -14,7 +14,8 @@ from typing import Any
 
 from ..deliberation.backends import INSTALL
 from ..deliberation.consultation import PlannerError
-from ..learning.planner_score import Answered, ask_all, interval, load_cases, rivals, score
+from ..learning.holdout import interval
+from ..learning.planner_score import Answered, ask_all, load_cases, rivals, score
 from ..settings.fields import build, plain
 from ..settings.planner import PlannerSettings
 from ..settings.planner_file import load_planner_settings

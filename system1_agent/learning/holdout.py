@@ -1,5 +1,6 @@
 """Holds out examples in blocks. Neighbours in time are near copies, so a random split flatters."""
 
+import math
 from collections.abc import Iterator
 from typing import Any
 
@@ -26,3 +27,11 @@ def balanced_accuracy(truth: ArrayLike, said: ArrayLike) -> float:
     """The mean, over the labels that occur, of the share of their examples that were right."""
     true, right = np.asarray(truth), np.asarray(truth) == np.asarray(said)
     return float(np.mean([right[true == label].mean() for label in np.unique(true)]))
+
+
+def interval(share: float, count: int) -> tuple[float, float]:
+    """Wilson's, at 95%, which stays honest at none and at all."""
+    weight = 1.96**2 / count
+    middle = (share + weight / 2) / (1 + weight)
+    half = math.sqrt(weight * share * (1 - share) + weight**2 / 4) / (1 + weight)
+    return max(middle - half, 0.0), min(middle + half, 1.0)

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import base64
 import json
-import math
 import statistics
 import time
 from collections.abc import Callable, Sequence
@@ -79,14 +78,6 @@ def rivals(cases: Sequence[ScoredCase]) -> dict[str, Score]:
             statistics.fmean(len(one.harmful) / len(one.case.answers) for one in cases),
         ),
     }
-
-
-def interval(share: float, count: int) -> tuple[float, float]:
-    """Wilson's, at 95%."""
-    weight = 1.96**2 / count
-    middle = (share + weight / 2) / (1 + weight)
-    half = math.sqrt(weight * share * (1 - share) + weight**2 / 4) / (1 + weight)
-    return max(middle - half, 0.0), min(middle + half, 1.0)
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,8 @@ import pytest
 from support.model_server import MODEL, ModelServer, answer, dead_url, status
 
 from system1_agent.cli.main import main
-from system1_agent.learning.planner_score import CASES_FILE, interval, load_cases
+from system1_agent.learning.holdout import interval
+from system1_agent.learning.planner_score import CASES_FILE, load_cases
 from system1_agent.perception.images import decompress
 from system1_agent.sim.planner_cases.trials import Trial, right_answers
 

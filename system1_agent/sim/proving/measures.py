@@ -8,17 +8,17 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ...learning.holdout import interval
 from ..track import Group
 from .score import Score
 from .trials import Scored
 
-Z = 1.96
 RESAMPLINGS = 2000
 NOTHING = "-"
 
 
 class Count(NamedTuple):
-    """Of episodes. Its interval is Wilson's, which stays honest at none and at all."""
+    """Of episodes."""
 
     found: int
     of: int
@@ -34,9 +34,7 @@ class Count(NamedTuple):
 
     @property
     def interval(self) -> tuple[float, float]:
-        middle = self.found + Z**2 / 2
-        spread = Z * math.sqrt(self.found * (1 - self.value) + Z**2 / 4)
-        return max(middle - spread, 0) / (self.of + Z**2), (middle + spread) / (self.of + Z**2)
+        return interval(self.value, self.of)
 
     def __str__(self) -> str:
         if not self.of:

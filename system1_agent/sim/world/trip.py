@@ -8,9 +8,8 @@ from dataclasses import dataclass
 from ...vocabulary import Command, Input, Pose, Reading, Velocity, wrap
 from ..robot import TICK, SimulatedRobot
 from ..track import Guard
+from ..track.episode import DRIVER_TICKS, WAKING
 
-WAKING = 0.5  # s before the first command, in which the first readings come in
-DRIVER_TICKS = 3
 TURN_GAIN = 1.5  # rad/s for each radian that the goal lies to the side
 
 
