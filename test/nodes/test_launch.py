@@ -3,12 +3,14 @@
 import signal
 import subprocess
 import sys
+from importlib.util import find_spec
 
 import pytest
 from support.bench import FRONT
 from support.graph import PATIENCE, Graph, twist
 
-pytest.importorskip("launch_ros", reason="launch_ros is not installed")
+# A mark, since `colcon test` fails a file in which no test is collected.
+pytestmark = pytest.mark.skipif(not find_spec("launch_ros"), reason="launch_ros is not installed")
 
 LAUNCH = """
 import sys
