@@ -155,7 +155,8 @@ class Chart:
         possible = self._free_space.possible(found[0].points, place) if found else None
         if possible is None:
             return found, []
-        return [found[0].only(possible)], [found[0].only(possible)]
+        narrowed = found[0].only(possible)
+        return [narrowed], [narrowed]
 
     def _turned_from(
         self, sensor: str, steady: _Steady, found: list[Hazard], place: Place

@@ -68,10 +68,10 @@ class Evidence:
         return [
             (witness, witness.judgment)
             for witness in self.witnesses.values()
-            if witness.judgment
-            and witness.sense in senses
-            and witness.counts
+            if witness.sense in senses
+            and witness.judgment
             and witness.failed_since is None
+            and witness.counts
         ]
 
     def lines(self) -> tuple[str, ...]:

@@ -34,6 +34,12 @@ class Footprint:
             inside ^= spans & ((along.imag > 0) == (end.imag > start.imag))
         return np.where(inside, -distance, distance)
 
+    def gap(self, point: complex) -> float:
+        """The clearance of one point."""
+        if self.is_round:
+            return abs(point) - self.reach
+        return float(self.clearance(np.array([point]))[0])
+
     def extent(self, direction: float) -> float:
         """How far the body sticks out that way."""
         unit = cmath.rect(1, -direction)

@@ -41,11 +41,14 @@ class FreeSpace:
 
     def possible(self, arc: Points, place: Place) -> Mask | None:
         """The points where the echo can be, or None if all were seen free: then something moved."""
-        fresh = Wedges(self._wedges.columns[:, self._travelled > place.travelled - LASTS])
+        is_fresh = self._travelled > place.travelled - LASTS
+        offsets = Wedges(self._wedges.columns.compress(is_fresh, axis=1)).offsets(arc, far=-NOISE)
+        deepest = np.minimum.reduce(offsets, axis=1, initial=np.inf).tolist()
         for edge in EDGES:
-            votes = fresh.hold(arc, beside=-edge, far=-NOISE).sum(axis=1)
-            if not votes.all():
-                return np.asarray(votes == 0)
+            if max(deepest) > -edge:
+                return np.array([each > -edge for each in deepest])
+        votes = [row.count(True) for row in (offsets <= -EDGES[-1]).tolist()]
         # A sonar's far phantom shows a wall to be free too, but few readings agree with it.
-        possible: Mask = votes < 2 * votes.min() + PHANTOMS
-        return None if votes.min() > PHANTOMS or possible.all() else possible
+        least = min(votes)
+        possible = [each < 2 * least + PHANTOMS for each in votes]
+        return None if least > PHANTOMS or all(possible) else np.array(possible)

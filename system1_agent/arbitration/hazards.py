@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import cmath
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -28,7 +28,14 @@ class Hazard:
     remembered: bool = False
 
     def only(self, kept: Mask) -> Hazard:
-        return replace(self, points=self.points[kept])
+        return Hazard(
+            self.sensor,
+            self.sense,
+            self.finding,
+            self.confidence,
+            self.points[kept],
+            self.remembered,
+        )
 
 
 def arcs(judgment: Judgment, sectors: Sequence[Sector], place: Place) -> Points:
@@ -75,8 +82,12 @@ class Wedges:
         far: float | Floats = 0.0,
     ) -> Mask:
         """Which points (rows) lie in which wedges (columns), once those are grown by the metres."""
+        return self.offsets(points, near=near, far=far) <= beside
+
+    def offsets(self, points: Points, *, near: float = 0.0, far: float | Floats = 0.0) -> Floats:
+        """How far each point lies beside each wedge; infinite if it is too near or too far."""
         local = (points[:, None] - self.origin) * self.unturn
         distance = np.abs(local)
-        within = (np.abs(np.angle(local)) - self.half_width) * distance <= beside
-        held: Mask = within & (distance >= self.near - near) & (distance <= self.far + far)
-        return held
+        offsets: Floats = (np.abs(np.arctan2(local.imag, local.real)) - self.half_width) * distance
+        offsets[(distance < self.near - near) | (distance > self.far + far)] = np.inf
+        return offsets

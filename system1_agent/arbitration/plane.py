@@ -46,5 +46,5 @@ def joined(groups: Sequence[Points]) -> Points:
 
 def gaps(points: Points, others: Points) -> Floats:
     """From each point to the nearest of the others."""
-    nearest: Floats = np.abs(points[:, None] - others).min(axis=1, initial=np.inf)
+    nearest: Floats = np.minimum.reduce(np.abs(points[:, None] - others), axis=1, initial=np.inf)
     return nearest

@@ -8,8 +8,6 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
-import numpy as np
-
 from ..settings import Settings
 from ..vocabulary import Velocity
 from .evidence import Evidence
@@ -52,7 +50,7 @@ class Situation:
     creeping: bool = False  # a verdict lets it creep through doubt
     camera_overruled: bool = False  # and, by a trusted planner's, through the camera's obstacles
 
-    @property
+    @cached_property
     def settings(self) -> Settings:
         return self.evidence.settings
 
@@ -65,14 +63,15 @@ class Situation:
         points = self.evidence.odometer.place.to_robot(joined([h.points for h in hazards]))
         speed = max(envelope.footprint.sweep_speed(self.wanted), self._moving_at)
         reach = envelope.stopping_distance(speed * (1 + self.settings.robot.speed_error))
-        rooms = envelope.room(points, self.wanted, reach + DOUBT_REACH)
+        # As a list, since each call into NumPy would cost more than the work on a few points.
+        rooms = envelope.room(points, self.wanted, reach + DOUBT_REACH).tolist()
         found, start = [], 0
-        for hazard in hazards if np.isfinite(rooms).any() else ():
-            first = start + int(rooms[start : start + len(hazard.points)].argmin())
-            start += len(hazard.points)
-            if rooms[first] < math.inf:
-                gap = float(envelope.footprint.clearance(points[first : first + 1])[0])
-                found.append(Encounter(hazard, float(rooms[first]), max(gap, 0.0)))
+        for hazard in hazards:
+            end = start + len(hazard.points)
+            if (room := min(rooms[start:end], default=math.inf)) < math.inf:
+                gap = envelope.footprint.gap(complex(points[rooms.index(room, start, end)]))
+                found.append(Encounter(hazard, room, max(gap, 0.0)))
+            start = end
         return found
 
     def braking_for(self, room: float) -> float:

@@ -19,6 +19,7 @@ class CommandTopics:
         types = node.settings.cmd_vel
         self._is_stamped = types.output == "stamped"
         self._out = node.create_publisher(TwistStamped if self._is_stamped else Twist, "cmd_vel", 5)
+        self._twist = Twist()  # used again, since making one would delay each stop
         self._in = None
         self.loop = ""
         if node.resolve_topic_name("cmd_vel_in") == self._out.topic_name:
@@ -39,7 +40,7 @@ class CommandTopics:
             )
 
     def send(self, velocity: Velocity) -> None:
-        message = velocity_to_message(velocity)
+        message = velocity_to_message(velocity, self._twist)
         if self._is_stamped:
             message = TwistStamped(twist=message)
             message.header.stamp = self._node.get_clock().now().to_msg()

@@ -20,8 +20,8 @@ def to_stamp(time: float) -> Time:
     return Time(sec=whole, nanosec=part)
 
 
-def velocity_to_message(velocity: Velocity) -> Twist:
-    twist = Twist()
+def velocity_to_message(velocity: Velocity, twist: Twist | None = None) -> Twist:
+    twist = twist or Twist()
     twist.linear.x, twist.linear.y = float(velocity.x), float(velocity.y)
     twist.angular.z = float(velocity.turn)
     return twist
