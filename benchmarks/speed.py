@@ -55,6 +55,7 @@ def start(_: argparse.Namespace) -> Figures:
     for _run in range(1 + STARTS):  # the first fills the caches of the disk and of Python
         with running() as rig:
             rig.await_motion()
+            rig.await_nodes()  # the first command may be heard before the first decision
             times.append((rig.first_decision, rig.first_motion))
     decision, motion = zip(*times[1:], strict=True)
     return {"decision": decision, "motion": motion}
@@ -96,7 +97,8 @@ def soak(options: argparse.Namespace) -> Figures:
 
 
 PARTS: dict[str, Callable[[argparse.Namespace], Figures]] = {
-    part.__name__: part for part in (steady, defaults, start, model, rates, sensors, core, soak)
+    # `core` weighs this process, so it comes before the parts that fill it with frames.
+    part.__name__: part for part in (core, steady, defaults, start, model, rates, sensors, soak)
 }
 
 
