@@ -98,7 +98,8 @@ def soak(options: argparse.Namespace) -> Figures:
 
 PARTS: dict[str, Callable[[argparse.Namespace], Figures]] = {
     # `core` weighs this process, so it comes before the parts that fill it with frames.
-    part.__name__: part for part in (core, steady, defaults, start, model, rates, sensors, soak)
+    part.__name__: part
+    for part in (core, steady, defaults, start, model, rates, sensors, soak)
 }
 
 

@@ -13,6 +13,7 @@ from .plane import Floats, Mask, Place, Points
 
 SPACING = 0.03
 MAX_ARC_STEPS = 24
+FEW_WEDGES = 24
 NARROW = 0.06  # rad; one point serves for such a sector
 
 
@@ -82,7 +83,19 @@ class Wedges:
         far: float | Floats = 0.0,
     ) -> Mask:
         """Which points (rows) lie in which wedges (columns), once those are grown by the metres."""
-        return self.offsets(points, near=near, far=far) <= beside
+        if len(self.origin) <= FEW_WEDGES:
+            return self.offsets(points, near=near, far=far) <= beside
+        # Of a lidar's many, a point can lie only in those whose middle line it is close to.
+        local, reach = (points[:, None] - self.origin) * self.unturn, self.far + far
+        held: Mask = np.abs(local.imag) <= self.half_width * reach + beside + 1e-9
+        columns, close = np.nonzero(held)[1], local[held]
+        distance = np.abs(close)
+        held[held] = (
+            ((np.abs(np.angle(close)) - self.half_width[columns]) * distance <= beside)
+            & (distance >= self.near[columns] - near)
+            & (distance <= reach[columns])
+        )
+        return held
 
     def offsets(self, points: Points, *, near: float = 0.0, far: float | Floats = 0.0) -> Floats:
         """How far each point lies beside each wedge; infinite if it is too near or too far."""

@@ -25,12 +25,15 @@ def found_by(
     judgment: Judgment, sectors: list[Sector], place: Place, settings: Settings, body: Footprint
 ) -> list[Hazard]:
     """One hazard for each finding and tier of confidence."""
-    tiers = settings.confidence
+    sure, unsure, free = settings.confidence.sure, settings.confidence.unsure, Finding.FREE
     groups: dict[tuple[Finding, int], list[Sector]] = {}
     for sector in sectors:
-        tier = (sector.confidence >= tiers.sure) + (sector.confidence >= tiers.unsure)
-        if sector.finding is not Finding.FREE or tier < 2:
-            groups.setdefault((sector.finding, tier), []).append(_outside(body, judgment, sector))
+        finding, _, _, distance, confidence, _ = sector
+        tier = (confidence >= sure) + (confidence >= unsure)
+        if finding is not free or tier < 2:
+            if distance < 2 * body.inner_radius:
+                sector = _outside(body, judgment, sector)
+            groups.setdefault((finding, tier), []).append(sector)
     return [
         Hazard(
             judgment.sensor,
@@ -47,13 +50,15 @@ def in_view_of(
     judgment: Judgment, seen: list[Sector], place: Place, sure: float
 ) -> Callable[[Points, float], Mask]:
     """A test for the points on which this judgment has the last word, given the picture's edge."""
+    wedges: Wedges | None = None  # laid out once, and only if asked
 
     def in_view(points: Points, edge: float) -> Mask:
+        nonlocal wedges
         if judgment.sense is Sense.FLOOR:
             floor = [s for s in seen if s.finding is Finding.FREE]
             spots = np.array([spot_of(judgment, sector) for sector in floor], complex)
             return gaps(points, place.to_fixed(spots)) < FLOOR_SPOT
-        wedges = Wedges.of(judgment, seen, place)
+        wedges = wedges or Wedges.of(judgment, seen, place)
         if judgment.sense is Sense.RANGE:
             return np.asarray(wedges.hold(points, beside=0.005, far=RANGE_NOISE).any(axis=1))
         far = np.array([_vouched_beyond(sector, sure) for sector in seen])
@@ -86,8 +91,6 @@ def vision_noise(points: Points, place: Place) -> Floats:
 
 def _outside(body: Footprint, judgment: Judgment, sector: Sector) -> Sector:
     """A zero distance from a sensor deep in the body would be a point that every motion leaves."""
-    if sector.distance >= 2 * body.inner_radius:
-        return sector
     origin = complex(judgment.x, judgment.y) * cmath.rect(1, -sector.bearing)
     if abs(origin) >= body.inner_radius:
         return sector

@@ -71,22 +71,26 @@ class ScanJudge(Judge[ScanSettings, ScanReading]):
         assert self.mount
         step = reading.angle_increment
         beams = min(max(1, round(SECTOR_WIDTH / abs(step))), len(distances))
-        nearest = np.fmin.reduceat(distances, np.arange(0, len(distances), beams)).tolist()
+        nearest = np.fmin.reduceat(distances, np.arange(0, len(distances), beams))
         upright = math.copysign(1.0, math.cos(self.mount.roll) * math.cos(self.mount.pitch))
         ahead = self.mount.yaw + (math.pi if math.cos(self.mount.pitch) < 0 else 0.0)
-        sectors, first = [], 0
-        while first < len(nearest):
-            distance, count = nearest[first], 1
-            if distance == sight:
-                run = nearest[first : first + MAX_MERGED]
-                count = next((i for i, other in enumerate(run) if other != sight), len(run))
-            if not math.isnan(distance):
-                middle = reading.angle_min + step * (beams * (first + count / 2) - 0.5)
-                finding = Finding.FREE if distance == sight else Finding.OBSTACLE
-                bearing = wrap(ahead + upright * middle)
-                width = min(abs(step) * beams * count, math.tau)
-                sectors.append(Sector(finding, bearing, width, distance))
-            first += count
+        indices = np.arange(len(nearest))
+        is_free = nearest == sight
+        # A sector begins at each return, and every so often along a run of free ones.
+        run_began = np.maximum.accumulate(np.where(is_free, 0, indices + 1))
+        firsts = np.flatnonzero(~is_free | ((indices - run_began) % MAX_MERGED == 0))
+        counts = np.diff(firsts, append=len(nearest))
+        middles = reading.angle_min + step * (beams * (firsts + counts / 2) - 0.5)
+        bearings = map(wrap, (ahead + upright * middles).tolist())
+        widths = np.minimum(abs(step) * beams * counts, math.tau).tolist()
+        free, obstacle = Finding.FREE, Finding.OBSTACLE
+        sectors = (
+            Sector(free if distance == sight else obstacle, bearing, width, distance)
+            for bearing, width, distance in zip(
+                bearings, widths, nearest[firsts].tolist(), strict=True
+            )
+            if not math.isnan(distance)
+        )
         return tuple(sectors)
 
 
