@@ -73,7 +73,7 @@ class _Field:
                 "at least 90%",
                 ours.brisk.value - 0.9,
             ),
-            _row("the same, counting dead ends, waits and failures", ours.brisk_at_all),
+            _row("time at that speed, counting dead ends, waits and failures", ours.brisk_at_all),
             _row(
                 "driving time with no case open",
                 ours.unaided,
