@@ -68,7 +68,7 @@ class EscalationNode(AgentNode):
             )
 
         robot, words = RosRobot(self, coroutines), WordList(missions.words)
-        self._orders = Orders(robot)
+        self._robot, self._orders = robot, Orders(robot)
         self._questions = self.create_publisher(msg.Questions, "system1/questions", _KEPT)
         self._show([])
         questions = Questions(partial(coroutines.on_executor, self._show))
@@ -161,6 +161,7 @@ class EscalationNode(AgentNode):
         if not self.active:
             return Mission.Result(outcome="failed", reply="the server is not active"), False
         try:
+            await self._robot.find_arbiter()
             result = await self._desk.tell(goal.text, progress)
         except asyncio.CancelledError:
             return Mission.Result(outcome="cancelled", reply="the robot was told to stop"), False

@@ -16,6 +16,7 @@ from ..settings.planner import Backend
 from ..vocabulary import Order, Pose
 from .agent_node import AgentNode
 from .coroutines import Coroutines
+from .discovery import Discovery
 from .messages import judgment_from_message, odometry_from_message
 from .planner_frames import FRAME_TOPIC, shown_camera
 from .unread import Unread
@@ -33,6 +34,7 @@ class RosRobot:
         self._sensors = node.settings.sensors
         self._orders = node.create_publisher(msg.Order, "system1/orders", 10)
         self._release = node.create_client(Trigger, "system1/release")
+        self._discovery = Discovery()
         self._decision = Unread(node, msg.Decision, "system1/decision")
         self._judgments = self._odometry = self._camera = None
         if node.settings.planner.backend == Backend.NONE:  # then nobody would read the rest
@@ -62,6 +64,10 @@ class RosRobot:
             return "the arbiter is silent"
         doing = f" ({decision.manoeuvre})" if decision.manoeuvre else ""
         return f"{decision.mode} mode, {decision.action}{doing}: {decision.reason}"
+
+    async def find_arbiter(self) -> None:
+        """An order that is sent before it has been discovered is lost."""
+        await self._discovery.wait_for(self._release.service_is_ready)
 
     def send(self, order: Order) -> None:
         message = msg.Order(id=order.id, move=order.move.value, amount=float(order.amount))

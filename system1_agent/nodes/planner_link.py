@@ -2,12 +2,16 @@
 
 from __future__ import annotations
 
+import time
+from dataclasses import replace
+
 from system1_agent.action import Consult
 
 from ..deliberation.consultation import Choice, PlannerBusyError, Progress, Request
 from ..settings.planner import PlannerSettings
 from .consult_messages import LOCAL_ACTION, choice_from_result, request_to_goal
 from .coroutines import Coroutines
+from .discovery import Discovery
 
 
 class PlannerLink:
@@ -16,6 +20,7 @@ class PlannerLink:
         self._settings = settings
         name = LOCAL_ACTION if settings.runs_here else settings.action
         self._client = coroutines.client(Consult, name)
+        self._discovery = Discovery()
 
     @property
     def absence(self) -> str:
@@ -30,8 +35,11 @@ class PlannerLink:
         )
 
     async def consult(self, robot: str, request: Request, progress: Progress) -> Choice:
+        asked = time.monotonic()
+        await self._discovery.wait_for(self._client.server_is_ready, request.deadline / 2)
         if absence := self.absence:
             raise PlannerBusyError(absence)
-        goal = request_to_goal(request, robot)
+        left = request.deadline - min(time.monotonic() - asked, request.deadline / 2)
+        goal = request_to_goal(replace(request, deadline=left), robot)
         result = await self._coroutines.ask(self._client, goal, lambda one: progress(one.stage))
         return choice_from_result(result)
