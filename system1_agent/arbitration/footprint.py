@@ -18,7 +18,7 @@ class Footprint:
         self.reach = max(map(abs, self._corners), default=robot.radius)
         self.half_width = max((abs(corner.imag) for corner in self._corners), default=robot.radius)
         self._edges = list(zip(self._corners, self._corners[1:] + self._corners[:1], strict=True))
-        self.inner_radius = float(-self.clearance(np.zeros(1, np.complex128))[0])
+        self.inner_radius = -self.gap(0j)
 
     def clearance(self, points: Points) -> Floats:
         """The distance from the outline to each point; negative inside it."""

@@ -6,8 +6,6 @@ import cmath
 import math
 from collections import Counter
 
-import numpy as np
-
 from ..arbitration.footprint import Footprint
 from ..arbitration.placing import spot_of
 from ..vocabulary import Finding, Judgment, Mount, Sector, Sense, wrap
@@ -43,8 +41,7 @@ def _is_own(judgment: Judgment, sector: Sector, body: Footprint) -> bool:
         return False
     if judgment.sense is Sense.VISION:
         return sector.distance <= 1.05 * sector.near
-    spot = np.array([spot_of(judgment, sector)])
-    return judgment.sense is Sense.RANGE and bool(body.clearance(spot)[0] < SKIN)
+    return judgment.sense is Sense.RANGE and body.gap(spot_of(judgment, sector)) < SKIN
 
 
 def _mask(bearings: list[float], mount: Mount) -> list[float]:
