@@ -19,6 +19,7 @@ from ..vocabulary import (
     EmergencyStop,
     Event,
     HabitAnswer,
+    Handover,
     Input,
     InputError,
     Judgment,
@@ -30,6 +31,7 @@ from ..vocabulary import (
     Reset,
     Restore,
     Skill,
+    Startup,
     Step,
     Velocity,
     Verdict,
@@ -104,6 +106,10 @@ class Arbiter:
             handed_out.clear()
         return step
 
+    def handover(self) -> Handover:
+        """To be stored whenever it changes, and given to the arbiter that takes over."""
+        return Handover(self._pilot.wandering)
+
     def _start_afresh(self) -> None:
         now, still = self._now, Velocity()
         self._pilot.interrupt("was ended by the clock going back", self.evidence)
@@ -136,8 +142,8 @@ class Arbiter:
             case Order():
                 self._docket.clear()
                 self._pilot.take(item, self.evidence, interlocks)
-            case Battery(percentage):
-                interlocks.take_battery(percentage, self.settings)
+            case Battery():
+                interlocks.take_battery(now, item, self.settings)
             case EmergencyStop(asserted):
                 interlocks.take_estop(now, asserted)
             case Override(asserted):
@@ -145,6 +151,10 @@ class Arbiter:
             case Restore(latches):
                 interlocks.restore(latches)
                 self._pilot.wandering &= not interlocks.told_to_stop
+            case Handover():
+                self._pilot.wandering &= item.wandering
+            case Startup(waiting_for):
+                interlocks.waiting_for = waiting_for
             case WiringFault(reason):
                 interlocks.wiring_fault = reason
             case Change(values):

@@ -57,4 +57,6 @@ def _cause_of(ruling: Ruling, situation: Situation) -> Cause | None:
         sensor=limit.sensor,
         held_by=ruling.rule.name,
         releasable=kind in (CaseKind.BLOCKED, CaseKind.DOUBT) and by_camera and not sees_drop,
+        drop=sees_drop,
+        blind_to_drops=by_camera and not situation.evidence.valid(Sense.FLOOR),
     )

@@ -38,6 +38,8 @@ class Cause(NamedTuple):
     sensor: str = ""
     held_by: str = ""  # the built-in rule
     releasable: bool = False
+    drop: bool = False
+    blind_to_drops: bool = False
 
 
 @dataclass
@@ -100,6 +102,8 @@ class Docket:
             rule=cause.rule or cause.held_by,
             stops=cause.stops,
             releasable=cause.releasable,
+            drop=cause.drop,
+            blind_to_drops=cause.blind_to_drops,
         )
         self.outcomes.see(self._open)
         self.opened.append(self._open)
@@ -209,7 +213,8 @@ def _admits(case: Case, verdict: Verdict, habits: HabitSettings) -> bool:
 
 
 def _got_worse(case: Case, cause: Cause) -> bool:
-    return cause.kind is CaseKind.BLOCKED and case.kind is not cause.kind
+    is_new_block = cause.kind is CaseKind.BLOCKED and case.kind is not cause.kind
+    return is_new_block or (cause.drop and not case.drop)
 
 
 def _topic(cause: Cause) -> str:

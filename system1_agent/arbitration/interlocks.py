@@ -8,7 +8,9 @@ from collections.abc import Callable
 
 from ..settings import Settings
 from ..settings.rules import RepeatSettings
-from ..vocabulary import Mode
+from ..vocabulary import Battery, Mode
+from .battery import BatteryLevel
+from .heartbeat import Heartbeat
 
 EMERGENCY_STOP = "emergency_stop"
 REPEATED_IMPACTS = "repeated_impacts"
@@ -17,7 +19,6 @@ LATCHES = (EMERGENCY_STOP, REPEATED_IMPACTS, REPEATED_BRAKING)
 TOLD_TO_STOP = "told_to_stop"
 
 ONE_EVENT = 0.7  # s within which two sensors, or two readings, tell of the same event
-BATTERY_RECOVERY = 0.03  # a battery reads higher at rest, which is no charging
 
 
 class Repeats:
@@ -46,11 +47,10 @@ class Interlocks:
         self.awaits_zero = False
         self.told_to_stop = False
         self.wiring_fault = ""
-        self.battery: float | None = None
-        self.battery_low = self.battery_critical = False
-        self._battery_is_percent = False
+        self.waiting_for = ""  # nodes that are not up yet
+        self.battery = BatteryLevel()
         self._estop_asserted = False
-        self._heartbeat: float | None = None
+        self._heartbeat = Heartbeat()
         self.overridden = False
         self.rewind(0.0)
 
@@ -60,14 +60,14 @@ class Interlocks:
         self.impact_reason = self.impact_sensor = ""
         self.jolted = (-math.inf, "")  # when, and by which sensor's word
         self._override_beat = -math.inf
-        if self._heartbeat is not None:
-            self._heartbeat = now
+        self._heartbeat.rewind(now)
 
     def awaits_heartbeat(self, settings: Settings) -> bool:
-        return bool(settings.estop.heartbeat) and self._heartbeat is None
+        return bool(settings.estop.heartbeat) and self._heartbeat.last is None
 
     def advance(self, now: float, settings: Settings) -> None:
-        if self._heartbeat_is_dead(now, settings):
+        self._heartbeat.advance(now)
+        if self._heartbeat.is_dead(now, settings.estop.heartbeat):
             self.latch(EMERGENCY_STOP, "the emergency stop's heartbeat died")
         overridden = now - self._override_beat <= settings.override.timeout
         if overridden != self.overridden:
@@ -92,18 +92,21 @@ class Interlocks:
             self.latch(known, f"{name.replace('_', ' ')} from before the restart")
 
     def reset(self, now: float, settings: Settings) -> bool:
-        if self._estop_asserted or self._heartbeat_is_dead(now, settings):
+        if self._heartbeat.is_dead(now, 0.0) and not self._estop_asserted:
+            self._heartbeat.forget_beat()
+        if self._estop_asserted or self._heartbeat.is_dead(now, settings.estop.heartbeat):
             cause = "is still asserted" if self._estop_asserted else "has no heartbeat"
             self._tell("reset_refused", f"the emergency stop {cause}")
             return False
-        self._tell("reset", f"cleared {', '.join([*self.latches, 'remembered hazards'])}")
+        self._tell("reset", f"cleared {', '.join([*self.latches, 'remembered obstacles'])}")
         self.awaits_zero |= bool(self.latches)
         self.latches = {}
         self.impacts, self.near_misses = Repeats(), Repeats()
         return True
 
     def take_estop(self, now: float, asserted: bool) -> None:
-        self._estop_asserted, self._heartbeat = asserted, now
+        self._heartbeat.beat(now, is_repeat=asserted == self._estop_asserted)
+        self._estop_asserted = asserted
         if asserted:
             self.latch(EMERGENCY_STOP, "emergency stop")
 
@@ -125,22 +128,6 @@ class Interlocks:
             why = f"{limits.count} emergency brakings within {limits.window:g} s"
             self.latch(REPEATED_BRAKING, why)
 
-    def take_battery(self, percentage: float, settings: Settings) -> None:
-        # A driver that measures nothing sends NaN, or leaves the field at zero.
-        if not 0 <= percentage <= 150 or (percentage == 0 and self.battery is None):
-            return
-        self._battery_is_percent |= percentage > 1.5
-        self.battery = level = percentage / 100 if self._battery_is_percent else percentage
-        level = round(level, 4)  # the message's float32 0.2 is a little more than 0.2
-        limits = settings.battery
-        low = level <= limits.low + BATTERY_RECOVERY * self.battery_low
-        critical = level <= limits.critical + BATTERY_RECOVERY * self.battery_critical
-        if low and not self.battery_low:
-            self._tell("return_to_dock", f"the battery is at {level:.0%}")
-        if critical and not self.battery_critical:
-            self._tell("battery_critical", f"the battery is at {level:.0%}")
-        self.battery_low, self.battery_critical = low, critical
-
-    def _heartbeat_is_dead(self, now: float, settings: Settings) -> bool:
-        limit = settings.estop.heartbeat
-        return bool(limit) and self._heartbeat is not None and now - self._heartbeat > limit
+    def take_battery(self, now: float, battery: Battery, settings: Settings) -> None:
+        for name, detail in self.battery.take(now, battery, settings.battery):
+            self._tell(name, detail)

@@ -31,7 +31,7 @@ class Pilot:
         self, command: Velocity, evidence: Evidence, interlocks: Interlocks, last: Decision
     ) -> Velocity:
         mode, self.doing = evidence.settings.mode, ""
-        if interlocks.latches or interlocks.battery_critical or interlocks.overridden:
+        if interlocks.latches or interlocks.battery.is_critical or interlocks.overridden:
             self.wandering = False
             cause = "an override" if interlocks.overridden else "the battery"
             self.interrupt(f"was ended by {'a latch' if interlocks.latches else cause}", evidence)
@@ -132,15 +132,13 @@ class Pilot:
 
 
 def _refusal(order: Order, mode: Mode, interlocks: Interlocks) -> str:
-    if mode is Mode.OBSERVE:
-        return "was refused: in observe mode the arbiter changes nothing"
     if order.move is Move.STOP or (order.move is Move.RESUME and mode is not Mode.AUTO):
         return ""
     if mode is not Mode.AUTO:
         return f"was refused: it needs auto mode, and the mode is {mode}"
     if interlocks.latches:
         return f"was refused: {', '.join(interlocks.latches.values())}; call system1/reset"
-    if interlocks.battery_critical or interlocks.overridden:
+    if interlocks.battery.is_critical or interlocks.overridden:
         cause = "the override is on" if interlocks.overridden else "the battery is nearly flat"
         return f"was refused: {cause}"
     least, most = (-MAX_ANGLE, MAX_ANGLE) if order.move is Move.TURN else (0.0, MAX_DISTANCE)

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 
 from ..settings.rules import Consequence
+from ..vocabulary import Mode
 from .situation import Limit, Situation
 
 
@@ -41,6 +42,11 @@ def told_to_stop(s: Situation) -> Iterator[Limit]:
         yield Limit(0.0, "told to stop, and not yet to resume")
 
 
+def starting(s: Situation) -> Iterator[Limit]:
+    if s.interlocks.waiting_for and s.settings.mode is Mode.AUTO:
+        yield Limit(0.0, f"waiting for {s.interlocks.waiting_for} to start")
+
+
 def impact(s: Situation) -> Iterator[Limit]:
     if s.now - s.interlocks.impacts.last < s.settings.impacts.pause:
         yield Limit(0.0, s.interlocks.impact_reason, s.interlocks.impact_sensor)
@@ -58,8 +64,8 @@ def jolt(s: Situation) -> Iterator[Limit]:
 
 
 def low_battery(s: Situation) -> Iterator[Limit]:
-    if s.interlocks.battery_low:
-        reason = f"the battery is at {s.interlocks.battery:.0%}"
+    if s.interlocks.battery.is_low:
+        reason = f"the battery is at {s.interlocks.battery.level:.0%}"
         yield Limit(s.capped_at(s.settings.battery.speed), reason)
 
 

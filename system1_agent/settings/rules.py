@@ -28,7 +28,10 @@ class MemorySettings:
 @dataclass(frozen=True, kw_only=True)
 class EstopSettings:
     heartbeat: float = setting(
-        0.0, "s of silence on `system1/estop` that trip it; 0 never does", least=0, most=60
+        0.0,
+        "s of silence on `system1/estop` that trip it; 0 learns that from a steady publisher",
+        least=0,
+        most=60,
     )
 
 

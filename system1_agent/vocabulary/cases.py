@@ -27,6 +27,8 @@ class Case:
     rule: str = ""  # the one that holds or slows the robot, or the user's that asks
     stops: bool = True  # whether the robot stands for it
     releasable: bool = False  # it rests on a camera's word alone, and that is of no drop
+    drop: bool = False  # a camera sees a drop on the path, which a plain release leaves standing
+    blind_to_drops: bool = False  # it rests on a camera's word, and no sensor measures drops
 
 
 @dataclass(frozen=True, slots=True)

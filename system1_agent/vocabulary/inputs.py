@@ -6,6 +6,7 @@ from .cases import Verdict
 from .geometry import Pose, Velocity
 from .judgments import Judgment
 from .orders import Order
+from .words import Finding, Sense
 
 
 @dataclass(frozen=True, slots=True)
@@ -25,6 +26,8 @@ class Odometry:
 @dataclass(frozen=True, slots=True)
 class Battery:
     percentage: float  # 0 to 1, 0 to 100, or NaN for unknown
+    charging: bool = False
+    present: bool = True
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,12 +44,14 @@ class Override:
 
 @dataclass(frozen=True, slots=True)
 class Reset:
-    """Clears the latches and the remembered hazards."""
+    """Clears the latches and the remembered obstacles."""
 
 
 @dataclass(frozen=True, slots=True)
 class Release:
     """The operator's word that what the camera or the memory holds the robot for is harmless."""
+
+    drop: bool = False  # the operator has also said that a drop which a camera sees is none
 
 
 @dataclass(frozen=True, slots=True)
@@ -54,6 +59,33 @@ class Restore:
     """The latches that were set when the arbiter last ran, and `told_to_stop` if it was."""
 
     latches: tuple[str, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class KeptHazard:
+    sensor: str
+    sense: Sense
+    finding: Finding
+    points: tuple[float, ...]  # x and y of each, in the robot's frame
+
+
+@dataclass(frozen=True, slots=True)
+class Handover:
+    """What an arbiter knew just before it died, for the one that the same launch starts again."""
+
+    wandering: bool = False
+    drop_sensors: tuple[str, ...] = ()  # those that have shown that they measure drops
+    hazards: tuple[KeptHazard, ...] = ()  # those nearby that the robot could fall over
+    # Both are left out while there is no hazard.
+    velocity: Velocity = Velocity()
+    pose: Pose | None = None  # by `odom`, if there was any
+
+
+@dataclass(frozen=True, slots=True)
+class Startup:
+    """The nodes that are not up yet, in words. An empty text says that all are."""
+
+    waiting_for: str
 
 
 @dataclass(frozen=True, slots=True)
@@ -82,6 +114,8 @@ Input = (
     | Reset
     | Release
     | Restore
+    | Handover
+    | Startup
     | Change
     | WiringFault
 )

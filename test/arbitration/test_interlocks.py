@@ -68,6 +68,34 @@ def test_a_dead_heartbeat_trips_it():
     assert not bench.give(EmergencyStop(False), Reset()).latches
 
 
+@pytest.mark.parametrize("period", [0.05, 0.2, 1.0])
+def test_a_publisher_that_sent_a_steady_beat_trips_it_by_falling_silent(period):
+    bench = Bench()
+    for _ in range(40):
+        bench.run(period, x=0.3)
+        assert not bench.give(EmergencyStop(False)).latches
+    assert bench.run(max(3 * period, 1.0) + 0.1).latches == ("emergency_stop",)
+    assert not bench.give(Reset()).latches
+    assert not bench.run(10).latches
+
+
+def test_a_button_that_speaks_only_when_it_changes_may_be_silent():
+    bench = Bench()
+    for asserted in [True, False] * 6 + [False, False]:
+        bench.run(0.5)
+        bench.give(EmergencyStop(asserted))
+    bench.give(Reset())
+    assert not bench.run(20).latches
+
+
+def test_beats_that_queued_up_while_the_arbiter_stalled_trip_nothing():
+    bench = Bench()
+    bench.run(3, EmergencyStop(False))
+    bench.time += 4
+    bench.give()
+    assert not bench.run(3, EmergencyStop(False)).latches
+
+
 def test_a_latch_from_a_later_version_still_stops():
     assert Bench().run(0.05, Restore(("something_new",)), x=0.3).sent.is_zero
 
@@ -115,9 +143,22 @@ def test_the_battery_caps_at_20_percent_and_ends_wandering_at_15(scale):
     for level in (0.2, 0.21, 0.19, 0.22):
         assert bench.run(0.2, Battery(level * scale)).sent.x == pytest.approx(0.2)
     assert len(bench.events("return_to_dock")) == 1
-    assert bench.run(1, Battery(0.15 * scale)).sent.is_zero
+    assert bench.run(3.1, Battery(0.15 * scale)).sent.is_zero
     assert bench.run(1, Battery(0.01 * scale), x=0.1).sent.x == 0.1
     assert bench.run(1, Battery(0.5 * scale), x=0.4).sent.x == 0.4
+
+
+@pytest.mark.parametrize(
+    ("battery", "seconds"),
+    [(Battery(0.14), 0.5), (Battery(0.1, charging=True), 10), (Battery(0.1, present=False), 10)],
+)
+def test_a_sag_and_a_charging_or_absent_battery_change_nothing(battery, seconds):
+    bench = Bench(mode="auto")
+    bench.run(2, Battery(0.35))
+    bench.run(seconds, battery)
+    bench.run(5, Battery(0.35))
+    assert {step.decision.sent.x for step in bench.steps} == {0.3}
+    assert not bench.events("return_to_dock") and not bench.events("battery_critical")
 
 
 @pytest.mark.parametrize("level", [math.nan, 0.0, -1.0, math.inf])

@@ -20,6 +20,7 @@ from system1_agent.vocabulary import (
     Reset,
     Restore,
     Sense,
+    Startup,
     Status,
     Velocity,
     WiringFault,
@@ -75,6 +76,7 @@ SCENES = {
     "repeated_braking": ({}, given(Restore(("repeated_braking",))), 0),
     "awaits_zero": ({}, reset, 0),
     "told_to_stop": ({}, given(Order("1", Move.STOP)), 0),
+    "starting": ({"mode": "auto"}, given(Startup("the planner")), 0),
     "lifted": ({}, says(imu=felt("lifted")), 0),
     "tilt": ({}, says(imu=felt("tilt")), 0),
     "impact": ({}, says(imu=felt("impact")), 0),
@@ -102,7 +104,7 @@ SCENES = {
 
 def play(name, *, sensors=None, **more):
     settings, happen, _ = SCENES[name]
-    bench = Bench(*ALL, sensors=sensors, **settings, **more)
+    bench = Bench(*ALL, sensors=sensors, **{**settings, **more})
     bench.run(1.0, x=SPEED)
     happen(bench)
     return bench
@@ -137,6 +139,7 @@ SUSPENDED = {
     *("camera", "deep_doubt", "doubt", "unconfirmed_echo", "cannot_tell"),
 }
 HOLD_IN_OBSERVE = {"emergency_stop", "no_heartbeat", "bad_command", "bad_wiring", "awaits_zero"}
+HOLD_IN_OBSERVE |= {"told_to_stop"}
 
 
 @pytest.mark.parametrize(("name", "mode", "overridden"), [*itertools.product(SCENES, Mode, (0, 1))])
@@ -144,7 +147,9 @@ def test_every_rule_in_every_mode_with_and_without_override(name, mode, overridd
     bench = play(name, mode=mode.value)
     decision = bench.give(Override(True)) if overridden else bench.decision
     limit = SCENES[name][2]
-    if mode is Mode.OBSERVE:
+    if name == "starting" and mode is not Mode.AUTO:
+        assert decision.sent.x > 0
+    elif mode is Mode.OBSERVE:
         assert decision.sent.x == (0 if name in HOLD_IN_OBSERVE else SPEED)
     elif overridden and (name in SUSPENDED or limit):
         assert decision.rule in ("override", "ramp")
