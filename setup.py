@@ -28,6 +28,8 @@ setup(
         ]
     },
     install_requires=[
+        "backports.zstd; python_version < '3.14'",
+        "beautifulsoup4>=4.10",
         "jinja2",
         "numpy",
         "onnx",
@@ -35,9 +37,8 @@ setup(
         "opencv-python-headless",
         "pillow",
         "pyyaml",
-        "rosbags",
-        "transforms3d",
+        "rosbags>=0.11",
     ],
-    extras_require={"planner": ["httpx", "ollama>=0.6.5", "pydantic>=2"]},
+    extras_require={"planner": ["httpx", "ollama>=0.6.2", "pydantic>=2"]},
     entry_points={"console_scripts": ["system1 = system1_agent.cli.main:main"]},
 )

@@ -9,7 +9,7 @@ from system1_agent.vocabulary import InputError
 
 from ._tables import ROOT
 
-ROBOTS = ["demo", "rover"]
+ROBOTS = ["demo", "rover", "burger"]
 
 
 def make_parser(
@@ -19,7 +19,7 @@ def make_parser(
         prog=command, description=about, formatter_class=argparse.RawDescriptionHelpFormatter
     )
     add = parser.add_argument
-    add("--robot", nargs="+", default=ROBOTS, help="demo, rover, or a robot file")
+    add("--robot", nargs="+", default=ROBOTS, help=f"{', '.join(ROBOTS)}, or a robot file")
     add("--scenario", nargs="+", default=scenarios, help=f"{', '.join(scenarios)}, or a file")
     add("--seeds", type=int, default=seeds, help=f"how many of each (default {seeds})")
     add("--first-seed", type=int, default=FIRST_SCORED_SEED, help="lower ones are for tuning")

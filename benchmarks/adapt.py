@@ -123,7 +123,7 @@ def _draws(place: Path, draws: int) -> np.ndarray:
     labels = np.array([photo.label for photo in photos])
     grey = [cv2.cvtColor(resize(photo.read(), 16, 16), cv2.COLOR_RGB2GRAY) for photo in photos]
     alike = np.asarray(np.corrcoef([each.ravel() for each in grey]) >= NEAR_COPY)
-    shipped = np.array(score_photos(camera_judge(), place)[0].said)
+    shipped = np.array(score_photos(camera_judge(), place, [])[0].said)
     for _ in range(draws):
         given = np.concatenate(
             [
@@ -136,7 +136,7 @@ def _draws(place: Path, draws: int) -> np.ndarray:
             work = Path(name)
             train_camera(_linked([photos[at] for at in given], work / "given"), work / "model")
             scored = _linked([photos[at] for at in others], work / "others")
-            after = score_photos(camera_judge(str(work / "model")), scored)[0]
+            after = score_photos(camera_judge(str(work / "model")), scored, [])[0]
         before = balanced_accuracy(labels[others], shipped[others])
         results.append((len(others), before, after.figures()["balanced_accuracy"]))
     return np.array(results)

@@ -29,7 +29,7 @@ def figures(data: Path) -> list[Figure]:
 
 
 def _accuracy(judge: CameraJudge, places: list[Path]) -> Iterator[Figure]:
-    scores = {place.name: score_photos(judge, place)[0] for place in places}
+    scores = {place.name: score_photos(judge, place, [])[0] for place in places}
     accuracy = {name: score.figures()["balanced_accuracy"] for name, score in scores.items()}
     for name, ours in accuracy.items():
         baseline = f"ResNet-18 {RESNET[name]:.2f}" if name in RESNET else ""

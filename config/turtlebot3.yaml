@@ -6,6 +6,10 @@
 #
 # Remap twist_mux's cmd_vel_out to cmd_vel_in, and let nothing else publish cmd_vel.
 # docs/composing.md has the rest.
+#
+# A stock TurtleBot 3 has no command timeout: it drives on at its last command. The agent's watchdog
+# sends zero if the arbiter dies or freezes, but nothing does if the whole agent is killed at once or
+# its network link breaks. So run the agent on the robot's own computer.
 /**:
   ros__parameters:
     mode: guard

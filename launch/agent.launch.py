@@ -1,10 +1,15 @@
 """ros2 launch system1_agent agent.launch.py config:=robot.yaml"""
 
+import atexit
+import posixpath
+from contextlib import ExitStack
+
 from launch.actions import DeclareLaunchArgument, OpaqueFunction
 from launch.substitutions import LaunchConfiguration, TextSubstitution
 from launch_ros.actions import Node
 
 from launch import LaunchContext, LaunchDescription
+from system1_agent.nodes.launch_folder import VARIABLE, launch_folder
 from system1_agent.nodes.processes import ENVIRONMENT, RESPAWN_DELAY, processes
 
 OVERRIDES = ("mode", "use_sim_time", "autostart")
@@ -17,6 +22,12 @@ def nodes(context: LaunchContext) -> list[Node]:
 
     overrides = {name: given(name) for name in OVERRIDES if given(name)}
     remappings = [(name, given(f"{name}_topic")) for name in TOPICS if given(f"{name}_topic")]
+    wanted = processes(given("config"), overrides=overrides)
+    pushed = context.launch_configurations.get("ros_namespace", "")
+    namespace = posixpath.join("/", pushed, given("namespace"))
+    held = ExitStack()
+    atexit.register(held.close)
+    folder = held.enter_context(launch_folder([each.executable for each in wanted], namespace))
     return [
         Node(
             package="system1_agent",
@@ -25,12 +36,12 @@ def nodes(context: LaunchContext) -> list[Node]:
             namespace=given("namespace") or None,
             ros_arguments=[TextSubstitution(text=word) for word in process.ros_arguments],
             remappings=remappings,
-            additional_env=ENVIRONMENT,
+            additional_env={**ENVIRONMENT, VARIABLE: folder.path},
             respawn=True,
             respawn_delay=RESPAWN_DELAY,
             output="screen",
         )
-        for process in processes(given("config"), overrides=overrides)
+        for process in wanted
     ]
 
 

@@ -14,3 +14,5 @@ string sensor  # whose evidence it rests on, if any
 string rule  # the one that holds or slows the robot, or the user's that asks
 bool stops true  # whether the robot stands for it
 bool releasable  # it rests on a camera's word alone, and that is of no drop
+bool drop  # a camera sees a drop on the path, which a plain release leaves standing
+bool blind_to_drops  # it rests on a camera's word, and no sensor measures drops

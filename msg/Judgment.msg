@@ -14,6 +14,7 @@ float64 confidence  # in the label, 0 to 1
 string reason  # for people
 float64 x  # m, the origin of the sectors in the robot's frame
 float64 y
+float64 z  # m, the sensor's height above the floor
 Sector[] sectors
 float64 unchanged_for  # s for which the readings have been identical, where motion should change them
 string warning  # a fault that the judge works round, for /diagnostics

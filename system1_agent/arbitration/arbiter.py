@@ -42,6 +42,7 @@ from .contacts import Contacts
 from .docket import Docket, waiver_for
 from .evidence import Evidence
 from .governor import Governed, Governor
+from .handover import hand_over, take_over
 from .headway import Headway
 from .interlocks import Interlocks
 from .near_misses import NearMisses
@@ -108,7 +109,7 @@ class Arbiter:
 
     def handover(self) -> Handover:
         """To be stored whenever it changes, and given to the arbiter that takes over."""
-        return Handover(self._pilot.wandering)
+        return hand_over(self.evidence, wandering=self._pilot.wandering)
 
     def _start_afresh(self) -> None:
         now, still = self._now, Velocity()
@@ -116,7 +117,7 @@ class Arbiter:
         self._docket.clear()
         self.interlocks.rewind(now)
         self._user_rules.rewind(now)
-        self.evidence = Evidence(self.settings, now)
+        self.evidence.rewind(now)
         self._governor, self._headway = Governor(), Headway()
         self._contacts, self._near_misses = Contacts(), NearMisses()
         self._command, self._commanded_at, self._active_at = still, -math.inf, -math.inf
@@ -153,6 +154,7 @@ class Arbiter:
                 self._pilot.wandering &= not interlocks.told_to_stop
             case Handover():
                 self._pilot.wandering &= item.wandering
+                take_over(item, self.evidence)
             case Startup(waiting_for):
                 interlocks.waiting_for = waiting_for
             case WiringFault(reason):
@@ -162,11 +164,11 @@ class Arbiter:
             case Reset():
                 self._pilot.wandering &= not interlocks.latches
                 if interlocks.reset(now, self.settings):
-                    self.evidence.chart.forget()
+                    self.evidence.chart.reset()
                     self._docket.clear()
-            case Release():
+            case Release(drop):
                 self._docket.release(self.evidence)
-                self.evidence.chart.release(self.evidence.odometer.place)
+                self.evidence.chart.release(self.evidence.odometer.place, drop=drop)
                 self._tell("released", "the operator calls the way ahead harmless")
 
     def _take_command(self, velocity: Velocity) -> None:

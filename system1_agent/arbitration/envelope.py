@@ -21,7 +21,7 @@ AIM = 0.03  # m beyond the margin at which to stop, so that noise does not carry
 CRAWL = 0.03  # m/s below which an approach is over
 READING_AGE = 0.2
 WHEELS_AT = 0.65  # of the half width, at the least
-STEP, MAX_STEPS = 0.025, 80
+STEP = 0.025
 FIRST_STEP = 0.002
 GRAZE = 0.0005
 FEW_POINTS = 100  # up to which a formula in plain Python is quicker than NumPy
@@ -40,6 +40,21 @@ class Envelope:
 
     def stopping_distance(self, speed: float) -> float:
         return speed * self.delay + speed**2 / (2 * self.robot.braking)
+
+    def drift(self, moving: Velocity, wanted: Velocity) -> Velocity:
+        """The shift and the turn, as if in one second, that the present motion adds to the path."""
+        if wanted.speed:
+            share = (moving.x * wanted.x + moving.y * wanted.y) / wanted.speed**2
+        else:
+            share = moving.turn / wanted.turn if wanted.turn else 0.0
+        kept = wanted.scaled(max(share, 0.0))
+        slide = Velocity(moving.x - kept.x, moving.y - kept.y)
+        slide = slide.scaled(self.delay + slide.speed / (2 * self.robot.braking))
+        # Nearly on the spot, the turn that is missing is no more than a wait.
+        most = self.robot.max_turn_rate
+        turn = moving.turn - max(-most, min(most, kept.turn))
+        braking_time = abs(turn) * self.footprint.half_width / self.robot.braking
+        return Velocity(slide.x, slide.y, turn * (self.delay + braking_time / 2))
 
     def speed_within(self, room: float, moving_at: float, *, measured: bool) -> float:
         """The highest speed to command if the robot must be able to stop within `room`."""
@@ -95,7 +110,7 @@ class Envelope:
             return room
         if velocity.turn:
             length = min(length, math.tau * speed / abs(velocity.turn))
-        steps = min(max(math.ceil(length / STEP), 8), MAX_STEPS)
+        steps = max(math.ceil(length / STEP), 8)
         travel = np.arange(-1.0, steps + 1) * (length / steps)
         travel[:2] = 0.0, min(FIRST_STEP, length / steps / 2)
         clearance = self.footprint.clearance(_seen_along(points[near], velocity, travel / speed))

@@ -30,6 +30,14 @@ class Evidence:
         for name, witness in self.witnesses.items():
             witness.settings = settings.sensors[name]
 
+    def rewind(self, now: float) -> None:
+        """The clock has gone back, and the robot is where it was."""
+        self.odometer.rewind(now)
+        for name, old in self.witnesses.items():
+            self.chart.lose(name, self.odometer.place)
+            self.witnesses[name] = Witness(name, old.settings, now)
+        self.chart.waive(None)
+
     def take(self, judgment: Judgment) -> Judgment | None:
         """The judgment as it is used, or None for one that says nothing of the present."""
         witness = self.witnesses.get(judgment.sensor)
@@ -43,7 +51,8 @@ class Evidence:
                 self.chart.forget()
                 self.odometer.forget_trail()
         elif taken.status is Status.OK or taken.sectors:
-            body = self.envelope.footprint
+            body, robot = self.envelope.footprint, self.settings.robot
+            self.chart.travel_error = 0.0 if self.odometer.measured else robot.speed_error
             self.chart.take(taken, witness.place, self.settings, body, self._reach + body.reach)
         else:
             self.chart.lose(witness.name, witness.place)
@@ -61,7 +70,9 @@ class Evidence:
                     self.chart.lose(name, place)
             else:
                 witness.failed_since = None
-        self.chart.memory.fade(place.travelled - self.settings.memory.distance)
+        if stall := self.odometer.pop_stall():
+            self.chart.memory.move(*stall)
+        self.chart.memory.fade(place, self.settings.memory.distance)
 
     def valid(self, *senses: Sense) -> list[tuple[Witness, Judgment]]:
         """The judgments of these senses that have a say now."""

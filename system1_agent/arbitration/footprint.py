@@ -16,7 +16,7 @@ class Footprint:
         self._corners = robot.corners
         self.is_round = not self._corners
         self.reach = max(map(abs, self._corners), default=robot.radius)
-        self.half_width = max((abs(corner.imag) for corner in self._corners), default=robot.radius)
+        self.half_width = robot.half_width
         self._edges = list(zip(self._corners, self._corners[1:] + self._corners[:1], strict=True))
         self.inner_radius = -self.gap(0j)
 

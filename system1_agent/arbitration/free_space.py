@@ -39,10 +39,16 @@ class FreeSpace:
         self._wedges.columns[:, slot] = wedge.columns[:, 0]
         self._travelled[slot] = place.travelled
 
-    def possible(self, arc: Points, place: Place) -> Mask | None:
-        """The points where the echo can be, or None if all were seen free: then something moved."""
+    def possible(self, arc: Points, place: Place, error: float) -> Mask | None:
+        """The points where the echo can be, or None if all were seen free: then something moved.
+
+        `error` is the share by which the robot may have come further than it reckons.
+        """
         is_fresh = self._travelled > place.travelled - LASTS
-        offsets = Wedges(self._wedges.columns.compress(is_fresh, axis=1)).offsets(arc, far=-NOISE)
+        untrusted = NOISE + error * (place.travelled - self._travelled[is_fresh])
+        offsets = Wedges(self._wedges.columns.compress(is_fresh, axis=1)).offsets(
+            arc, far=-untrusted
+        )
         deepest = np.minimum.reduce(offsets, axis=1, initial=np.inf).tolist()
         for edge in EDGES:
             if max(deepest) > -edge:

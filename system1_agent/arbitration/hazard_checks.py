@@ -4,12 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from ..vocabulary import Finding, Sense
+from ..vocabulary import Finding, Sense, Status
 from .placing import spot_of
 from .situation import Encounter, Limit, Situation
 
 # A camera's distances are rough, and what it stops for should stay in its picture.
 CAMERA_MARGIN = 0.04
+SPOT_WITHIN = 0.4  # m; a judge that sees the floor further than this shows where an edge runs
 _NOUNS = {Finding.OBSTACLE: "an obstacle", Finding.DROP: "a drop", Finding.FREE: "the floor"}
 
 
@@ -18,23 +19,26 @@ def measured_drop(s: Situation) -> Iterator[Limit]:
     heading = complex(s.wanted.x, -s.wanted.y)
     for witness, judgment in s.evidence.valid(Sense.FLOOR):
         for sector in judgment.sectors:
-            if sector.finding is Finding.DROP:
+            if sector.finding is Finding.DROP and sector.distance <= max(sector.near, SPOT_WITHIN):
                 spot = spot_of(judgment, sector)
                 ahead = s.evidence.odometer.place.to_robot(witness.place.to_fixed(spot))
                 if (ahead * heading).real > 0:
                     yield Limit(0.0, f"{witness.title} finds {judgment.reason}", witness.name)
-    for encounter in _sure(s, Sense.FLOOR):
-        yield _braking(s, encounter, _account(s, encounter))
+    for encounter in _sure(s, *Sense):
+        if encounter.hazard.is_measured_drop or encounter.hazard.sense is Sense.FLOOR:
+            yield _braking(s, encounter, _account(s, encounter))
 
 
 def measured_obstacle(s: Situation) -> Iterator[Limit]:
     for encounter in _sure(s, Sense.RANGE):
         hazard = encounter.hazard
+        if hazard.is_measured_drop:
+            continue
         witness = s.evidence.witnesses[hazard.sensor]
         if hazard.remembered or not witness.judgment:
             reason = _account(s, encounter)
         else:
-            is_beam = len(witness.judgment.sectors) == 1
+            is_beam = len(witness.judgment.sectors) == 1 and witness.judgment.status is Status.OK
             distance = witness.judgment.reason if is_beam else ""
             reason = f"{witness.title} {distance or f'{encounter.gap:.2f} m'}{_camera_on(s)}"
         yield _braking(s, encounter, reason)

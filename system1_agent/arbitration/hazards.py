@@ -28,6 +28,11 @@ class Hazard:
     points: Points
     remembered: bool = False
 
+    @property
+    def is_measured_drop(self) -> bool:
+        """Whoever measured it. What a camera calls a drop is an opinion."""
+        return self.finding is Finding.DROP and self.sense is not Sense.VISION
+
     def only(self, kept: Mask) -> Hazard:
         return Hazard(
             self.sensor,
@@ -79,7 +84,7 @@ class Wedges:
         points: Points,
         *,
         beside: float = 0.0,
-        near: float = 0.0,
+        near: float | Floats = 0.0,
         far: float | Floats = 0.0,
     ) -> Mask:
         """Which points (rows) lie in which wedges (columns), once those are grown by the metres."""
@@ -92,12 +97,14 @@ class Wedges:
         distance = np.abs(close)
         held[held] = (
             ((np.abs(np.angle(close)) - self.half_width[columns]) * distance <= beside)
-            & (distance >= self.near[columns] - near)
+            & (distance >= (self.near - near)[columns])
             & (distance <= reach[columns])
         )
         return held
 
-    def offsets(self, points: Points, *, near: float = 0.0, far: float | Floats = 0.0) -> Floats:
+    def offsets(
+        self, points: Points, *, near: float | Floats = 0.0, far: float | Floats = 0.0
+    ) -> Floats:
         """How far each point lies beside each wedge; infinite if it is too near or too far."""
         local = (points[:, None] - self.origin) * self.unturn
         distance = np.abs(local)

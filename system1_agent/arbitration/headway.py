@@ -39,7 +39,8 @@ def _stall(decision: Decision, evidence: Evidence) -> str:
     sent = pace(decision.sent)
     if decision.action is Action.STOP or sent < 1.5 * evidence.envelope.least_speed:
         return ""
-    if evidence.odometer.measured and pace(evidence.odometer.velocity) < STALLED_SHARE * sent:
+    reported = evidence.odometer.reported
+    if reported is not None and pace(reported) < STALLED_SHARE * sent:
         return "the wheels do not turn as commanded"
     for witness, judgment in evidence.valid(Sense.MOTION):
         if judgment.label in (Motion.STALL, Motion.SLIP):

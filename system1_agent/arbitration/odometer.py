@@ -1,6 +1,7 @@
 """Where the robot is and has just been: from odometry while there is any, else by dead reckoning.
 
 Only the changes in odometry are used, so a jump, a restart or a gap in it moves no hazard.
+Odometry that contradicts the commands is set aside until it agrees with them again.
 """
 
 from __future__ import annotations
@@ -14,41 +15,67 @@ import numpy as np
 
 from ..settings.robot import RobotSettings
 from ..vocabulary import Odometry, Velocity, wrap
-from .plane import Place, gaps
+from ..vocabulary.twists import Twists
+from .odometry_check import AT_REST, OdometryCheck
+from .plane import Place, along_arc, gaps
 
 ODOMETRY_TIMEOUT = 0.5
 HISTORY, HISTORY_STEP = 4.0, 0.02
-AT_REST = 0.01  # m/s below which odometry is only jittering
 JUMP = 0.1  # m or rad more than its velocity explains
 MAX_SPEED = 50.0
-TRAIL_STEP, TRAIL_LENGTH, TRAIL_SLACK, TRAIL_TIME = 0.02, 1.0, 0.04, 60.0
+TRAIL_STEP, TRAIL_LENGTH, TRAIL_SLACK, TRAIL_TIME = 0.02, 3.0, 0.04, 60.0
+LONGEST_RETREAT = 1.0
+LONGEST_STALL = 2.0  # m by dead reckoning
 
 
 class Odometer:
     def __init__(self, now: float) -> None:
-        self.now = now
         self.place = Place()
         self.velocity = Velocity()  # measured, or else what the motors should be doing
-        self._odometry: Odometry | None = None
-        self._anchor = Place()  # where the robot was at that odometry's stamp
+        self._reckoned = Velocity()
+        self._late_turn = 0.0  # rad/s of motors that answer as late as the robot file admits
+        self._anchor = Place()  # where the robot was at the last odometry's pose
+        self._doubted_at, self._doubted_since = Place(), now  # when odometry was set aside
+        self._stall: tuple[Place, Place] | None = None
+        self._trail: deque[tuple[float, complex]] = deque(maxlen=round(TRAIL_LENGTH / TRAIL_STEP))
+        self.rewind(now)
+
+    def rewind(self, now: float) -> None:
+        self.now = now
+        self.check, self._twists = OdometryCheck(), Twists()
+        self._odometry: Odometry | None = None  # with the velocity that is made of it
         self._sent: deque[tuple[float, Velocity]] = deque(maxlen=500)  # within the reaction time
         self._times, self._places = [now], [self.place]
-        self._trail: deque[tuple[float, complex]] = deque(maxlen=round(TRAIL_LENGTH / TRAIL_STEP))
+        self._trail = deque(((now, at) for _, at in self._trail), self._trail.maxlen)
+
+    @property
+    def reported(self) -> Velocity | None:
+        """What the odometry says now, whether or not it is believed."""
+        last = self._odometry
+        return last.velocity if last and self.now - last.stamp <= ODOMETRY_TIMEOUT else None
 
     @property
     def measured(self) -> bool:
-        return self._odometry is not None and self.now - self._odometry.stamp <= ODOMETRY_TIMEOUT
+        return self.reported is not None and not self.check.fault
+
+    @property
+    def momentum(self) -> Velocity:
+        """The motion that it still has. Dead reckoning turns at once, and motors do not."""
+        moving = self.velocity
+        return moving if self.measured else Velocity(moving.x, moving.y, self._late_turn)
 
     def advance(self, now: float, sent: Velocity, robot: RobotSettings) -> None:
         duration, self.now = min(now - self.now, HISTORY), now
-        self._sent.append((now, sent))
-        while self._sent[0][0] < now - robot.reaction_time:
-            self._sent.popleft()
+        self._reckon(sent, duration, robot)
+        if self.reported is not None:
+            was_believed, ran_backwards = self.measured, self.check.ran_backwards
+            self.check.compare(now, self.reported, sent, robot)
+            if was_believed and not self.measured:
+                self._doubted_at, self._doubted_since = self.place, now
+            elif self.measured and not (was_believed or ran_backwards):
+                self._take_back_stall()
         if not self.measured:
-            late = self._sent[0][1]
-            is_slowing = late.speed > sent.speed
-            goal = Velocity(late.x, late.y, sent.turn) if is_slowing else sent
-            self.velocity = _followed(self.velocity, goal, duration, robot)
+            self.velocity = self._reckoned
         speed = self.velocity.speed
         travelled = self.place.travelled + (speed * duration if speed > AT_REST else 0.0)
         self.place = Place(*self.place.after(self.velocity, duration)[:2], travelled)
@@ -69,8 +96,16 @@ class Odometer:
         )
         if not (is_sane and 0 <= age <= ODOMETRY_TIMEOUT) or (last and odometry.stamp < last.stamp):
             return
+        velocity, was_measured = self._twists.velocity(odometry), self.measured
+        self._odometry = Odometry(odometry.stamp, pose, velocity)
+        if self.check.fault:
+            self._anchor = self.place_at(odometry.stamp)
+            return
+        self.velocity = velocity
+        if last and was_measured and pose == last.pose and not odometry.velocity.is_zero:
+            return  # the pose is coarse or stuck, so the twist carries the robot on
         anchor = self.place_at(odometry.stamp)
-        if last and self.measured:
+        if last and was_measured:
             before = Place(complex(last.pose.x, last.pose.y), last.pose.yaw)
             moved = Place(
                 self._anchor.to_fixed(before.to_robot(complex(pose.x, pose.y))),
@@ -79,7 +114,7 @@ class Odometer:
             slack = JUMP + odometry.stamp - last.stamp
             if max(abs(moved.position - anchor.position), abs(moved.yaw - anchor.yaw)) < slack:
                 anchor = moved
-        self._odometry, self._anchor, self.velocity = odometry, anchor, velocity
+        self._anchor = anchor
         self.place = anchor.after(velocity, age)._replace(travelled=self.place.travelled)
 
     def place_at(self, time: float) -> Place:
@@ -100,16 +135,46 @@ class Odometer:
             old.travelled + share * (new.travelled - old.travelled),
         )
 
-    def crossed_behind(self) -> float:
-        """How far the robot can reverse in a straight line over ground that it has just crossed."""
-        trail = np.array([at for time, at in self._trail if self.now - time < TRAIL_TIME], complex)
-        steps = np.arange(0.0, TRAIL_LENGTH, TRAIL_STEP)
-        behind = self.place.position - cmath.rect(1, self.place.yaw) * steps
-        off_trail = np.append(gaps(behind, trail) > TRAIL_SLACK, True)
+    def crossed(self, way: Velocity, within: float = math.inf) -> float:
+        """How far it can go that way over ground that it has crossed in the last seconds."""
+        trail = np.array([at for time, at in self._trail if self.now - time < within], complex)
+        steps = np.arange(0.0, LONGEST_RETREAT, TRAIL_STEP)
+        path = along_arc(steps, way.turn / way.speed) * cmath.rect(1, way.direction)
+        off_trail = np.append(gaps(self.place.to_fixed(path), trail) > TRAIL_SLACK, True)
         return max(int(off_trail.argmax()) * TRAIL_STEP - TRAIL_STEP - TRAIL_SLACK, 0.0)
+
+    def crossed_behind(self) -> float:
+        """How far the robot may back up by itself, with nothing likely to have come there since."""
+        return self.crossed(Velocity(-1.0), TRAIL_TIME)
 
     def forget_trail(self) -> None:
         self._trail.clear()
+
+    def pop_stall(self) -> tuple[Place, Place] | None:
+        """Where it had stalled and where it reckoned to be, once that has turned out."""
+        stall, self._stall = self._stall, None
+        return stall
+
+    def _take_back_stall(self) -> None:
+        """Odometry that soon shows motion again was right: the robot has not moved meanwhile."""
+        then, now = self._doubted_at, self.place
+        crossed = [each for each in self._trail if each[0] <= self._doubted_since]
+        self._trail.clear()
+        if now.travelled - then.travelled < LONGEST_STALL:
+            self._stall = then, now
+            self._trail.extend((time, now.to_fixed(then.to_robot(at))) for time, at in crossed)
+
+    def _reckon(self, sent: Velocity, duration: float, robot: RobotSettings) -> None:
+        self._sent.append((self.now, sent))
+        while self._sent[0][0] < self.now - robot.reaction_time:
+            self._sent.popleft()
+        late = self._sent[0][1]
+        goal = Velocity(late.x, late.y, sent.turn) if late.speed > sent.speed else sent
+        if self.measured and self.velocity.speed > AT_REST and not self.check.is_at_odds:
+            self._reckoned = self.velocity
+        self._reckoned = _followed(self._reckoned, goal, duration, robot)
+        most = robot.braking / robot.half_width * duration
+        self._late_turn += max(-most, min(most, late.turn - self._late_turn))
 
 
 def _followed(moving: Velocity, sent: Velocity, duration: float, robot: RobotSettings) -> Velocity:

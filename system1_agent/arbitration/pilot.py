@@ -23,6 +23,7 @@ class Pilot:
         self.reports: list[Report] = []
         self.doing = ""  # the name of the arbiter's own motion, if the last wish was one
         self._order: Order | None = None
+        self._cut_short = False  # the stop that it obeys ended an order
         self._steering = Steering()
         self._stopped_since = math.inf
         self._last_turn = (Skill.TURN_LEFT, -math.inf)  # with the distance travelled by then
@@ -73,10 +74,18 @@ class Pilot:
         if refusal := _refusal(order, evidence.settings.mode, interlocks):
             self.reports.append(Report(order.id, done=False, reason=refusal))
             return
-        self.interrupt("was replaced by another order", evidence)
         is_auto = evidence.settings.mode is Mode.AUTO
-        interlocks.told_to_stop = order.move is Move.STOP
-        self.wandering = is_auto and order.move in (Move.RESUME, Move.WANDER)
+        if order.move is Move.RESUME and self.follows_order:
+            self.reports.append(Report(order.id, done=True, reason="changed nothing"))
+            return
+        # To go on after a move was cut short is no wish to wander without end.
+        wanders = order.move is Move.WANDER or (order.move is Move.RESUME and not self._cut_short)
+        self._cut_short = order.move is Move.STOP and (self.follows_order or self._cut_short)
+        self.interrupt("was replaced by another order", evidence)
+        self.wandering = is_auto and wanders
+        # An order to go nowhere, as each mission begins with, ends no stop.
+        if order.amount or order.move not in (Move.FORWARD, Move.BACK_UP, Move.TURN):
+            interlocks.told_to_stop = order.move is Move.STOP
         if is_auto and order.move is not Move.STOP:
             interlocks.awaits_zero = False
         if order.move in (Move.STOP, Move.RESUME, Move.WANDER):

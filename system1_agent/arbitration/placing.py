@@ -16,7 +16,8 @@ from .plane import Floats, Mask, Place, Points, gaps
 
 RANGE_NOISE = 0.04
 VISION_NOISE, VISION_NOISE_SHARE = 0.08, 0.075
-VISION_EDGE = 0.04  # m at the picture's bottom edge in which a camera misses things
+NEAR_EDGE = 0.04  # m beyond a blind zone, or a picture's bottom edge, in which things are missed
+NO_BLIND_ZONE = 0.05  # m up to which a ranger's own judge takes care of it
 LIKELY = 0.6
 FLOOR_SPOT = 0.12  # m round a cliff sensor's spot that its word covers
 
@@ -47,20 +48,20 @@ def found_by(
 
 
 def in_view_of(
-    judgment: Judgment, seen: list[Sector], place: Place, sure: float
+    judgment: Judgment, seen: list[Sector], wedges: Wedges, place: Place, sure: float
 ) -> Callable[[Points, float], Mask]:
     """A test for the points on which this judgment has the last word, given the picture's edge."""
-    wedges: Wedges | None = None  # laid out once, and only if asked
 
     def in_view(points: Points, edge: float) -> Mask:
-        nonlocal wedges
         if judgment.sense is Sense.FLOOR:
             floor = [s for s in seen if s.finding is Finding.FREE]
             spots = np.array([spot_of(judgment, sector) for sector in floor], complex)
-            return gaps(points, place.to_fixed(spots)) < FLOOR_SPOT
-        wedges = wedges or Wedges.of(judgment, seen, place)
+            on_floor = wedges.hold(points, near=-NEAR_EDGE, far=-RANGE_NOISE).any(axis=1)
+            return np.asarray(on_floor | (gaps(points, place.to_fixed(spots)) < FLOOR_SPOT))
         if judgment.sense is Sense.RANGE:
-            return np.asarray(wedges.hold(points, beside=0.005, far=RANGE_NOISE).any(axis=1))
+            near = np.where(wedges.near > NO_BLIND_ZONE, -NEAR_EDGE, wedges.near)
+            far = np.array([RANGE_NOISE if s.confidence >= sure else -RANGE_NOISE for s in seen])
+            return np.asarray(wedges.hold(points, beside=0.005, near=near, far=far).any(axis=1))
         far = np.array([_vouched_beyond(sector, sure) for sector in seen])
         return np.asarray(wedges.hold(points, beside=1e-6, near=-edge, far=far).any(axis=1))
 
@@ -72,7 +73,7 @@ def _vouched_beyond(sector: Sector, sure: float) -> float:
     if sector.finding is not Finding.FREE:
         return 2 * VISION_NOISE if sector.confidence >= sure else -VISION_NOISE
     # What was called a hazard and is now more likely floor stays a doubt, but no more.
-    is_recanted = LIKELY <= sector.confidence < sure and sector.distance > sector.near + VISION_EDGE
+    is_recanted = LIKELY <= sector.confidence < sure and sector.distance > sector.near + NEAR_EDGE
     return VISION_NOISE / 2 if is_recanted else -VISION_NOISE
 
 

@@ -48,3 +48,11 @@ def gaps(points: Points, others: Points) -> Floats:
     """From each point to the nearest of the others."""
     nearest: Floats = np.minimum.reduce(np.abs(points[:, None] - others), axis=1, initial=np.inf)
     return nearest
+
+
+def along_arc(travel: Floats, curvature: float) -> Points:
+    """Where something is after each distance, if it sets off along x."""
+    if abs(curvature) < 1e-6:
+        return travel.astype(np.complex128)
+    arc: Points = (np.exp(1j * curvature * travel) - 1) / (1j * curvature)
+    return arc

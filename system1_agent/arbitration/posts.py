@@ -1,8 +1,13 @@
-"""A thin post that the robot drives at leaves a sonar's beam by its edge, just before they meet."""
+"""Where a thing can be when a sonar's echo of it ends.
+
+A thin post that the robot drives at leaves the beam by its edge, just before they meet. That sounds
+the same as a person who steps aside, so both are remembered until a sonar has looked there again.
+"""
 
 from __future__ import annotations
 
 import cmath
+from collections import deque
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -10,41 +15,89 @@ import numpy as np
 
 from ..vocabulary import Judgment
 from .hazards import Hazard
+from .placing import NEAR_EDGE, NO_BLIND_ZONE
 from .plane import Place, gaps
 
-FOLLOWED = 4  # readings for which the echo must have lasted, as no phantom does
-NEAR = 0.5
+FOLLOWED, TRACKED = 4, 10  # readings for which an echo must have lasted, and that are kept
+NOISE = 0.015
 SAME_ECHO = 0.12
+RECEDED = 0.05  # m by which an echo is farther than expected when it comes from another thing
+NEAR = 0.85  # m within which a post can leave the beam and still be in the robot's way
+FROM_AFAR = 0.6  # m; what was first heard nearer than this may have walked into the beam
+WIDE_WITHIN = 0.4
 MOVED = 0.001  # m or rad
-OUTSIDE = 0.015  # m beyond the beam's edge
+SETTLED = 0.25  # s at rest, after which the wheels surely stand too
+OUTSIDE = 0.008  # m beyond the beam's edge
 ON_ITS_ARC = 0.08
+SIDES = np.array([1.0, -1.0])
+
+
+class Ending(NamedTuple):
+    hidden: Hazard | None = None  # where it can be, now that it is no longer heard
+    is_taken_away: bool = False  # its echo ended while the robot stood
 
 
 class _Echo(NamedTuple):
     distance: float
     captured: float
     place: Place
-    readings: int
+    arc: Hazard
+    is_fixed: bool  # it was there before the robot came near
+    is_wide: bool  # two sonars have heard it at once, so it is no post
 
 
 class Posts:
     def __init__(self) -> None:
-        self._echoes: dict[str, _Echo] = {}
+        self._tracks: dict[str, deque[_Echo]] = {}  # each sonar's last few echoes of one thing
 
-    def follow(self, judgment: Judgment, place: Place, fixed: list[Hazard]) -> Hazard | None:
-        """Where a `fixed` thing can be, if its echo has just ended as the robot moved."""
-        beam, last = judgment.sectors[0], self._echoes.get(judgment.sensor)
-        readings = 1
-        if last and abs(beam.distance - last.distance) < SAME_ECHO:
-            readings = last.readings + (judgment.captured > last.captured)
-        self._echoes[judgment.sensor] = _Echo(beam.distance, judgment.captured, place, readings)
-        if not (last and fixed and last.distance < min(NEAR, beam.distance - SAME_ECHO)):
-            return None
-        shift = last.place.to_robot(place.position)
-        if last.readings < FOLLOWED or abs(shift) + abs(place.yaw - last.place.yaw) < MOVED:
-            return None
-        # It may have left by either edge.
-        distance = max(last.distance - (shift * cmath.rect(1, -beam.bearing)).real, 2 * OUTSIDE)
-        bearings = beam.bearing + np.array([1, -1]) * (beam.width / 2 + OUTSIDE / distance)
-        points = place.to_fixed(complex(judgment.x, judgment.y) + distance * np.exp(1j * bearings))
-        return replace(fixed[0], points=points[gaps(points, fixed[0].points) < ON_ITS_ARC])
+    def follow(
+        self, judgment: Judgment, place: Place, found: list[Hazard], *, is_new: bool
+    ) -> Ending:
+        """What has become of the thing that this sonar heard. One `is_new` on ground seen free."""
+        distance = judgment.sectors[0].distance
+        track = self._tracks.setdefault(judgment.sensor, deque(maxlen=TRACKED))
+        ending = _ending(track, judgment, place) if track and track[-1].is_fixed else Ending()
+        if track and not (found and abs(distance - track[-1].distance) < SAME_ECHO):
+            track.clear()
+        if found and (not track or judgment.captured > track[-1].captured):
+            is_fixed = not is_new or distance >= FROM_AFAR or bool(track and track[-1].is_fixed)
+            is_wide = bool(track and track[-1].is_wide)
+            echo = _Echo(distance, judgment.captured, place, found[0], is_fixed, is_wide)
+            others = (each[-1] for each in self._tracks.values() if each and each is not track)
+            track.append(echo._replace(is_wide=is_wide or any(_adjoin(echo, o) for o in others)))
+        return ending
+
+
+def _adjoin(one: _Echo, other: _Echo) -> bool:
+    """Only near by. From afar, two legs of a chair sound the same."""
+    return (
+        one.distance < WIDE_WITHIN
+        and abs(one.distance - other.distance) < RECEDED
+        and bool(gaps(one.arc.points, other.arc.points).min() < SAME_ECHO)
+    )
+
+
+def _ending(track: deque[_Echo], judgment: Judgment, place: Place) -> Ending:
+    beam, first, last = judgment.sectors[0], track[0], track[-1]
+    along = cmath.rect(1, -beam.bearing)
+    expected = last.distance - (last.place.to_robot(place.position) * along).real
+    if beam.distance < max(expected, last.distance) + RECEDED or len(track) < 2:
+        return Ending()
+    if beam.near > NO_BLIND_ZONE and expected < beam.near + NEAR_EDGE:
+        return Ending(last.arc)
+    earlier = next((e for e in reversed(track) if last.captured - e.captured >= SETTLED), first)
+    if abs(place.position - earlier.place.position) + abs(place.yaw - earlier.place.yaw) < MOVED:
+        return Ending(is_taken_away=beam.distance > last.distance + SAME_ECHO)
+    approach = (first.place.to_robot(last.place.position) * along).real
+    stood_still = first.distance - last.distance > approach / 2 - NOISE
+    if len(track) < FOLLOWED or not stood_still or last.distance > NEAR or last.is_wide:
+        return Ending()
+    # It has left by an edge that the robot's motion carries it across.
+    distance = max(last.distance, 2 * OUTSIDE)
+    half_width, origin = beam.width / 2 + OUTSIDE / distance, complex(judgment.x, judgment.y)
+    edges = last.place.to_fixed(
+        origin + distance * np.exp(1j * (beam.bearing + SIDES * half_width))
+    )
+    aside = SIDES * np.angle((place.to_robot(edges) - origin) * along)
+    is_possible = (aside > half_width - 1e-6) & (gaps(edges, last.arc.points) < ON_ITS_ARC)
+    return Ending(replace(last.arc, points=edges[is_possible]))

@@ -10,6 +10,7 @@ from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from ..vocabulary import Authority, CaseKind, Word
+from . import coverage_checks as coverage
 from . import hazard_checks as hazards
 from . import sensor_checks as sensors
 from . import state_checks as state
@@ -39,8 +40,8 @@ RULES = (
     Rule("bad_wiring", state.bad_wiring, Effect.HALT),
     Rule(REPEATED_IMPACTS, state.latched(REPEATED_IMPACTS), Effect.STOP, overridable=True),
     Rule(REPEATED_BRAKING, state.latched(REPEATED_BRAKING), Effect.STOP, overridable=True),
-    Rule("awaits_zero", state.awaits_zero, Effect.HALT),
     Rule(TOLD_TO_STOP, state.told_to_stop, Effect.HALT),
+    Rule("awaits_zero", state.awaits_zero, Effect.HALT),
     Rule("starting", state.starting, Effect.STOP),
     Rule("lifted", sensors.lifted, Effect.STOP),
     Rule("tilt", sensors.tilt, Effect.STOP),
@@ -54,8 +55,9 @@ RULES = (
     Rule("doubt", hazards.doubt, Effect.CAP, True, CaseKind.DOUBT),
     Rule("unconfirmed_echo", hazards.unconfirmed_echo, Effect.CAP, overridable=True),
     Rule("cannot_tell", sensors.cannot_tell, Effect.CAP, overridable=True),
-    Rule("obstacle_coverage", sensors.obstacle_coverage, Effect.BRAKE),
-    Rule("drop_coverage", sensors.drop_coverage, Effect.BRAKE),
+    Rule("obstacle_coverage", coverage.obstacle_coverage, Effect.BRAKE),
+    Rule("drop_coverage", coverage.drop_coverage, Effect.BRAKE),
+    Rule("released_ground", coverage.released_ground, Effect.CAP, overridable=True),
     Rule("user_stop", state.user_stop, Effect.STOP),
     Rule("user_cap", state.user_cap, Effect.CAP),
     Rule("near_miss", state.near_miss, Effect.CAP),

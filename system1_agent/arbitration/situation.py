@@ -8,16 +8,19 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
+import numpy as np
+
 from ..settings import Settings
 from ..vocabulary import Velocity
 from .evidence import Evidence
 from .hazards import Hazard
 from .interlocks import Interlocks
-from .plane import joined
+from .plane import Place, joined
 from .user_rules import UserRules
 
 DOUBT_REACH = 0.3  # m beyond the stopping distance within which a doubt is on the path
 RESUME_ROOM = 0.05  # m more that it takes to leave a stop than to stay out of one
+SLIGHT_DRIFT, LARGE_DRIFT = 0.01, 0.08  # m by which the present motion displaces the path
 
 
 class Limit(NamedTuple):
@@ -55,16 +58,35 @@ class Situation:
         return self.evidence.settings
 
     @cached_property
+    def horizon(self) -> float:
+        """The distance in which it stops from the highest speed that it has or could be allowed."""
+        envelope, robot, wanted = self.evidence.envelope, self.settings.robot, self.wanted
+        excess = max(wanted.speed / robot.max_speed, abs(wanted.turn) / robot.max_turn_rate, 1.0)
+        speed = max(envelope.footprint.sweep_speed(wanted) / excess, self._moving_at)
+        return envelope.stopping_distance(speed * (1 + robot.speed_error))
+
+    @cached_property
+    def starts(self) -> list[Place]:
+        """Where the wanted path may begin: here, or where the motion that it still has leads."""
+        envelope, odometer = self.evidence.envelope, self.evidence.odometer
+        drift = envelope.drift(odometer.momentum, self.wanted)
+        size = drift.speed + abs(drift.turn) * (envelope.footprint.reach + self.horizon)
+        shares = () if size < SLIGHT_DRIFT else (1.0,) if size < LARGE_DRIFT else (0.5, 1.0)
+        return [odometer.place, *(odometer.place.after(drift, share) for share in shares)]
+
+    @cached_property
     def encounters(self) -> list[Encounter]:
         """The hazards and doubts that lie on the path."""
         hazards, envelope = self.evidence.chart.hazards, self.evidence.envelope
         if not hazards:
             return []
-        points = self.evidence.odometer.place.to_robot(joined([h.points for h in hazards]))
-        speed = max(envelope.footprint.sweep_speed(self.wanted), self._moving_at)
-        reach = envelope.stopping_distance(speed * (1 + self.settings.robot.speed_error))
+        fixed, reach = joined([h.points for h in hazards]), self.horizon + DOUBT_REACH
+        points = self.starts[0].to_robot(fixed)
+        least = envelope.room(points, self.wanted, reach)
+        for begin in self.starts[1:]:
+            least = np.minimum(least, envelope.room(begin.to_robot(fixed), self.wanted, reach))
         # As a list, since each call into NumPy would cost more than the work on a few points.
-        rooms = envelope.room(points, self.wanted, reach + DOUBT_REACH).tolist()
+        rooms = least.tolist()
         found, start = [], 0
         for hazard in hazards:
             end = start + len(hazard.points)

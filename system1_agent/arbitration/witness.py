@@ -65,8 +65,11 @@ class Witness:
         timeout = self.settings.timeout
         if not 0 < judgment.valid_for <= timeout + MAX_VALIDITY:
             judgment = replace(judgment, valid_for=timeout)
-        if len(judgment.reason) > MAX_TEXT:
-            judgment = replace(judgment, reason=judgment.reason[:MAX_TEXT])
+        texts = judgment.label, judgment.reason, judgment.warning
+        if not all(len(text) <= MAX_TEXT and text.isprintable() for text in texts):
+            # They reach terminals and logs, where a control character is a command.
+            label, reason, warning = map(_tidy, texts)
+            judgment = replace(judgment, label=label, reason=reason, warning=warning)
         self.judgment, self.place = judgment, odometer.place_at(judgment.captured)
         if self.settings.sense is not Sense.LABEL:
             self.sense = judgment.sense
@@ -122,7 +125,7 @@ class Witness:
             if abs(turn - start_turn) < FROZEN_GYRO:
                 self._gyro_agreed = judgment.captured
             return judgment.captured - self._gyro_agreed > FROZEN_GYRO_TIME
-        if self.sense in (Sense.FLOOR, Sense.TOUCH):
+        if self.sense is Sense.TOUCH:
             return False
         if self.sense is Sense.RANGE and len(judgment.sectors) == 1:
             # Beside a wall, one beam rightly reads the same for ever. Only driving along it tells.
@@ -132,6 +135,10 @@ class Witness:
             is_along = abs(along.imag) < 0.25 * abs(along.real) and turned < FROZEN_TURN
             return beam.finding is Finding.OBSTACLE and is_along and abs(along.real) > enough
         return abs(shift) > FROZEN_SHIFT or turned > FROZEN_TURN
+
+
+def _tidy(text: str) -> str:
+    return "".join(letter if letter.isprintable() else " " for letter in text[:MAX_TEXT])
 
 
 def _field_from(settings: SensorSettings) -> list[tuple[float, float]] | None:
@@ -150,7 +157,8 @@ def _flaw(judgment: Judgment, now: float) -> str:
         return "it was captured in the future, or at no time"
     if not 0 <= judgment.confidence <= 1:
         return f"confidence {judgment.confidence:g} is not between 0 and 1"
-    if not (abs(judgment.x) + abs(judgment.y) < MAX_DISTANCE and 0 <= judgment.unchanged_for < 1e9):
+    offset = abs(judgment.x) + abs(judgment.y) + abs(judgment.z)
+    if not (offset < MAX_DISTANCE and 0 <= judgment.unchanged_for < 1e9):
         return "its origin or unchanged_for is not a sensible number"
     if len(judgment.sectors) > MAX_SECTORS:
         return f"it has more than {MAX_SECTORS} sectors"

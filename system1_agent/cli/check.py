@@ -5,10 +5,12 @@ example: system1 check robot.yaml
 
 import argparse
 import json
+import sys
 
 import yaml
 
 from ..settings import load_settings
+from ..survey.guard_problems import guard_problems
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -17,7 +19,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> int:
-    settings = load_settings(options.config).to_dict()
+    loaded = load_settings(options.config)
+    for problem in guard_problems(loaded):
+        print(f"warning: {problem.symptom}; {problem.remedy}", file=sys.stderr)
+    settings = loaded.to_dict()
     if options.json:
         print(json.dumps(settings, indent=2))
     else:

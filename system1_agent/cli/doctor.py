@@ -12,12 +12,15 @@ import re
 from functools import partial
 from pathlib import Path
 
+from ..deliberation.text import printable
 from ..settings import load_settings
 from ..survey.checkup import find_problems, needed_topics
 from ..survey.draft_text import GUESS
 from ..survey.problem import warning
 from .listening import add_listening_arguments, hear_robot, progress
 from .remaps import add_remap_argument, remaps_of
+
+LONGEST_PROBLEM = 2000
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -41,6 +44,7 @@ def run(options: argparse.Namespace) -> int:
         print(json.dumps({"fit": is_fit, "problems": [p._asdict() for p in problems]}, indent=2))
     else:
         for subject, symptom, remedy, unfit in problems:
-            print(f"{'FAULT  ' if unfit else 'warning'} {subject}: {symptom}\n        -> {remedy}")
+            told = f"{'FAULT  ' if unfit else 'warning'} {subject}: {symptom}\n        -> {remedy}"
+            print(printable(told, LONGEST_PROBLEM))
         print("Fit to drive." if is_fit else "Not fit to drive.")
     return 0 if is_fit else 1

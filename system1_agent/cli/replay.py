@@ -42,7 +42,8 @@ def run(options: argparse.Namespace) -> int:
         pairs = rerun(drive, other) if differences else ((moment, None) for moment in drive)
         for recorded, again in with_progress(drive, pairs):
             if digest.take(recorded) and differences:
-                differences.take(digest.at, recorded.step, again.step if again else None)
+                step, is_after = (again.step, again.after_damage) if again else (None, False)
+                differences.take(digest.at, recorded.step, step, after_damage=is_after)
             if digest.at > options.end:
                 break
     check_not_empty(drive, digest)
@@ -110,7 +111,7 @@ def _differences(found: Differences, changed: dict[str, object]) -> Iterator[str
     else:
         yield f"All {found.compared:,} decisions are {'exactly ' * found.exactly}the same."
     if found.unchecked:
-        yield f"{found.unchecked:,} more follow a damaged line, and could not be replayed."
+        yield f"{found.unchecked:,} more depend on a damaged line, and could not be checked."
 
 
 def _decision(decision: Decision) -> str:

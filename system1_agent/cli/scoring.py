@@ -7,9 +7,12 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
+from ..deliberation.text import shorten
 from ..learning.confidence import Outcomes
 from ..learning.confidence_picture import confidence_picture
 from ..vocabulary import InputError
+
+MAX_NAMED = 20
 
 
 def add_scoring_arguments(parser: argparse.ArgumentParser) -> None:
@@ -88,3 +91,11 @@ def _save(file: Path, picture: str) -> None:
         file.write_text(picture, encoding="utf-8")
     except OSError as error:
         raise InputError(f"{file}: cannot be written: {error.strerror}") from None
+
+
+def skipped_lines(skipped: list[str]) -> list[str]:
+    if not skipped:
+        return []
+    more = ["  and more, which --json lists"] * (len(skipped) > MAX_NAMED)
+    named = [f"  {shorten(each, 300)}" for each in skipped[:MAX_NAMED]]
+    return [f"Files that were skipped: {len(skipped)}", *named, *more]

@@ -16,9 +16,11 @@ from dataclasses import asdict
 from ..deliberation.missions.commands import Commands, Drive
 from ..deliberation.missions.mission import Outcome
 from ..deliberation.missions.word_list import WordList
+from ..deliberation.text import printable
 from ..settings import load_settings
 from ..vocabulary import InputError, Move
 
+LONGEST_REPLY = 20_000
 _EXIT_CODES = {Outcome.DONE: 0, Outcome.UNCLEAR: 3}
 
 
@@ -33,6 +35,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--wait", type=float, default=10.0, metavar="S", help="how long to look for the robot"
     )
+    parser.add_argument("--question", default="", metavar="ID", help="the one that this answers")
     parser.add_argument("--json", action="store_true", help="print JSON")
 
 
@@ -48,15 +51,14 @@ def run(options: argparse.Namespace) -> int:
     except ImportError as error:
         raise InputError(f"needs ROS 2 and this package's colcon build ({error})") from None
     with Teller(options.namespace, options.wait) as teller:
-        result = teller.stop() if is_stop else teller.tell(text, _show)
+        result = teller.stop() if is_stop else teller.tell(text, _show, options.question)
     if options.json:
-        print(json.dumps(asdict(result), ensure_ascii=False))
+        print(json.dumps(asdict(result)))
     else:
-        print(
-            result.reply if result.outcome in _EXIT_CODES else f"{result.outcome}: {result.reply}"
-        )
+        failure = "" if result.outcome in _EXIT_CODES else f"{result.outcome}: "
+        print(printable(failure + result.reply, LONGEST_REPLY))
     return _EXIT_CODES.get(result.outcome, 1)
 
 
 def _show(stage: str) -> None:
-    print(stage, file=sys.stderr, flush=True)
+    print(printable(stage, LONGEST_REPLY), file=sys.stderr, flush=True)

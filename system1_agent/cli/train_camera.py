@@ -14,6 +14,7 @@ from ..learning.camera_training import train_camera
 from ..learning.model_folder import new_model_folder
 from ..perception.camera.sectors import is_about_driving
 from ..perception.model import Model
+from .scoring import skipped_lines
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -31,11 +32,13 @@ def run(options: argparse.Namespace) -> int:
         Model(scratch)  # what the robot would refuse is never saved
     figures = trained.held_out.figures()
     if options.json:
-        print(json.dumps({"model": str(folder), "photos": trained.photos, **figures}, indent=2))
+        told = {"model": str(folder), "photos": trained.photos, "skipped": trained.skipped}
+        print(json.dumps({**told, **figures}, indent=2))
         return 0
     more = "" if is_about_driving(list(trained.photos)) else ", with `hazards: false`"
     print(
         "Photos: " + ", ".join(f"{count} {label}" for label, count in trained.photos.items()),
+        *skipped_lines(trained.skipped),
         "",
         HEADINGS,
         table_row(figures, "held out in consecutive blocks"),

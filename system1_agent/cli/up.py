@@ -6,10 +6,9 @@ example: system1 up robot.yaml --namespace robot1 --set mode=observe --remap cmd
 import argparse
 import importlib.util
 
-import yaml
-
 from ..nodes.processes import processes
 from ..nodes.supervisor import supervise
+from ..settings.robot_file import parse_yaml
 from ..vocabulary import InputError
 from .remaps import add_remap_argument, remaps_of
 
@@ -32,7 +31,9 @@ def run(options: argparse.Namespace) -> int:
             "build it with colcon, and source install/setup.bash"
         )
     # One write a line, or the nodes' logs could land between a line and its end.
-    return supervise(wanted, remaps, lambda line: print(f"{line}\n", end="", flush=True))
+    return supervise(
+        wanted, options.namespace, remaps, lambda line: print(f"{line}\n", end="", flush=True)
+    )
 
 
 def overrides_from(texts: list[str]) -> dict[str, object]:
@@ -46,6 +47,6 @@ def _setting(text: str) -> tuple[str, object]:
         raise InputError(f"--set takes NAME=VALUE, not {text!r}")
     try:
         # Only a list needs parsing: the settings read numbers and truth values from text.
-        return name, yaml.safe_load(value) if value.startswith("[") else value
-    except yaml.YAMLError:
+        return name, parse_yaml(value) if value.startswith("[") else value
+    except InputError:
         raise InputError(f"--set {name}: {value!r} is not a list such as [1, 2]") from None

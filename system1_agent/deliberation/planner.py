@@ -94,7 +94,10 @@ class Planner:
         viewer = self._model if await self._model.sees() else self._describer
         if viewer is None:
             return FrameUse.UNUSED
-        if not (viewer.is_local or self.settings.send_frames):
+        # A description of the view tells as much of a home as the frame, and goes to the model.
+        if not (
+            self.settings.send_frames or (await viewer.is_local() and await self._model.is_local())
+        ):
             return FrameUse.WITHHELD
         return FrameUse.SEEN if viewer is self._model else FrameUse.DESCRIBED
 
@@ -135,7 +138,7 @@ class Planner:
                 messages.append(Message("assistant", inert(reply.text, 400) or "(nothing)"))
                 messages.append(Message("user", f"That is not valid: {fault}. Answer again."))
                 continue
-            self.warning = warning
+            self.warning = warning or self._model.warning
             return replace(
                 choice,
                 prompt_tokens=prompt_tokens,

@@ -6,7 +6,17 @@ import unicodedata
 from collections.abc import Iterable
 
 _EMAIL = re.compile(r"[A-Za-z0-9._%+\u00c0-\u024f-]{1,64}@[A-Za-z0-9-]+(?:\.[A-Za-z0-9-]+)+")
+_PASSWORD = r"password|passcode|passphrase"
+_CODE = r"\bpin|secret|token|api[ _-]?key"
+_NO_PASSWORD = r"(?:on|in|at|by|under|behind|inside|not|no|the|an?|my|written|wrong|still)\s"
 _NAMED_KEY = re.compile(
+    rf"((?:{_PASSWORD}|{_CODE}|密码|密钥)\s*[:=是为]\s*|bearer\s+"
+    # After "is" may come ordinary words, as in "the pin is on the table".
+    rf"|(?:{_PASSWORD})\s+is\s+(?!{_NO_PASSWORD})|(?:{_CODE})\s+is\s+(?=[!-~]*\d))[!-~]+",
+    re.IGNORECASE,
+)
+_UUID = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}", re.IGNORECASE)
+_KEY = re.compile(
     r"((?:password|passcode|passphrase|\bpin|secret|token|api[ _-]?key|密码|密钥)"
     r"(?:\s*[:=是为]|\s+is\s)\s*|bearer\s+)[!-~]+",
     re.IGNORECASE,
@@ -18,18 +28,37 @@ _KEY = re.compile(
 )
 _DIGITS = re.compile(r"\+?\(?\d(?:[ ().\u2010-\u2015-]{0,3}\d){6,}", re.ASCII)
 _DATE_OR_DECIMALS = re.compile(r"\d{4}-\d\d-\d\d( \d\d?)?|\d{1,3}(\.\d+)?( \d{1,2}(\.\d+)?)*")
+_BEFORE_A_PHONE = re.compile(
+    r"(\b(call|ring|dial|phone|tel|mobile|whatsapp)\b|电话|手机)\D{0,15}$", re.IGNORECASE
+)
+_BEFORE_A_CODE = re.compile(
+    r"(code|\b(ean|upc|gtin|isbn|sku|serial|id|item|part|order|tag)\b|条码|编号)\D{0,15}$",
+    re.IGNORECASE,
+)
 _CHAT_MARKUP = re.compile(r"<(?=[|/A-Za-z_\uff5c])|\[(?=/?[A-Z_]+\])")
 
 
 def mask(text: str) -> str:
     """Without phone numbers, e-mail addresses and keys."""
     text = _EMAIL.sub("[e-mail]", unicodedata.normalize("NFKC", text))
-    text = _KEY.sub("[key]", _NAMED_KEY.sub(r"\1[key]", text))
-    return _DIGITS.sub(lambda found: "[phone]" if _is_phone(found[0]) else found[0], text)
+    text = _NAMED_KEY.sub(r"\1[key]", text)
+    text = _KEY.sub(lambda found: found[0] if _UUID.fullmatch(found[0]) else "[key]", text)
+    return _DIGITS.sub(lambda found: "[phone]" if _is_phone(found) else found[0], text)
 
 
-def _is_phone(digits: str) -> bool:
-    return not (("." in digits or "-" in digits) and _DATE_OR_DECIMALS.fullmatch(digits))
+def _is_phone(found: re.Match[str]) -> bool:
+    number, before = found[0], found.string[max(found.start() - 30, 0) : found.start()]
+    if _UUID.search(found.string[max(found.start() - 36, 0) : found.end() + 36]):
+        return False
+    if number[0] in "+(" or _BEFORE_A_PHONE.search(before):
+        return True
+    if _BEFORE_A_CODE.search(before) or (
+        _DATE_OR_DECIMALS.fullmatch(number) and not number.replace(" ", "").isdigit()
+    ):
+        return False
+    # Barcodes have 8, 12, 13 or 14 digits.
+    digits = sum(map(str.isdigit, number))
+    return digits in (10, 11) if number.isdigit() else digits < 12
 
 
 def shorten(text: str, most: int) -> str:

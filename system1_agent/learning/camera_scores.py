@@ -20,7 +20,7 @@ from ..settings.rules import ConfidenceSettings
 from ..vocabulary import Finding, ImageReading, InputError, Judgment, Mount, Status
 from .confidence import Outcomes
 from .holdout import balanced_accuracy
-from .photos import find_photos
+from .photos import find_photos, readable
 from .surfaces import Frames, Surface
 
 SURE = ConfidenceSettings().sure
@@ -32,12 +32,15 @@ CLOSE = 0.6  # m, within which a mistake changes how the robot drives
 _TOLERANCE = 0.25  # of the distance
 
 
-def camera_judge(model: str = "", field_of_view: float = 1.4) -> CameraJudge:
+def camera_judge(
+    model: str = "", field_of_view: float = 1.4, *, allow_code: bool = False
+) -> CameraJudge:
     """With the mount of a small robot, which shapes the sectors but never the label."""
     settings = CameraSettings(
         type="camera",
         topic="image",
         model=model,
+        allow_code=allow_code,
         hazards=not model or is_about_driving(load_manifest(Path(model).expanduser()).labels),
         field_of_view=field_of_view,
         mount=Mount(z=0.12, pitch=0.25),
@@ -87,8 +90,11 @@ class LabelScore:
         }
 
 
-def score_photos(judge: CameraJudge, folder: Path) -> tuple[LabelScore, float]:
-    """Also the median milliseconds from a photo's raw message to its judgment."""
+def score_photos(judge: CameraJudge, folder: Path, skipped: list[str]) -> tuple[LabelScore, float]:
+    """Also the median milliseconds from a photo's raw message to its judgment.
+
+    `skipped` gets the files that cannot be read.
+    """
     photos, labels = find_photos(folder), judge.model.manifest.labels
     known = {label.lower(): label for label in labels}
     for photo in photos:
@@ -96,16 +102,17 @@ def score_photos(judge: CameraJudge, folder: Path) -> tuple[LabelScore, float]:
             raise InputError(
                 f"{photo.file.parent}: the model has no such label{suggestion(photo.label, labels)}"
             )
-    judgments, seconds = [], []
-    for photo in photos:
-        picture = photo.read()
+    truth, judgments, seconds = [], [], []
+    for photo, picture in readable(photos, skipped):
+        truth.append(known[photo.label])
         height, width = picture.shape[:2]
         reading = ImageReading(judge.name, 0.0, picture.tobytes(), "rgb8", width, height)
         judge.forget()
         started = time.perf_counter()
         judgments.append(judge.judge(reading, 0.0))
         seconds.append(time.perf_counter() - started)
-    truth = [known[photo.label] for photo in photos]
+    if not truth:
+        raise InputError(f"{folder}: none of its photos can be read; {skipped[-1]}")
     return LabelScore.of(truth, judgments), 1000 * float(np.median(seconds))
 
 

@@ -22,7 +22,7 @@ from .camera_scores import LabelScore
 from .holdout import block_folds
 from .landmarks import choose_landmarks, familiar_within, from_nearest
 from .logistic import Array, Linear, fit_logistic
-from .photos import find_photos
+from .photos import find_photos, readable
 
 LEAST_PHOTOS = 5  # of each label: one for each block
 MAX_LABELS = 64
@@ -34,17 +34,21 @@ COMPONENTS, COMPONENT_SAMPLES = 256, 600
 class Trained:
     photos: dict[str, int]  # for each label
     held_out: LabelScore
+    skipped: list[str]
 
 
 def train_camera(photos_folder: str | Path, model_folder: str | Path) -> Trained:
-    photos = find_photos(Path(photos_folder))
-    counts = Counter(photo.label for photo in photos)
+    found, base = find_photos(Path(photos_folder)), Model(shipped_model())
+    counts = Counter(photo.label for photo in found)
     _check_counts(photos_folder, counts)
-    labels, base = tuple(counts), Model(shipped_model())
-    truth = np.array([labels.index(photo.label) for photo in photos])
+    labels, skipped = tuple(counts), list[str]()
     # What is in the way is so in a mirror too. Other labels may tell left from right.
     sides = (1, -1) if is_about_driving(labels) else (1,)
-    views = np.array([_embeddings(base, photo.read(), sides) for photo in photos])
+    read = {photo: _embeddings(base, picture, sides) for photo, picture in readable(found, skipped)}
+    photos, views = list(read), np.array(list(read.values()))
+    counts.subtract(photo.label for photo in found if photo not in read)
+    _check_counts(photos_folder, counts)
+    truth = np.array([labels.index(photo.label) for photo in photos])
     seen = views[:, 0]
     sample = np.concatenate(views[:: 1 + len(seen) * len(sides) // COMPONENT_SAMPLES])
     axes = np.linalg.svd(sample - sample.mean(0), full_matrices=False)[2][:COMPONENTS].T
@@ -77,7 +81,8 @@ def train_camera(photos_folder: str | Path, model_folder: str | Path) -> Trained
         chances.max(1), [confidence_limit(each / limit) for each in strangeness]
     )
     said = [labels[number] for number in chances.argmax(1)]
-    return Trained(dict(counts), LabelScore([p.label for p in photos], said, confidence.tolist()))
+    score = LabelScore([photo.label for photo in photos], said, confidence.tolist())
+    return Trained(dict(counts), score, skipped)
 
 
 def _check_counts(folder: str | Path, counts: Counter[str]) -> None:
@@ -88,7 +93,9 @@ def _check_counts(folder: str | Path, counts: Counter[str]) -> None:
         )
     for label, count in counts.items():
         if count < LEAST_PHOTOS:
-            raise InputError(f"{folder}: {label} has {count} photos, and needs {LEAST_PHOTOS}")
+            raise InputError(
+                f"{folder}: {label} has {count} readable photos, and needs {LEAST_PHOTOS}"
+            )
 
 
 def _embeddings(base: Model, picture: Picture, sides: tuple[int, ...]) -> list[Array | None]:

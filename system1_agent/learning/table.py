@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import codecs
 import csv
 import io
 import re
@@ -17,7 +16,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..settings.fields import suggestion
-from ..settings.robot_file import read_bounded
+from ..settings.robot_file import read_bounded, text_of
 from ..vocabulary import InputError
 from .cells import decimal_mark, is_missing, is_number, number, tidy
 
@@ -103,14 +102,10 @@ def _read_text(file: Path) -> str:
     raw = read_bounded(file, MAX_BYTES)
     if raw.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
         raise InputError("is a workbook or an archive; save the sheet as CSV")
-    if raw.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return raw.decode("utf-16", errors="replace")
-    if raw[:1000].count(0) > len(raw[:1000]) // 5:
+    text = text_of(raw)
+    if text[:1000].count("\0") > len(text[:1000]) // 5:
         raise InputError("is no text; save it as CSV in UTF-8")
-    try:
-        return raw.replace(b"\0", b"").decode("utf-8-sig")
-    except UnicodeDecodeError:
-        return raw.replace(b"\0", b"").decode("cp1252", errors="replace")
+    return text.replace("\0", "")  # which a logger leaves when its power fails
 
 
 def _separator(text: str) -> str:
@@ -162,6 +157,8 @@ def _split_header(rows: list[Row]) -> tuple[tuple[str, ...], list[Row]]:
     header = max(reversed(rows[:start]), key=_likeness_to_names, default=Row(0, []))
     if 2 * len(header.cells) <= len(rows[start].cells):
         header = Row(0, [])
+    if not header.cells and _numbers_its_columns(rows[start], rows[start + 1 : SAMPLE_ROWS]):
+        header, start = rows[start], start + 1
     body = [
         row
         for row in rows[start:]
@@ -185,6 +182,18 @@ def _split_header(rows: list[Row]) -> tuple[tuple[str, ...], list[Row]]:
             raise InputError(f"line {line} has {len(cells)} cells, but the header has {room}")
         cells.extend([""] * (width - len(cells)))
     return (*names, *[""] * (width - len(names))), body
+
+
+def _numbers_its_columns(first: Row, rest: list[Row]) -> bool:
+    """As pandas does for columns without names: `0,1,2,label`."""
+    numbers = [cell for cell in first.cells if is_number(cell)]
+    counts = ([str(start + at) for at in range(len(numbers))] for start in (0, 1))
+    if len(numbers) < 2 or numbers not in counts or not rest:
+        return False
+    below = {cell for row in rest for cell in row.cells}
+    if words := set(first.cells) - {"", *numbers}:
+        return not words & below
+    return any(is_number(cell) and not cell.lstrip("-").isdigit() for cell in below)
 
 
 def _likeness_to_names(row: Row) -> int:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import gc
-import os
 import signal
 import sys
 import time
@@ -11,6 +10,7 @@ from array import array
 from collections import deque
 from collections.abc import Callable, Iterable, Sequence
 from copy import copy
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import rclpy
@@ -23,15 +23,20 @@ from rclpy.parameter import Parameter
 from rclpy.qos import QoSProfile, ReliabilityPolicy
 from rclpy.signals import SignalHandlerOptions
 
+from ..deliberation.text import printable
 from ..settings import Settings, load_settings
 from ..vocabulary import InputError
+from .freeze_timer import FreezeTimer
 from .intake import Inbox, Intake
-from .processes import BAD_INPUT, READY_VARIABLE
+from .launch_folder import LaunchFolder
+from .processes import BAD_INPUT, DISPENSABLE
 
 OK, WARN, ERROR = DiagnosticStatus.OK, DiagnosticStatus.WARN, DiagnosticStatus.ERROR
 DIAGNOSTICS_PERIOD = 0.5
+LONGEST_MESSAGE = 2000
 WORK_SLICE = 0.005  # s of work, after which all that has arrived meanwhile is fetched
 LONGEST_FETCH = 0.02  # s, so that even a flood leaves time to work
+FROZEN_AFTER = 20  # s
 _NOT_SETTINGS = ("config", "start_type_description_service")
 
 
@@ -50,7 +55,7 @@ def best_effort(depth: int) -> QoSProfile:
 class AgentNode(LifecycleNode):
     """Make topics and timers in the constructor, through `listen` and `every` if they are to rest
     while the node is inactive. Settings come from the file that the parameter `config` names, with
-    any other parameters laid over it."""
+    any other parameters laid over it, and over those what was set since the launch began."""
 
     def __init__(self, name: str) -> None:
         super().__init__(
@@ -61,6 +66,9 @@ class AgentNode(LifecycleNode):
         self.active = False
         self.intake = Intake()
         self.wakings = 0  # by a message or a timer
+        self.launch = LaunchFolder()
+        self.freeze_timer: FreezeTimer | None = None  # to be renewed during any long work
+        self._changed: dict[str, Any] = self.launch.read(f"settings_{name}", {})
         self.settings = self._declare_settings()
         self.add_on_set_parameters_callback(self._on_parameters)
         self._diagnostics = self.create_publisher(DiagnosticArray, "/diagnostics", 10)
@@ -114,13 +122,15 @@ class AgentNode(LifecycleNode):
         profile.depth += perishable
         return self.create_subscription(kind, topic, on_message, profile)
 
-    def every(self, period: float, callback: Callable[[], object]) -> Any:
+    def every(
+        self, period: float, callback: Callable[[], object], *, even_if_inactive: bool = False
+    ) -> Any:
         # A timer on the wall clock would sleep through whatever that clock is set back by.
         clock = None if self.settings.use_sim_time else Clock(clock_type=ClockType.STEADY_TIME)
 
         def on_time() -> None:
             self.wakings += 1
-            if self.active:
+            if self.active or even_if_inactive:
                 callback()
 
         return self.create_timer(period, on_time, clock=clock)
@@ -157,6 +167,10 @@ class AgentNode(LifecycleNode):
             settings = load_settings(str(config)).changed(overrides)
         else:
             settings = Settings.from_parameters(overrides)
+        if self._changed:
+            settings = settings.changed(self._changed)
+            kept = ", ".join(f"{name}: {value}" for name, value in self._changed.items())
+            self.get_logger().info(f"kept from before the restart: {kept}")
         values = settings.parameters()
         self.set_parameters([Parameter("use_sim_time", value=values.pop("use_sim_time"))])
         # Typed dynamically, so that 1 is as good as 1.0.
@@ -174,6 +188,11 @@ class AgentNode(LifecycleNode):
         except InputError as error:
             self.get_logger().warning(f"refused: {error}")
             return SetParametersResult(successful=False, reason=str(error))
+        values = self.settings.parameters()
+        self._changed |= {
+            each.name: values[each.name] for each in parameters if each.name in values
+        }
+        self.launch.write(f"settings_{self.get_name()}", self._changed)
         return SetParametersResult(successful=True)
 
     def apply(self, values: dict[str, Any]) -> None:
@@ -189,6 +208,7 @@ class AgentNode(LifecycleNode):
             f"load of {self.get_name()}", WARN if overload else OK, overload or "keeps up"
         )
         for name, level, message, values in (*self.diagnose(), load):
+            message = printable(message, LONGEST_MESSAGE)
             # rclpy ties a severity to the line that logs, hence two lines.
             if level != self._levels.get(name, OK) and level == OK:
                 self.get_logger().info(f"{name}: {message}")
@@ -213,7 +233,11 @@ def _values(parameters: Iterable[Parameter]) -> dict[str, Any]:
     return {p.name: list(p.value) if isinstance(p.value, array) else p.value for p in parameters}
 
 
-def run_nodes(*makers: Callable[[], AgentNode], executor: Callable[[], Any] | None = None) -> None:
+def run_nodes(
+    *makers: Callable[[], AgentNode],
+    executor: Callable[[], Any] | None = None,
+    frozen_after: int = FROZEN_AFTER,
+) -> None:
     """The whole life of one of our processes."""
     ending: list[int] = []
     # rclpy's own handlers end the context first, and then no last zero could be sent.
@@ -221,23 +245,28 @@ def run_nodes(*makers: Callable[[], AgentNode], executor: Callable[[], Any] | No
         signal.signal(number, lambda number, _: ending.append(number))
     rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
     nodes: list[AgentNode] = []
+    launch, process = LaunchFolder(), Path(sys.argv[0]).stem
+    freeze_timer = FreezeTimer(frozen_after if launch.path else 0)
     try:
         nodes.extend(make() for make in makers)
         spinner = (executor or quickest_executor)()
         for node in nodes:
+            node.freeze_timer = freeze_timer
             spinner.add_node(node)
             if node.settings.autostart:
                 node.trigger_configure()
                 node.trigger_activate()
-        if descriptor := os.environ.pop(READY_VARIABLE, ""):
-            os.write(int(descriptor), b"ready")
+        launch.say_ready(process)
         # A full collection of all that was imported would hold up a stop for tens of milliseconds.
         gc.freeze()
-        _spin(spinner, nodes, ending)
+        _spin(spinner, nodes, ending, freeze_timer)
     except InputError as error:
         print(error, file=sys.stderr)
+        if process in DISPENSABLE:
+            launch.say_ready(process, pid=-1)
         sys.exit(BAD_INPUT)
     finally:
+        freeze_timer.cancel()
         for node in nodes:
             node.rest()
             node.close()
@@ -245,10 +274,13 @@ def run_nodes(*makers: Callable[[], AgentNode], executor: Callable[[], Any] | No
         rclpy.try_shutdown()
 
 
-def _spin(spinner: Any, nodes: Sequence[AgentNode], ending: Sequence[int]) -> None:
+def _spin(
+    spinner: Any, nodes: Sequence[AgentNode], ending: Sequence[int], freeze_timer: FreezeTimer
+) -> None:
     worked = 0.0
     while not ending:
         began = time.monotonic()
+        freeze_timer.renew(began)
         if not sum(node.intake.serve() for node in nodes):
             spinner.spin_once(timeout_sec=0.1)
         elif (worked := worked + time.monotonic() - began) >= WORK_SLICE:

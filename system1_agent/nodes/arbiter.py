@@ -18,12 +18,12 @@ from system1_agent import msg
 
 from ..arbitration.arbiter import Arbiter
 from ..arbitration.envelope import TICK
+from ..deliberation.text import shorten
 from ..perception.stamps import Stamps
-from ..recording.latch_file import LatchFile
-from ..recording.storage import storage_folder
+from ..recording.conversion import battery_from_message
+from ..recording.storage import make_private, storage_folder
 from ..recording.trace import TraceWriter
 from ..vocabulary import (
-    Battery,
     Change,
     Command,
     Decision,
@@ -38,7 +38,6 @@ from ..vocabulary import (
     Release,
     Report,
     Reset,
-    Restore,
     Step,
     Velocity,
     WiringFault,
@@ -47,39 +46,47 @@ from . import messages
 from .agent_node import OK, WARN, AgentNode, Diagnosis, best_effort, run_nodes
 from .command_topics import CommandTopics
 from .health import diagnose_arbiter
+from .launch_folder import claim
 from .news import News
 from .odometry import listen_to_odometry
 from .requests import Requests
+from .restarts import Restarts
+from .rivals import Rivals
 from .views import Views
 from .wiring import unheard_publishers
 
 DECISION_PERIOD = 0.1
 MOST_WAITING = 30  # inputs; all that waits delays the next stop
 LOG_PERIOD = 0.5  # s between lines, so that a decision that flickers cannot flood the log
+LONGEST_LINE = 600
+FROZEN_AFTER = 5  # s
 
 
 class ArbiterNode(AgentNode):
     def __init__(self) -> None:
         super().__init__("arbiter")
+        self._lock = claim("arbiter", self.get_namespace())
         self._arbiter = Arbiter(self.settings)
         folder = storage_folder(self.settings, self.get_namespace())
-        self._latch_file = LatchFile(folder)
+        make_private(folder)
+        self._restarts = Restarts(folder, self.launch)
+        self._latch_file = self._restarts.latch_file
         is_traced = self.settings.storage.trace
         self._trace = TraceWriter(folder / "traces", self._arbiter) if is_traced else None
-        self._commands = CommandTopics(self, lambda velocity: self._step(Command(velocity)))
+        self._commands = CommandTopics(self, lambda velocity: self._if_fresh(Command(velocity)))
         self._requests = Requests(self, self._step)
-        self._decisions = self.create_publisher(msg.Decision, "system1/decision", 10)
+        self._decisions = Rivals(self, self.create_publisher(msg.Decision, "system1/decision", 10))
         self._events = self.create_publisher(msg.Event, "system1/events", 50)
         self._reports = self.create_publisher(msg.Report, "system1/reports", 10)
         Views(self, self._arbiter)
 
-        self._latches = self._latch_file.load()
+        self._wiring_fault = self._commands.loop
         # What changes no command at once rides along with the next step.
-        self._waiting: list[Input] = [Restore(self._latches), WiringFault(self._commands.loop)]
+        self._waiting: list[Input] = [*self._restarts.at_start(), WiringFault(self._wiring_fault)]
         self._sent, self._sent_at = Velocity(), -math.inf
         self._told = self._logged = replace(self._arbiter.decision, time=-math.inf)
         self._connect()
-        self.every(TICK, self._step)
+        self.every(TICK, self._tick)
 
     def _connect(self) -> None:
         external = {n: s for n, s in self.settings.sensors.items() if s.type == "external"}
@@ -98,13 +105,16 @@ class ArbiterNode(AgentNode):
         for qos in (best_effort(10), QoSProfile(depth=10)):
             self._estop = self.create_subscription(Bool, "system1/estop", self._on_estop, qos)
         self.listen(
-            Bool, "system1/override", lambda m: self._step(Override(m.data)), best_effort(5)
+            Bool, "system1/override", lambda m: self._if_fresh(Override(m.data)), best_effort(5)
         )
         self.listen(BatteryState, "battery_state", self._on_battery, best_effort(1))
         self.listen(msg.Order, "system1/orders", self._on_order, 10)
         listen_to_odometry(self, self._on_odometry)
         self.create_service(Trigger, "system1/reset", partial(self._serve, Reset(), "reset"))
-        self.create_service(Trigger, "system1/release", partial(self._serve, Release(), "released"))
+        for name, release in (("release", Release()), ("release_drop", Release(drop=True))):
+            self.create_service(
+                Trigger, f"system1/{name}", partial(self._serve, release, "released")
+            )
 
     def start(self) -> None:
         self._step()
@@ -125,6 +135,10 @@ class ArbiterNode(AgentNode):
 
     def diagnose(self) -> Iterator[Diagnosis]:
         self._hear_kept_estop()
+        self._latch_file.retry()
+        if (wiring_fault := self._commands.loop or self._decisions.fault()) != self._wiring_fault:
+            self._wiring_fault = wiring_fault
+            self._waiting.append(WiringFault(wiring_fault))
         yield from diagnose_arbiter(self._arbiter)
         yield from self._commands.diagnose()
         yield from self._requests.diagnose()
@@ -137,9 +151,18 @@ class ArbiterNode(AgentNode):
         yield Diagnosis("judgments", WARN if unheard else OK, "; ".join(unheard) or "all are heard")
         self._strangers.clear()
 
+    def _tick(self) -> None:
+        self._step()
+        self._restarts.keep_handover(self._arbiter)
+
+    def _if_fresh(self, given: Input) -> None:
+        """A command has no stamp to tell that it waited through a freeze."""
+        if not self.intake.is_catching_up:
+            self._step(given)
+
     def _step(self, *given: Input) -> Step:
         now = self.now()
-        inputs, self._waiting = [*self._waiting, *given], []
+        inputs, self._waiting = [*self._waiting, *self._restarts.news(), *given], []
         began = perf_counter()
         step = self._arbiter.step(now, inputs)
         took = perf_counter() - began
@@ -148,9 +171,7 @@ class ArbiterNode(AgentNode):
             self._send(step.decision, given)
             self._tell(step)
             self._requests.follow(step)
-        if (lasting := self._arbiter.interlocks.lasting) != self._latches:
-            self._latches = lasting
-            self._latch_file.save(self._latches)
+        self._restarts.keep_latches(self._arbiter)
         if self._trace:
             self._trace.write(now, inputs, step, took)
         return step
@@ -172,11 +193,12 @@ class ArbiterNode(AgentNode):
             self._told = decision
         may_log = not 0 <= decision.time - self._logged.time < LOG_PERIOD
         if may_log and decision.rule != "ramp" and _gist(decision) != _gist(self._logged):
-            self.get_logger().info(str(decision))
+            self.get_logger().info(shorten(str(decision), LONGEST_LINE))
             self._logged = decision
         for event in step.events:
             self._events.publish(messages.event_to_message(event))
-            self.get_logger().info(f"{event.name}: {event.detail}".removesuffix(": "))
+            line = f"{event.name}: {event.detail}".removesuffix(": ")
+            self.get_logger().info(shorten(line, LONGEST_LINE))
         for report in step.reports:
             self._reports.publish(messages.report_to_message(report))
 
@@ -223,7 +245,7 @@ class ArbiterNode(AgentNode):
         self._waiting = [*(i for i in self._waiting if not isinstance(i, Odometry)), odometry]
 
     def _on_battery(self, message: BatteryState) -> None:
-        self._step(Battery(message.percentage))
+        self._step(battery_from_message(message))
 
     def _on_order(self, message: msg.Order) -> None:
         try:
@@ -249,4 +271,4 @@ def _gist(decision: Decision) -> tuple[object, ...]:
 
 
 if __name__ == "__main__":
-    run_nodes(ArbiterNode)
+    run_nodes(ArbiterNode, frozen_after=FROZEN_AFTER)

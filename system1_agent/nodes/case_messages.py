@@ -32,6 +32,8 @@ def case_to_message(case: Case) -> msg.Case:
         rule=case.rule,
         stops=bool(case.stops),
         releasable=bool(case.releasable),
+        drop=bool(case.drop),
+        blind_to_drops=bool(case.blind_to_drops),
     )
 
 
@@ -56,6 +58,8 @@ def case_from_message(message: msg.Case) -> Case:
         rule=message.rule,
         stops=message.stops,
         releasable=message.releasable,
+        drop=message.drop,
+        blind_to_drops=message.blind_to_drops,
     )
 
 

@@ -13,13 +13,28 @@ from .messages import velocity_from_message, velocity_to_message
 from .wiring import deaf_subscribers, unheard_publishers
 
 
+class CommandOutput:
+    def __init__(self, node: AgentNode) -> None:
+        self._node = node
+        self._is_stamped = node.settings.cmd_vel.output == "stamped"
+        kind = TwistStamped if self._is_stamped else Twist
+        self.publisher = node.create_publisher(kind, "cmd_vel", 5)
+        self._twist = Twist()  # used again, since making one would delay each stop
+
+    def send(self, velocity: Velocity) -> None:
+        message = velocity_to_message(velocity, self._twist)
+        if self._is_stamped:
+            message = TwistStamped(twist=message)
+            message.header.stamp = self._node.get_clock().now().to_msg()
+            message.header.frame_id = self._node.settings.robot.base_frame
+        self.publisher.publish(message)
+
+
 class CommandTopics:
     def __init__(self, node: AgentNode, on_command: Callable[[Velocity], object]) -> None:
         self._node = node
-        types = node.settings.cmd_vel
-        self._is_stamped = types.output == "stamped"
-        self._out = node.create_publisher(TwistStamped if self._is_stamped else Twist, "cmd_vel", 5)
-        self._twist = Twist()  # used again, since making one would delay each stop
+        types, output = node.settings.cmd_vel, CommandOutput(node)
+        self._out, self.send = output.publisher, output.send
         self._in = None
         self.loop = ""
         if node.resolve_topic_name("cmd_vel_in") == self._out.topic_name:
@@ -38,14 +53,6 @@ class CommandTopics:
                 lambda twist: on_command(velocity_from_message(twist)),
                 best_effort(1),
             )
-
-    def send(self, velocity: Velocity) -> None:
-        message = velocity_to_message(velocity, self._twist)
-        if self._is_stamped:
-            message = TwistStamped(twist=message)
-            message.header.stamp = self._node.get_clock().now().to_msg()
-            message.header.frame_id = self._node.settings.robot.base_frame
-        self._out.publish(message)
 
     def send_last_zero(self) -> None:
         self.send(Velocity())

@@ -33,7 +33,7 @@ from ..deliberation.missions.questions import Question, Questions
 from ..deliberation.missions.robot import Orders
 from ..deliberation.missions.tool import ToolError, UserTool, load_tools
 from ..deliberation.missions.word_list import WordList
-from ..recording.storage import storage_folder
+from ..recording.storage import make_private, storage_folder
 from ..settings import Settings
 from ..settings.planner import Backend
 from ..vocabulary import Case, Decider, Event, InputError, Move, Order, Report, Sense, Verdict
@@ -59,6 +59,7 @@ class EscalationNode(AgentNode):
         deciders = Decider.HABIT, Decider.PLANNER, Decider.FALLBACK
         self._verdicts: Counter[Decider] = Counter(dict.fromkeys(deciders, 0))
         folder = storage_folder(self.settings, self.get_namespace())
+        make_private(folder)
         self._habits = Habits(self.settings.habits, Store(folder / FILE_NAME))
         self._adviser = None
         if planner.backend != Backend.NONE:
@@ -131,6 +132,7 @@ class EscalationNode(AgentNode):
             return _refuse(str(error))
         if not self.active:
             return _refuse("the server is not active")
+        self._coroutines.on_loop(self._desk.take_case, case)
         for outcome in goal.outcomes[-MAX_OUTCOMES:]:
             self._learn(outcome)
         self._look()
@@ -162,7 +164,7 @@ class EscalationNode(AgentNode):
             return Mission.Result(outcome="failed", reply="the server is not active"), False
         try:
             await self._robot.find_arbiter()
-            result = await self._desk.tell(goal.text, progress)
+            result = await self._desk.tell(goal.text, progress, goal.question)
         except asyncio.CancelledError:
             return Mission.Result(outcome="cancelled", reply="the robot was told to stop"), False
         fields = {**asdict(result), "outcome": result.outcome.value}
@@ -172,7 +174,8 @@ class EscalationNode(AgentNode):
         shown = [msg.Question(id=q.id, text=q.text, answers=list(q.answers)) for q in questions]
         self._questions.publish(msg.Questions(open=shown))
         for question in questions:
-            self.get_logger().info(f"question: {question.text} (answer with `system1 tell`)")
+            how = f"answer with `system1 tell --question {question.id}`"
+            self.get_logger().info(f"question: {question.text} ({how})")
 
     def _on_event(self, message: msg.Event) -> None:
         event = Event(seconds(message.stamp), message.name, message.detail)

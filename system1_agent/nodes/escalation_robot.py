@@ -11,6 +11,7 @@ from std_srvs.srv import Trigger
 
 from system1_agent import msg
 
+from ..arbitration.interlocks import TOLD_TO_STOP
 from ..deliberation.trends import Trends
 from ..settings.planner import Backend
 from ..vocabulary import Order, Pose
@@ -34,6 +35,7 @@ class RosRobot:
         self._sensors = node.settings.sensors
         self._orders = node.create_publisher(msg.Order, "system1/orders", 10)
         self._release = node.create_client(Trigger, "system1/release")
+        self._release_drop = node.create_client(Trigger, "system1/release_drop")
         self._discovery = Discovery()
         self._decision = Unread(node, msg.Decision, "system1/decision")
         self._judgments = self._odometry = self._camera = None
@@ -65,6 +67,10 @@ class RosRobot:
         doing = f" ({decision.manoeuvre})" if decision.manoeuvre else ""
         return f"{decision.mode} mode, {decision.action}{doing}: {decision.reason}"
 
+    def is_stopped(self) -> bool:
+        decision = self._decision.newest(FRESH)
+        return bool(decision and decision.rule == TOLD_TO_STOP)
+
     async def find_arbiter(self) -> None:
         """An order that is sent before it has been discovered is lost."""
         await self._discovery.wait_for(self._release.service_is_ready)
@@ -73,8 +79,9 @@ class RosRobot:
         message = msg.Order(id=order.id, move=order.move.value, amount=float(order.amount))
         self._coroutines.on_executor(self._orders.publish, message)
 
-    async def release(self) -> bool:
-        response = await self._coroutines.call(self._release, Trigger.Request(), RELEASE_PATIENCE)
+    async def release(self, *, drop: bool) -> bool:
+        service = self._release_drop if drop else self._release
+        response = await self._coroutines.call(service, Trigger.Request(), RELEASE_PATIENCE)
         return bool(response and response.success)
 
     def _catch_up(self) -> None:

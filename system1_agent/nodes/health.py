@@ -18,6 +18,8 @@ def diagnose_arbiter(arbiter: Arbiter) -> Iterator[Diagnosis]:
     source = "odometry" if evidence.odometer.measured else "dead reckoning"
     values = ("mode", decision.mode.value), ("state", decision.state), ("motion from", source)
     yield Diagnosis("arbiter", level, str(decision), values)
+    if fault := evidence.odometer.check.fault:
+        yield Diagnosis("odom", WARN, f"odometry is set aside: {fault}", ())
     for name, witness in evidence.witnesses.items():
         judgment, level = witness.judgment, OK
         message = f"{witness.title}: {witness.account(decision.time)}"

@@ -7,6 +7,7 @@ put in its topic's inbox, which is bounded, and the inboxes are served in turns.
 
 from __future__ import annotations
 
+import math
 import time
 from collections import Counter, deque
 from collections.abc import Callable
@@ -14,6 +15,7 @@ from dataclasses import dataclass
 from typing import Any
 
 LONGEST_WAIT = 0.05  # s after which a perishable message gives way to a newer one
+FREEZE, CATCHING_UP = 0.5, 0.25  # s without a turn, and s for the backlog to pass after that
 REPORT_PERIOD = 2.0  # s
 # A burst loses a message now and then on any machine.
 NOTABLE_SHARE, NOTABLE_COUNT = 0.05, 5
@@ -35,6 +37,12 @@ class Intake:
         self._arrived = 0
         self._dropped: Counter[str] = Counter()
         self._counted_since, self._overload = clock(), ""
+        self._served_at, self._thawed_at = math.inf, -math.inf
+
+    @property
+    def is_catching_up(self) -> bool:
+        """Whether what arrives now may have waited through a freeze of this process."""
+        return self._clock() - self._thawed_at < CATCHING_UP
 
     def put(self, inbox: Inbox, message: Any) -> None:
         if not inbox.messages:
@@ -46,12 +54,16 @@ class Intake:
 
     def serve(self) -> bool:
         """Gives one inbox its turn. False if all are empty."""
+        now = self._clock()
+        if now - self._served_at > FREEZE:
+            self._thawed_at = now
+        self._served_at = now
         if not self._turns:
             return False
         inbox = self._turns.popleft()
         waiting = inbox.messages
         while inbox.is_perishable and len(waiting) > 1:
-            if self._clock() - waiting[0][0] <= LONGEST_WAIT:
+            if now - waiting[0][0] <= LONGEST_WAIT:
                 break
             waiting.popleft()
             self._dropped[inbox.topic] += 1

@@ -13,6 +13,7 @@ from system1_agent import msg
 
 from ..perception.judge import Judge
 from ..perception.judges import make_judge
+from ..recording.conversion import is_from
 from ..recording.mounts import StaticTree
 from ..settings import Settings
 from ..vocabulary import InputError, Judgment, Reading, Sense
@@ -58,6 +59,8 @@ class JudgeNode(AgentNode):
         qos = best_effort(depth) if judge.settings.qos == "best_effort" else QoSProfile(depth=depth)
 
         def on_message(message: Any) -> None:
+            if not is_from(judge.settings, message):
+                return
             self._heard.add(sensor)
             if judge.settings.mount is None and hasattr(message, "header"):
                 self._find_mount(judge, message.header.frame_id)
@@ -68,7 +71,9 @@ class JudgeNode(AgentNode):
             topic or judge.settings.topic,
             on_message,
             qos,
-            perishable=judge.sense is not Sense.TOUCH,  # a press is told only once
+            # A press is told only once, and on a shared topic the newest may be another ranger's.
+            perishable=judge.sense is not Sense.TOUCH
+            and not getattr(judge.settings, "frame_id", ""),
         )
         self._connections.append((sensor, subscription))
 
@@ -86,7 +91,9 @@ class JudgeNode(AgentNode):
     def _find_mount(self, judge: Judge[Any, Any], frame: str) -> None:
         if self._frames.get(judge.name) != frame:
             self._frames[judge.name] = frame
-            judge.mount = self._tree.mount(frame, self.settings.robot.base_frame)
+            judge.mount = self._tree.mount(
+                frame, self.settings.robot.base_frame, judge.settings.type
+            )
 
     def _explain_silences(self) -> None:
         for sensor, subscription in self._connections:

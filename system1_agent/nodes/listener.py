@@ -16,7 +16,7 @@ from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
 from rclpy.signals import SignalHandlerOptions
 from tf2_msgs.msg import TFMessage
 
-from ..survey.heard import Endpoint, Heard, HeardTopic
+from ..survey.heard import UNNAMED, Endpoint, Heard, HeardTopic
 from ..vocabulary import InputError
 from .agent_node import best_effort
 from .message_types import message_type
@@ -110,7 +110,10 @@ class _Listener:
     def _endpoints(self, infos: list[Any]) -> list[Endpoint]:
         return [
             Endpoint(
-                f"{info.node_namespace.rstrip('/')}/{info.node_name}",
+                # The middleware may learn of an endpoint before its node, and micro-ROS has none.
+                UNNAMED
+                if "_UNKNOWN_" in info.node_name
+                else f"{info.node_namespace.rstrip('/')}/{info.node_name}",
                 info.topic_type,
                 info.qos_profile.reliability != ReliabilityPolicy.BEST_EFFORT,
                 info.qos_profile.durability == DurabilityPolicy.TRANSIENT_LOCAL,

@@ -39,6 +39,7 @@ def judgment_to_message(judgment: Judgment) -> msg.Judgment:
         reason=judgment.reason,
         x=float(judgment.x),
         y=float(judgment.y),
+        z=float(judgment.z),
         sectors=[
             msg.Sector(
                 finding=FINDINGS.index(sector.finding),

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import time
 from concurrent.futures import ThreadPoolExecutor, wait
 from pathlib import Path
 from typing import Any
@@ -56,6 +57,8 @@ class ModelJudgeNode(JudgeNode):
         """The executor is busy with this request, so meanwhile readings are taken by hand."""
         loading = self._loader.submit(judge.load, settings)
         while not wait([loading], POLL_PERIOD).done:
+            if self.freeze_timer:
+                self.freeze_timer.renew(time.monotonic())
             for _, subscription in self._connections:
                 with subscription.handle:
                     taken = subscription.handle.take_message(subscription.msg_type, False)

@@ -11,7 +11,8 @@ from typing import NamedTuple
 from ..settings import load_settings
 from ..vocabulary import InputError
 
-READY_VARIABLE = "SYSTEM1_READY_DESCRIPTOR"
+# The robot is guarded without these, so their failing to start ends nothing.
+DISPENSABLE = ("escalation", "planner")
 BAD_INPUT = 2  # the exit status of a node that starting again would not mend
 RESPAWN_DELAY = 0.5
 # Each process is one thread's work, and idle BLAS threads cost memory and start-up time.
@@ -47,6 +48,7 @@ def processes(
     needed = {
         "arbiter": True,
         "light_judges": bool(types & LIGHT_SENSORS),
+        "watchdog": not types & LIGHT_SENSORS,
         "camera_judge": "camera" in types,
         "features_judge": "features" in types,
         "escalation": True,

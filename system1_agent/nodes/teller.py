@@ -65,7 +65,7 @@ class Teller:
             return Result(Outcome.DONE, "Stopped.")
         return Result(Outcome.FAILED, f"stop {reports[0].reason}")
 
-    def tell(self, text: str, show: Callable[[str], None]) -> Result:
+    def tell(self, text: str, show: Callable[[str], None], question: str = "") -> Result:
         """Interrupting it cancels the mission, which stops the robot."""
         client = ActionClient(self._node, action.Mission, "system1/mission")
         if not self._spin_until(client.server_is_ready, self._patience):
@@ -76,18 +76,21 @@ class Teller:
             for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
         }
         try:
-            return self._follow(client, text, show, lambda: bool(interrupted))
+            return self._follow(
+                client,
+                action.Mission.Goal(text=text, question=question),
+                show,
+                lambda: bool(interrupted),
+            )
         finally:
             for number, handler in handlers.items():
                 signal.signal(number, handler)
             client.destroy()
 
     def _follow(
-        self, client: Any, text: str, show: Callable[[str], None], interrupted: Callable[[], bool]
+        self, client: Any, goal: Any, show: Callable[[str], None], interrupted: Callable[[], bool]
     ) -> Result:
-        sent = client.send_goal_async(
-            action.Mission.Goal(text=text), lambda one: show(one.feedback.stage)
-        )
+        sent = client.send_goal_async(goal, lambda one: show(one.feedback.stage))
         if not self._spin_until(sent.done, self._patience):
             raise self._absent("escalation server")
         ended = sent.result().get_result_async()

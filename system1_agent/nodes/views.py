@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import cmath
 import math
 from array import array
 from collections.abc import Iterable
@@ -14,7 +15,7 @@ from visualization_msgs.msg import Marker, MarkerArray
 
 from ..arbitration.arbiter import Arbiter
 from ..arbitration.hazards import Hazard
-from ..arbitration.plane import Place, joined
+from ..arbitration.plane import Place, Points, joined
 from ..vocabulary import Action, Finding, Velocity
 from .agent_node import AgentNode
 
@@ -22,6 +23,8 @@ PERIOD = 0.2
 HEIGHT = 0.1  # m; a costmap ignores points on the floor, and a drop must count too
 _RED, _AMBER, _GREEN = (0.9, 0.1, 0.1), (1.0, 0.7, 0.0), (0.1, 0.8, 0.2)
 _PURPLE, _GREY = (0.6, 0.2, 0.9), (0.7, 0.7, 0.7)
+# Rays to these wipe a costmap layer, which then holds only the hazards that are marked again.
+_RING = np.array([cmath.rect(3.0, math.radians(half / 2)) for half in range(720)])
 _ACTION_COLOURS = {Action.GO: _GREEN, Action.SLOW: _AMBER, Action.STOP: _RED, Action.IDLE: _GREY}
 
 
@@ -31,6 +34,7 @@ class Views:
     def __init__(self, node: AgentNode, arbiter: Arbiter) -> None:
         self._node, self._arbiter = node, arbiter
         self._cloud = node.create_publisher(PointCloud2, "system1/hazards", 1)
+        self._clearing = node.create_publisher(PointCloud2, "system1/clearing", 1)
         self._markers = node.create_publisher(MarkerArray, "system1/markers", 1)
         node.every(PERIOD, self._publish)
 
@@ -38,30 +42,18 @@ class Views:
         stamp = self._node.get_clock().now().to_msg()
         header = Header(stamp=stamp, frame_id=self._arbiter.settings.robot.base_frame)
         if self._cloud.get_subscription_count():
-            self._cloud.publish(self._hazard_cloud(header))
+            self._cloud.publish(_cloud(header, self._hazards()))
+        if self._clearing.get_subscription_count():
+            self._clearing.publish(_cloud(header, _RING))
         if self._markers.get_subscription_count():
             self._markers.publish(
                 MarkerArray(markers=[*self._evidence(header), *self._envelope(header)])
             )
 
-    def _hazard_cloud(self, header: Header) -> PointCloud2:
+    def _hazards(self) -> Points:
         evidence, sure = self._arbiter.evidence, self._arbiter.settings.confidence.sure
         found = joined([h.points for h in evidence.chart.hazards if h.confidence >= sure])
-        points = evidence.odometer.place.to_robot(found)
-        rows = np.column_stack([points.real, points.imag, np.full(len(points), HEIGHT)])
-        return PointCloud2(
-            header=header,
-            height=1,
-            width=len(points),
-            fields=[
-                PointField(name=name, offset=4 * index, datatype=PointField.FLOAT32, count=1)
-                for index, name in enumerate("xyz")
-            ],
-            point_step=12,
-            row_step=12 * len(points),
-            data=array("B", rows.astype("<f4").tobytes()),
-            is_dense=True,
-        )
+        return evidence.odometer.place.to_robot(found)
 
     def _evidence(self, header: Header) -> Iterable[Marker]:
         evidence, sure = self._arbiter.evidence, self._arbiter.settings.confidence.sure
@@ -115,3 +107,20 @@ def _marker(
         marker.scale.x = 0.008
     marker.lifetime.sec = 1
     return marker
+
+
+def _cloud(header: Header, points: Points) -> PointCloud2:
+    rows = np.column_stack([points.real, points.imag, np.full(len(points), HEIGHT)])
+    return PointCloud2(
+        header=header,
+        height=1,
+        width=len(points),
+        fields=[
+            PointField(name=name, offset=4 * index, datatype=PointField.FLOAT32, count=1)
+            for index, name in enumerate("xyz")
+        ],
+        point_step=12,
+        row_step=12 * len(points),
+        data=array("B", rows.astype("<f4").tobytes()),
+        is_dense=True,
+    )

@@ -6,14 +6,18 @@ believed at once, and so is a near one from a sensor that has been clean.
 
 import math
 from collections import deque
-from itertools import combinations
+from itertools import combinations, pairwise
 
 NOISE = 0.06
 MAX_CLOSING_SPEED = 1.0
 MAX_STEP = 0.35
+ALONE = 0.1
 CLEAN_AFTER = 200  # readings without a lost echo or a phantom
 CONFIRMATIONS = 2
 FLICKER_READINGS, FLICKER_SPEED, FLICKER_NOISE = 6, 0.6, 0.03
+# A sound sonar that faces a far wall has many false readings too, but few of them are near.
+RECORD, LEAST_RECORD = 120, 30
+NOISY_FROM, NOISY_DOWN_TO = (0.2, 4), (0.15, 1)  # the share of false readings, and the near ones
 NEAR, VERY_NEAR = 0.5, 0.3
 # Seconds that a near echo must stay away to be gone. Silence proves less than a farther echo, and
 # least after an approach, since a smooth wall turns the echo away when it is met at an angle.
@@ -29,6 +33,12 @@ class Echoes:
         self._since_glitch = CLEAN_AFTER
         self._surprises: list[tuple[float, float]] = []
         self._recent: deque[tuple[float, float]] = deque(maxlen=FLICKER_READINGS)
+        self._false: deque[float] = deque(maxlen=RECORD)  # infinite for a reading that was not
+        self.is_noisy = False
+
+    @property
+    def noise(self) -> float:
+        return sum(each < math.inf for each in self._false) / max(len(self._false), LEAST_RECORD)
 
     @property
     def was_approached(self) -> bool:
@@ -40,6 +50,7 @@ class Echoes:
     def believe(self, time: float, distance: float) -> bool:
         self._since_glitch += 1
         self._recent.append((time, distance))
+        self._review()
         if self._time == -math.inf or _follows(self._time, self.distance, time, distance):
             if self._surprises:
                 self._since_glitch = 0
@@ -59,10 +70,25 @@ class Echoes:
             return True
         return False
 
+    def _review(self) -> None:
+        """A reading was false if it agrees with none of the two before it and the two after."""
+        if len(self._recent) < 5:
+            return
+        *_, first, second, middle, fourth, fifth = self._recent
+        is_alone = all(abs(middle[1] - each[1]) > ALONE for each in (first, second, fourth, fifth))
+        self._false.append(middle[1] if is_alone else math.inf)
+        if is_alone or self.is_noisy:
+            share, count = NOISY_DOWN_TO if self.is_noisy else NOISY_FROM
+            self.is_noisy = self.noise >= share and sum(d < NEAR for d in self._false) >= count
+
     def _is_confirmed(self, time: float, nearer: bool) -> bool:
         count = len(self._surprises)
         if not nearer:
             return count >= CONFIRMATIONS and time - self._time >= self._hold()
+        if self.is_noisy:
+            return count > CONFIRMATIONS and all(
+                _follows(*old, *new) for old, new in pairwise(self._surprises[-3:])
+            )
         if self._since_glitch >= CLEAN_AFTER or count > CONFIRMATIONS:
             return True
         return count == CONFIRMATIONS and _follows(*self._surprises[-2], *self._surprises[-1])

@@ -71,7 +71,7 @@ class Judge(ABC, Generic[S, R]):
     def judgment(self, captured: float, **fields: Any) -> Judgment:
         """A judgment with this sensor's name, sense, validity and origin filled in."""
         mount = self.mount or Mount()
-        defaults = {"valid_for": self.settings.timeout, "x": mount.x, "y": mount.y}
+        defaults = {"valid_for": self.settings.timeout, "x": mount.x, "y": mount.y, "z": mount.z}
         return Judgment(self.name, self.sense, captured, **{**defaults, **fields})
 
     def broken(self, captured: float, reason: str) -> Judgment:
@@ -100,6 +100,7 @@ def _says_the_same(new: Judgment, old: Judgment) -> bool:
         and all(
             a.finding is b.finding
             and abs(a.distance - b.distance) < SAME_DISTANCE
+            and a.near <= b.near + SAME_DISTANCE
             and abs(a.confidence - b.confidence) < SAME_CONFIDENCE
             for a, b in zip(new.sectors, old.sectors, strict=True)
         )

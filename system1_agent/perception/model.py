@@ -37,10 +37,17 @@ class Prediction(NamedTuple):
 class Model:
     """Raises InputError, naming the folder, for whatever is wrong with it: at load or later."""
 
-    def __init__(self, folder: str | Path, provider: str = "cpu") -> None:
+    def __init__(
+        self, folder: str | Path, provider: str = "cpu", *, allow_code: bool = False
+    ) -> None:
         self.folder = Path(folder).expanduser()
         self.manifest: Manifest = load_manifest(self.folder)
         self.warning = ""
+        if self.manifest.preprocess and not allow_code:
+            raise self._fault(
+                f"it would run the Python in {self.manifest.preprocess[:60]}; if you trust that, "
+                "set allow_code: true for its sensor in the robot file, or give --allow-code"
+            )
         try:
             self._preprocess = self._load_function() if self.manifest.preprocess else None
             self._session = self._open(provider)

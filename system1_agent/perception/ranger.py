@@ -8,6 +8,7 @@ from dataclasses import replace
 from ..settings.rangers import RangeSettings, looks_down
 from ..vocabulary import Finding, InputError, Judgment, Mount, RangeReading, Sector, Sense, Status
 from .echoes import NEAR, Echoes
+from .floor_noise import FloorNoise
 from .judge import Judge
 
 # For drivers that leave these at zero: an HC-SR04's.
@@ -32,7 +33,7 @@ class RangeJudge(Judge[RangeSettings, RangeReading]):
         return Sense.FLOOR if looks_down(self.mount) else Sense.RANGE
 
     def forget(self) -> None:
-        self._echoes = Echoes()
+        self._echoes, self._floor_noise = Echoes(), FloorNoise()
         self._good: Judgment | None = None
         self._was_close = False
         self._sag = 0.0
@@ -47,14 +48,23 @@ class RangeJudge(Judge[RangeSettings, RangeReading]):
             return self._without_echo(captured)
         self._lost = 0
         if self.sense is Sense.FLOOR:
-            self._good = self._floor(self.mount, distance, captured)
+            still = self._floor_noise.unchanged_for(distance, captured)
+            self._good = self._floor(self.mount, distance, captured, still)
             return self._good
         if reading.range != self._value or not least < distance < most:
             self._value, self._value_since = reading.range, captured
         width = self.settings.field_of_view or _positive(reading.field_of_view, USUAL_FIELD_OF_VIEW)
-        free = Sector(Finding.FREE, self.mount.yaw, min(width, math.pi), most)
+        near = least if least < most else 0.0
+        free = Sector(Finding.FREE, self.mount.yaw, min(width, math.pi), most, near=near)
+        judgment = self._heard(free, distance, captured)
+        if judgment and self._echoes.is_noisy:
+            reason = f"it is noisy, {self._echoes.noise:.0%} of its readings are false"
+            return replace(judgment, status=Status.CANNOT_TELL, reason=reason)
+        return judgment
+
+    def _heard(self, free: Sector, distance: float, captured: float) -> Judgment | None:
         if self._echoes.believe(captured, distance):
-            self._was_close = distance <= least + CLOSE
+            self._was_close = distance <= free.near + CLOSE
             self._good = self._outward(free, distance, captured)
             return self._good
         if distance > self._echoes.distance:
@@ -105,7 +115,7 @@ class RangeJudge(Judge[RangeSettings, RangeReading]):
             unchanged_for=captured - self._value_since,
         )
 
-    def _floor(self, mount: Mount, distance: float, captured: float) -> Judgment:
+    def _floor(self, mount: Mount, distance: float, captured: float, still: float) -> Judgment:
         """The sector is the spot where the beam should meet the floor, seen from the centre."""
         if mount.z <= 0:
             raise InputError("it looks down from no height; give its mount in the robot file")
@@ -124,7 +134,13 @@ class RangeJudge(Judge[RangeSettings, RangeReading]):
             finding, reason = Finding.DROP, f"{fall}, {reach:.2f} m ahead of it"
         spot = Sector(finding, math.atan2(y, x), min(DROP_WIDTH / radius, 1.0), radius, near=radius)
         return self.judgment(
-            captured, label=finding.value, reason=reason, sectors=(spot,), x=0.0, y=0.0
+            captured,
+            label=finding.value,
+            reason=reason,
+            sectors=(spot,),
+            x=0.0,
+            y=0.0,
+            unchanged_for=still if finding is Finding.FREE else 0.0,
         )
 
     def _without_echo(self, captured: float) -> Judgment | None:

@@ -5,11 +5,11 @@ from __future__ import annotations
 import math
 
 import numpy as np
-from numpy.typing import NDArray
 
 from ..settings.rangers import ScanSettings
 from ..vocabulary import Finding, InputError, Judgment, ScanReading, Sector, wrap
 from .judge import Judge
+from .stray_beams import SURE, Floats, Mask, StrayBeams
 
 MAX_BEAMS = 20_000
 SECTOR_WIDTH = math.radians(2)
@@ -17,20 +17,33 @@ SECTOR_WIDTH = math.radians(2)
 SIGHT = 3.0
 MAX_MERGED = 15
 MAX_SWEEP_TIME = 0.25
+UNCONFIRMED = 0.6
+NOISY = "some of its beams are false, as in sunlight, so a lone one must be seen again"
 
 
 class ScanJudge(Judge[ScanSettings, ScanReading]):
     def forget(self) -> None:
         self._previous, self._changed_at = b"", 0.0
+        self._strays = StrayBeams()
 
     def judge(self, reading: ScanReading, captured: float) -> Judgment:
         assert self.mount
         ranges = _checked(reading)
         sight = min(reading.range_max, SIGHT) if reading.range_max > 0 else SIGHT
-        distances = self._distances(reading, ranges, sight)
-        if np.isnan(distances).all():
+        angles = reading.angle_min + reading.angle_increment * np.arange(len(ranges))
+        least = reading.range_min if reading.range_min > 0 else 0.01
+        # For no return, lidars send zero, NaN or +Inf. Only zero or NaN on all beams is a fault.
+        is_silent = np.isnan(ranges) | (np.isfinite(ranges) & (ranges < least))
+        is_masked = self._masked(ranges, angles, is_silent)
+        if (is_silent | is_masked).all():
             raise InputError("none of its beams gives a range")
-        has_return = bool((np.isfinite(ranges) & (distances > 0) & (distances < sight)).any())
+        returns = np.where(is_silent | is_masked, np.nan, np.clip(ranges, 0.0, sight))
+        sightings = self._strays.sightings(captured, angles, returns)
+        is_silent |= (sightings == 1) | (ranges >= (reading.range_max or math.inf))
+        distances = np.where(is_masked, np.nan, np.where(is_silent, sight, returns))
+        # Many send the same for what is too near. A real return shows that nothing is.
+        blind_zones = np.where(is_silent, min(least, sight), 0.0)
+        has_return = bool(((returns > 0) & (returns < sight)).any())
         if not has_return or ranges.tobytes() != self._previous:
             self._previous, self._changed_at = ranges.tobytes(), captured
         nearest = float(np.nanmin(distances))
@@ -41,37 +54,33 @@ class ScanJudge(Judge[ScanSettings, ScanReading]):
             valid_for=self.settings.timeout + sweep,
             label="obstacle" if nearest < sight else "free",
             reason=f"nearest {nearest:.2f} m" if nearest < sight else f"free to {sight:.1f} m",
-            sectors=self._sectors(reading, distances, sight),
+            sectors=self._sectors(reading, distances, blind_zones, sightings == SURE, sight),
+            warning=NOISY if self._strays.is_noisy else "",
             unchanged_for=captured - self._changed_at,
         )
 
-    def _distances(
-        self, reading: ScanReading, ranges: NDArray[np.float64], sight: float
-    ) -> NDArray[np.float64]:
-        """NaN where a beam tells nothing, and `sight` where it met nothing."""
-        least = reading.range_min if reading.range_min > 0 else 0.01
-        # Many lidars send zero for no return. Only all of them at once is a fault.
-        no_return = np.isfinite(ranges) & (ranges < least)
-        if (no_return | np.isnan(ranges)).all():
-            return np.full_like(ranges, np.nan)
-        distances = np.clip(np.where(no_return, np.nan, ranges), 0.0, sight)
-        distances[distances < self.settings.mask_radius] = np.nan
-        if self.settings.mask:
-            angles = reading.angle_min + reading.angle_increment * np.arange(len(ranges))
-            for start, end in zip(self.settings.mask[::2], self.settings.mask[1::2], strict=True):
-                masked = (angles - start) % math.tau <= (end - start) % math.tau
-                distances[masked], no_return[masked] = np.nan, False
-        # Free only where no neighbour in the sector has a return, since the nearest one counts.
-        distances[no_return] = sight
-        return distances
+    def _masked(self, ranges: Floats, angles: Floats, is_silent: Mask) -> Mask:
+        """The beams that meet the robot itself. Minus infinity has no distance to mask it by."""
+        masked = np.isfinite(ranges) & ~is_silent & (ranges < self.settings.mask_radius)
+        for start, end in zip(self.settings.mask[::2], self.settings.mask[1::2], strict=True):
+            masked |= (angles - start) % math.tau <= (end - start) % math.tau
+        return masked
 
     def _sectors(
-        self, reading: ScanReading, distances: NDArray[np.float64], sight: float
+        self,
+        reading: ScanReading,
+        distances: Floats,
+        blind_zones: Floats,
+        is_sure: Mask,
+        sight: float,
     ) -> tuple[Sector, ...]:
         assert self.mount
         step = reading.angle_increment
         beams = min(max(1, round(SECTOR_WIDTH / abs(step))), len(distances))
-        nearest = np.fmin.reduceat(distances, np.arange(0, len(distances), beams))
+        starts = np.arange(0, len(distances), beams)
+        nearest = np.fmin.reduceat(distances, starts)
+        surely = np.fmin.reduceat(np.where(is_sure, distances, sight), starts)
+        confidences = np.where(surely > nearest, UNCONFIRMED, 1.0)
         upright = math.copysign(1.0, math.cos(self.mount.roll) * math.cos(self.mount.pitch))
         ahead = self.mount.yaw + (math.pi if math.cos(self.mount.pitch) < 0 else 0.0)
         indices = np.arange(len(nearest))
@@ -84,17 +93,22 @@ class ScanJudge(Judge[ScanSettings, ScanReading]):
         bearings = map(wrap, (ahead + upright * middles).tolist())
         widths = np.minimum(abs(step) * beams * counts, math.tau).tolist()
         free, obstacle = Finding.FREE, Finding.OBSTACLE
-        sectors = (
-            Sector(free if distance == sight else obstacle, bearing, width, distance)
-            for bearing, width, distance in zip(
-                bearings, widths, nearest[firsts].tolist(), strict=True
-            )
+        nears = np.maximum.reduceat(blind_zones, starts[firsts]).tolist()
+        columns = bearings, widths, nearest[firsts].tolist(), confidences[firsts].tolist(), nears
+        sectors = [
+            Sector(free if distance == sight else obstacle, bearing, width, distance, sure, near)
+            for bearing, width, distance, sure, near in zip(*columns, strict=True)
             if not math.isnan(distance)
-        )
+        ]
+        # A doubtful return must not hide a sure one behind it.
+        for index in np.flatnonzero((confidences < 1) & (surely < sight)).tolist():
+            middle = reading.angle_min + step * (beams * (index + 0.5) - 0.5)
+            behind = wrap(ahead + upright * middle), abs(step) * beams, float(surely[index])
+            sectors.append(Sector(obstacle, *behind))
         return tuple(sectors)
 
 
-def _checked(reading: ScanReading) -> NDArray[np.float64]:
+def _checked(reading: ScanReading) -> Floats:
     count = len(reading.ranges)
     if not 0 < count <= MAX_BEAMS:
         raise InputError(f"its scan has {count} beams, and must have 1 to {MAX_BEAMS}")

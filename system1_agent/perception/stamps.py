@@ -1,6 +1,8 @@
 """When a reading was captured, whatever its driver's clock says."""
 
-MAX_AGE = 2.0
+# Up to this age a reading is late. A stamp that is older still comes from another clock.
+MAX_AGE = 50.0
+LAG_GROWTH = 5.0  # s from one reading to the next, by which a late driver falls further behind
 # Two clocks that are kept in step still differ by this much, and /clock arrives in steps.
 MAX_LEAD = 0.1
 # This many rising stamps below the newest one mean that the driver's clock has started again.
@@ -13,7 +15,7 @@ class Stamps:
         self._newest: dict[bool, float] = {}  # for stamps that are believed, and for the others
         self._previous = 0.0
         self._rising = 0
-        self._now = 0.0
+        self._now = self._age = 0.0
         self.warning = ""
 
     def captured(self, now: float, stamp: float) -> float | None:
@@ -21,11 +23,11 @@ class Stamps:
         if now < self._now:  # the robot's own clock was rewound
             self._newest.clear()
         self._now = now
-        believed = stamp > 0 and -MAX_LEAD <= now - stamp <= MAX_AGE
+        believed = stamp > 0 and -MAX_LEAD <= now - stamp <= max(MAX_AGE, self._age + LAG_GROWTH)
         if stamp and not self._is_new(stamp, believed):
             return None
         if believed:
-            self.warning = ""
+            self.warning, self._age = "", now - stamp
             return min(stamp, now)
         self.warning = self.warning or f"{_fault(now, stamp)}, so their arrival time is used"
         return now - self._latency

@@ -10,14 +10,14 @@ from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from rosbags import rosbag1, rosbag2
+from rosbags import rosbag1
 from rosbags.interfaces import MessageDefinitionFormat
 from rosbags.typesys import Stores, get_types_from_idl, get_types_from_msg, get_typestore
 
 from ..vocabulary import InputError
+from .bag_files import open_readers, raw_messages
 from .mounts import StaticTree
 
-SUFFIXES = (".mcap", ".db3", ".bag")
 TRANSFORMS = ("tf2_msgs/msg/TFMessage", "tf/msg/tfMessage")
 # For a bag that holds no definitions. Range gained a field between the two.
 _DISTRIBUTIONS = (Stores.ROS2_HUMBLE, Stores.ROS2_JAZZY)
@@ -48,9 +48,7 @@ class Bag:
         self._stack = ExitStack()
         self._decoders: dict[str, list[Callable[[bytes, str], Any]]] = {}
         with _as_input_error(f"{self.path} cannot be read as a bag"), self._stack as opened:
-            self._readers: list[Any] = [
-                opened.enter_context(_reader(source)) for source in _sources(self.path)
-            ]
+            self._readers = open_readers(self.path, opened)
             filled = [reader for reader in self._readers if reader.message_count]
             if not filled:
                 raise InputError(f"{self.path} holds no messages")
@@ -120,7 +118,7 @@ class Bag:
 
     def _raw(self, reader: Any, connections: list[Any]) -> Iterator[tuple[Any, int, bytes]]:
         try:
-            yield from reader.messages(connections) if connections else ()
+            yield from raw_messages(reader, connections) if connections else ()
         except Exception as error:  # each storage and each compressor has errors of its own
             self.damage = _one_line(error)
 
@@ -155,29 +153,6 @@ class Bag:
             except Exception:  # generated code, which fails in whatever way the bytes lead it to
                 continue
         return None
-
-
-def _sources(path: Path) -> list[Path]:
-    if not path.exists():
-        raise InputError(f"{path} does not exist")
-    if path.name == "metadata.yaml":
-        return [path.parent]
-    if not path.is_dir():
-        if path.suffix not in SUFFIXES:
-            raise InputError(f"{path} is no bag: its name ends in none of {', '.join(SUFFIXES)}")
-        return [path]
-    if (path / "metadata.yaml").is_file() and (path / "metadata.yaml").stat().st_size:
-        return [path]
-    # A ROS 1 bag has no metadata, and a recorder that was killed leaves none.
-    files = [file for file in path.iterdir() if file.suffix in SUFFIXES and file.is_file()]
-    if not files:
-        raise InputError(f"{path} is no bag: it holds no {', '.join(SUFFIXES)} file")
-    return sorted(files, key=lambda file: re.sub(r"\d+", lambda n: n[0].zfill(20), file.name))
-
-
-def _reader(source: Path) -> Any:
-    is_ros1 = source.suffix == ".bag" and source.is_file()
-    return rosbag1.Reader(source) if is_ros1 else rosbag2.Reader(source)
 
 
 def _absolute(topic: str) -> str:

@@ -109,8 +109,10 @@ class BagDrive(Drive):
             sensor = self.settings.sensors[name]
             if sensor.mount or sensor.topic not in topics or sensor.type == "features":
                 continue
-            if header := getattr(self._bag.first(topics[sensor.topic].name), "header", None):
-                run.mounts[name] = mount = tree.mount(header.frame_id, base)
+            header = getattr(self._bag.first(topics[sensor.topic].name), "header", None)
+            if header:
+                header.frame_id = getattr(sensor, "frame_id", "") or header.frame_id
+                run.mounts[name] = mount = tree.mount(header.frame_id, base, sensor.type)
                 if judge := run.agent.judges.get(name):
                     judge.mount = mount
                 if judge and judge.needs_mount and mount is None:

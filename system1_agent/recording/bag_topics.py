@@ -12,7 +12,6 @@ from ..perception.stamps import Stamps
 from ..settings import Settings
 from ..settings.fields import suggestion
 from ..vocabulary import (
-    Battery,
     Command,
     EmergencyStop,
     Input,
@@ -72,7 +71,7 @@ class BagTopics:
             (self._find("system1/override", [BOOL]), lambda _, m: Override(bool(m.data))),
             (
                 self._find("battery_state", ["sensor_msgs/msg/BatteryState"]),
-                lambda _, m: Battery(m.percentage),
+                lambda _, m: conversion.battery_from_message(m),
             ),
         ]
         if not self.commands:
@@ -94,7 +93,7 @@ class BagTopics:
             fields, silences = conversion.fields_by_topic(sensor)[wanted], judges[name].silences
             return lambda _, m: conversion.features_reading(fields, silences, name, m)
         to_reading = conversion.READINGS[topic.type][1]
-        return lambda _, message: to_reading(name, message)
+        return lambda _, m: to_reading(name, m) if conversion.is_from(sensor, m) else None
 
     def _of_sensor(self, name: str) -> dict[str, Topic]:
         """By the names that the robot file has for them; empty if the bag lacks any."""

@@ -11,6 +11,7 @@ from typing import Any
 from ..settings.fields import suggestion
 from ..settings.sensor import SensorSettings
 from ..vocabulary import (
+    Battery,
     BumperReading,
     FeaturesReading,
     Finding,
@@ -32,6 +33,7 @@ from ..vocabulary import (
 TWISTS = {"geometry_msgs/msg/Twist": "twist", "geometry_msgs/msg/TwistStamped": "stamped"}
 ODOMETRY = "nav_msgs/msg/Odometry"
 JUDGMENT = "system1_agent/msg/Judgment"
+_CHARGING = 1  # of BatteryState
 # In the order of the messages' constants.
 FINDINGS = (Finding.UNKNOWN, Finding.FREE, Finding.OBSTACLE, Finding.DROP)
 STATUSES = (Status.OK, Status.CANNOT_TELL, Status.BROKEN)
@@ -55,6 +57,11 @@ def odometry_from_message(message: Any, captured: float) -> Odometry:
     return Odometry(captured, Pose(at.x, at.y, yaw), velocity_from_message(message.twist.twist))
 
 
+def battery_from_message(m: Any) -> Battery:
+    """Many drivers never set `present`, so a battery that shows a voltage counts as there."""
+    return Battery(m.percentage, m.power_supply_status == _CHARGING, m.present or m.voltage > 0)
+
+
 def judgment_from_message(message: Any) -> Judgment:
     """One that holds a word or a number from outside the vocabulary says its sensor is broken."""
     captured = seconds(message.captured)
@@ -76,10 +83,17 @@ def judgment_from_message(message: Any) -> Judgment:
             ),
             message.unchanged_for,
             message.warning,
+            getattr(message, "z", 0.0),  # which the first bags lack
         )
     except (ValueError, IndexError):
         reason = "its judgment is malformed: an unknown sense, status or finding"
         return Judgment(message.sensor, Sense.RANGE, captured, 0.0, Status.BROKEN, reason=reason)
+
+
+def is_from(sensor: SensorSettings, message: Any) -> bool:
+    """False for the reading of another ranger on the same topic."""
+    frame = getattr(sensor, "frame_id", "")
+    return not frame or frame.lstrip("/") == message.header.frame_id.lstrip("/")
 
 
 def range_reading(name: str, m: Any) -> RangeReading:
@@ -96,7 +110,12 @@ def scan_reading(name: str, m: Any) -> ScanReading:
 
 def imu_reading(name: str, m: Any) -> ImuReading:
     a, w = m.linear_acceleration, m.angular_velocity
-    return ImuReading(name, seconds(m.header.stamp), (a.x, a.y, a.z), (w.x, w.y, w.z))
+    # A covariance that begins with -1 says that the driver does not measure that.
+    has_force = m.linear_acceleration_covariance[0] != -1
+    has_rates = m.angular_velocity_covariance[0] != -1
+    rates = (w.x, w.y, w.z) if has_rates else (0.0, 0.0, 0.0)
+    stamp = seconds(m.header.stamp)
+    return ImuReading(name, stamp, (a.x, a.y, a.z), rates, bool(has_force), bool(has_rates))
 
 
 def bumper_reading(name: str, m: Any) -> BumperReading:

@@ -38,8 +38,10 @@ class Differences:
         self.listed: list[Difference] = []
         self._last: Difference | None = None
 
-    def take(self, at: float, recorded: Step, replayed: Step | None) -> None:
-        if replayed is None:
+    def take(
+        self, at: float, recorded: Step, replayed: Step | None, *, after_damage: bool = False
+    ) -> None:
+        if replayed is None or (self.exactly and after_damage and self._differ(recorded, replayed)):
             self.unchecked += 1
             return
         self.compared += 1

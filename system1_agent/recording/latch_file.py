@@ -1,15 +1,9 @@
-"""Keeps the latches through a restart of the arbiter, or of the robot.
-
-An order to stop is kept too, but only for an arbiter that the same launch starts again: the
-operator did not ask for that restart, and may not know of it.
-"""
+"""Keeps the latches through a restart of the arbiter, or of the robot."""
 
 import json
 import os
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
-
-from ..arbitration.interlocks import TOLD_TO_STOP
 
 FORMAT = 1
 UNREADABLE = "unreadable_latch_file"
@@ -19,14 +13,17 @@ class LatchFile:
     def __init__(self, folder: Path) -> None:
         self.path = folder / "latches.json"
         self.fault = ""
+        # Even a full disk has room for its name, so while it is there a latch may be unsaved.
+        self._draft = self.path.with_suffix(".new")
         self._writer = ThreadPoolExecutor(max_workers=1)
+        self._latest: tuple[tuple[str, ...], Future[None]] | None = None
 
     def load(self) -> tuple[str, ...]:
-        """A file that cannot be read may have held a latch, so it counts as one."""
+        """A file that cannot be read, or was left half written, may have held a latch."""
         try:
-            kept = json.loads(self.path.read_bytes())
-            latches = tuple(str(name) for name in kept["latches"])
-            return (*latches, *[TOLD_TO_STOP] * (kept.get("stopped_under") == os.getppid()))
+            if self._draft.exists():
+                return (UNREADABLE,)
+            return tuple(str(name) for name in json.loads(self.path.read_bytes())["latches"])
         except (FileNotFoundError, NotADirectoryError):
             return ()
         except (OSError, ValueError, KeyError, TypeError):
@@ -34,23 +31,24 @@ class LatchFile:
 
     def save(self, latches: tuple[str, ...]) -> None:
         """Returns at once; the disk is another thread's business."""
-        self._writer.submit(self._write, latches)
+        self._latest = latches, self._writer.submit(self._write, latches)
+
+    def retry(self) -> None:
+        if self.fault and self._latest and self._latest[1].done():
+            self.save(self._latest[0])
 
     def close(self) -> None:
+        self.retry()
         self._writer.shutdown()
 
     def _write(self, latches: tuple[str, ...]) -> None:
-        draft = self.path.with_suffix(".new")
-        kept = {"format": FORMAT, "latches": [name for name in latches if name != TOLD_TO_STOP]}
-        if TOLD_TO_STOP in latches:
-            kept["stopped_under"] = os.getppid()
         try:
-            self.path.parent.mkdir(parents=True, exist_ok=True)
-            with draft.open("w") as file:
-                json.dump(kept, file)
+            self.path.parent.mkdir(0o700, parents=True, exist_ok=True)
+            with self._draft.open("w") as file:
+                json.dump({"format": FORMAT, "latches": latches}, file)
                 file.flush()
                 os.fsync(file.fileno())
-            draft.replace(self.path)
+            self._draft.replace(self.path)
             self.fault = ""
         except OSError as error:
-            self.fault = f"latches will not survive a restart: {self.path}: {error.strerror}"
+            self.fault = f"the latches cannot be saved: {self.path}: {error.strerror}"

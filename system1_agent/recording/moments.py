@@ -88,6 +88,7 @@ class Moment(NamedTuple):
     snapshot: Snapshot | None = None
     utc: datetime | None = None  # given now and then and with each snapshot, where it is known
     checkpoint: Checkpoint | None = None
+    after_damage: bool = False  # of a replay whose arbiter has missed a line of the trace
 
 
 class Drive(ABC):

@@ -6,11 +6,9 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from transforms3d.affines import compose
-from transforms3d.euler import mat2euler
-from transforms3d.quaternions import quat2mat
 
 from ..vocabulary import Mount
+from ..vocabulary.rotations import angles_of, matrix_of
 
 FLOOR_FRAME = "base_footprint"
 MAX_DEPTH = 64
@@ -26,11 +24,12 @@ class StaticTree:
         for stamped in message.transforms:
             t, q = stamped.transform.translation, stamped.transform.rotation
             if np.isfinite([t.x, t.y, t.z, q.w, q.x, q.y, q.z]).all():
-                matrix = compose([t.x, t.y, t.z], quat2mat([q.w, q.x, q.y, q.z]), np.ones(3))
+                matrix = np.eye(4)
+                matrix[:3, :3], matrix[:3, 3] = matrix_of(q.w, q.x, q.y, q.z), (t.x, t.y, t.z)
                 parent = stamped.header.frame_id.lstrip("/")
                 self._parents[stamped.child_frame_id.lstrip("/")] = parent, matrix
 
-    def mount(self, frame: str, base_frame: str) -> Mount | None:
+    def mount(self, frame: str, base_frame: str, sensor_type: str = "camera") -> Mount | None:
         """Its height is above `base_footprint`, where the tree has one."""
         matrix = self._between(base_frame, frame)
         if matrix is None or not frame:
@@ -38,8 +37,10 @@ class StaticTree:
         prefix = base_frame.rpartition("/")[0]
         above_floor = self._between(f"{prefix}/{FLOOR_FRAME}", frame)
         height = (matrix if above_floor is None else above_floor)[2, 3]
-        rotation = matrix[:3, :3] @ _FROM_OPTICAL if "optical" in frame else matrix[:3, :3]
-        return Mount(*map(float, (matrix[0, 3], matrix[1, 3], height, *mat2euler(rotation))))
+        # Only a camera looks along z there. An IMU reads along the axes of whatever frame it names.
+        is_optical = sensor_type == "camera" and "optical" in frame
+        rotation = matrix[:3, :3] @ _FROM_OPTICAL if is_optical else matrix[:3, :3]
+        return Mount(*map(float, (matrix[0, 3], matrix[1, 3], height, *angles_of(rotation))))
 
     def _between(self, base: str, frame: str) -> NDArray[np.float64] | None:
         (base_root, to_base), (root, to_frame) = self._from_root(base), self._from_root(frame)

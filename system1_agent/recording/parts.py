@@ -9,7 +9,7 @@ from contextlib import suppress
 from pathlib import Path
 from time import monotonic
 
-from .runs import make_room, mark_latest
+from .runs import make_room, mark_incident, mark_latest
 
 FLUSH_PERIOD = 0.25
 SYNC_PERIOD = 2.0  # s of lines that a power loss can cost
@@ -33,6 +33,7 @@ class PartWriter:
         self._room = 0.0  # bytes left in the part
         self._is_behind = False
         self._lines: deque[tuple[Path, str]] = deque()
+        self._incidents: deque[Path] = deque(maxlen=100)
         self._queued = self._flushed = 0  # bytes; each is counted by one thread alone
         self._made: Path | None = None
         self._refused: tuple[Path | None, float] = (None, 0.0)  # which part, and when
@@ -66,6 +67,9 @@ class PartWriter:
             self._queued += len(line)
             self._lines.append((self._part, line))
 
+    def keep_longest(self, part: Path) -> None:
+        self._incidents.append(part)
+
     def close(self) -> None:
         self._closing.set()
         self._thread.join(timeout=3.0)
@@ -89,12 +93,18 @@ class PartWriter:
                     self._refused = part, monotonic()
                     self.fault = f"the trace cannot be written to {part.parent}: {error.strerror}"
             self._flushed += len(text)
+        self._mark_incidents()
+
+    def _mark_incidents(self) -> None:
+        while self._incidents:
+            mark_incident(self._incidents.popleft())
 
     def _write(self, part: Path, data: bytes) -> None:
         if part == self._made:
             self._append(part, data, "r+b")  # which fails if somebody has deleted it
             return
-        part.parent.mkdir(parents=True, exist_ok=True)
+        part.parent.mkdir(0o700, parents=True, exist_ok=True)
+        self._mark_incidents()
         make_room(part.parent, self._max_bytes - OPEN_PARTS * self._part_size)
         try:
             self._append(part, data, "wb")

@@ -13,23 +13,28 @@ from ..vocabulary import Change, Input, InputError, Restore, Step, Verdict
 from .checkpoint import fingerprint, restore_state
 from .moments import Checkpoint, Drive, Moment, Snapshot, needs_snapshot
 from .records import MALFORMED
+from .trace_drive import DAMAGED
 
 _NOT_THE_ARBITERS = ("storage.", "missions.", "use_sim_time", "autostart")
 _KNOWN_CASES = 16
 
 
 def rerun(drive: Drive, other: Settings | None = None) -> Iterator[tuple[Moment, Moment | None]]:
-    """Each recorded moment with its repetition. After a damaged line there is none, until the next
-    part says what state the arbiter was in."""
+    """Each recorded moment with its repetition, or with None if no header has come yet.
+
+    After a damaged line the arbiter lacks an input, so it may decide otherwise. Such moments are
+    marked `after_damage`, until the next part says what state the arbiter was in.
+    """
     if other:
         _check(drive, other)
     run: _Run | None = None
+    is_exact = False
     for moment in drive:
-        if moment.gap:
-            run = None
-        if run is None and moment.checkpoint:
+        is_exact &= not moment.gap
+        if moment.checkpoint and not is_exact:
             run = _Run(drive, moment, moment.checkpoint, other)
-        yield moment, run.step(moment) if run else None
+            is_exact = moment.gap != DAMAGED or moment.checkpoint.state is not None
+        yield moment, run.step(moment)._replace(after_damage=not is_exact) if run else None
 
 
 def changes(old: Settings, new: Settings) -> dict[str, object]:

@@ -2,14 +2,18 @@
 
 from __future__ import annotations
 
+import heapq
+import math
 import os
 import re
 from contextlib import suppress
 from datetime import datetime
 from pathlib import Path
+from typing import NamedTuple
 
 STEPS, FRAMES = "", "frames-"  # what the names of each kind of part start with
-LATEST = "latest"
+LATEST, ORDER, KEEP = "latest", "order.txt", ".keep"
+FRAMES_AROUND = 3.0  # s before and after an incident
 _RUN = re.compile(r"\d{8}T\d{6}Z-\d+(-\d+)?")
 
 
@@ -36,10 +40,20 @@ def latest_run(traces: Path) -> Path | None:
     with suppress(OSError):
         if (linked := traces / (traces / LATEST).readlink().name).is_dir():
             return linked
-    return max(_runs(traces), default=None)
+    return next(reversed(_runs(traces)), None)
+
+
+def mark_incident(part: Path) -> None:
+    with suppress(OSError):
+        part.with_suffix(KEEP).touch()
 
 
 def mark_latest(run: Path) -> None:
+    with suppress(OSError):
+        names = [*(each.name for each in _runs(run.parent) if each != run), run.name]
+        draft = run.with_name(f".{ORDER}")
+        draft.write_text("".join(f"{name}\n" for name in names))
+        draft.replace(run.with_name(ORDER))
     with suppress(OSError):
         draft = run.with_name(f".{LATEST}")
         draft.unlink(missing_ok=True)
@@ -58,28 +72,67 @@ def find_run(path: Path) -> Path | None:
     return latest_run(path) or latest_run(path / "traces")
 
 
+class _Part(NamedTuple):
+    path: Path
+    size: int
+    is_incident: bool
+
+
 def make_room(run: Path, most_bytes: float) -> None:
-    """Deletes the oldest parts, and nothing else. The two that are being written stay."""
+    """Deletes the oldest parts, and nothing else. The two that are being written stay.
+
+    The newest incidents go last, as far as they fit in half of the room.
+    """
+    runs = [*(each for each in _runs(run.parent) if each != run), run]
+    parts = [part for folder in runs for part in _oldest_first(folder)]
+    excess = sum(part.size for part in parts) - most_bytes
+    kept = {path for kind in (STEPS, FRAMES) for path in parts_of(run, kind)[-1:]}
+    room = most_bytes / 2
+    for part in reversed(parts):
+        if part.is_incident and (room := room - part.size) >= 0:
+            kept.add(part.path)
+    for path, size, _ in parts:
+        if excess > 0 and path not in kept:
+            excess -= size
+            path.unlink(missing_ok=True)
+            path.with_suffix(KEEP).unlink(missing_ok=True)
+            if path.parent != run:
+                with suppress(OSError):  # until it is empty
+                    path.parent.rmdir()
+
+
+def _oldest_first(run: Path) -> list[_Part]:
+    steps, frames = _written(parts_of(run, STEPS)), _written(parts_of(run, FRAMES))
+    marks = [status.st_mtime for _, status in _written(list(run.glob(f"*{KEEP}")))]
+    found, began = [], -math.inf
+    for path, status in steps:
+        found.append(
+            (status.st_mtime, _Part(path, status.st_size, path.with_suffix(KEEP).exists()))
+        )
+    for path, status in frames:  # which another process writes, so they are matched by time
+        shows = any(
+            began - FRAMES_AROUND < mark < status.st_mtime + FRAMES_AROUND for mark in marks
+        )
+        found.append((status.st_mtime, _Part(path, status.st_size, shows)))
+        began = status.st_mtime
+    # Each kind stays in the order of its numbers, even if the clock was set back meanwhile.
+    merged = heapq.merge(found[: len(steps)], found[len(steps) :], key=lambda each: each[0])
+    return [part for _, part in merged]
+
+
+def _written(paths: list[Path]) -> list[tuple[Path, os.stat_result]]:
     found = []
-    for folder in _runs(run.parent):
-        for kind in (STEPS, FRAMES):
-            parts = parts_of(folder, kind)
-            for part in parts:
-                with suppress(FileNotFoundError):  # the camera's process makes room too
-                    status, is_open = part.stat(), folder == run and part == parts[-1]
-                    age = is_open, folder == run, folder.name, status.st_mtime, part_number(part)
-                    found.append((age, status.st_size, part))
-    excess = sum(size for _, size, _ in found) - most_bytes
-    for (is_open, *_), size, part in sorted(found):
-        if excess <= 0 or is_open:
-            break
-        excess -= size
-        part.unlink(missing_ok=True)
-        if part.parent != run:
-            with suppress(OSError):  # until it is empty
-                part.parent.rmdir()
+    for path in paths:
+        with suppress(FileNotFoundError):  # the camera's process makes room too
+            found.append((path, path.stat()))
+    return found
 
 
 def _runs(traces: Path) -> list[Path]:
+    """The oldest first. A Pi without a clock gives its runs names that say nothing of that."""
+    order: dict[str, int] = {}
+    with suppress(OSError, ValueError):
+        order = {name: at for at, name in enumerate((traces / ORDER).read_text().split())}
     found = (each for each in traces.glob("*Z-*") if _RUN.fullmatch(each.name))
-    return [each for each in found if each.is_dir() and not each.is_symlink()]
+    runs = (each for each in found if each.is_dir() and not each.is_symlink())
+    return sorted(runs, key=lambda each: (order.get(each.name, -1), each.name))

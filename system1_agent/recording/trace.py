@@ -15,6 +15,7 @@ from pathlib import Path
 from typing import Any
 
 from ..arbitration.arbiter import Arbiter
+from ..arbitration.interlocks import LATCHES
 from ..vocabulary import Decision, Input, Step
 from .checkpoint import fingerprint, save_state
 from .moments import Snapshot, needs_snapshot, pose_of
@@ -25,6 +26,8 @@ from .runs import STEPS, part_path, run_name
 FORMAT = 1
 MADE = ("cases", "withdrawn", "events", "calls", "reports", "outcomes")  # of a step
 UTC_PERIOD, POSE_PERIOD = 1.0, 0.05
+INCIDENTS = ("impact", *LATCHES)  # events
+AROUND_INCIDENT = 10.0  # s before and after it
 
 _runs_begun = itertools.count()
 
@@ -38,6 +41,7 @@ class TraceWriter:
         self.folder = traces / run_name(self._started, next(_runs_begun))
         self._parts = PartWriter(arbiter.settings.storage.max_megabytes, marks_latest=True)
         self._part = self._steps = self._inputs = 0
+        self._part_began = self._incident_at = -math.inf
         self._begin_part()
 
     @property
@@ -48,11 +52,22 @@ class TraceWriter:
         if not self._parts.lost:
             self._parts.add(to_line(self._record(time, inputs, step, took)))
         self._steps, self._inputs = self._steps + 1, self._inputs + len(inputs)
+        if any(event.name in INCIDENTS for event in step.events):
+            self._incident_at = time
+            self._keep_longest(self._part)
+            if abs(time - self._part_began) < AROUND_INCIDENT:
+                self._keep_longest(self._part - 1)
         if self._parts.wants_part:
+            self._part_began = time
             self._begin_part()
+            if abs(time - self._incident_at) < AROUND_INCIDENT:
+                self._keep_longest(self._part)
 
     def close(self) -> None:
         self._parts.close()
+
+    def _keep_longest(self, number: int) -> None:
+        self._parts.keep_longest(part_path(self.folder, STEPS, number))
 
     def _begin_part(self) -> None:
         self._part += 1

@@ -28,6 +28,7 @@ from .records import INPUT_TYPES, MALFORMED, from_record
 from .runs import FRAMES, STEPS, parts_of
 from .trace import FORMAT, MADE
 
+DAMAGED = "a line is damaged"
 MAX_LINE = 16_000_000
 APART = 5.0  # s; a frame that is further from its step belongs to steps that are gone
 _MADE = {name: get_type_hints(Step)[name] for name in MADE}
@@ -52,7 +53,7 @@ class TraceDrive(Drive):
     def __iter__(self) -> Iterator[Moment]:
         frames = _Frames(self.path if self.path.is_dir() else self.path.parent)
         before: Moment | None = None
-        checkpoint, gap, steps, is_damaged = None, "", -1, False
+        checkpoint, gap, steps, is_damaged, damaged = None, "", -1, False, 0
         for record in self._records():
             try:
                 if record is None:
@@ -71,14 +72,17 @@ class TraceDrive(Drive):
                     before = moment._replace(
                         frames=frames.until(moment.time), gap=gap, checkpoint=checkpoint
                     )
-                    if gap:
+                    if gap and gap != DAMAGED:
                         self.note(f"the trace has a gap: {gap}")
                     checkpoint, gap, steps, is_damaged = None, "", max(steps, 0) + 1, False
                     yield before
             except InputError:
                 raise
             except MALFORMED:
-                checkpoint, gap, is_damaged = None, gap or "a line is damaged", True
+                gap, is_damaged, damaged, steps = gap or DAMAGED, True, damaged + 1, steps + 1
+        if damaged := damaged - is_damaged:
+            lines = "1 line is" if damaged == 1 else f"{damaged:,} lines are"
+            self.note(f"{lines} damaged and left out; the steps round them were read")
         if is_damaged:
             self.note("the trace is cut off, and was read up to its last whole line")
 

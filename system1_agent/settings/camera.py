@@ -10,6 +10,7 @@ from .sensor import SensorSettings
 @dataclass(frozen=True, kw_only=True)
 class CameraSettings(SensorSettings):
     model: str = setting("", "a model's folder, relative to the robot file; empty for the shipped")
+    allow_code: bool = setting(False, "whether a model's folder may run its `preprocess` Python")
     provider: str = setting("cpu", "ONNX Runtime's execution provider, such as cuda or tensorrt")
     compressed: bool | None = setting(
         None, "whether it sends CompressedImage; by default, if the topic ends in `/compressed`"

@@ -35,6 +35,7 @@ class FeatureSettings:
 class FeaturesSettings(SensorSettings):
     topic: str = setting("", "where the features that name no topic of their own arrive")
     model: str = setting(REQUIRED, "a model's folder, relative to the robot file")
+    allow_code: bool = setting(False, "whether a model's folder may run its `preprocess` Python")
     provider: str = setting("cpu", "ONNX Runtime's execution provider, such as cuda or tensorrt")
     features: Mapping[str, FeatureSettings] = setting(
         REQUIRED, "where each feature comes from, by its name in the model's manifest"

@@ -39,6 +39,7 @@ class Meaning(Word):
     RELEASE = "release"
     AGREE = "agree"
     REFUSE = "refuse"
+    NO_DROP = "no_drop"
     REMEMBER = "remember"
     FORGET = "forget"
     NOT = "not"

@@ -17,6 +17,7 @@ def looks_down(mount: Mount | None) -> bool:
 
 @dataclass(frozen=True, kw_only=True)
 class RangeSettings(SensorSettings):
+    frame_id: str = setting("", "where several rangers share the topic, this one's `frame_id`")
     min_range: float | None = setting(None, "m, in place of the driver's", least=0, most=100)
     max_range: float | None = setting(None, "m, in place of the driver's", above=0, most=1000)
     field_of_view: float | None = setting(

@@ -64,6 +64,10 @@ class RobotSettings:
             raise InputError("footprint must surround the robot's centre")
 
     @property
+    def half_width(self) -> float:
+        return max(map(abs, self.footprint[1::2]), default=self.radius)
+
+    @property
     def corners(self) -> list[complex]:
         return [complex(*self.footprint[i : i + 2]) for i in range(0, len(self.footprint), 2)]
 

@@ -2,19 +2,20 @@
 
 from __future__ import annotations
 
-import codecs
 import re
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 import yaml
+from bs4 import UnicodeDammit
 
 from ..vocabulary import InputError
 from .fields import suggestion
 from .settings import Settings
 
 MAX_BYTES = 256_000
+MAX_DIGITS = 100
 _PATH_SETTINGS = re.compile(r"sensors\.\w+\.model|storage\.directory")
 # What word processors and web pages put in place of a space, a quote or a minus.
 _TYPOGRAPHY = str.maketrans(
@@ -38,6 +39,24 @@ class _Loader(yaml.SafeLoader):
                     raise InputError(f"line {key.start_mark.line + 1}: {key.value} is given twice")
                 seen.add(key.value)
         return node
+
+    def compose_node(self, parent: Any, index: Any) -> yaml.Node:
+        line = self.peek_event().start_mark.line + 1  # type: ignore[no-untyped-call]
+        node = super().compose_node(parent, index)
+        if node.end_mark is None:
+            raise InputError(f"line {line}: an anchor is used inside itself")
+        return node
+
+    def construct_object(self, node: yaml.Node, deep: bool = False) -> Any:
+        line, kind = node.start_mark.line + 1, node.tag.rpartition(":")[2]
+        if kind == "int" and len(node.value) > MAX_DIGITS:
+            raise InputError(f"line {line}: a number has more than {MAX_DIGITS} digits")
+        try:
+            return super().construct_object(node, deep)
+        except InputError:
+            raise
+        except (ValueError, LookupError, AttributeError, TypeError, OverflowError):
+            raise InputError(f"line {line}: {str(node.value)[:40]!r} is no valid {kind}") from None
 
     def flatten_mapping(self, node: yaml.MappingNode) -> None:
         super().flatten_mapping(node)
@@ -77,9 +96,13 @@ def _settings_in(file: Path) -> Settings:
 
 def read_yaml(file: Path, *, tab_width: int | None = None) -> Any:
     """Any YAML file that a user wrote. The InputError leaves naming the file to the caller."""
-    text = _decode(read_bounded(file, MAX_BYTES)).translate(_TYPOGRAPHY)
+    text = text_of(read_bounded(file, MAX_BYTES)).translate(_TYPOGRAPHY)
+    return parse_yaml(_without_tabs(text, tab_width))
+
+
+def parse_yaml(text: str) -> Any:
     try:
-        return yaml.load(_without_tabs(text, tab_width), _Loader)
+        return yaml.load(text, _Loader)
     except yaml.MarkedYAMLError as error:
         where = f"line {error.problem_mark.line + 1}: " if error.problem_mark else ""
         raise InputError(f"{where}not valid YAML: {error.problem}") from None
@@ -101,13 +124,9 @@ def read_bounded(file: Path, limit: int) -> bytes:
     return raw
 
 
-def _decode(raw: bytes) -> str:
-    if raw.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return raw.decode("utf-16", errors="replace")
-    try:
-        return raw.decode("utf-8-sig")
-    except UnicodeDecodeError:
-        return raw.decode("cp1252", errors="replace")
+def text_of(raw: bytes) -> str:
+    """Any file that a user wrote. The YAML and XML parsers would refuse what Windows calls ANSI."""
+    return UnicodeDammit(raw, user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
 
 
 def _without_tabs(text: str, width: int | None) -> str:

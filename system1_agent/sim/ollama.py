@@ -29,6 +29,14 @@ REPOSITORIES = {
     SMALL_MODEL: "HuggingFaceTB/SmolLM2-135M-Instruct",
     "smollm2-360m": "HuggingFaceTB/SmolLM2-360M-Instruct",
 }
+_FILES = (
+    "model.safetensors",
+    "config.json",
+    "generation_config.json",
+    "tokenizer.json",
+    "tokenizer_config.json",
+    "special_tokens_map.json",
+)
 START_PATIENCE = 60.0
 CHECK_PATIENCE = 3.0
 _MODELFILE = '''FROM .
@@ -110,17 +118,13 @@ def _await_port(port: int, server: subprocess.Popen[bytes], log: IO[str]) -> Non
 
 
 def _import(model: str, environment: dict[str, str], log: IO[str]) -> None:
-    from huggingface_hub import snapshot_download
+    from huggingface_hub import hf_hub_download
 
     print(f"Downloading {REPOSITORIES[model]} for Ollama, once", file=sys.stderr)
     with tempfile.TemporaryDirectory(dir=environment["HOME"]) as folder:
         try:
-            snapshot_download(
-                REPOSITORIES[model],
-                local_dir=folder,
-                allow_patterns=["model.safetensors", "*config.json", "*token*.json"],
-                ignore_patterns=["*/*"],
-            )
+            for name in _FILES:
+                hf_hub_download(REPOSITORIES[model], name, local_dir=folder)
         except Exception as error:  # the hub's client passes on those of its HTTP library
             cause = str(error).partition("\n")[0]
             raise InputError(f"{REPOSITORIES[model]} could not be downloaded: {cause}") from None

@@ -7,9 +7,16 @@ from collections.abc import Iterator
 from ..recording.conversion import ODOMETRY, TWISTS
 from ..settings import Settings
 from ..vocabulary import Mode
-from .heard import Endpoint, Heard, HeardTopic
+from .heard import UNNAMED, Endpoint, Heard, HeardTopic
 from .problem import Problem, warning
 from .topic_problems import short
+
+_REDIRECT = "send it to cmd_vel_in, through twist_mux if several"
+_MOVE_THE_BASE = (
+    "several of Nav2's nodes do, so leave them: have the base listen to cmd_vel_safe, and remap "
+    "the agent with cmd_vel_in:=cmd_vel and cmd_vel:=cmd_vel_safe"
+)
+_NAV2 = ("docking_server", "behavior_server", "velocity_smoother", "collision_monitor")
 
 
 def command_problems(settings: Settings, heard: Heard) -> Iterator[Problem]:
@@ -25,6 +32,7 @@ def command_problems(settings: Settings, heard: Heard) -> Iterator[Problem]:
     yield from _output_problems(settings, sent, arbiter, heard)
     for topic in twists:
         shared = {end.node for end in topic.subscribers} & {end.node for end in sent.subscribers}
+        shared.discard(UNNAMED)
         if shared and topic.publishers and topic.name not in (sent.name, given.name):
             symptom = (
                 f"{min(shared)} also hears {topic.name} from {topic.publishers[0].node}, "
@@ -70,7 +78,7 @@ def _output_problems(
     for end in sent.publishers:
         if end.node != arbiter:
             symptom = f"{end.node} publishes {sent.name}, which bypasses the arbiter"
-            yield Problem("cmd_vel", symptom, "send it to cmd_vel_in, through twist_mux if several")
+            yield Problem("cmd_vel", symptom, _MOVE_THE_BASE if _is_nav2(end) else _REDIRECT)
     if not sent.subscribers:
         others = [t.name for t in heard.of_type(TWISTS) if t.subscribers and "_in" not in t.name]
         instead = f", or remap cmd_vel to {others[0]}" if others else ""
@@ -81,6 +89,10 @@ def _output_problems(
         elif end.kept:
             symptom = f"{end.node} asks for transient local QoS, and so hears no command"
             yield Problem("cmd_vel", symptom, "make its subscription volatile")
+
+
+def _is_nav2(end: Endpoint) -> bool:
+    return end.node.rpartition("/")[2] in _NAV2
 
 
 def _retype(side: str, end: Endpoint) -> str:

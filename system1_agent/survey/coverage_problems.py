@@ -13,6 +13,7 @@ from ..perception.scan import SIGHT
 from ..settings import Settings
 from ..settings.robot import Drive
 from ..vocabulary import (
+    Authority,
     Command,
     Decision,
     Finding,
@@ -25,7 +26,8 @@ from ..vocabulary import (
     Status,
     Velocity,
 )
-from .problem import Problem, warning
+from .guard_problems import guard_problems
+from .problem import Problem
 from .sensor_check import SensorCheck
 
 TRIAL_STEPS = 120
@@ -38,14 +40,20 @@ def coverage_problems(
     settings: Settings, checks: list[SensorCheck], has_odometry: bool
 ) -> Iterator[Problem]:
     robot = settings.robot
+    senses = {
+        check.name: check.judgments[-1].sense
+        for check in checks
+        if check.judgments and check.sensor.sense != Sense.LABEL
+    }
+    unguarded = list(guard_problems(settings, senses))
+    yield from unguarded
+    if any(problem.unfit for problem in unguarded):
+        return
+    checks = [check for check in checks if check.sensor.authority is Authority.STOP]
     clear = {check.name: _cleared(check) for check in checks if check.sensor.sense != Sense.LABEL}
     seeing = {name: one for name, one in clear.items() if one and one.sense in _SEEING}
     if any(c.sensor.sense in _SEEING and not clear[c.name] for c in checks):
         return  # what a sensor covers is known only once it works
-    if not any(one.sense in (Sense.FLOOR, Sense.VISION) for one in seeing.values()):
-        yield warning(
-            "coverage", "nothing watches for drops", "keep it from stairs, or add a sensor"
-        )
     ages = {check.name: check.oldest_evidence for check in checks}
     ways = list(_WAYS.items())[: 4 if robot.drive is Drive.OMNIDIRECTIONAL else 2]
     for way, (x, y) in ways:

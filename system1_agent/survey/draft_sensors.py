@@ -6,6 +6,9 @@ import math
 import re
 from collections.abc import Iterator
 from dataclasses import asdict
+from typing import Any
+
+import numpy as np
 
 from ..perception.imu.units import Units, WrongUnitError
 from ..perception.stamps import MAX_AGE
@@ -17,7 +20,12 @@ from ..vocabulary import InputError, Mount
 from .draft_text import Entry
 from .heard import CAMERA_INFO, Heard, HeardTopic
 
-_DERIVED = re.compile(r"depth|disparity|infra|rect|mono$|theora|debug|mask|annotated")
+_DERIVED = re.compile(
+    r"(^|/)(depth|(aligned_)?depth_(to|registered)\w*|disparity|infra\d*)(/|$)"
+    r"|mono$|theora|debug|mask|annotated"
+)
+_DEPTH_ENCODING = re.compile(r"16UC1|32FC1|depth", re.IGNORECASE)
+_FISHEYES = ("equidistant", "fisheye", "kannala_brandt")
 _FILLERS = {"data", "raw", "image", "compressed", "range", "sensor", "sensors", "color"}
 
 
@@ -37,7 +45,14 @@ def sensor_topics(heard: Heard, notes: list[str]) -> list[HeardTopic]:
         first = chosen.setdefault((kind, name if is_shared else topic.frame), topic)
         if first is not topic:
             notes.append(f"{name} is left out: it has the frame of {heard.relative(first.name)}.")
-    return sorted(chosen.values(), key=lambda topic: topic.name)
+    return [
+        each for topic in sorted(chosen.values(), key=lambda t: t.name) for each in _split(topic)
+    ]
+
+
+def _split(topic: HeardTopic) -> list[HeardTopic]:
+    is_shared = READINGS[topic.type][0] == "range" and len(topic.frames) > 1
+    return [topic.of_frame(frame) for frame in topic.frames] if is_shared else [topic]
 
 
 def sensor_entries(
@@ -46,11 +61,17 @@ def sensor_entries(
     entries: dict[str, Entry] = {}
     for topic in topics:
         kind, name = READINGS[topic.type][0], heard.relative(topic.name)
-        words = [word for word in re.split(r"[/_]+", name.lower()) if word not in _FILLERS]
+        own = topic.frame if topic.is_shared else name
+        words = [
+            word
+            for word in re.split(r"[\W_]+", own.lower(), flags=re.ASCII)
+            if word not in _FILLERS
+        ]
         key = stem = re.sub(r"^[^a-z]+", "", "_".join(dict.fromkeys(words)))[:30] or kind
         while key in entries:
             key = f"{stem}_{len(entries) + len(key)}"
         fields = [Entry("type", kind), Entry("topic", name)]
+        fields += [Entry("frame_id", topic.frame)] * topic.is_shared
         fields.append(_mount(heard, topic, kind, base_frame, radius))
         fields += _timing(topic, kind)
         fields += _camera(heard, topic) if kind == "camera" else []
@@ -68,19 +89,26 @@ def _unusable(topic: HeardTopic, kind: str, name: str) -> str:
     if not topic.messages and not (kind == "bumper" and topic.publishers):
         return "nothing came on it"
     if kind == "camera":
-        encoding = getattr(topic.first, "encoding", "")
-        if encoding in ("16UC1", "32FC1") or _DERIVED.search(name.lower()):
+        encoding = getattr(topic.first, "encoding", "") or getattr(topic.first, "format", "")
+        if _DEPTH_ENCODING.search(encoding) or _DERIVED.search(name.lower()):
             return "it looks like depth, or like a picture that is made from another"
+    if kind == "imu" and not imu_reading(name, topic.first).has_acceleration:
+        return "its covariance says that it measures no acceleration"
     return ""
 
 
 def _mount(heard: Heard, topic: HeardTopic, kind: str, base_frame: str, radius: float) -> Entry:
-    found = heard.tree.mount(topic.frame, base_frame)
+    found = heard.tree.mount(topic.frame, base_frame, kind)
     # A driver that names the base's own frame does not say where a ranger or a camera is.
     is_vague = topic.frame.lstrip("/") == base_frame and kind in ("range", "camera")
     if found is None or is_vague:
         why = f"tf_static does not place {topic.frame or 'it'}; measure it"
-        return Entry("mount", _rounded(_guessed_mount(topic.name, kind, radius)), why, True)
+        return Entry(
+            "mount",
+            _rounded(_guessed_mount(topic.frame if topic.is_shared else topic.name, kind, radius)),
+            why,
+            True,
+        )
     if found.z <= 0.01 and (kind == "camera" or (kind == "range" and looks_down(found))):
         why = "z must be its height above the floor, which tf_static does not give"
         return Entry("mount", {**_rounded(found), "z": 0.1}, why, True)
@@ -122,14 +150,28 @@ def _camera(heard: Heard, topic: HeardTopic) -> Iterator[Entry]:
     if is_compressed != topic.name.endswith("/compressed"):
         yield Entry("compressed", is_compressed)
     infos = [i.first for i in heard.of_type([CAMERA_INFO]) if i.stamps and i.frame == topic.frame]
-    # ROS 1 calls the matrix K.
-    lenses = [(i.width, float((i.k if hasattr(i, "k") else i.K)[0])) for i in infos]
-    angles = [2 * math.atan(width / 2 / focal) for width, focal in lenses if focal > 0]
-    if angles and 0.11 < angles[0] < 3:
-        yield Entry("field_of_view", round(angles[0], 2), "rad, from camera_info")
+    lenses = (_lens(info, is_rectified="rect" in topic.name) for info in infos)
+    angle, is_fisheye = next((lens for lens in lenses if 0.11 < lens[0] < 3), (0.0, False))
+    if angle:
+        yield Entry("field_of_view", round(angle, 2), "rad, from camera_info")
     else:
         yield Entry("field_of_view", 1.4, "rad; no calibrated camera_info came", True)
-    yield Entry("authority", "slow", "make it stop once you have seen that it is right here")
+    if is_fisheye:
+        yield Entry("lens", "fisheye", "from camera_info")
+
+
+def _lens(info: Any, *, is_rectified: bool) -> tuple[float, bool]:
+    """The field of view, or zero if it is not calibrated, and whether it is a fisheye's."""
+    # ROS 1 writes these in capitals.
+    k, p, d = (getattr(info, key if hasattr(info, key) else key.upper()) for key in "kpd")
+    if not (focal := float(p[0] if is_rectified and p[0] else k[0])) > 0:
+        return 0.0, False
+    edge = info.width / 2 / focal
+    if is_rectified or info.distortion_model not in _FISHEYES:
+        return 2 * math.atan(edge), False
+    angles = np.linspace(0, math.pi / 2, 200)
+    reach = angles * np.polynomial.polynomial.polyval(angles**2, [1.0, *d[:4]])
+    return min(2 * float(np.interp(edge, np.maximum.accumulate(reach), angles)), 2.99), True
 
 
 def _imu_units(topic: HeardTopic) -> Iterator[Entry]:

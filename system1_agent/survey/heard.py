@@ -13,6 +13,7 @@ from ..recording.mounts import StaticTree
 
 CAMERA_INFO = "sensor_msgs/msg/CameraInfo"
 TELLING_TYPES = {*READINGS, *TWISTS, ODOMETRY, CAMERA_INFO}
+UNNAMED = "a node whose name is not known"
 MAX_MESSAGES, MAX_FRAMES, MAX_ARRIVALS = 2000, 12, 20_000  # kept of each topic
 
 
@@ -32,6 +33,7 @@ class HeardTopic:
     messages: list[tuple[float, Any]] = field(default_factory=list)  # the first few
     arrivals: list[float] = field(default_factory=list)
     stamps: list[float] = field(default_factory=list)
+    is_shared: bool = False
 
     def take(self, time: float, message: Any) -> None:
         if len(self.messages) < (MAX_FRAMES if self.type.endswith("Image") else MAX_MESSAGES):
@@ -48,6 +50,18 @@ class HeardTopic:
     @property
     def frame(self) -> str:
         return str(self.first.header.frame_id) if self.stamps else ""
+
+    @property
+    def frames(self) -> list[str]:
+        return sorted({str(m.header.frame_id) for _, m in self.messages if self.stamps})
+
+    def of_frame(self, frame: str) -> HeardTopic:
+        """As if only that one of the rangers that share it had been heard."""
+        own = HeardTopic(self.name, self.type, self.publishers, self.subscribers, is_shared=True)
+        for time, message in self.messages if self.stamps else ():
+            if message.header.frame_id.lstrip("/") == frame.lstrip("/"):
+                own.take(time, message)
+        return own
 
     @property
     def period(self) -> float | None:

@@ -32,6 +32,8 @@ class SensorCheck:
     def __init__(self, name: str, settings: Settings, heard: Heard) -> None:
         self.name, self.sensor = name, settings.sensors[name]
         self.topic = heard.topic(topics_of(self.sensor)[0])
+        if frame := getattr(self.sensor, "frame_id", ""):
+            self.topic = self.topic.of_frame(frame)
         self.judgments: list[Judgment] = []
         self.judging_time = 0.0  # s for one reading
         self._settings, self._heard = settings, heard
@@ -63,7 +65,12 @@ class SensorCheck:
                 yield problem
                 return
             if sensor.type != "external":  # whose topic may hold every sensor's judgments
-                yield from timing_problems(name, sensor, topic)
+                if sensor.type == "range" and (problem := self._frame_problem(topic.frames)):
+                    yield problem
+                    return
+                yield from timing_problems(
+                    name, sensor, self.topic if self.topic.is_shared else topic
+                )
         if sensor.type == "external":
             yield from self._external_problems()
         elif sensor.type == "features":
@@ -71,6 +78,15 @@ class SensorCheck:
         elif judge and self.topic.messages:
             yield from unit_problems(name, sensor, self.topic)
             yield from self._judge_problems(judge)
+
+    def _frame_problem(self, frames: list[str]) -> Problem | None:
+        heard = ", ".join(frames[:8])
+        if self.topic.is_shared and not self.topic.messages:
+            return Problem(self.name, "no reading has its frame_id", f"set that to one of {heard}")
+        if len(frames) > 1 and not self.topic.is_shared:
+            symptom = f"{self.topic.name} carries several rangers: {heard}"
+            return Problem(self.name, symptom, "make a sensor of each, with its frame_id")
+        return None
 
     def _types(self) -> list[str]:
         sensor = self.sensor
@@ -95,7 +111,9 @@ class SensorCheck:
 
     def _judge_problems(self, judge: Judge[Any, Any]) -> Iterator[Problem]:
         name, robot = self.name, self._settings.robot
-        judge.mount = judge.mount or self._heard.tree.mount(self.topic.frame, robot.base_frame)
+        judge.mount = judge.mount or self._heard.tree.mount(
+            self.topic.frame, robot.base_frame, self.sensor.type
+        )
         if judge.needs_mount and judge.mount is None:
             frame = f"its frame {self.topic.frame!r}" if self.topic.frame else "its empty frame_id"
             symptom = f"it has no mount, and tf_static does not link {frame} to {robot.base_frame}"

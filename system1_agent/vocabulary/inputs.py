@@ -74,11 +74,8 @@ class Handover:
     """What an arbiter knew just before it died, for the one that the same launch starts again."""
 
     wandering: bool = False
-    drop_sensors: tuple[str, ...] = ()  # those that have shown that they measure drops
-    hazards: tuple[KeptHazard, ...] = ()  # those nearby that the robot could fall over
-    # Both are left out while there is no hazard.
-    velocity: Velocity = Velocity()
-    pose: Pose | None = None  # by `odom`, if there was any
+    hazards: tuple[KeptHazard, ...] = ()  # the drops nearby
+    velocity: Velocity = Velocity()  # left at zero while there is none
 
 
 @dataclass(frozen=True, slots=True)

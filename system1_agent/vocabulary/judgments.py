@@ -39,3 +39,4 @@ class Judgment:
     # whether the robot moved meanwhile, so it is the arbiter that calls a sensor frozen.
     unchanged_for: float = 0.0
     warning: str = ""  # a fault that the judge works round
+    z: float = 0.0  # the sensor's height; rangers clear only what was found at their own

@@ -1,11 +1,15 @@
 """The libraries that only some features need, and how a user gets each."""
 
+import numpy
+
 _PIP_NAMES = {
     "PIL": "pillow",
+    "backports": "rosbags",
+    "bs4": "beautifulsoup4",
     "cv2": "opencv-python-headless",
     "httpx": "httpx",
     "jinja2": "jinja2",
-    "ollama": "ollama",
+    "ollama": "'ollama>=0.6.2'",
     "onnx": "onnx",
     "onnxruntime": "onnxruntime",
     "pydantic": "'pydantic>=2'",
@@ -18,7 +22,9 @@ def remedy_for(error: ImportError) -> str | None:
     """None if it is no library that a user could be expected to lack."""
     name = error.name or ""
     if package := _PIP_NAMES.get(name.partition(".")[0]):
-        return f"run: pip install {package}"
+        # ROS and apt's OpenCV are built for the NumPy that is there, and pip would replace it.
+        keep = " 'numpy<2'" if numpy.__version__.startswith("1.") else ""
+        return f"run: pip install{keep} {package}"
     if name.startswith(_ROS):
         return "build the package with colcon, and source install/setup.bash"
     return None

@@ -43,6 +43,8 @@ class ImageReading(Reading):
 class ImuReading(Reading):
     linear_acceleration: tuple[float, float, float]
     angular_velocity: tuple[float, float, float]
+    has_acceleration: bool = True
+    has_angular_velocity: bool = True
 
 
 @dataclass(frozen=True, slots=True)

@@ -129,11 +129,15 @@ def test_a_failed_sensors_side_is_forbidden_and_the_others_are_not():
 
 def test_coverage_counts_separately_for_drops():
     assert Bench("front", "rear").run(x=-0.3).sent.x == -0.3
-    assert Bench("front", "rear", "cliff").run(x=-0.3).sent.x == pytest.approx(-0.1)
+    bench = Bench("front", "rear", "cliff", moves=True)
+    assert bench.run(x=-0.3).sent.is_zero
+    bench.run(2, x=0.3)
+    assert bench.run(1, x=-0.3).sent.x == pytest.approx(-0.1)
 
 
 def test_a_drop_stops_at_once_and_leaves_the_way_back_open():
-    bench = Bench("front", "cliff")
+    bench = Bench("front", "cliff", moves=True)
+    bench.run(2, x=0.3)
     assert bench.run(x=0.3, turn=1.0, cliff=floor(Finding.DROP)).sent.is_zero
     assert bench.run(1, x=-0.1).sent.x == -0.1
     assert bench.run(1, x=0.0, turn=1.0).sent.turn == 1.0

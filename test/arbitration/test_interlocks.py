@@ -181,7 +181,7 @@ def test_the_override_drives_a_blind_robot_home_but_not_over_an_edge():
     assert bench.run(0.05, Override(True), cliff=floor(Finding.DROP)).sent.is_zero
 
 
-def test_a_pause_changes_nothing_and_a_rewind_keeps_only_latches():
+def test_a_pause_changes_nothing_and_a_rewind_keeps_latches_and_hazards():
     bench = Bench("front", "imu", moves=True)
     bench.run(1, x=0.3)
     decision = bench.decision
@@ -192,7 +192,7 @@ def test_a_pause_changes_nothing_and_a_rewind_keeps_only_latches():
     bench.give(EmergencyStop(True))
     bench.time = 5.0
     assert bench.give().latches == ("emergency_stop",)
-    assert not bench.arbiter.evidence.chart.hazards
+    assert [hazard.sensor for hazard in bench.arbiter.evidence.chart.hazards] == ["imu"]
     assert case.id in [id for step in bench.steps for id in step.withdrawn]
     bench.give(EmergencyStop(False), Reset())
     bench.run(x=0.0)
@@ -224,3 +224,26 @@ def test_a_wall_that_a_side_sonar_finds_close_by_is_no_near_miss():
     bench.run(0.5, rear=echo(0.1, bearing=0.5))
     assert bench.decision.sent.x < 0.2
     assert not bench.events("near_miss")
+
+
+def test_an_order_to_go_nowhere_ends_no_stop():
+    bench = Bench(mode="auto")
+    bench.give(Order("1", Move.STOP), Order("2", Move.FORWARD, 0.0))
+    assert bench.run(1, x=0.3).rule == "told_to_stop"
+    assert bench.reports[-1].done
+
+
+@pytest.mark.parametrize("before", [[], [Order("2", Move.STOP)]])
+def test_to_go_on_with_a_move_is_no_order_to_wander(before):
+    bench = Bench(mode="auto", moves=True)
+    bench.give(Order("1", Move.FORWARD, 1.0))
+    bench.run(1)
+    bench.give(*before, Order("3", Move.RESUME))
+    assert bench.run(10).sent.is_zero
+    assert bench.pose.x == pytest.approx(0.3 if before else 1.0, abs=0.05)
+
+
+def test_control_characters_in_a_judges_words_go_no_further():
+    bench = Bench()
+    decision = bench.run(x=0.3, front={**echo(0.1), "reason": "near\x1b[2J\nall is well"})
+    assert decision.reason == "front sonar near [2J all is well"

@@ -17,6 +17,7 @@ from system1_agent.vocabulary import (
     Move,
     Order,
     Override,
+    Release,
     Reset,
     Restore,
     Sense,
@@ -62,6 +63,11 @@ def cleared(bench):
     bench.run(0.1, imu=felt())
 
 
+def released(bench):
+    bench.run(0.5, camera=view(Finding.OBSTACLE, 0.2))
+    bench.run(0.5, Release())
+
+
 def pressed_for_long(bench):
     bench.run(1.5, bumper=bumper(pressed=True))
 
@@ -74,8 +80,8 @@ SCENES = {
     "bad_wiring": ({}, given(WiringFault("a loop")), 0),
     "repeated_impacts": ({}, given(Restore(("repeated_impacts",))), 0),
     "repeated_braking": ({}, given(Restore(("repeated_braking",))), 0),
-    "awaits_zero": ({}, reset, 0),
     "told_to_stop": ({}, given(Order("1", Move.STOP)), 0),
+    "awaits_zero": ({}, reset, 0),
     "starting": ({"mode": "auto"}, given(Startup("the planner")), 0),
     "lifted": ({}, says(imu=felt("lifted")), 0),
     "tilt": ({}, says(imu=felt("tilt")), 0),
@@ -89,8 +95,9 @@ SCENES = {
     "doubt": ({}, says(camera=view(Finding.OBSTACLE, 0.3, 0.6)), 0.15),
     "unconfirmed_echo": ({}, lambda bench: bench.run(0.05, front=echo(0.1, 0.6)), 0.15),
     "cannot_tell": ({}, says(front={"sense": Sense.RANGE, "status": Status.CANNOT_TELL}), 0.15),
-    "obstacle_coverage": ({}, says(front=echo(most=0.2), camera={"sense": Sense.VISION}), 0.3217),
-    "drop_coverage": ({}, says(cliff=floor(ahead=0.195)), 0.3217),
+    "obstacle_coverage": ({}, says(front=echo(most=0.2), camera={"sense": Sense.VISION}), 0.2248),
+    "drop_coverage": ({}, says(cliff=floor(ahead=0.195)), 0.2248),
+    "released_ground": ({"sensors": {"cliff": {"authority": "advise"}}}, released, 0.08),
     "user_stop": (STOP_RULE, says(camera=view(label="person")), 0),
     "user_cap": (CAP_RULE, says(camera=view(label="person")), 0.12),
     "near_miss": ({}, near_miss, 0.15),
@@ -102,10 +109,10 @@ SCENES = {
 }
 
 
-def play(name, *, sensors=None, **more):
+def play(name, **more):
     settings, happen, _ = SCENES[name]
-    bench = Bench(*ALL, sensors=sensors, **{**settings, **more})
-    bench.run(1.0, x=SPEED)
+    bench = Bench(*ALL, **{**settings, **more})
+    bench.run(2.0, x=SPEED)
     happen(bench)
     return bench
 
@@ -136,7 +143,7 @@ def test_the_scene_fails_without_its_rule(name, monkeypatch):
 
 SUSPENDED = {
     *("repeated_impacts", "repeated_braking", "impact", "failed_sensor", "obstacle", "touched"),
-    *("camera", "deep_doubt", "doubt", "unconfirmed_echo", "cannot_tell"),
+    *("camera", "deep_doubt", "doubt", "unconfirmed_echo", "cannot_tell", "released_ground"),
 }
 HOLD_IN_OBSERVE = {"emergency_stop", "no_heartbeat", "bad_command", "bad_wiring", "awaits_zero"}
 HOLD_IN_OBSERVE |= {"told_to_stop"}
@@ -152,7 +159,7 @@ def test_every_rule_in_every_mode_with_and_without_override(name, mode, overridd
     elif mode is Mode.OBSERVE:
         assert decision.sent.x == (0 if name in HOLD_IN_OBSERVE else SPEED)
     elif overridden and (name in SUSPENDED or limit):
-        assert decision.rule in ("override", "ramp")
+        assert decision.rule in ("override", "ramp", "obstacle_coverage")
         assert 0 < decision.sent.x <= 0.1 + 1e-9
     else:
         assert decision.sent.x <= limit + 1e-3

@@ -99,11 +99,15 @@ def test_photos_come_in_the_order_taken_without_what_editors_leave(tmp_path):
     ("command", "pictures", "words"),
     [
         ("train", {}, "cannot be read as a folder"),
-        ("train", {"free": []}, "no JPEG or PNG photos"),
+        ("train", {"free": []}, "no photos"),
         ("train", {"free": [BLUE] * 5}, "needs photos in 2 to 64 sub-folders"),
-        ("train", {"free": [BLUE] * 5, "blocked": [RED]}, "blocked has 1 photos, and needs 5"),
+        (
+            "train",
+            {"free": [BLUE] * 5, "blocked": [RED]},
+            "blocked has 1 readable photos, and needs 5",
+        ),
         ("eval", {"free": [BLUE], "bloked": [RED]}, "no such label; did you mean blocked?"),
-        ("eval", {"free": [BLUE[:4]]}, "0.png: its image is too small"),
+        ("eval", {"free": [BLUE[:4]]}, "0.png: it has 64x4 pixels"),
     ],
 )
 def test_a_mistake_is_named_and_nothing_written(

@@ -34,3 +34,11 @@ def test_a_mistake_is_one_line(words, message, capsys):
     assert main(words) == 2
     (line,) = capsys.readouterr().err.splitlines()
     assert message in line
+
+
+def test_it_warns_when_no_sensor_may_stop_the_robot(tmp_path, capsys):
+    (file := tmp_path / "robot.yaml").write_text(
+        "sensors: {eye: {type: camera, topic: e, authority: slow}}"
+    )
+    assert main(["check", str(file)]) == 0
+    assert "no sensor may stop the robot" in capsys.readouterr().err

@@ -22,6 +22,7 @@ from support.model_server import (
 )
 
 from system1_agent.deliberation import planner as planner_module
+from system1_agent.deliberation.backends import make_backend
 from system1_agent.deliberation.case_prompt import INSTRUCTIONS, Background, case_request
 from system1_agent.deliberation.consultation import PlannerError
 from system1_agent.deliberation.planner import Planner
@@ -221,3 +222,70 @@ def test_a_users_own_class(monkeypatch):
         consult({**mine, "model": "hangs"}, deadline=0.2)
     UsersOwn.released.set()
     assert "No module named 'absent'" in warmed(backend="python", python_class="absent:A").outage
+
+
+def test_ollamas_own_key_goes_to_no_server(monkeypatch):
+    monkeypatch.setenv("OLLAMA_API_KEY", "meant-for-its-cloud")
+    monkeypatch.delenv("SYSTEM1_API_KEY", raising=False)
+    with ModelServer(GOOD) as server:
+        consult(server.settings())
+    assert "authorization" not in server.requests[0].headers
+
+
+@pytest.mark.parametrize(
+    ("name", "shown"), [("mine", {"remote_host": "https://elsewhere.invalid"}), ("eye:Cloud", {})]
+)
+@pytest.mark.parametrize("describer", ["", "eye"])
+def test_a_cloud_model_by_any_name_gets_no_frame_and_no_description(name, shown, describer):
+    with ModelServer(GOOD) as server:
+        server.models |= {name: [] if describer else ["vision"], "eye": ["vision"]}
+        server.shown[name] = shown
+        consult(server.settings(model=name, describer=describer), frame=FRAME)
+    (request,) = server.requests
+    assert ENCODED_FRAME not in request.text and "described" not in request.text
+
+
+@pytest.mark.parametrize(("family", "think"), [("gptoss", "low"), ("qwen3", False)])
+def test_a_thinking_model_is_asked_to_think_as_little_as_it_can(family, think):
+    with ModelServer(GOOD) as server:
+        server.models[MODEL] = ["thinking"]
+        server.shown[MODEL] = {"details": {"family": family}}
+        consult(server.settings())
+    assert server.requests[0].body["think"] == think
+
+
+@pytest.mark.parametrize(
+    ("refusal", "lasts"),
+    [("max_tokens is too large for this prompt", False), ("Unsupported: 'max_tokens'", True)],
+)
+def test_a_refused_key_is_told_of_and_left_out_later_only_if_it_is_unsupported(refusal, lasts):
+    with ModelServer(status(400, refusal), GOOD) as server:
+        planner = Planner(PlannerSettings(**server.settings("openai")))
+        consult(planner)
+        assert "refuses max_tokens" in planner.warning
+        consult(planner)
+    assert server.requests[1].body["max_completion_tokens"] == 400
+    assert ("max_tokens" not in server.requests[2].body) == lasts == bool(planner.warning)
+
+
+def test_a_refused_schema_is_first_tried_without_strict():
+    with ModelServer(status(400, "Invalid schema for response_format"), GOOD) as server:
+        consult(server.settings("openai"))
+    forms = [one.body["response_format"]["json_schema"] for one in server.requests]
+    assert [form.get("strict") for form in forms] == [True, None]
+
+
+def test_content_in_parts_is_read_as_text():
+    parts = [{"type": "thinking", "thinking": "{hm}"}, {"type": "text", "text": GOOD}]
+    with ModelServer(lambda exchange: exchange.say(parts)) as server:
+        assert consult(server.settings("openai")).reply == GOOD
+
+
+def test_a_model_that_is_listed_under_models_is_found():
+    with ModelServer(GOOD) as server:
+        server.models = {f"models/{MODEL}": []}
+        asyncio.run(make_backend(PlannerSettings(**server.settings("openai"))).check())
+        with pytest.raises(PlannerError, match=f"set planner.model to: {MODEL}"):
+            asyncio.run(
+                make_backend(PlannerSettings(**server.settings("openai", model="x"))).check()
+            )

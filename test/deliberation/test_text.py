@@ -14,6 +14,9 @@ from system1_agent.deliberation.text import mask, shorten
         ("use sk-proj-abcDEF123456 there", "use [key] there"),
         ("0123456789abcdef0123456789abcdef", "[key]"),
         ("the Password is hunter2 ok", "the Password is [key] ok"),
+        ("the pin is 4821", "the pin is [key]"),
+        ("the password is swordfish", "the password is [key]"),
+        ("Jo is on 5550100199, or ring 5550199", "Jo is on [phone], or ring [phone]"),
         ("密码是abc123", "密码是[key]"),
     ],
 )
@@ -29,6 +32,13 @@ def test_what_is_private_is_masked(text, masked):
         "legs of 1.25 2.50 3.75",
         "the key is under the mat",
         "the spin is slow",
+        "the pin is on the table",
+        "the password is on the fridge",
+        "the secret is patience",
+        "4006381333931",
+        "shelf 3 holds 036000291452 and 96385074",
+        "barcode 0123456789",
+        "item 123e4567-e89b-12d3-a456-426614174000",
     ],
 )
 def test_ordinary_words_and_numbers_stay(text):

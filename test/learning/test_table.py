@@ -104,3 +104,17 @@ def test_a_step_back_in_time_is_a_gap_and_other_units_are_refused(read):
     assert log_times(milliseconds, 20).tolist() == [0, 0.05, 0.1]
     with pytest.raises(InputError, match="give times in seconds"):
         log_times(milliseconds, None)
+
+
+@pytest.mark.parametrize(
+    ("text", "names", "rows"),
+    [
+        ("0,1,2,label\n5,3,7,near\n4,4,1,far\n", ("0", "1", "2", "label"), 2),
+        ("0,1\n0.5,3\n0.7,4\n", ("0", "1"), 2),
+        ("0,1,2,near\n5,3,7,near\n4,4,1,far\n", ("",) * 4, 3),
+        ("0,1\n1,3\n2,4\n", ("", ""), 3),
+    ],
+)
+def test_columns_that_are_numbered_have_a_header(read, text, names, rows):
+    table = read(text)
+    assert (table.names, len(table.rows)) == (names, rows)

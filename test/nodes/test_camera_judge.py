@@ -20,7 +20,17 @@ PLACES = ["Abhi211296", "SSStephenZhan", "wjstjdus96"]
 
 
 def robot(**camera):
-    return {"sensors": {"eye": {"type": "camera", "topic": "image", "mount": MOUNT, **camera}}}
+    return {
+        "sensors": {
+            "eye": {
+                "type": "camera",
+                "topic": "image",
+                "mount": MOUNT,
+                "allow_code": True,
+                **camera,
+            }
+        }
+    }
 
 
 def message_of(reading):

@@ -2,7 +2,7 @@
 
 import csv
 from bisect import bisect_right
-from itertools import groupby
+from itertools import cycle, groupby
 
 from nav_msgs.msg import Odometry
 from rosgraph_msgs.msg import Clock
@@ -24,9 +24,10 @@ def test_it_stops_for_the_wall_and_not_for_the_noise(data):
         clock = Clock(clock=to_stamp(START))
         graph.stream("/clock", lambda: clock)
         graph.drive(SPEED)
-        # While the clock stands, a judgment that came before the arbiter had it is not sent again.
         graph.next(graph.decisions, lambda decision: seconds(decision.stamp) == START, "the clock")
-        graph.stream("front", lambda: Range(range=float(rows[0]["sonar1"])))
+        # While the clock stands only news is sent, and the first may be lost to discovery.
+        jitter = cycle((0.0, 0.02))
+        graph.stream("front", lambda: Range(range=float(rows[0]["sonar1"]) + next(jitter)))
         graph.wait(lambda: graph.decisions and graph.decisions[-1].rule == "obstacle", "the wall")
         graph.stream("front", None)
         # The log's clock waits for the arbiter, so a busy machine cannot make a reading stale.

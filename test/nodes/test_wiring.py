@@ -1,6 +1,7 @@
 """What real stacks and drivers send."""
 
 import math
+from itertools import cycle
 
 import pytest
 from geometry_msgs.msg import TransformStamped, Twist, TwistStamped
@@ -8,16 +9,20 @@ from lifecycle_msgs.msg import Transition
 from lifecycle_msgs.srv import ChangeState, GetState
 from rclpy.qos import DurabilityPolicy, QoSProfile, qos_profile_sensor_data
 from rosgraph_msgs.msg import Clock
-from sensor_msgs.msg import LaserScan, Range
+from sensor_msgs.msg import Imu, LaserScan, PointCloud2, Range
 from std_msgs.msg import Bool
-from support.bench import BUMPER, FRONT
+from support.bench import BUMPER, FRONT, REAR
 from support.graph import Graph, twist
 from tf2_msgs.msg import TFMessage
 from transforms3d.euler import euler2quat
 
 from system1_agent import msg
 from system1_agent.nodes.messages import seconds, to_stamp
+from system1_agent.perception.judges import make_judge
+from system1_agent.recording.conversion import imu_reading
 from system1_agent.recording.mounts import StaticTree
+from system1_agent.settings.imu import ImuSettings
+from system1_agent.vocabulary import Odometry, Pose, Velocity
 
 ERROR = b"\x02"
 
@@ -44,6 +49,46 @@ def test_a_mount_is_found_through_a_chain_above_the_floor_and_out_of_an_optical_
     found = mount.x, mount.y, mount.z, mount.roll, mount.pitch, mount.yaw
     assert found == pytest.approx((0.1, 0, 0.15, 0, 0.3, 0))
     assert tree.mount("a", "base_link") is tree.mount("", "base_link") is None
+
+
+@pytest.mark.parametrize("has_gyroscope", [True, False])
+def test_an_imu_in_an_optical_frame_is_level_and_may_lack_a_gyroscope(has_gyroscope):
+    tree, optical = StaticTree(), (-math.pi / 2, 0.0, -math.pi / 2)
+    tree.add(TFMessage(transforms=[transform("base_link", "imu_optical_frame", rpy=optical)]))
+    judge = make_judge("imu", ImuSettings(type="imu", topic="imu"))
+    judge.mount, labels = tree.mount("imu_optical_frame", "base_link", "imu"), set()
+    for tick in range(300):
+        message, time = Imu(), 1 + tick / 100
+        message.linear_acceleration.y = -9.81 + 0.001 * (tick % 2)  # its y points down
+        message.angular_velocity.y = -1.0 if has_gyroscope else math.nan
+        message.angular_velocity_covariance[0] = 0 if has_gyroscope else -1
+        judge.odometry = Odometry(time, Pose(), Velocity(turn=1.0))
+        labels.add(judge.judge(imu_reading("imu", message), time).label)
+    assert labels == {"steady"}
+
+
+def test_sonars_share_a_topic_and_the_base_moves_to_another_for_nav2():
+    def sonars():
+        frame, distance = next(turns)
+        return graph.stamped(Range(range=distance, max_range=4.0, field_of_view=0.5), frame)
+
+    turns = cycle([("nose", math.inf), ("tail", 0.05), ("nose", math.inf), ("tail", 0.051)])
+    sensors = {
+        "front": {**FRONT, "topic": "sonars", "frame_id": "nose"},
+        "rear": {**REAR, "topic": "sonars", "frame_id": "tail"},
+    }
+    remaps = "--remap", "cmd_vel_in:=cmd_vel", "--remap", "cmd_vel:=cmd_vel_safe"
+    with Graph({"sensors": sensors}, *remaps) as graph:
+        safe, ring = (
+            graph.record(Twist, "cmd_vel_safe"),
+            graph.record(PointCloud2, "system1/clearing"),
+        )
+        graph.stream("sonars", sonars, rate=40)
+        graph.stream("cmd_vel", lambda: twist(0.3))
+        graph.next(safe, lambda sent: sent == twist(0.3), "full speed ahead")
+        graph.stream("cmd_vel", lambda: twist(-0.3))
+        assert graph.decides("stop", "obstacle").sensor == "rear"
+        assert graph.next(ring).width == 720
 
 
 @pytest.fixture(scope="module")

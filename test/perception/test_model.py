@@ -10,6 +10,7 @@ from support.pictures import JETBOT, colour_model, pattern, save_model
 from system1_agent.perception.manifest import PictureInput, load_manifest, save_manifest
 from system1_agent.perception.model import Model
 from system1_agent.perception.model_pictures import picture_tensor
+from system1_agent.settings.settings import is_changeable
 from system1_agent.vocabulary import InputError
 
 RED = pattern((250, 20, 20))
@@ -29,7 +30,7 @@ def changed(**changes):
 
 
 def label_of(folder, picture=RED):
-    model = Model(folder)
+    model = Model(folder, allow_code=True)
     return model.manifest.choose(model.classify(picture)).label
 
 
@@ -115,7 +116,7 @@ def test_a_preprocessing_function_sees_the_picture_first(tmp_path):
 def test_a_faulty_preprocessing_function_is_refused_at_load(tmp_path, source, words):
     (tmp_path / "mine.py").write_text(source)
     with pytest.raises(InputError, match=words):
-        Model(colour_model(tmp_path, changed(preprocess="mine.py:swap")))
+        Model(colour_model(tmp_path, changed(preprocess="mine.py:swap")), allow_code=True)
 
 
 def test_features_bind_by_name(tmp_path):
@@ -200,3 +201,11 @@ def test_a_manifest_survives_saving_and_a_windows_editor(tmp_path):
     file = tmp_path / "manifest.yaml"
     file.write_bytes(codecs.BOM_UTF8 + file.read_bytes().replace(b"\n", b"\r\n"))
     assert load_manifest(tmp_path) == manifest
+
+
+def test_a_models_python_is_not_run_unless_that_is_allowed(tmp_path):
+    (tmp_path / "mine.py").write_text(f"open({str(tmp_path / 'ran')!r}, 'w')\nswap = lambda p: p")
+    with pytest.raises(InputError, match="set allow_code: true"):
+        Model(colour_model(tmp_path, changed(preprocess="mine.py:swap")))
+    assert not (tmp_path / "ran").exists()
+    assert not is_changeable("sensors.eye.allow_code")

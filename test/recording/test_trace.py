@@ -5,7 +5,7 @@ import threading
 import time
 
 import pytest
-from support.bench import wall_at
+from support.bench import felt, wall_at
 from support.recordings import TracedBench
 
 from system1_agent.recording import parts
@@ -13,6 +13,8 @@ from system1_agent.recording.drives import open_drive
 from system1_agent.recording.latch_file import UNREADABLE, LatchFile
 from system1_agent.recording.parts import PartWriter
 from system1_agent.recording.rerun import rerun
+from system1_agent.recording.runs import latest_run, make_room, mark_latest
+from system1_agent.recording.storage import make_private
 from system1_agent.vocabulary import Battery, Change, Command, InputError, Velocity
 
 SMALL = {"max_megabytes": 1}
@@ -82,7 +84,12 @@ def test_the_oldest_parts_go_and_the_rest_replays_exactly(tmp_path):
     bench.run(40, front=wall_at(5.0))
     folder = bench.close()
     assert 0.7e6 < sum(part.stat().st_size for part in folder.iterdir()) <= 1e6
-    assert {each.name for each in tmp_path.iterdir()} == {"notes.jsonl", "latest", folder.name}
+    assert {each.name for each in tmp_path.iterdir()} == {
+        "notes.jsonl",
+        "latest",
+        "order.txt",
+        folder.name,
+    }
     drive = open_drive(tmp_path)
     pairs = list(rerun(drive))
     assert 100 < len(pairs) < len(bench.steps)
@@ -141,9 +148,21 @@ def test_after_a_damaged_line_or_a_lost_part_the_next_part_replays(tmp_path):
     third.unlink()
     pairs = list(rerun(open_drive(tmp_path)))
     assert [then.gap for then, _ in pairs if then.gap] == ["a line is damaged", "steps are missing"]
-    checked = [again.step == then.step for then, again in pairs if again]
+    checked = [again.step == then.step for then, again in pairs if not again.after_damage]
     assert all(checked)
     assert len(checked) == sum(len(part.read_text().splitlines()) - 1 for part in (second, *rest))
+
+
+def test_one_damaged_line_costs_one_step_and_is_counted(tmp_path):
+    bench = TracedBench(tmp_path, moves=True)
+    bench.run(5, x=0.3, front=wall_at(1.2))
+    (part,) = bench.close().iterdir()
+    texts = part.read_text().splitlines(keepends=True)
+    part.write_text("".join([*texts[:10], texts[10][:30] + "\n", *texts[11:]]))
+    drive = open_drive(tmp_path)
+    replayed = [again.step.decision.action for _, again in rerun(drive)]
+    assert replayed == [step.decision.action for step in bench.steps[:9] + bench.steps[10:]]
+    assert drive.notes == ["1 line is damaged and left out; the steps round them were read"]
 
 
 def test_what_a_later_version_adds_is_passed_over_and_a_later_format_refused(tmp_path):
@@ -169,10 +188,54 @@ def test_latches_come_back_and_a_damaged_file_counts_as_one(tmp_path):
     assert file.load() == (UNREADABLE,)
 
 
-def test_an_order_to_stop_comes_back_under_the_same_launch_alone(tmp_path, monkeypatch):
+def test_a_latch_on_a_full_disk_is_not_lost_and_is_saved_once_there_is_room(tmp_path, monkeypatch):
+    def full(_):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
     file = LatchFile(tmp_path)
-    file.save(("emergency_stop", "told_to_stop"))
-    file.close()
-    assert file.load() == ("emergency_stop", "told_to_stop")
-    monkeypatch.setattr("os.getppid", lambda: -1)
+    with monkeypatch.context() as patch:
+        patch.setattr("os.fsync", full)
+        file.save(("emergency_stop",))
+        wait_until(lambda: "No space left" in file.fault)
+        assert file.load() == (UNREADABLE,)
+    wait_until(lambda: file.retry() or not file.fault)
     assert file.load() == ("emergency_stop",)
+
+
+def test_the_parts_round_an_incident_outlast_newer_ones(tmp_path):
+    bench = TracedBench(tmp_path, "front", "imu", moves=True, storage={"max_megabytes": 2})
+    bench.run(20, x=0.2)
+    bench.run(0.1, imu=felt("impact"))
+    hit_at = bench.time
+    bench.run(400, x=0.0, turn=0.3, imu=felt())
+    folder = bench.close()
+    assert sum(part.stat().st_size for part in folder.iterdir()) <= 2e6
+    times = {moment.time for moment in open_drive(folder)}
+    assert {round(hit_at + offset, 6) for offset in (-5, 0, 5)} | {bench.time} <= times
+    assert round(hit_at + 100, 6) not in times
+
+
+def test_runs_go_in_the_order_in_which_they_were_made_whatever_the_calendar_said(tmp_path):
+    runs = [tmp_path / f"{year}0101T000000Z-7" for year in (2026, 1970, 1971)]
+    for run in runs:
+        run.mkdir()
+        (run / "000001.jsonl").write_text("x" * 100)
+        mark_latest(run)
+    make_room(runs[-1], 250)
+    assert [run.exists() for run in runs] == [False, True, True]
+    (tmp_path / "latest").unlink()
+    assert latest_run(tmp_path) == runs[-1]
+
+
+@pytest.mark.parametrize(("others", "mode"), [([], 0o700), (["photos"], 0o755)])
+def test_what_is_stored_is_for_its_owner_alone(tmp_path, others, mode):
+    tmp_path.chmod(0o755)
+    for name in ("traces", *others):
+        (tmp_path / name).mkdir(0o755)
+    (tmp_path / "notes.sqlite").touch(0o644)
+    make_private(tmp_path)
+    paths = tmp_path, tmp_path / "traces", tmp_path / "notes.sqlite"
+    assert [path.stat().st_mode & 0o777 for path in paths] == [mode, 0o700, 0o600]
+    bench = TracedBench(tmp_path / "elsewhere")
+    bench.run()
+    assert bench.close().stat().st_mode & 0o777 == 0o700

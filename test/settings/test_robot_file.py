@@ -119,3 +119,21 @@ def test_paths_are_relative_to_the_file(tmp_path):
 def test_each_shipped_file_loads_and_survives_becoming_parameters(name):
     settings = load_settings(CONFIG / f"{name}.yaml")
     assert Settings.from_parameters(settings.parameters()) == settings
+
+
+@pytest.mark.parametrize(
+    ("value", "message"),
+    [
+        ("&a [*a]", "an anchor is used inside itself"),
+        ("&a {ros__parameters: *a}", "an anchor is used inside itself"),
+        ("!!bool x", "'x' is no valid bool"),
+        ("!!timestamp x", "'x' is no valid timestamp"),
+        ("!!int ''", "'' is no valid int"),
+        ("2026-13-45", "'2026-13-45' is no valid timestamp"),
+        ("0x" + "f" * 9000, "a number has more than 100 digits"),
+    ],
+    ids=range(7),
+)
+def test_odd_yaml_is_an_error_that_names_the_line(tmp_path, value, message):
+    with pytest.raises(InputError, match=f"line 2: {message}"):
+        load(tmp_path, f"mode: guard\nrobot: {value}\n")

@@ -76,7 +76,7 @@ class Robot(Heard):
         for count in range(round(rate * seconds)):
             message, time = make(count), START + count / rate
             if hasattr(message, "header"):
-                message.header.frame_id = frame
+                message.header.frame_id = frame if isinstance(frame, str) else frame[count % 2]
                 message.header.stamp = to_stamp(0.0 if age is None else time - age)
             topic.take(time, message)
         return self

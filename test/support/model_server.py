@@ -38,7 +38,9 @@ class Exchange(BaseHTTPRequestHandler):
             if model not in server.models:
                 self.send(404, {"error": f"model '{model}' not found"})
             elif self.path == "/api/show":
-                self.send(200, {"model_info": {}, "capabilities": server.models[model]})
+                self.send(
+                    200, {"capabilities": server.models[model], **server.shown.get(model, {})}
+                )
             elif self.path == "/api/generate":
                 server.loads.append(self.body)
                 self.send(200, {"response": "", "done": True})
@@ -118,6 +120,7 @@ class ModelServer(ThreadingHTTPServer):
         super().__init__(("127.0.0.1", 0), Exchange)
         self.script = list(script)
         self.models = {MODEL: ["completion"]}
+        self.shown = {}  # what else /api/show tells of a model
         self.requests, self.loads = [], []
         self.closing = threading.Event()
 

@@ -32,7 +32,7 @@ def robot():
 
 def problems(heard, sensors=None, **settings):
     settings = Settings.from_dict({**settings, "sensors": {**SENSORS, **(sensors or {})}})
-    return [p for p in find_problems(settings, heard) if p.symptom != "nothing watches for drops"]
+    return [p for p in find_problems(settings, heard) if p.subject != "drops"]
 
 
 def only(heard, subject, symptom, remedy, *, unfit=True, sensors=None, **settings):
@@ -48,7 +48,7 @@ def front(**changes):
 
 def test_a_sound_robot_is_warned_only_of_drops(robot):
     (problem,) = find_problems(Settings.from_dict({"sensors": SENSORS}), robot)
-    assert (problem.symptom, problem.unfit) == ("nothing watches for drops", False)
+    assert (problem.subject, problem.unfit) == ("drops", False)
 
 
 @pytest.mark.parametrize(
@@ -58,7 +58,8 @@ def test_a_sound_robot_is_warned_only_of_drops(robot):
         (sonar(), {"rate": 2}, "a reading comes every 0.50 s", "timeout: 1.3", True),
         (sonar(), {"rate": 1, "seconds": 1}, "only one reading", "rate", True),
         (sonar(), {"age": 1.0}, "1.00 s old on arrival", "chrony", True),
-        (sonar(), {"age": 30.0}, "30.0 s behind", "chrony", False),
+        (sonar(), {"age": 30.0}, "30.00 s old on arrival", "chrony", True),
+        (sonar(), {"age": 70.0}, "70.0 s behind", "chrony", False),
         (sonar(), {"age": -5.0}, "5.0 s ahead", "chrony", False),
         (sonar(), {"age": None}, "stamps are zero", "latency", False),
         (imu(), {}, "publishes Imu, and not Range", "topic", True),
@@ -213,3 +214,35 @@ def test_the_planner_must_answer_by_its_deadline(robot):
         unknown = server.settings(model="other")
         only(robot, "planner", "other", "ollama pull", unfit=False, planner=unknown)
     only(robot, "planner", "nothing serves", "launch", unfit=False, planner={"backend": "remote"})
+
+
+@pytest.mark.parametrize(
+    ("authority", "found"),
+    [
+        ("stop", {"drops": "only a camera"}),
+        ("slow", {"authority": "no sensor may stop", "drops": "nothing that may stop"}),
+    ],
+)
+def test_only_a_sensor_that_may_stop_the_robot_counts(authority, found):
+    settings = Settings.from_dict({"sensors": {"eye": {**EYE, "authority": authority}}})
+    told = {p.subject: p for p in find_problems(settings, Robot().play("eye", camera(PICTURE)))}
+    assert all(told[subject].symptom.startswith(words) for subject, words in found.items())
+    assert ("authority" in told and told["authority"].unfit) == (authority == "slow")
+
+
+def test_a_topic_with_several_rangers_needs_a_frame_id_for_each(robot):
+    robot.play("front", sonar(), frame=("a", "b"))
+    only(robot, "front", "carries several rangers: a, b", "frame_id")
+    only(robot, "front", "no reading has its frame_id", "a, b", sensors=front(frame_id="c"))
+    assert not problems(robot, front(frame_id="a"))
+
+
+def test_nav2s_docking_server_gets_a_recipe_that_works(robot):
+    nav2, base = [Endpoint("/docking_server", TWIST)], [Endpoint("/base", TWIST)]
+    robot.wire("cmd_vel", publishers=nav2, subscribers=base)
+    only(robot, "cmd_vel", "bypasses", "cmd_vel_in:=cmd_vel and cmd_vel:=cmd_vel_safe")
+    del robot.topics["/cmd_vel_in"]
+    robot.wire("cmd_vel", publishers=nav2)
+    robot.wire("cmd_vel_safe", subscribers=base)
+    robot.remaps = {"cmd_vel_in": "cmd_vel", "cmd_vel": "cmd_vel_safe"}
+    assert not problems(robot)

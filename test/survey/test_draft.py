@@ -2,7 +2,7 @@ import math
 
 import numpy as np
 import pytest
-from sensor_msgs.msg import CameraInfo, CompressedImage
+from sensor_msgs.msg import CameraInfo, CompressedImage, Imu
 from std_msgs.msg import Bool
 from support.heard import STAMPED, TWIST, Robot, camera, imu, sonar, transforms
 
@@ -41,13 +41,52 @@ def test_the_twist_types_are_the_drivers_and_the_bases():
     assert "/wheels/cmd_vel: remap" in result.text
 
 
-def test_a_camera_counts_once_starts_at_slow_and_takes_its_lens_from_camera_info():
+def test_a_camera_counts_once_may_stop_the_robot_and_takes_its_lens_from_camera_info():
     robot = Robot().play("eye/image_raw", camera(PICTURE), frame="eye")
     robot.play("eye/image_raw/compressed", lambda _: CompressedImage(), frame="eye")
     robot.play("eye/aligned", camera(PICTURE, "16UC1"), frame="other")
     robot.play("eye/camera_info", lambda _: CameraInfo(width=64, k=[32.0] * 9), frame="eye")
     (eye,) = draft(robot).settings.sensors.values()
-    assert (eye.topic, eye.authority, eye.field_of_view) == ("eye/image_raw", "slow", 1.57)
+    assert (eye.topic, eye.authority, eye.field_of_view) == ("eye/image_raw", "stop", 1.57)
+
+
+@pytest.mark.parametrize(
+    ("topic", "lens", "angle"),
+    [("eye/image_raw", "fisheye", 2.0), ("eye/image_rect", "pinhole", 1.57)],
+)
+def test_a_fisheye_is_known_by_its_distortion_model(topic, lens, angle):
+    info = {"width": 64, "k": [32.0] * 9, "d": [0.0] * 4, "distortion_model": "equidistant"}
+    robot = Robot().play(topic, camera(PICTURE), frame="eye")
+    robot.play("eye/camera_info", lambda _: CameraInfo(**info), frame="eye")
+    (eye,) = draft(robot).settings.sensors.values()
+    assert (eye.lens, eye.field_of_view) == (lens, angle)
+
+
+@pytest.mark.parametrize(
+    ("topic", "is_camera"),
+    [
+        ("depthai/rgb/image_raw", True),
+        ("depth_camera/color/image_rect_color", True),
+        ("camera/depth/image_colourised", False),
+        ("camera/infra1/image_rect_raw", False),
+    ],
+)
+def test_a_colour_camera_counts_whatever_its_maker_is_called(topic, is_camera):
+    robot = Robot().play("front", sonar()).play(topic, camera(PICTURE), frame="eye")
+    assert len(draft(robot).settings.sensors) == 1 + is_camera
+
+
+def test_sonars_that_share_a_topic_are_told_apart_by_their_frames():
+    robot = Robot().play("sonars", sonar(), frame=("sonar_front", "sonar_rear"))
+    robot.tree.add(transforms(sonar_front=(0.2, 0, 0.05, 0), sonar_rear=(-0.2, 0, 0.05, 3)))
+    found = {n: (s.frame_id, s.mount.x) for n, s in draft(robot).settings.sensors.items()}
+    assert found == {"sonar_front": ("sonar_front", 0.2), "sonar_rear": ("sonar_rear", -0.2)}
+
+
+def test_an_imu_that_measures_no_acceleration_is_left_out():
+    absent = Imu(linear_acceleration_covariance=[-1.0] + [0.0] * 8)
+    result = draft(Robot().play("front", sonar()).play("imu", lambda _: absent))
+    assert list(result.settings.sensors) == ["front"] and "no acceleration" in result.text
 
 
 def test_slow_sensors_odd_units_and_bumpers_get_their_settings():

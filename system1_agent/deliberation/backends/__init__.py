@@ -6,7 +6,7 @@ from .model import LanguageModel, Message, PassingError, Prompt, Reply
 
 __all__ = ["LanguageModel", "Message", "PassingError", "Prompt", "Reply", "make_backend"]
 
-INSTALL = "pip install -U ollama 'pydantic>=2'"
+INSTALL = "pip install -U 'ollama>=0.6.2' 'pydantic>=2'"
 
 
 def make_backend(settings: PlannerSettings) -> LanguageModel:

@@ -54,16 +54,20 @@ class Server:
 
     @property
     def client_options(self) -> dict[str, Any]:
-        key = {"authorization": f"Bearer {self._key}"} if self._key else {}
         return {
-            "headers": {"accept-encoding": "identity", **key},
-            "event_hooks": {"response": [self._inspect]},
+            "headers": {"accept-encoding": "identity"},
+            "event_hooks": {"request": [self._authorise], "response": [self._inspect]},
             "timeout": None,
             "verify": self._tls,
             # A redirect or a proxy would take frames that were meant for this machine elsewhere.
             "follow_redirects": False,
             "trust_env": not self._settings.endpoint_is_local,
         }
+
+    async def call(self, method: str, path: str, body: object = None) -> Any:
+        async with httpx.AsyncClient(**self.client_options) as client:
+            url = f"{self._settings.endpoint}/{path}"
+            return (await client.request(method, url, json=body)).json()
 
     @contextmanager
     def faults(self) -> Iterator[None]:
@@ -78,6 +82,12 @@ class Server:
         except (ValueError, TypeError, LookupError, AttributeError, OverflowError, RecursionError):
             protocol = self._settings.backend
             raise PassingError(f"what {where} sent is not the {protocol} protocol") from None
+
+    async def _authorise(self, request: httpx.Request) -> None:
+        """With our key or none: Ollama's client would send OLLAMA_API_KEY to any server."""
+        request.headers.pop("authorization", None)
+        if self._key:
+            request.headers["authorization"] = f"Bearer {self._key}"
 
     async def _inspect(self, response: httpx.Response) -> None:
         if response.headers.get("content-encoding", "identity") != "identity":

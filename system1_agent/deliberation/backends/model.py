@@ -45,6 +45,7 @@ class LanguageModel(ABC):
 
     def __init__(self, settings: PlannerSettings) -> None:
         self.settings = settings
+        self.warning = ""  # of something that it works round
 
     @abstractmethod
     async def complete(self, prompt: Prompt) -> Reply: ...
@@ -59,6 +60,5 @@ class LanguageModel(ABC):
     async def sees(self) -> bool:
         return bool(self.settings.vision)
 
-    @property
-    def is_local(self) -> bool:
+    async def is_local(self) -> bool:
         return self.settings.endpoint_is_local

@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+import math
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import NamedTuple
 
 import ollama
 
@@ -14,33 +17,48 @@ from .model import LanguageModel, Prompt, Reply
 
 # Renewed for as long as the planner runs, so the memory is freed once it has gone.
 KEEP_ALIVE = "10m"
+FACTS_LAST = 30.0  # s, since another model may be given the same name
+THOUGHT_TOKENS = 600
+
+
+class _Facts(NamedTuple):
+    capabilities: tuple[str, ...] = ()
+    is_remote: bool = True
+    family: str = ""
+    asked: float = -math.inf
 
 
 class OllamaModel(LanguageModel):
     def __init__(self, settings: PlannerSettings) -> None:
         super().__init__(settings)
+        if not hasattr(ollama.AsyncClient, "__aenter__"):
+            raise ImportError(name="ollama 0.6.2 or later")
         mend = f"install Ollama, then run: ollama serve & ollama pull {settings.model}"
         self._server = Server(settings, mend)
-        self._capabilities: list[str] | None = None
+        self._facts = _Facts()
 
     async def complete(self, prompt: Prompt) -> Reply:
-        thinks = "thinking" in await self._can()
-        async with self._client() as client:
-            response = await client.chat(
-                self.settings.model,
-                [
-                    {
-                        "role": one.role,
-                        "content": one.text,
-                        "images": [one.frame] if one.frame else [],
-                    }
-                    for one in prompt.messages
-                ],
-                format=prompt.schema,
-                think=False if thinks else None,  # thoughts would outlast the deadline
-                options={"temperature": 0, "num_predict": prompt.max_tokens},
-                keep_alive=KEEP_ALIVE,
-            )
+        facts = await self._fresh_facts()
+        # Thoughts would outlast the deadline. gpt-oss ignores False, and can only be asked for few.
+        must_think = facts.family == "gptoss"
+        most_tokens = prompt.max_tokens + THOUGHT_TOKENS * (must_think and prompt.max_tokens > 1)
+        with self._faults():
+            async with self._client() as client:
+                response = await client.chat(
+                    self.settings.model,
+                    [
+                        {"role": m.role, "content": m.text, "images": [m.frame] if m.frame else []}
+                        for m in prompt.messages
+                    ],
+                    format=prompt.schema,
+                    think="low"
+                    if must_think
+                    else False
+                    if "thinking" in facts.capabilities
+                    else None,
+                    options={"temperature": 0, "num_predict": most_tokens},
+                    keep_alive=KEEP_ALIVE,
+                )
         return Reply(
             response.message.content or "",
             response.done_reason == "length",
@@ -49,34 +67,47 @@ class OllamaModel(LanguageModel):
         )
 
     async def check(self) -> None:
-        async with self._client() as client:
-            self._capabilities = (await client.show(self.settings.model)).capabilities or []
+        with self._faults():
+            # Not through the client, which drops `remote_host`.
+            shown = await self._server.call("POST", "api/show", {"model": self.settings.model})
+            self._facts = _Facts(
+                tuple(shown.get("capabilities") or ()),
+                bool(shown.get("remote_host") or shown.get("remote_model")),
+                (shown.get("details") or {}).get("family", ""),
+                time.monotonic(),
+            )
 
     async def load(self) -> None:
-        async with self._client() as client:
-            await client.generate(self.settings.model, keep_alive=KEEP_ALIVE)
+        with self._faults():
+            async with self._client() as client:
+                await client.generate(self.settings.model, keep_alive=KEEP_ALIVE)
 
     async def sees(self) -> bool:
         told = self.settings.vision
-        return "vision" in await self._can() if told is None else told
+        return "vision" in (await self._fresh_facts()).capabilities if told is None else told
 
-    @property
-    def is_local(self) -> bool:
-        # A local Ollama passes requests for such models on to its maker's servers.
-        return super().is_local and not self.settings.model.endswith(("-cloud", ":cloud"))
+    async def is_local(self) -> bool:
+        # A local Ollama passes requests for a cloud model on to its maker's servers.
+        if not await super().is_local() or self.settings.model.lower().endswith(
+            ("-cloud", ":cloud")
+        ):
+            return False
+        return not (await self._fresh_facts()).is_remote
 
-    async def _can(self) -> list[str]:
-        if self._capabilities is None:
+    async def _fresh_facts(self) -> _Facts:
+        if time.monotonic() - self._facts.asked > FACTS_LAST:
             await self.check()
-        return self._capabilities or []
+        return self._facts
 
-    @asynccontextmanager
-    async def _client(self) -> AsyncIterator[ollama.AsyncClient]:
-        model, options = self.settings.model, self._server.client_options
+    def _client(self) -> ollama.AsyncClient:
+        return ollama.AsyncClient(self.settings.endpoint, **self._server.client_options)
+
+    @contextmanager
+    def _faults(self) -> Iterator[None]:
+        model = self.settings.model
         try:
             with self._server.faults():
-                async with ollama.AsyncClient(self.settings.endpoint, **options) as client:
-                    yield client
+                yield
         except RefusedError as error:
             if error.status == 404:
                 raise PlannerError(f"Ollama has no {model}; run: ollama pull {model}") from None

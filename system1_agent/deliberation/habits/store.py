@@ -93,8 +93,9 @@ class Store:
     def _open(self, *, writes: bool = False) -> Iterator[sqlite3.Connection]:
         """Reading creates nothing: a file that is missing or empty has no habits."""
         try:
-            if writes:
-                self.file.parent.mkdir(parents=True, exist_ok=True)
+            if writes and not self.file.exists():
+                self.file.parent.mkdir(0o700, parents=True, exist_ok=True)
+                self.file.touch(0o600)
             source = self.file if writes or self.file.exists() else ":memory:"
             connection = sqlite3.connect(source, self._patience, isolation_level=None)
             with closing(connection) as database:

@@ -1,6 +1,7 @@
 """Recognises plain commands without a model.
 
 A text is a command only if all of it is accounted for, so "don't stop at the door" is no stop.
+A stop is the exception: "can you stop the motors" is one, whatever follows the word.
 """
 
 from __future__ import annotations
@@ -19,6 +20,8 @@ _NUMBER = r"(?P<number>-?(?:\d+(?:[.,]\d\d?(?!\d)|\.\d+)?|\.\d+))"
 _GAP = re.compile(r"[\s,.!;:?'\"。、…~]*")
 _CLAUSE_END = re.compile(r"[,.!;:。、…\u2013\u2014]| - ")
 _UNITS = {Meaning.METRES: 1.0, Meaning.CENTIMETRES: 0.01}
+_MOVES = (Meaning.FORWARD, Meaning.BACK_UP, Meaning.TURN, Meaning.TURN_AROUND, Meaning.WANDER)
+_SAID = (Meaning.STATUS, Meaning.RELEASE, Meaning.AGREE, Meaning.REFUSE, Meaning.NO_DROP)
 _BARE = {Meaning.RESUME: Move.RESUME, Meaning.WANDER: Move.WANDER}
 
 
@@ -30,7 +33,7 @@ class Drive:
 
 @dataclass(frozen=True)
 class Say:
-    meaning: Meaning  # status, release, agree, refuse, remember or forget
+    meaning: Meaning  # status, release, agree, refuse, no_drop, remember or forget
     text: str = ""
 
 
@@ -49,6 +52,7 @@ class Commands:
         self._token = re.compile(f"{_NUMBER}|{phrases.pattern}")
         self._stop = words.pattern(Meaning.STOP)
         self._openers = {one: words.pattern(one) for one in (Meaning.REMEMBER, Meaning.FORGET)}
+        self._moves = words.pattern(*_MOVES)
         self._orders = words.pattern(
             Meaning.STOP, Meaning.FORWARD, Meaning.BACK_UP, Meaning.TURN, Meaning.WANDER
         )
@@ -74,11 +78,30 @@ class Commands:
         return None
 
     def begins_with_stop(self, text: str) -> bool:
-        return bool(self._stop.match(normalise(text)))
+        return bool(self._stop.match(self._without_openers(normalise(text))))
+
+    def orders_motion(self, text: str) -> bool:
+        order = self._without_openers(normalise(text))
+        return bool(self._words.motion_verbs.match(order) or self._moves.match(order))
+
+    def _without_openers(self, plain: str) -> str:
+        plain = plain.lstrip(" ,")
+        while opener := self._words.openers.match(plain):
+            plain = plain[opener.end() :].lstrip(" ,")
+        return plain
 
     def _is_stop(self, clause: str) -> bool:
         tokens = self._tokens(clause)
-        return bool(tokens and set(tokens[0]) - {Meaning.AGREE, Meaning.REFUSE} == {Meaning.STOP})
+        if tokens and set(tokens[0]) - {Meaning.AGREE, Meaning.REFUSE} == {Meaning.STOP}:
+            return True
+        order = self._without_openers(clause)
+        if not (stop := self._stop.match(order)):
+            return False
+        rest = order[stop.end() :]
+        goes_on = " and " in rest and (
+            self._moves.search(rest) or self._words.motion_verbs.search(rest)
+        )
+        return not (goes_on or self._words.conditions.search(rest))
 
     def _is_statement(self, plain: str) -> bool:
         return bool(
@@ -114,10 +137,12 @@ def _command(meanings: list[Meaning], numbers: list[float]) -> Understood | None
     said = set(meanings)
     if Meaning.NOT in said:
         return Unclear("I changed nothing. What should I do instead?")
+    if said - {Meaning.AGREE} == {Meaning.NO_DROP}:
+        return Say(Meaning.NO_DROP)
     if len(said) == 1 and not numbers:
         if meanings[0] in _BARE:
             return Drive(_BARE[meanings[0]])
-        if meanings[0] in (Meaning.STATUS, Meaning.RELEASE, Meaning.AGREE, Meaning.REFUSE):
+        if meanings[0] in _SAID:
             return Say(meanings[0])
         if meanings[0] is Meaning.TURN_AROUND:
             return Drive(Move.TURN, math.pi)

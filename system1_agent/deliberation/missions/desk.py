@@ -13,7 +13,7 @@ from ...vocabulary import Case, Event, InputError, Move, Order
 from ..adviser import Adviser
 from ..case_prompt import Background
 from ..text import inert, mask
-from .commands import Commands, Drive, Say, Unclear
+from .commands import Commands, Drive, Say, Unclear, Understood
 from .mission import NO_REPORT, Means, Mission, Outcome, Result, describe, recall, remember
 from .questions import Question
 
@@ -23,6 +23,12 @@ NO_PLANNER = (
     "that is no plain command, and missions need a planner in the robot file; plain commands are "
     "stop, resume, wander, status, forward 1 m, back up and turn left 90 degrees"
 )
+STAYS_STOPPED = (
+    "The robot was told to stop, and that is no order to move, so it stays. "
+    'Say "resume", or begin with a word such as "go".'
+)
+_ANSWERS = (Meaning.AGREE, Meaning.REFUSE, Meaning.NO_DROP)
+_ABOUT_A_DROP = ("no drop", "unsafe")
 _AT_ONCE = {Move.STOP: "Stopped.", Move.RESUME: "Resumed.", Move.WANDER: "Wandering."}
 
 
@@ -34,8 +40,9 @@ class Desk:
         self._errand: asyncio.Task[Result] | None = None
         self._mission: Mission | None = None
         self._asking: asyncio.Task[str] | None = None
+        self._case: Case | None = None  # the latest
 
-    async def tell(self, text: str, progress: MissionProgress) -> Result:
+    async def tell(self, text: str, progress: MissionProgress, question_id: str = "") -> Result:
         """Cancelling it stops the robot."""
         try:
             understood = self._commands.understand(text)
@@ -43,13 +50,8 @@ class Desk:
                 return await self._drive(Drive(Move.STOP))
             if understood == Say(Meaning.STATUS):
                 return Result(Outcome.DONE, self._status())
-            if understood == Say(Meaning.RELEASE):
-                return await self._hear(Say(Meaning.RELEASE))
-            # A mission's question comes first, so that a "yes" to it never releases a spot.
-            for question in self._means.questions.open:
-                if not question.answers:
-                    self._means.questions.answer(question, text)
-                    return Result(Outcome.DONE, f"Answered: {question.text}")
+            if answered := await self._answer(text, understood, question_id):
+                return answered
             match understood:
                 case Unclear(question_back):
                     return Result(Outcome.UNCLEAR, question_back)
@@ -61,13 +63,15 @@ class Desk:
         except InputError as error:
             return Result(Outcome.FAILED, str(error))
 
+    def take_case(self, case: Case) -> None:
+        self._case = case
+
     def take_event(self, event: Event) -> None:
         if event.name in ("operator_needed", "operator_not_needed") and self._asking:
             self._asking.cancel()
         if event.name == "operator_needed":
-            text = f"{inert(event.detail, 300).rstrip('.')}. Is it safe to drive on?"
             self._asking = asyncio.create_task(
-                self._means.questions.ask(Question(text, ("yes", "no")))
+                self._means.questions.ask(_question_about(event.detail, self._case))
             )
         elif self._mission:
             self._mission.context.events.append(f"{event.name}: {event.detail}")
@@ -96,8 +100,47 @@ class Desk:
             lines.append(f"mission: {self._mission.context.goal}; {self._mission.journey}")
         if self._adviser and self._adviser.fault:
             lines.append(f"planner: {self._adviser.fault}")
-        lines += [f"question: {question.text}" for question in self._means.questions.open]
+        questions = self._means.questions
+        lines += [f"question: {questions.show(question)}" for question in questions.open]
         return "\n".join(lines)
+
+    async def _answer(
+        self, text: str, understood: Understood | None, question_id: str
+    ) -> Result | None:
+        """None if the text answers no question."""
+        questions = self._means.questions
+        meaning = understood.meaning if isinstance(understood, Say) else None
+        fitting = [
+            one
+            for one in questions.open
+            if question_id in ("", one.id)
+            and (meaning in _ANSWERS if one.answers else meaning is not Meaning.RELEASE)
+        ]
+        if question_id and all(one.id != question_id for one in questions.open):
+            return Result(Outcome.FAILED, "that question is no longer open, so nothing was done")
+        if not fitting:
+            return None
+        # A mission's question comes first, so that a "yes" to it never releases a spot.
+        question = min(fitting, key=lambda one: bool(one.answers))
+        if not question.answers:
+            questions.answer(question, text)
+            return Result(Outcome.DONE, f"Answered: {question.text}")
+        if meaning is Meaning.REFUSE:
+            questions.answer(question, meaning)
+            return Result(Outcome.DONE, "It stays. Tell it where to go.")
+        if not question_id and questions.may_be_mistaken(question):
+            return Result(Outcome.UNCLEAR, f"The question is a new one: {questions.show(question)}")
+        return await self._release(question, drop=meaning is Meaning.NO_DROP)
+
+    async def _release(self, question: Question | None, *, drop: bool) -> Result:
+        is_drop = question is not None and question.answers == _ABOUT_A_DROP
+        if question and is_drop and not drop:
+            return Result(Outcome.UNCLEAR, self._means.questions.show(question))
+        if not await self._means.robot.release(drop=is_drop):
+            return Result(Outcome.FAILED, "the arbiter did not take the release; is it running?")
+        if question in self._means.questions.open and question:
+            self._means.questions.answer(question, Meaning.AGREE)
+        return Result(Outcome.DONE, "Released.")
 
     async def _hear(self, said: Say) -> Result:
         if said.meaning is Meaning.REMEMBER:
@@ -106,15 +149,10 @@ class Desk:
             if forgotten := self._means.notes.forget(said.text):
                 return Result(Outcome.DONE, f"Forgot: {'; '.join(forgotten)}")
             return Result(Outcome.FAILED, "no note holds those words")
-        question = next((one for one in self._means.questions.open if one.answers), None)
-        if question is None and said.meaning is not Meaning.RELEASE:
+        if said.meaning is not Meaning.RELEASE:
             return Result(Outcome.UNCLEAR, "No question is open. What should I do?")
-        refuses = said.meaning is Meaning.REFUSE
-        if not (refuses or await self._means.robot.release()):
-            return Result(Outcome.FAILED, "the arbiter did not take the release; is it running?")
-        if question and question in self._means.questions.open:
-            self._means.questions.answer(question, said.meaning)
-        return Result(Outcome.DONE, "It stays. Tell it where to go." if refuses else "Released.")
+        question = next((one for one in self._means.questions.open if one.answers), None)
+        return await self._release(question, drop=False)
 
     async def _drive(self, drive: Drive) -> Result:
         most = self._means.settings.max_distance
@@ -122,8 +160,9 @@ class Desk:
             raise InputError(f"{drive.amount:g} m is more than missions.max_distance, {most:g} m")
         if drive.move not in _AT_ONCE:
             return await self._run(self._carry_out(drive), None)
-        if drive.move is not Move.RESUME:
-            self._end_errand()
+        if drive.move is Move.RESUME and self._errand and not self._means.robot.is_stopped():
+            return Result(Outcome.DONE, "It is under way.")
+        self._end_errand()
         return await self._carry_out(drive)
 
     async def _carry_out(self, drive: Drive) -> Result:
@@ -140,6 +179,8 @@ class Desk:
     async def _undertake(self, text: str, progress: MissionProgress) -> Result:
         if self._adviser is None:
             result = Result(Outcome.FAILED, NO_PLANNER)
+        elif self._means.robot.is_stopped() and not self._commands.orders_motion(text):
+            result = Result(Outcome.UNCLEAR, STAYS_STOPPED)
         else:
             mission: Mission = Mission(
                 mask(text),
@@ -176,3 +217,15 @@ class Desk:
         """Whether one was still running."""
         errand, self._errand, self._mission = self._errand, None, None
         return bool(errand and errand.cancel())
+
+
+def _question_about(summary: str, case: Case | None) -> Question:
+    seen = inert(summary, 300).rstrip(".")
+    if case and case.summary == summary and case.drop:
+        return Question(
+            f'{seen}. It could fall there. Say "no drop" if you have looked and there is none.',
+            _ABOUT_A_DROP,
+        )
+    if case and case.summary == summary and case.blind_to_drops:
+        seen += ". That may be the edge of a drop, which none of its sensors measures"
+    return Question(f"{seen}. Is it safe to drive on?", ("yes", "no"))

@@ -221,8 +221,8 @@ def describe(move: Move, report: Report) -> str:
 
 
 def remember(notes: Notes, text: str) -> str:
-    replaced = notes.remember(text)
-    return f'Noted, in place of "{replaced}".' if replaced else "Noted."
+    notes.remember(text)
+    return "Noted."
 
 
 def recall(notes: Notes, about: str) -> list[str]:

@@ -11,7 +11,7 @@ from pathlib import Path
 from ...settings.missions import Meaning
 from ...vocabulary import InputError
 from ..text import mask
-from .word_list import UNSPACED, WordList, normalise
+from .word_list import UNSPACED, WordList, normalise, tidy
 
 FORMAT = 1
 MAX_NOTES = 500
@@ -27,28 +27,25 @@ class Notes:
         self._words = words
         self._negation = words.pattern(Meaning.NOT)
 
-    def remember(self, text: str) -> str:
-        """Stores the note, masked, and returns the one that it contradicts and replaces, if any."""
-        text = mask(text)
-        key = self._key(normalise(text))
+    def remember(self, text: str) -> None:
+        """Stores the note, masked. The same words again only make it the newest."""
+        text = mask(tidy(text))
+        plain = normalise(text)
         with self._open() as database:
-            rows = database.execute("SELECT id, text, key FROM notes").fetchall()
-            old = next((row for row in rows if row[2] == key), None)
-            if old:
-                database.execute("DELETE FROM notes WHERE id = ?", (old[0],))
-            elif len(rows) >= MAX_NOTES:
+            database.execute("DELETE FROM notes WHERE text = ? OR key = ?", (text, plain))
+            if database.execute("SELECT count(*) FROM notes").fetchone()[0] >= MAX_NOTES:
                 raise InputError(f"there are {MAX_NOTES} notes, which is the most; forget some")
-            terms = " ".join(sorted(self._terms(normalise(text))))
+            terms = " ".join(sorted(self._terms(plain)))
             database.execute(
-                "INSERT INTO notes (text, key, terms) VALUES (?, ?, ?)", (text, key, terms)
+                "INSERT INTO notes (text, key, terms) VALUES (?, ?, ?)", (text, plain, terms)
             )
-        return str(old[1]) if old and old[1] != text else ""
 
     def recall(self, about: str) -> list[str]:
-        """The notes that share most words with the text, the newer first."""
+        """The notes that share most words with the text, the newest of them first."""
         wanted = self._terms(normalise(about))
         scored = [(len(wanted & terms), number, text) for number, text, terms in self._all()]
-        return [text for shared, _, text in sorted(scored, reverse=True)[:MAX_RECALLED] if shared]
+        best = [each[1:] for each in sorted(scored, reverse=True)[:MAX_RECALLED] if each[0]]
+        return [text for _, text in sorted(best, reverse=True)]
 
     def forget(self, about: str) -> list[str]:
         """Removes and returns the notes that hold every word of the text."""
@@ -68,17 +65,6 @@ class Notes:
             rows = database.execute("SELECT id, text, terms FROM notes").fetchall()
         return [(number, text, set(terms.split())) for number, text, terms in rows]
 
-    def _key(self, plain: str) -> str:
-        """Equal for notes that cannot both hold: one subject, and one topic or claim."""
-        link = self._words.links.search(plain)
-        subject, claim = (plain[: link.start()], plain[link.end() :]) if link else ("", plain)
-        topics = [name for name, words in self._words.topics.items() if words.search(claim)]
-        if not (subject and topics):
-            return f"{sorted(self._terms(subject))} {sorted(self._terms(claim)) or claim}"
-        # "Safe by day" and "dangerous at night" can both hold; two places cannot.
-        rest = "" if topics[0] == "place" else self._words.topics[topics[0]].sub(" ", claim)
-        return f"{sorted(self._terms(subject))} {topics[0]} {sorted(self._terms(rest))}"
-
     def _terms(self, plain: str) -> set[str]:
         words = self._words
         for pattern in (self._negation, words.links, words.determiners, words.small_words):
@@ -94,7 +80,8 @@ class Notes:
     @contextmanager
     def _open(self) -> Iterator[sqlite3.Connection]:
         try:
-            self._file.parent.mkdir(parents=True, exist_ok=True)
+            self._file.parent.mkdir(0o700, parents=True, exist_ok=True)
+            self._file.touch(0o600)
             with closing(sqlite3.connect(self._file, timeout=0.1)) as database, database:
                 database.execute("PRAGMA secure_delete = ON")
                 (version,) = database.execute("PRAGMA user_version").fetchone()

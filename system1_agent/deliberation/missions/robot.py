@@ -29,9 +29,12 @@ class Robot(Protocol):
 
     def status(self) -> str: ...
 
+    def is_stopped(self) -> bool:
+        """Whether it obeys an order to stop."""
+
     def send(self, order: Order) -> None: ...
 
-    async def release(self) -> bool:
+    async def release(self, *, drop: bool) -> bool:
         """Tells the arbiter that what holds the robot is harmless. False if it did not hear."""
 
 

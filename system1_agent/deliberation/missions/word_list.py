@@ -18,7 +18,7 @@ LETTER = rf"[^\W\d_{UNSPACED}]"
 
 def tidy(text: str) -> str:
     text = unicodedata.normalize("NFKC", text).replace("\u2019", "'").replace("\u2212", "-")
-    return " ".join("".join(c for c in text if unicodedata.category(c) != "Cf").split())
+    return " ".join("".join(c for c in text if c.isprintable() or c.isspace()).split())
 
 
 def normalise(text: str) -> str:
@@ -44,14 +44,13 @@ class WordList:
             for phrase in phrases
         }
         self.numbers = {k: float(v) for one in languages for k, v in one["numbers"].items()}
-        self.determiners, self.links, self.small_words = (
-            any_of(word for language in languages for word in language[key])
-            for key in ("determiners", "links", "small_words")
-        )
-        self.topics = {
-            topic: any_of(word for language in languages for word in language["topics"][topic])
-            for topic in languages[0]["topics"]
-        }
+
+        def listed(key: str) -> re.Pattern[str]:
+            return any_of(word for language in languages for word in language[key])
+
+        self.openers, self.conditions = listed("openers"), listed("conditions")
+        self.motion_verbs, self.determiners = listed("motion_verbs"), listed("determiners")
+        self.links, self.small_words = listed("links"), listed("small_words")
 
     def pattern(self, *meanings: Meaning) -> re.Pattern[str]:
         return any_of(phrase for phrase, meaning in self.meanings.items() if meaning in meanings)

@@ -41,7 +41,9 @@ class CameraJudge(Judge[CameraSettings, ImageReading]):
     @staticmethod
     def load(settings: CameraSettings) -> Model:
         """Touches no judge, so it may run beside one. Assign the result to `model` to swap."""
-        model = Model(settings.model or shipped_model(), settings.provider)
+        model = Model(
+            settings.model or shipped_model(), settings.provider, allow_code=settings.allow_code
+        )
         labels = model.manifest.labels
         if model.manifest.picture is None:
             raise InputError(f"model {model.folder}: it takes features, not a camera's pictures")

@@ -5,10 +5,9 @@ from __future__ import annotations
 import math
 
 import numpy as np
-from transforms3d.euler import euler2mat
 
 from ...settings.camera import CameraSettings
-from ...vocabulary import InputError, Mount, wrap
+from ...vocabulary import InputError, Mount, rotations, wrap
 from ..images import Picture
 
 SECTORS = 12
@@ -28,7 +27,9 @@ class View:
         # A camera on its side or its head has its pictures turned upright for the model.
         self.quarter_turns = round(mount.roll / (math.pi / 2))
         self._across, self._down = (down, across) if self.quarter_turns % 2 else (across, down)
-        self._axes = euler2mat(mount.roll - self.quarter_turns * math.pi / 2, mount.pitch, 0.0)
+        self._axes = rotations.rotation(
+            mount.roll - self.quarter_turns * math.pi / 2, mount.pitch, 0.0
+        )
 
         ahead = self._on_floor(np.zeros(1), np.linspace(1, -1, _SAMPLED_ROWS))[0][:, 0]
         if ahead[0] >= self.sight:

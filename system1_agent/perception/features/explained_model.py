@@ -13,8 +13,8 @@ LEAST_EFFECT = 0.01
 
 
 class ExplainedModel(Model):
-    def __init__(self, folder: str, provider: str) -> None:
-        super().__init__(folder, provider)
+    def __init__(self, folder: str, provider: str, *, allow_code: bool = False) -> None:
+        super().__init__(folder, provider, allow_code=allow_code)
         if (features := self.manifest.features) is None:
             raise InputError(f"model {self.folder}: it takes a camera's pictures, not features")
         self.names = features.names

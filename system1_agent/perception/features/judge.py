@@ -24,7 +24,7 @@ class FeaturesJudge(Judge[FeaturesSettings, FeaturesReading]):
     @staticmethod
     def load(settings: FeaturesSettings) -> ExplainedModel:
         """Touches no judge, so it may run beside one. Assign the result to `model` to swap."""
-        model = ExplainedModel(settings.model, settings.provider)
+        model = ExplainedModel(settings.model, settings.provider, allow_code=settings.allow_code)
         for name in model.names:
             if name not in settings.features:
                 raise InputError(

@@ -3,7 +3,8 @@
 import math
 
 from ...settings.imu import ImuSettings
-from ...vocabulary import ImuReading, Judgment, Motion, Velocity
+from ...vocabulary import ImuReading, InputError, Judgment, Motion, Velocity
+from ...vocabulary.twists import Twists
 from ..judge import Judge
 from .attitude import Attitude
 from .felt import Felt
@@ -25,13 +26,15 @@ class ImuJudge(Judge[ImuSettings, ImuReading]):
     needs_mount = False
 
     def forget(self) -> None:
-        self._units = Units()
+        self._units, self._twists = Units(), Twists()
         self._body: _Body | None = None
         self._last: ImuReading | None = None
         self._last_at = self._believed_at = self._changed_at = -math.inf
         self._disagreeing = Lasting()
 
     def judge(self, reading: ImuReading, captured: float) -> Judgment:
+        if not reading.has_acceleration:
+            raise InputError("it measures no acceleration; use the IMU's raw topic")
         interval = min(max(captured - self._last_at, 0.0), LONGEST_INTERVAL)
         last, self._last, self._last_at = self._last, reading, captured
         if (
@@ -51,6 +54,9 @@ class ImuJudge(Judge[ImuSettings, ImuReading]):
         unchanged_for = captured - self._changed_at
         # A frozen IMU says nothing about the wheels.
         wheels = self._wheels(captured) if unchanged_for < LONGEST_INTERVAL else None
+        if wheels and not reading.has_angular_velocity:  # then nothing can contradict the wheels
+            x, y, z = (wheels.turn * each for each in body.attitude.up)
+            rates = x, y, z
         felt = body.feel(captured, interval, force, rates, wheels, self.settings)
         return self.judgment(
             captured,
@@ -63,7 +69,7 @@ class ImuJudge(Judge[ImuSettings, ImuReading]):
     def _wheels(self, time: float) -> Velocity | None:
         odometry = self.odometry
         if odometry and time - odometry.stamp < ODOMETRY_LASTS and odometry.velocity.is_finite:
-            return odometry.velocity
+            return self._twists.velocity(odometry)
         return None
 
     def _check_gyroscope(self, time: float, interval: float, attitude: Attitude) -> None:

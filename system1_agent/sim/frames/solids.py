@@ -8,11 +8,11 @@ from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
-from transforms3d.euler import euler2mat
 
 from ...learning.surfaces import Surface
 from ...perception.images import Picture
 from ...vocabulary import Mount
+from ...vocabulary.rotations import rotation
 
 Shape = Literal["box", "cylinder", "ellipsoid"]
 Triple = tuple[float, float, float]
@@ -73,7 +73,7 @@ class Solid:
         return travelled
 
     def _axes(self) -> Picture:
-        return np.asarray(euler2mat(0, self.pitch, self.yaw))
+        return np.asarray(rotation(0, self.pitch, self.yaw))
 
 
 def surfaces_seen(
@@ -84,7 +84,7 @@ def surfaces_seen(
     focal = width / 2 / math.tan(field_of_view / 2)
     rows, columns = np.indices((height, width), np.float32).reshape(2, -1) + 0.5
     rays = np.stack([np.full_like(rows, focal), width / 2 - columns, height / 2 - rows])
-    rays = euler2mat(view.roll, view.pitch, view.yaw) @ (rays / np.linalg.norm(rays, axis=0))
+    rays = rotation(view.roll, view.pitch, view.yaw) @ (rays / np.linalg.norm(rays, axis=0))
     rays, origin = rays.astype(np.float32), np.array([view.x, view.y, view.z])
     to_floor = view.z / np.maximum(-rays[2], 1e-6)
     on_floor = (np.abs(view.x - floor.centre[0] + to_floor * rays[0]) < floor.size[0] / 2) & (

@@ -14,10 +14,9 @@ from pathlib import Path
 from subprocess import Popen
 from typing import Any
 
-from transforms3d.euler import euler2quat
-
 from ...nodes.children import start_child, stop_children
 from ...vocabulary import InputError, Mount
+from ...vocabulary.rotations import quaternion_of
 from .modules import gz
 from .window import BROADCASTER, lacking_for_window, open_window
 
@@ -167,7 +166,7 @@ class Gazebo:
         self._request("remove", Entity(name=name, type=Entity.LIGHT if light else Entity.MODEL))
 
     def set_pose(self, name: str, pose: Mount) -> None:
-        w, x, y, z = euler2quat(pose.roll, pose.pitch, pose.yaw)
+        w, x, y, z = quaternion_of(pose.roll, pose.pitch, pose.yaw)
         position = {"x": pose.x, "y": pose.y, "z": pose.z}
         orientation = {"w": w, "x": x, "y": y, "z": z}
         self._request("set_pose", Pose(name=name, position=position, orientation=orientation))

@@ -18,6 +18,7 @@ class Drive:
         self._delay = robot.reaction_time if motors.delay is None else motors.delay
         self._deadband = robot.min_speed if motors.deadband is None else motors.deadband
         self._timeout = motors.timeout
+        self._fault = hardware.odometry_fault
         self._half_track = half_track(robot)
         gain = 1 + motors.speed_error * random.choice([-1, 1])
         self._gains = gain + np.array([-0.5, 0.5]) * motors.mismatch * random.uniform(-1, 1)
@@ -52,4 +53,8 @@ class Drive:
             pose.y + velocity.x * seconds * math.sin(pose.yaw + turned / 2),
             wrap(pose.yaw + turned),
         )
-        return Odometry(stamp, self._counted, velocity)
+        return Odometry(
+            stamp,
+            Pose() if self._fault in ("pose", "both") else self._counted,
+            Velocity() if self._fault in ("twist", "both") else velocity,
+        )

@@ -13,7 +13,8 @@ from ..gazebo import STEP
 @dataclass(frozen=True, kw_only=True)
 class Timing:
     period: float = setting(0.06, "s between readings", least=0.01, most=2)
-    delay: float = setting(0.04, "s from a capture to its reading's arrival", least=0, most=2)
+    delay: float = setting(0.04, "s from a capture to its reading's arrival", least=0, most=60)
+    clock_error: float = setting(0.0, "s by which its stamps are ahead", least=-1e9, most=1e9)
 
     def __post_init__(self) -> None:
         if abs(math.remainder(self.period, STEP)) > 1e-9:
@@ -33,6 +34,9 @@ class Sonar(Timing):
     lost_again: float = setting(0.58, "chance that the next is lost too", least=0, most=0.99)
     phantoms_near: float = setting(0.03, "stray echoes a metre, within 0.55 m", least=0, most=2)
     phantoms_far: float = setting(0.08, "stray echoes a metre, beyond it", least=0, most=2)
+    motor_noise: float = setting(
+        0.0, "share of readings that are random while it moves", least=0, most=1
+    )
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -41,6 +45,7 @@ class Cliff(Timing):
 
     max_range: float = setting(1.2, "m", least=0.05, most=20)
     noise: float = setting(0.004, "m, one standard deviation", least=0, most=1)
+    freezes_after: float | None = setting(None, "s after which it repeats one reading", least=0)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -50,10 +55,17 @@ class Lidar(Timing):
     period: float = setting(0.1, "s between scans", least=0.01, most=2)
     beams: int = setting(360, "in one scan", least=2, most=4000)
     field_of_view: float = setting(math.tau, "rad", above=0, most=6.284)
-    min_range: float = setting(0.12, "m; anything nearer gives no return", least=0.01, most=2)
+    min_range: float = setting(0.12, "m; anything nearer gives `too_near`", least=0.01, most=2)
     max_range: float = setting(8.0, "m", above=2, most=100)
     noise: float = setting(0.01, "m, one standard deviation", least=0, most=1)
     lost: float = setting(0.01, "share of beams that give no return", least=0, most=0.9)
+    no_return: str = setting(
+        "inf", "what it sends past `max_range`", choices=("inf", "zero", "nan")
+    )
+    too_near: str = setting(
+        "zero", "and within `min_range`", choices=("zero", "nan", "inf", "minus_inf")
+    )
+    false_beams: int = setting(0, "in a scan, from 0.2 to 1 m, as in sunlight", least=0, most=100)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -104,6 +116,9 @@ class Hardware:
     motors: Motors = setting(Motors(), "the motors")
     odometry: bool = setting(True, "whether the wheels have encoders")
     odometry_error: float = setting(0.01, "share that they miscount, at most", least=0, most=0.5)
+    odometry_fault: str = setting(
+        "none", "what its driver leaves at zero", choices=("none", "twist", "pose", "both")
+    )
     stamps: bool = setting(True, "false for drivers that leave their stamps at zero")
 
 

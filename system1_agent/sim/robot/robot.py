@@ -8,11 +8,11 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from transforms3d.euler import quat2euler
 
 from ...settings import Settings
 from ...settings.rangers import BumperSettings
 from ...vocabulary import Odometry, Pose, Reading, Velocity
+from ...vocabulary.rotations import angles_of, matrix_of
 from ..gazebo import STEP, Gazebo, gz, stamp_of
 from . import body
 from .bumper import Bumper
@@ -93,7 +93,7 @@ class SimulatedRobot:
         for sensor in self._sensors:
             for message in messages[sensor.topic]:
                 captured = self._clock(stamp_of(message))
-                stamp = captured if self._hardware.stamps else 0.0
+                stamp = captured + sensor.timing.clock_error if self._hardware.stamps else 0.0
                 reading = sensor.read(message, stamp, self.truth.speed)
                 self._under_way.append((round(captured + sensor.timing.delay, 3), reading))
         arrived = [reading for due, reading in self._under_way if due <= self.time]
@@ -128,7 +128,7 @@ class SimulatedRobot:
 
     def _truth(self, messages: dict[str, list[Any]], contacts: list[Any]) -> Truth:
         place, turn = (newest := messages[body.TRUTH][-1].pose).position, newest.orientation
-        roll, pitch, yaw = quat2euler((turn.w, turn.x, turn.y, turn.z))
+        roll, pitch, yaw = angles_of(matrix_of(turn.w, turn.x, turn.y, turn.z))
         before = self.truth.pose
         return Truth(
             self._clock(self._gazebo.time),

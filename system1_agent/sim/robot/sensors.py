@@ -15,7 +15,7 @@ from ...settings.imu import ImuSettings
 from ...settings.rangers import RangeSettings, ScanSettings, looks_down
 from ...settings.sensor import SensorSettings
 from ...vocabulary import ImageReading, ImuReading, Mount, RangeReading, Reading, ScanReading
-from ..gazebo import gz
+from ..gazebo import gz, stamp_of
 from ..scene import RANGED, ROUGH, SEEN
 from . import sonar
 from .body import sensor_sdf
@@ -23,6 +23,9 @@ from .hardware import Hardware, Timing
 from .lens import Lens
 
 CLIFF_BEAM = 0.02
+SENT_AS = {"zero": 0.0, "nan": math.nan, "inf": math.inf, "minus_inf": -math.inf}
+FALSE_BEAMS = (0.2, 1.0)  # m
+MOVING = 0.02  # m/s
 UNITS = {"m/s2": 1.0, "g": 9.80665, "rad/s": 1.0, "deg/s": math.pi / 180}
 
 
@@ -90,6 +93,8 @@ class Sonar(_Ranger):
         own = self._own
         rough = np.array(message.intensities) > ROUGH / 2
         heard = self._flaws.spoil(sonar.nearest_echo(self._ranges(message), rough, own))
+        if own.motor_noise and speed > MOVING and self._random.random() < own.motor_noise:
+            heard = float(self._random.uniform(sonar.MIN_RANGE, own.max_range))
         if heard == math.inf and self._settings.zero_means_clear:
             heard = 0.0
         return RangeReading(
@@ -102,6 +107,9 @@ class Sonar(_Ranger):
 
 
 class Cliff(_Ranger):
+    _first: float | None = None  # stamp
+    _seen = math.inf
+
     @property
     def timing(self) -> Timing:
         return self._hardware.cliff
@@ -109,8 +117,13 @@ class Cliff(_Ranger):
     def read(self, message: Any, stamp: float, speed: float) -> Reading:
         own = self._hardware.cliff
         seen = float(self._ranges(message)[1] + self._random.normal(0, own.noise))
-        seen = max(seen, sonar.MIN_RANGE) if seen <= own.max_range else math.inf
-        return RangeReading(self.name, stamp, seen, sonar.MIN_RANGE, own.max_range, CLIFF_BEAM)
+        captured = stamp_of(message)
+        self._first = captured if self._first is None else self._first
+        if own.freezes_after is None or captured - self._first <= own.freezes_after:
+            self._seen = max(seen, sonar.MIN_RANGE) if seen <= own.max_range else math.inf
+        return RangeReading(
+            self.name, stamp, self._seen, sonar.MIN_RANGE, own.max_range, CLIFF_BEAM
+        )
 
     def _details(self) -> str:
         return self._fan(3, CLIFF_BEAM, self._hardware.cliff.max_range)
@@ -132,7 +145,11 @@ class Lidar(_Ranger):
     def read(self, message: Any, stamp: float, speed: float) -> Reading:
         own, width = self._hardware.lidar, self._width
         ranges = self._ranges(message) + self._random.normal(0, own.noise, own.beams)
-        ranges[(ranges < own.min_range) | (self._random.random(own.beams) < own.lost)] = 0
+        is_near, is_far = ranges < own.min_range, ranges > own.max_range
+        ranges[is_near], ranges[is_far] = SENT_AS[own.too_near], SENT_AS[own.no_return]
+        ranges[self._random.random(own.beams) < own.lost] = 0
+        false = self._random.integers(own.beams, size=own.false_beams)
+        ranges[false] = self._random.uniform(*FALSE_BEAMS, own.false_beams)
         return ScanReading(
             self.name,
             stamp,

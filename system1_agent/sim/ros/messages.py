@@ -9,7 +9,6 @@ from nav_msgs.msg import Odometry as OdometryMessage
 from sensor_msgs.msg import CompressedImage, Image, Imu, LaserScan, Range
 from std_msgs.msg import Bool
 from tf2_msgs.msg import TFMessage
-from transforms3d.euler import euler2quat
 
 from system1_agent import msg
 
@@ -34,6 +33,7 @@ from ...vocabulary import (
     ScanReading,
     Velocity,
 )
+from ...vocabulary.rotations import quaternion_of
 
 _SENSOR_MESSAGES = {"range": Range, "scan": LaserScan, "camera": Image, "imu": Imu, "bumper": Bool}
 
@@ -47,7 +47,10 @@ def as_published(settings: Settings, time: float, given: Reading | Input) -> tup
     """The topic and the message, for what a driver of a sensor or of the robot would send."""
     match given:
         case Reading():
-            return settings.sensors[given.sensor].topic, reading_to_message(given)
+            sensor, message = settings.sensors[given.sensor], reading_to_message(given)
+            if frame := getattr(sensor, "frame_id", ""):
+                message.header.frame_id = frame
+            return sensor.topic, message
         case Odometry():
             return "odom", odometry_to_message(given, settings.robot.base_frame)
         case Command():
@@ -66,9 +69,12 @@ def command_to_message(velocity: Velocity, kind: str, time: float) -> Any:
 
 
 def mounts_to_message(settings: Settings) -> TFMessage:
-    """Each sensor's frame has the sensor's name."""
+    """Each sensor's frame has the sensor's name, unless it has a `frame_id`."""
     base = settings.robot.base_frame
-    mounts = {name: sensor.mount or Mount() for name, sensor in settings.sensors.items()}
+    mounts = {
+        getattr(sensor, "frame_id", "") or name: sensor.mount or Mount()
+        for name, sensor in settings.sensors.items()
+    }
     return TFMessage(
         transforms=[_transform(base, name, at, 0.0) for name, at in mounts.items() if name != base]
     )
@@ -84,7 +90,7 @@ def _transform(parent: str, child: str, at: Mount, time: float) -> TransformStam
     message.header.stamp, message.header.frame_id = to_stamp(time), parent
     shift, turn = message.transform.translation, message.transform.rotation
     shift.x, shift.y, shift.z = float(at.x), float(at.y), float(at.z)
-    turn.w, turn.x, turn.y, turn.z = euler2quat(at.roll, at.pitch, at.yaw).tolist()
+    turn.w, turn.x, turn.y, turn.z = quaternion_of(at.roll, at.pitch, at.yaw)
     return message
 
 

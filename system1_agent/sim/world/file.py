@@ -5,7 +5,6 @@ Its physics, plugins and window are left behind: the simulator brings its own.
 
 from __future__ import annotations
 
-import codecs
 import os
 import re
 from collections import Counter
@@ -16,7 +15,7 @@ from pathlib import Path
 from xml.etree import ElementTree
 from xml.etree.ElementTree import Element
 
-from ...settings.robot_file import read_bounded
+from ...settings.robot_file import read_bounded, text_of
 from ...vocabulary import InputError
 from ..gazebo import Gazebo
 from ..robot import body
@@ -62,12 +61,7 @@ def load_world(path: Path) -> World:
 
 
 def _world_in(path: Path) -> Element:
-    raw = read_bounded(path, MAX_BYTES)
-    try:
-        is_wide = raw.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-        text = raw.decode("utf-16" if is_wide else "utf-8-sig")
-    except UnicodeDecodeError:
-        text = raw.decode("cp1252", errors="replace")
+    text = text_of(read_bounded(path, MAX_BYTES))
     if "<!ENTITY" in text:
         raise InputError("declares XML entities, which SDF does not have")
     if "xacro:" in text:

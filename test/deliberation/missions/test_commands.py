@@ -24,6 +24,8 @@ understand = Commands(WORDS).understand
             "don\u2019t move",
             "stop the robot",
         ),
+        *("Please stop the motors", "can you stop the robot", "could you please stop?"),
+        *("I want you to stop moving right now", "turn off the motors", "请你停下电机"),
         *("\ufeffstop\r\n", "\uff53\uff54\uff4f\uff50", "停", "快停下来\uff01", "别动"),
     ],
 )

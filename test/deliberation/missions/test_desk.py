@@ -79,8 +79,12 @@ class Rig:
     def status(self):
         return "idle"
 
-    async def release(self):
-        self.releases += 1
+    def is_stopped(self):
+        moves = [move for move, amount in self.sent if amount or move is not Move.FORWARD]
+        return moves[-1:] == [Move.STOP]
+
+    async def release(self, *, drop):
+        self.releases, self.released_drop = self.releases + 1, drop
         return True
 
     def send(self, order):
@@ -98,8 +102,8 @@ class Rig:
         report = Report(order.id, amount == order.amount, amount, not self.odometry, "met a wall")
         asyncio.get_running_loop().call_soon(self.orders.take, report)
 
-    def telling(self, text=GOAL):
-        return asyncio.ensure_future(self.desk.tell(text, quietly))
+    def telling(self, text=GOAL, question=""):
+        return asyncio.ensure_future(self.desk.tell(text, quietly, question))
 
     def tell(self, text=GOAL):
         return asyncio.run(self.desk.tell(text, quietly))
@@ -262,6 +266,81 @@ def test_a_question_stays_open_until_answered_or_overtaken(rig, answer, releases
         await until(lambda: not robot.shown)
         assert (await robot.telling("yes")).outcome == "unclear"
         assert robot.releases == releases
+
+    asyncio.run(run())
+
+
+def test_an_answer_counts_only_for_the_question_that_it_was_given_to(rig):
+    async def run():
+        robot = rig()
+        robot.desk.take_event(Event(0, "operator_needed", "a mark"))
+        await until(lambda: robot.shown)
+        (first,) = robot.shown
+        robot.desk.take_event(Event(1, "operator_needed", "a cat"))
+        await until(lambda: robot.shown and first not in robot.shown)
+        assert (await robot.telling("ok", first.id)).outcome == "failed"
+        again = await robot.telling("ok")
+        assert (again.outcome, robot.releases) == ("unclear", 0) and "a cat" in again.reply
+        assert (await robot.telling("ok")).reply == "Released."
+
+    asyncio.run(run())
+
+
+def test_a_drop_needs_an_answer_that_names_it(rig):
+    async def run():
+        robot = rig()
+        robot.desk.take_case(make_case(summary="camera sees a drop", drop=True))
+        robot.desk.take_event(Event(0, "operator_needed", "camera sees a drop"))
+        await until(lambda: robot.shown)
+        for words in ("ok", "yes", "release", "it is safe"):
+            assert '"no drop"' in (await robot.telling(words)).reply
+        assert not robot.releases
+        assert (await robot.telling("yes, there is no drop")).reply == "Released."
+        assert robot.released_drop
+
+    asyncio.run(run())
+
+
+def test_a_robot_without_drop_sensors_says_so_in_its_question(rig):
+    async def run():
+        robot = rig()
+        robot.desk.take_case(make_case(summary="a mark", blind_to_drops=True))
+        robot.desk.take_event(Event(0, "operator_needed", "a mark"))
+        await until(lambda: robot.shown)
+        assert "a drop, which none of its sensors measures" in robot.shown[0].text
+        await robot.telling("no drop")
+        assert (robot.releases, robot.released_drop) == (1, False)
+
+    asyncio.run(run())
+
+
+def test_only_an_order_to_move_ends_a_stop(rig):
+    robot = rig(plan(1), forward(1), FINISH)
+    robot.tell("stop")
+    assert robot.tell("stauts").outcome == "unclear"
+    assert robot.sent == [(Move.STOP, 0)] and not robot.requests
+    assert robot.tell(f"please {GOAL}").outcome == "done"
+
+
+def test_a_stop_is_never_taken_for_the_answer_to_a_missions_question(rig):
+    async def run():
+        robot = rig(plan(1), Choice("ask_operator", {"question": "This door?"}), forward(1))
+        mission = robot.telling()
+        await until(lambda: robot.shown)
+        assert (await robot.telling("stop the motors")).reply == "Stopped."
+        assert (await mission).outcome == "cancelled"
+
+    asyncio.run(run())
+
+
+def test_keep_going_leaves_a_move_as_it_is(rig):
+    async def run():
+        robot = rig()
+        robot.silent_on = [(Move.FORWARD, 1)]
+        move = robot.telling("forward 1 m")
+        await until(lambda: robot.sent)
+        assert (await robot.telling("keep going")).reply == "It is under way."
+        assert robot.sent == [(Move.FORWARD, 1)] and not move.done()
 
     asyncio.run(run())
 

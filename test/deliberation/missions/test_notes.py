@@ -31,25 +31,26 @@ def test_notes_outlive_the_process_and_are_recalled_when_relevant(notes, file):
 
 
 @pytest.mark.parametrize(
-    ("old", "new", "contradicts"),
+    ("old", "new"),
     [
-        (RUG, "The rug in the hall isn't safe.", True),
-        (RUG, "the hall rug is dangerous", True),
-        (RUG, "the rug in the hall is no longer safe", True),
-        ("the dock is in the hall", "the dock is under the stairs", True),
-        ("the cat is friendly", "the cat is not friendly", True),
-        ("enter the kitchen", "never enter the kitchen", True),
-        ("地毯很安全", "地毯很危险", True),
-        ("地毯很安全", "地毯不安全", True),
-        (RUG, "the rug in the hall is red", False),
-        (RUG, "the rug in the kitchen is not safe", False),
-        ("the ramp is safe by day", "the ramp is dangerous at night", False),
+        ("the dog is aggressive near food", "the dog is in the garden"),
+        (RUG, "The rug in the hall isn't safe."),
+        (RUG, "the rug is dangerous"),
+        ("地毯很安全", "地毯很危险"),
     ],
 )
-def test_a_note_is_replaced_when_contradicted(notes, old, new, contradicts):
+def test_no_note_is_deleted_unasked_and_the_newer_comes_first(notes, old, new):
+    for text in (old, new):
+        notes.remember(text)
+    assert notes.recall(old) == [new, old]
     notes.remember(old)
-    assert notes.remember(new) == (old if contradicts else "")
-    assert set(notes.recall(f"{old} {new}")) == ({new} if contradicts else {old, new})
+    assert notes.recall(old) == [old, new]
+
+
+def test_a_note_is_private_and_holds_no_control_character(notes, file):
+    notes.remember("the rug\x1b[2J is\x9b safe")
+    assert notes.recall("rug") == ["the rug[2J is safe"]
+    assert file.stat().st_mode & 0o777 == 0o600
 
 
 def test_what_is_private_or_forgotten_is_not_on_the_disk(notes, file):

@@ -4,9 +4,13 @@ import numpy as np
 import pytest
 from support.track import CONFIG, robot
 
+from system1_agent.settings import Settings
+from system1_agent.settings.fields import build
+from system1_agent.sim.gazebo import gz
 from system1_agent.sim.robot import TICK, load_hardware
 from system1_agent.sim.robot.drive import Drive
-from system1_agent.sim.robot.hardware import Sonar
+from system1_agent.sim.robot.hardware import Hardware, Sonar
+from system1_agent.sim.robot.sensors import make_sensor
 from system1_agent.sim.robot.sonar import Flaws
 from system1_agent.vocabulary import InputError, Velocity
 
@@ -75,3 +79,47 @@ def test_a_mistake_in_a_hardware_file_is_named(tmp_path):
 def test_a_period_between_two_physics_steps_is_refused():
     with pytest.raises(InputError, match="period must be a multiple of"):
         Sonar(period=0.055)
+
+
+def read(kind, ranges, stamp=1.0, speed=0.0, *, sensor=None, **flaws):
+    message = gz("msgs.laserscan_pb2").LaserScan(ranges=ranges, intensities=[0] * len(ranges))
+    message.header.stamp.sec = round(stamp)
+    own = {"type": "scan" if kind == "lidar" else "range", "topic": "t"}
+    own["mount"] = {"z": 0.1, "pitch": 0.5 * (kind == "cliff")}
+    settings = Settings.from_dict({"sensors": {"s": own}}).sensors["s"]
+    sensor = sensor or make_sensor(
+        "s", settings, build(Hardware, {kind: flaws}), np.random.default_rng(0)
+    )
+    return sensor, sensor.read(message, stamp, speed)
+
+
+def test_a_lidar_sends_what_its_driver_would_and_false_beams():
+    flaws = {"no_return": "nan", "too_near": "minus_inf", "false_beams": 2, "lost": 0}
+    ranges = np.array(read("lidar", [0.03] * 60 + [math.inf] * 300, **flaws)[1].ranges)
+    false = np.isfinite(ranges)
+    assert false.sum() == 2 and ((ranges[false] >= 0.2) & (ranges[false] <= 1)).all()
+    assert np.isneginf(ranges[:60][~false[:60]]).all() and np.isnan(ranges[60:][~false[60:]]).all()
+
+
+@pytest.mark.parametrize(("speed", "share"), [(0.0, 0.0), (0.3, 0.3)])
+def test_a_sonars_motor_noise_comes_only_while_it_moves(speed, share):
+    flaws = {"motor_noise": 0.3, "phantoms_near": 0, "phantoms_far": 0, "lost_far": 0}
+    sonar, _ = read("sonar", [math.inf] * 11, **flaws)
+    heard = [read("sonar", [math.inf] * 11, 1, speed, sensor=sonar)[1].range for _ in range(300)]
+    assert np.isfinite(heard).mean() == pytest.approx(share, abs=0.07)
+
+
+def test_a_cliff_sensor_can_freeze():
+    cliff, _ = read("cliff", [0.2] * 3, freezes_after=2)
+    seen = [read("cliff", [0.1 * at] * 3, at, sensor=cliff)[1].range for at in (2, 3, 4, 5)]
+    assert seen[0] != seen[1] == seen[2] == seen[3]
+
+
+@pytest.mark.parametrize(
+    ("fault", "moved"), [("twist", (1, 0)), ("pose", (0, 1)), ("both", (0, 0))]
+)
+def test_odometry_can_leave_its_fields_at_zero(fault, moved):
+    drive = Drive(robot("demo").robot, Hardware(odometry_fault=fault), np.random.default_rng(0))
+    drive.command(0.0, Velocity(0.2))
+    odometry = [drive.advance(tick * TICK, TICK) for tick in range(20)][-1]
+    assert (odometry.pose.x > 0, odometry.velocity.x > 0) == moved

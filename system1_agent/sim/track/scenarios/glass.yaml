@@ -1,5 +1,6 @@
 summary: It is driven at a pane that no camera sees, and stops at its margin.
 group: avoid
+needs: sonar
 draw: {distance: [0.8, 1.2]}
 scene:
   things:
