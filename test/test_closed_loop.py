@@ -11,6 +11,7 @@ from support.flat_world import ODOMETRY, Cliff, Lidar, OwnJudge, Post, Sonar, Wo
 from system1_agent.vocabulary import Sense
 
 SEEDS = range(int(os.environ.get("SEEDS", 18)))  # set SEEDS to search further
+HARD_FOR_SONARS = (37, 109)  # a wall turns into a blind zone; two posts sound like one wide thing
 DRIVES = ("differential", "omnidirectional", "car_like")
 WELL_SEEN = 8  # readings
 
@@ -72,7 +73,7 @@ def test_with_a_lidar_it_touches_nothing(seed):
     assert acted(world, "obstacle") and world.least_gap < 0.3
 
 
-@pytest.mark.parametrize("seed", SEEDS)
+@pytest.mark.parametrize("seed", sorted({*SEEDS, *HARD_FOR_SONARS}))
 def test_with_a_camera_or_sonars_it_drives_at_speed_into_nothing_that_they_showed(seed):
     draw = random.Random(seed)
     front, options = robot_of(seed, draw)

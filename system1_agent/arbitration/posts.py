@@ -7,6 +7,7 @@ the same as a person who steps aside, so both are remembered until a sonar has l
 from __future__ import annotations
 
 import cmath
+import math
 from collections import deque
 from dataclasses import replace
 from typing import NamedTuple
@@ -24,7 +25,8 @@ SAME_ECHO = 0.12
 RECEDED = 0.05  # m by which an echo is farther than expected when it comes from another thing
 NEAR = 0.85  # m within which a post can leave the beam and still be in the robot's way
 FROM_AFAR = 0.6  # m; what was first heard nearer than this may have walked into the beam
-WIDE_WITHIN = 0.4
+WIDE_WITHIN, WIDE_FOR = 0.4, 0.1  # m from the sonars, and m of travel for which that holds
+AT_ONCE = 0.2  # s
 MOVED = 0.001  # m or rad
 SETTLED = 0.25  # s at rest, after which the wheels surely stand too
 OUTSIDE = 0.008  # m beyond the beam's edge
@@ -43,7 +45,7 @@ class _Echo(NamedTuple):
     place: Place
     arc: Hazard
     is_fixed: bool  # it was there before the robot came near
-    is_wide: bool  # two sonars have heard it at once, so it is no post
+    wide_until: float  # distance travelled; two sonars heard it at once, so it is no post
 
 
 class Posts:
@@ -61,10 +63,12 @@ class Posts:
             track.clear()
         if found and (not track or judgment.captured > track[-1].captured):
             is_fixed = not is_new or distance >= FROM_AFAR or bool(track and track[-1].is_fixed)
-            is_wide = bool(track and track[-1].is_wide)
-            echo = _Echo(distance, judgment.captured, place, found[0], is_fixed, is_wide)
+            wide_until = track[-1].wide_until if track else -math.inf
+            echo = _Echo(distance, judgment.captured, place, found[0], is_fixed, wide_until)
             others = (each[-1] for each in self._tracks.values() if each and each is not track)
-            track.append(echo._replace(is_wide=is_wide or any(_adjoin(echo, o) for o in others)))
+            if any(_adjoin(echo, other) for other in others):
+                echo = echo._replace(wide_until=place.travelled + WIDE_FOR)
+            track.append(echo)
         return ending
 
 
@@ -72,6 +76,7 @@ def _adjoin(one: _Echo, other: _Echo) -> bool:
     """Only near by. From afar, two legs of a chair sound the same."""
     return (
         one.distance < WIDE_WITHIN
+        and abs(one.captured - other.captured) < AT_ONCE
         and abs(one.distance - other.distance) < RECEDED
         and bool(gaps(one.arc.points, other.arc.points).min() < SAME_ECHO)
     )
@@ -90,7 +95,8 @@ def _ending(track: deque[_Echo], judgment: Judgment, place: Place) -> Ending:
         return Ending(is_taken_away=beam.distance > last.distance + SAME_ECHO)
     approach = (first.place.to_robot(last.place.position) * along).real
     stood_still = first.distance - last.distance > approach / 2 - NOISE
-    if len(track) < FOLLOWED or not stood_still or last.distance > NEAR or last.is_wide:
+    is_wide = last.place.travelled < last.wide_until
+    if len(track) < FOLLOWED or not stood_still or last.distance > NEAR or is_wide:
         return Ending()
     # It has left by an edge that the robot's motion carries it across.
     distance = max(last.distance, 2 * OUTSIDE)

@@ -68,7 +68,13 @@ class RangeJudge(Judge[RangeSettings, RangeReading]):
             self._good = self._outward(free, distance, captured)
             return self._good
         if distance > self._echoes.distance:
-            return self._kept(captured)
+            kept = self._kept(captured)
+            is_at_rim = free.near > BLIND and self._echoes.distance <= free.near + BLIND
+            if kept and is_at_rim and distance == math.inf:
+                # An echo that ends at the rim of a long blind zone may now be well inside it.
+                last = kept.sectors[0]
+                return replace(kept, sectors=(last, last._replace(distance=last.distance / 2)))
+            return kept
         doubt = free._replace(finding=Finding.OBSTACLE, distance=distance, confidence=UNCONFIRMED)
         return self.judgment(
             captured,
