@@ -23,12 +23,14 @@ foreach(node arbiter light_judges watchdog camera_judge features_judge escalatio
 endforeach()
 install(PROGRAMS scripts/system1 DESTINATION lib/${PROJECT_NAME})
 install(PROGRAMS scripts/system1 DESTINATION bin)
+install(FILES resource/${PROJECT_NAME} DESTINATION share/ament_index/resource_index/packages)
 install(DIRECTORY config launch DESTINATION share/${PROJECT_NAME} PATTERN __pycache__ EXCLUDE)
 
 # The tests that need no simulator, model or recording. ./run test has the rest.
 if(BUILD_TESTING)
   find_package(ament_cmake_pytest REQUIRED)
-  foreach(tests arbitration settings test_promises.py nodes/test_arbiter_node.py nodes/test_launch.py)
+  foreach(tests arbitration settings promises/test_promises.py nodes/arbiter/test_node.py
+      nodes/startup/test_launch.py)
     get_filename_component(name ${tests} NAME_WE)
     ament_add_pytest_test(${name} test/${tests} TIMEOUT 600)
   endforeach()

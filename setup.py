@@ -39,6 +39,9 @@ setup(
         "pyyaml",
         "rosbags>=0.11",
     ],
-    extras_require={"planner": ["httpx", "ollama>=0.6.2", "pydantic>=2"]},
+    extras_require={
+        "planner": ["httpx", "ollama>=0.6.2", "pydantic>=2"],
+        "train": ["scikit-learn>=1.1", "skl2onnx"],
+    },
     entry_points={"console_scripts": ["system1 = system1_agent.cli.main:main"]},
 )

@@ -14,7 +14,7 @@ from itertools import count, cycle, islice
 from typing import Any
 
 from system1_agent.agent import Agent
-from system1_agent.perception.judges import make_judge
+from system1_agent.perception.sensor_type import type_of
 from system1_agent.settings import Settings
 from system1_agent.vocabulary import Command, Input, Odometry, Pose, Reading, Velocity
 
@@ -92,7 +92,7 @@ def _readings(name: str, settings: Settings) -> Timed:
 
 
 def _camera(settings: Settings) -> Timed:
-    judge = make_judge("camera", settings.sensors["camera"])
+    judge = type_of(camera := settings.sensors["camera"]).make_judge("camera", camera)
     assert judge
     free, box = (
         judge.judge(_corridor.frames("camera", blocked=blocked)[0], 0.0)

@@ -27,14 +27,14 @@ from nav_msgs.msg import Odometry
 from rclpy.serialization import serialize_message
 
 from system1_agent import msg
-from system1_agent.nodes.agent_node import OK, quickest_executor
-from system1_agent.nodes.children import start_child, stop_children
-from system1_agent.nodes.messages import seconds as stamp_seconds
-from system1_agent.nodes.unread import Unread
+from system1_agent.nodes.base.agent_node import OK, quickest_executor
+from system1_agent.nodes.base.polled_topic import PolledTopic
+from system1_agent.nodes.startup.children import start_child, stop_children
 from system1_agent.settings import Settings
 from system1_agent.sim.isolation import private_graph
-from system1_agent.sim.ros.messages import message_type, reading_to_message
+from system1_agent.sim.ros.messages import reading_to_message, sensor_message_type
 from system1_agent.vocabulary import InputError, Reading
+from system1_agent.vocabulary import seconds as stamp_seconds
 
 from . import _corridor
 from ._corridor import DRIVER_RATE, RATES, SPEED
@@ -70,7 +70,7 @@ class Rig:
         self._dark = _packed(replace(lit, data=bytes(len(lit.data))))
         self._floor = [*map(_packed, _corridor.frames("camera", blocked=False))]
         for name, sensor in settings.sensors.items():
-            publisher = node.create_publisher(message_type(sensor), sensor.topic, 5)
+            publisher = node.create_publisher(sensor_message_type(sensor), sensor.topic, 5)
             is_camera = sensor.type == "camera"
             pool = cycle(
                 self._floor if is_camera else map(_packed, _corridor.readings(name, sensor))
@@ -115,7 +115,7 @@ class Rig:
     def watch_ages(self) -> None:
         """From now on, of the newest judgment every so often: a queue shows even at rest."""
         # On a node that no executor knows, so that the rig is not woken for each.
-        judgments = Unread(rclpy.create_node("ages"), msg.Judgment, "system1/judgments")
+        judgments = PolledTopic(rclpy.create_node("ages"), msg.Judgment, "system1/judgments")
 
         def sample() -> None:
             self._ages += [time.time() - stamp_seconds(each.captured) for each in judgments.take()]

@@ -25,12 +25,12 @@ from system1_agent.learning.camera_training import train_camera
 from system1_agent.learning.holdout import balanced_accuracy
 from system1_agent.learning.photos import Photo, find_photos, find_places
 from system1_agent.learning.surfaces import Frames
-from system1_agent.perception.images import resize
-from system1_agent.recording.recorder import Recorder
-from system1_agent.sim.homes.drives import ROBOT, drive
-from system1_agent.sim.homes.floors import FLOORS
-from system1_agent.sim.homes.home import Home
+from system1_agent.perception.camera.images import resize
+from system1_agent.recording.trace.recorder import Recorder
 
+from ._homes.drives import ROBOT, drive
+from ._homes.floors import FLOORS
+from ._homes.home import Home
 from ._tables import ROOT, markdown, write_table
 from .sensors import DATA
 

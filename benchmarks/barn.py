@@ -23,7 +23,7 @@ from xml.etree import ElementTree
 import numpy as np
 
 from system1_agent.agent import Agent
-from system1_agent.arbitration.footprint import Footprint
+from system1_agent.arbitration.safety.footprint import Footprint
 from system1_agent.settings import Settings, load_settings
 from system1_agent.sim.robot import Hardware, SimulatedRobot, fitted, load_hardware
 from system1_agent.sim.scene import Floor, Scene, Thing
@@ -41,7 +41,7 @@ START, GOAL, WITHIN, SECONDS = Pose(-2.25, 3.0, math.pi / 2), complex(-2.25, 13.
 COLUMNS = ("world", "outcome", "time (s)", "driven (m)", "least gap (cm)")
 
 
-class Route:
+class BarnRoute:
     """A guard that wraps another, and notes where the robot truly was at each decision."""
 
     def __init__(self, guard: Guard, robot: SimulatedRobot) -> None:
@@ -55,11 +55,13 @@ class Route:
 
 
 @dataclass(frozen=True)
-class Attempt(Arrival):
+class BarnAttempt(Arrival):
     gap: float  # m, the least between its footprint and a cylinder
 
 
-def attempt(world: World, settings: Settings, hardware: Hardware, seed: int, stem: Path) -> Attempt:
+def attempt(
+    world: World, settings: Settings, hardware: Hardware, seed: int, stem: Path
+) -> BarnAttempt:
     limits, lines = settings.robot, list[str]()
     trip = Trip(
         speed=limits.max_speed,
@@ -70,7 +72,7 @@ def attempt(world: World, settings: Settings, hardware: Hardware, seed: int, ste
     )
     with world.started() as gazebo:
         robot = SimulatedRobot(gazebo, settings, hardware, START, seed)
-        route = Route(Narrator(Agent(settings), lines.append), robot)
+        route = BarnRoute(Narrator(Agent(settings), lines.append), robot)
         arrival = drive(robot, route, trip)
     ends = [START, Pose(GOAL.real, GOAL.imag), Pose(-4.0, 3.0), Pose(-0.5, 3.0)]
     scene, poses = _cylinders(world), [pose for pose, _ in route.places]
@@ -80,7 +82,7 @@ def attempt(world: World, settings: Settings, hardware: Hardware, seed: int, ste
     view.label("goal", GOAL.real, GOAL.imag)
     view.with_robot(limits, poses[-1], ()).save(f"{stem}.png")
     Path(f"{stem}.log").write_text("\n".join([*lines, str(arrival), ""]), encoding="utf-8")
-    return Attempt(**asdict(arrival), gap=round(_least_gap(scene, poses, Footprint(limits)), 3))
+    return BarnAttempt(**asdict(arrival), gap=round(_least_gap(scene, poses, Footprint(limits)), 3))
 
 
 def _least_gap(scene: Scene, poses: Iterable[Pose], footprint: Footprint) -> float:
@@ -99,7 +101,7 @@ def _cylinders(world: World) -> Scene:
     return Scene(floor=Floor(length=100, width=100), things=things)
 
 
-def run(options: argparse.Namespace) -> dict[int, Attempt]:
+def run(options: argparse.Namespace) -> dict[int, BarnAttempt]:
     folder = Path(os.environ.get("SYSTEM1_DATA", ROOT.parent / "shared/data"), "worlds/barn")
     if not folder.is_dir():
         raise InputError(f"there are no worlds in {folder}; set SYSTEM1_DATA")

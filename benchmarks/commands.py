@@ -4,8 +4,8 @@ import statistics
 import sys
 import time
 
-from system1_agent.deliberation.missions.commands import Commands
-from system1_agent.deliberation.missions.word_list import WordList
+from system1_agent.deliberation.commands.parser import CommandParser
+from system1_agent.deliberation.commands.word_list import WordList
 
 TEXTS = (
     "stop",
@@ -19,7 +19,7 @@ TARGET = 1.0  # ms
 
 
 def main() -> int:
-    commands, slowest = Commands(WordList()), 0.0
+    commands, slowest = CommandParser(WordList()), 0.0
     for text in TEXTS:
         times = []
         for _ in range(REPEATS):

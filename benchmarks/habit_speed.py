@@ -21,13 +21,13 @@ from rclpy.action import ActionClient
 from sensor_msgs.msg import Image
 from system1_agent.action import Deliberate
 
-from system1_agent.deliberation.habits.habit import Habit, Likeness, Standing
-from system1_agent.deliberation.habits.habits import MAX_HABITS, MAX_PICTURES
-from system1_agent.deliberation.habits.pictures import Picture
-from system1_agent.deliberation.habits.store import FILE_NAME, Store
-from system1_agent.nodes.case_messages import case_to_message
-from system1_agent.nodes.children import start_child, stop_children
-from system1_agent.nodes.ground_messages import GROUND_TOPIC, ground_to_message
+from system1_agent.deliberation.memory.floor_pictures import FloorPicture
+from system1_agent.deliberation.memory.habit import Habit, Likeness, Standing
+from system1_agent.deliberation.memory.habit_store import FILE_NAME, HabitStore
+from system1_agent.deliberation.memory.habits import MAX_HABITS, MAX_PICTURES
+from system1_agent.nodes.base.case_messages import case_to_message
+from system1_agent.nodes.base.ground_messages import GROUND_TOPIC, ground_to_message
+from system1_agent.nodes.startup.children import start_child, stop_children
 from system1_agent.settings.habits import HabitSettings
 from system1_agent.sim.isolation import private_graph
 from system1_agent.vocabulary import GROUND_CELLS, Case, CaseKind, Ground, Mode
@@ -50,9 +50,9 @@ def mark(number: int, visit: int) -> bytes:
 
 def fill(folder: Path) -> Path:
     """Returns the robot file."""
-    store = Store(folder / FILE_NAME)
+    store = HabitStore(folder / FILE_NAME)
     for number in range(MAX_HABITS):
-        pictures = [Picture(SIDE, mark(number, visit)) for visit in range(MAX_PICTURES)]
+        pictures = [FloorPicture(SIDE, mark(number, visit)) for visit in range(MAX_PICTURES)]
         store.save(Habit(Likeness("eye", ""), "release", 0, Standing.ACTIVE, pictures=pictures))
     settings = {"sensors": {"eye": {"type": "external"}}, "storage": {"directory": str(folder)}}
     (config := folder / "robot.yaml").write_text(json.dumps({"/**": {"ros__parameters": settings}}))

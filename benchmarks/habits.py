@@ -24,10 +24,10 @@ from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 
 from system1_agent.agent import Agent
-from system1_agent.deliberation.fallback import fallback_verdict
-from system1_agent.deliberation.habits.habits import Habits
-from system1_agent.deliberation.habits.store import FILE_NAME, Store
-from system1_agent.perception.ground import ground_of
+from system1_agent.deliberation.deciders.fallback import fallback_verdict
+from system1_agent.deliberation.memory.habit_store import FILE_NAME, HabitStore
+from system1_agent.deliberation.memory.habits import Habits
+from system1_agent.perception.camera.ground import ground_of
 from system1_agent.settings import Settings, load_settings
 from system1_agent.sim.robot import load_hardware
 from system1_agent.sim.scene import Floor, Material, Pattern, Scene, Thing
@@ -62,14 +62,14 @@ class Lap:
         return self.planner_calls + self.operator_calls
 
 
-class Home:
+class HabitsHome:
     """The agent with its habits, wired as the nodes wire them, and with an operator."""
 
     def __init__(self, settings: Settings, file: Path, *, is_harmless: bool) -> None:
         self.lap = Lap()
         self._settings, self._is_harmless = settings, is_harmless
         self._agent = Agent(settings, lambda _: None)
-        self._habits = Habits(settings.habits, Store(file))
+        self._habits = Habits(settings.habits, HabitStore(file))
         self._verdicts: list[Verdict] = []
         self._release_at: float | None = None
 
@@ -181,7 +181,7 @@ def drive_route(track: Track, route: str, seed: int) -> list[Lap]:
     with tempfile.TemporaryDirectory() as folder:
         for number, scenario in enumerate(scenarios):
             is_harmless = route == "marks" and number < LAPS
-            home = Home(settings, Path(folder) / FILE_NAME, is_harmless=is_harmless)
+            home = HabitsHome(settings, Path(folder) / FILE_NAME, is_harmless=is_harmless)
             episode = track.run(scenario, settings, hardware, 100 * seed + number, home)
             lap, result = home.lap, episode.result
             lap.contacts = int(bool(result.touched))

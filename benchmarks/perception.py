@@ -10,7 +10,7 @@ import onnx
 
 from system1_agent.learning.camera_scores import LabelScore, camera_judge, score_photos
 from system1_agent.learning.photos import find_photos, find_places
-from system1_agent.perception.camera import CameraJudge
+from system1_agent.perception.camera.judge import CameraJudge
 from system1_agent.vocabulary import ImageReading
 
 from . import sensors

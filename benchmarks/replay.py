@@ -19,10 +19,10 @@ from rosbags import rosbag2
 from rosbags.typesys import Stores, get_typestore
 
 from system1_agent.arbitration.arbiter import Arbiter
-from system1_agent.recording.checkpoint import save_state
-from system1_agent.recording.drives import open_drive
-from system1_agent.recording.records import to_line
-from system1_agent.recording.trace import TraceWriter
+from system1_agent.recording.replay.opening import open_drive
+from system1_agent.recording.trace.checkpoint import save_state
+from system1_agent.recording.trace.records import to_line
+from system1_agent.recording.trace.writer import TraceWriter
 from system1_agent.settings import load_settings
 
 from ._tables import ROOT, markdown, write_table

@@ -20,8 +20,8 @@ from pathlib import Path
 
 import ollama
 
-from system1_agent.sim.ollama import own_ollama
 from system1_agent.vocabulary import InputError
+from tools.ollama_server import own_ollama
 
 from . import _million, _speed_table
 from ._rig import OFTEN, SELDOM, Figures, Rig, children, processor_seconds, running

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable, Collection, Iterable
 
 from .arbitration.arbiter import Arbiter
-from .deliberation.fallback import fallback_verdict
-from .perception.judges import make_judge
+from .deliberation.deciders.fallback import fallback_verdict
+from .perception.sensor_type import type_of
 from .settings import Settings
 from .vocabulary import Case, Input, InputError, Odometry, Reading, Step, Verdict
 
@@ -27,7 +27,8 @@ class Agent:
         unjudged: Collection[str] = (),
     ) -> None:
         self.arbiter = Arbiter(settings)
-        judges = {n: make_judge(n, s) for n, s in settings.sensors.items() if n not in unjudged}
+        judged = {name: each for name, each in settings.sensors.items() if name not in unjudged}
+        judges = {name: type_of(each).make_judge(name, each) for name, each in judged.items()}
         self.judges = {name: judge for name, judge in judges.items() if judge}
         self.given: tuple[Input, ...] = ()  # to the arbiter, in the last step
         self._deliberate = deliberate or fallback_verdict

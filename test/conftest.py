@@ -22,6 +22,34 @@ settings.load_profile("seeded")
 signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
+# A test gets the marker of its folder.
+FOLDERS = {
+    "core": ("arbitration", "settings", "vocabulary", "perception/ranger", "perception/lidar"),
+    "promises": ("promises",),
+    "ros": ("nodes", "sim/ros", "sim/tryout", "tools/demo"),
+    "gazebo": ("sim", "benchmarks", "tools", "examples"),
+}
+
+
+def has_marker(path, marker):
+    return any(path.is_relative_to(ROOT / "test" / folder) for folder in FOLDERS[marker])
+
+
+def pytest_ignore_collect(collection_path, config):
+    """Collecting a test imports it, and `-m core` must work where ROS and Gazebo are missing."""
+    if config.option.markexpr in FOLDERS and collection_path.is_file():
+        return not has_marker(collection_path, config.option.markexpr) or None
+    return None
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        for marker in FOLDERS:
+            if has_marker(item.path, marker):
+                item.add_marker(marker)
+
+
 @pytest.fixture(scope="session", autouse=True)
 def _never_near_a_real_robot():
     with private_graph():

@@ -8,12 +8,12 @@ import pytest
 import yaml
 from support.manual import PAGES, ROOT, blocks
 
-from system1_agent.arbitration.rules import RULES, Effect
+from system1_agent.arbitration.safety.rules import RULES, Effect
 from system1_agent.cli.main import COMMANDS, main, make_parser
 from system1_agent.deliberation.missions.tool import load_tools
 from system1_agent.settings import Settings
-from system1_agent.settings.reference import reference
 from system1_agent.settings.robot_file import unwrap
+from tools.settings_reference import reference
 
 SUBJECTS = [
     file.stem.replace("_", " ") for file in sorted(ROOT.glob("system1_agent/cli/[et]*_*.py"))

@@ -6,7 +6,7 @@ import math
 from collections.abc import Iterable
 
 from ..settings import Settings
-from ..settings.robot import Drive
+from ..settings.robot import DriveType
 from ..settings.rules import Consequence
 from ..vocabulary import (
     Action,
@@ -37,19 +37,19 @@ from ..vocabulary import (
     Verdict,
     WiringFault,
 )
-from .causes import find_cause
-from .contacts import Contacts
-from .docket import Docket, waiver_for
-from .evidence import Evidence
-from .governor import Governed, Governor
-from .handover import hand_over, take_over
-from .headway import Headway
-from .interlocks import Interlocks
-from .near_misses import NearMisses
-from .pilot import Pilot
-from .rules import Effect
-from .situation import Situation
-from .user_rules import UserRules
+from .cases.case_tracker import CaseTracker, habit_release_for
+from .cases.causes import find_cause
+from .cases.stuck_detector import StuckDetector
+from .motion.motion_source import MotionSource
+from .safety.impacts import ImpactDetector
+from .safety.interlocks import Interlocks
+from .safety.near_misses import NearMisses
+from .safety.rules import Effect
+from .safety.situation import Situation
+from .safety.speed_limiter import LimitedVelocity, SpeedLimiter
+from .safety.user_rules import UserRules
+from .world.evidence import Evidence
+from .world.handover import hand_over, take_over
 
 ZERO_TIME = 1.0  # s of zeros after the last command, before falling silent
 REWIND = 0.05  # s by which the clock must go back to count as rewound
@@ -57,16 +57,34 @@ MAX_COMMAND = 1e6
 
 
 class Arbiter:
+    """The annotated attributes, here and in its parts, are the state that a checkpoint holds."""
+
+    evidence: Evidence
+    interlocks: Interlocks
+    decision: Decision
+    _user_rules: UserRules
+    _limiter: SpeedLimiter
+    _impacts: ImpactDetector
+    _near_misses: NearMisses
+    _motion: MotionSource
+    _cases: CaseTracker
+    _stuck: StuckDetector
+    _command: Velocity
+    _bad_command: str
+    _commanded_at: float
+    _active_at: float
+    _started: bool = False
+    _now: float = 0.0
+    _events: list[Event]
+    _calls: list[str]
+
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
-        self._events: list[Event] = []
-        self._calls: list[str] = []
-        self._started = False
-        self._now = 0.0
+        self._events, self._calls = [], []
         self.interlocks = Interlocks(self._tell)
         self._user_rules = UserRules(settings, 0.0)
-        self._docket = Docket(self._tell)
-        self._pilot = Pilot(settings.mode)
+        self._cases = CaseTracker(self._tell)
+        self._motion = MotionSource(wandering=settings.mode is Mode.AUTO)
         self.evidence = Evidence(settings, 0.0)
         self._start_afresh()
 
@@ -76,7 +94,7 @@ class Arbiter:
             self._now, self._started = now, True
             self._start_afresh()
         self._now = max(now, self._now)
-        self.evidence.odometer.advance(self._now, self.decision.sent, self.settings.robot)
+        self.evidence.tracker.advance(self._now, self.decision.sent, self.settings.robot)
         given = tuple(inputs)
         for item in given:
             self._take(item)
@@ -84,42 +102,47 @@ class Arbiter:
         self.evidence.refresh()
         self._fire_user_rules()
         self._decide()
-        docket, pilot = self._docket, self._pilot
+        cases, motion = self._cases, self._motion
         step = Step(
             self.decision,
-            cases=tuple(docket.opened),
-            withdrawn=tuple(docket.withdrawn),
+            cases=tuple(cases.opened),
+            withdrawn=tuple(cases.withdrawn),
             events=tuple(self._events),
             calls=tuple(self._calls),
-            reports=tuple(pilot.reports),
+            reports=tuple(motion.reports),
             judgments=tuple(item for item in given if isinstance(item, Judgment)),
             verdicts=tuple(item for item in given if isinstance(item, Verdict)),
-            outcomes=tuple(docket.outcomes.judged),
+            outcomes=tuple(cases.outcomes.judged),
         )
         for handed_out in (
-            docket.opened,
-            docket.withdrawn,
-            docket.outcomes.judged,
+            cases.opened,
+            cases.withdrawn,
+            cases.outcomes.judged,
             self._events,
             self._calls,
-            pilot.reports,
+            motion.reports,
         ):
             handed_out.clear()
         return step
 
     def handover(self) -> Handover:
         """To be stored whenever it changes, and given to the arbiter that takes over."""
-        return hand_over(self.evidence, wandering=self._pilot.wandering)
+        return hand_over(self.evidence, wandering=self._motion.wandering)
+
+    def resume(self) -> None:
+        """Call this once a checkpoint has been loaded into it."""
+        if self._motion.manoeuvre:
+            self._cases.follow_again(self._motion.manoeuvre)
 
     def _start_afresh(self) -> None:
         now, still = self._now, Velocity()
-        self._pilot.interrupt("was ended by the clock going back", self.evidence)
-        self._docket.clear()
+        self._motion.interrupt("was ended by the clock going back", self.evidence)
+        self._cases.clear()
         self.interlocks.rewind(now)
         self._user_rules.rewind(now)
         self.evidence.rewind(now)
-        self._governor, self._headway = Governor(), Headway()
-        self._contacts, self._near_misses = Contacts(), NearMisses()
+        self._limiter, self._stuck = SpeedLimiter(), StuckDetector()
+        self._impacts, self._near_misses = ImpactDetector(), NearMisses()
         self._command, self._commanded_at, self._active_at = still, -math.inf, -math.inf
         self._bad_command = ""
         self.decision = Decision(now, self.settings.mode, still, still, still, Action.IDLE)
@@ -127,7 +150,7 @@ class Arbiter:
     def _tell(self, name: str, detail: str) -> None:
         self._events.append(Event(self._now, name, detail))
         self._user_rules.hear(self._now, name)
-        self._docket.outcomes.hear(name, detail)
+        self._cases.outcomes.hear(name, detail)
 
     def _take(self, item: Input) -> None:
         now, interlocks = self._now, self.interlocks
@@ -137,12 +160,12 @@ class Arbiter:
             case Command(velocity):
                 self._take_command(velocity)
             case Odometry():
-                self.evidence.odometer.take(item)
+                self.evidence.tracker.take(item)
             case Verdict():
                 self._take_verdict(item)
             case Order():
-                self._docket.clear()
-                self._pilot.take(item, self.evidence, interlocks)
+                self._cases.clear()
+                self._motion.take(item, self.evidence, interlocks)
             case Battery():
                 interlocks.take_battery(now, item, self.settings)
             case EmergencyStop(asserted):
@@ -151,9 +174,9 @@ class Arbiter:
                 interlocks.take_override(now, asserted)
             case Restore(latches):
                 interlocks.restore(latches)
-                self._pilot.wandering &= not interlocks.told_to_stop
+                self._motion.wandering &= not interlocks.told_to_stop
             case Handover():
-                self._pilot.wandering &= item.wandering
+                self._motion.wandering &= item.wandering
                 take_over(item, self.evidence)
             case Startup(waiting_for):
                 interlocks.waiting_for = waiting_for
@@ -162,13 +185,13 @@ class Arbiter:
             case Change(values):
                 self._change(values)
             case Reset():
-                self._pilot.wandering &= not interlocks.latches
+                self._motion.wandering &= not interlocks.latches
                 if interlocks.reset(now, self.settings):
-                    self.evidence.chart.reset()
-                    self._docket.clear()
+                    self.evidence.hazard_map.reset()
+                    self._cases.clear()
             case Release(drop):
-                self._docket.release(self.evidence)
-                self.evidence.chart.release(self.evidence.odometer.place, drop=drop)
+                self._cases.release(self.evidence)
+                self.evidence.hazard_map.release(self.evidence.tracker.place, drop=drop)
                 self._tell("released", "the operator calls the way ahead harmless")
 
     def _take_command(self, velocity: Velocity) -> None:
@@ -181,27 +204,29 @@ class Arbiter:
     def _take_judgment(self, given: Judgment) -> None:
         if judgment := self.evidence.take(given):
             self._user_rules.see(self._now, judgment)
-            self._contacts.take(judgment, self.evidence, self.interlocks)
+            self._impacts.take(judgment, self.evidence, self.interlocks)
 
     def _take_verdict(self, verdict: Verdict) -> None:
-        cause = self._docket.take(verdict, self.settings.habits)
+        cause = self._cases.take(verdict, self.settings.habits)
         if cause is None or verdict.answer == Skill.ASK_OPERATOR:
             return
         if cause.rule:
             self._user_rules.answer(self._now, cause.rule, verdict.answer)
         if cause.labels:
             return
-        self._headway.try_again()
+        self._stuck.try_again()
         if verdict.answer == HabitAnswer.RELEASE:
-            self.evidence.chart.waive(waiver_for(cause.sensor, self.evidence))
+            self.evidence.hazard_map.release_by_habit(
+                habit_release_for(cause.sensor, self.evidence)
+            )
         else:
-            manoeuvre = self._pilot.begin(verdict.answer, [Skill(verdict.answer)], self.evidence)
+            manoeuvre = self._motion.begin(verdict.answer, [Skill(verdict.answer)], self.evidence)
             manoeuvre.overrules_camera = (
                 verdict.answer == Skill.CREEP
                 and cause.kind is CaseKind.BLOCKED
                 and verdict.by is not Decider.FALLBACK
             )
-            self._docket.follow(manoeuvre)
+            self._cases.follow(manoeuvre)
 
     def _change(self, values: dict[str, object]) -> None:
         try:
@@ -212,10 +237,10 @@ class Arbiter:
         self.settings = settings
         self.evidence.configure(settings)
         if "mode" in values:
-            self._pilot.interrupt("was ended by a change of mode", self.evidence)
-            self._docket.clear()
-            self._pilot.wandering = settings.mode is Mode.AUTO
-            self.interlocks.awaits_zero &= not self._pilot.wandering
+            self._motion.interrupt("was ended by a change of mode", self.evidence)
+            self._cases.clear()
+            self._motion.wandering = settings.mode is Mode.AUTO
+            self.interlocks.awaits_zero &= not self._motion.wandering
         self._tell("changed", ", ".join(f"{name}: {value}" for name, value in values.items()))
 
     def _fire_user_rules(self) -> None:
@@ -225,61 +250,61 @@ class Arbiter:
                 self._tell(rule.event or name, f"rule {name}")
             elif rule.consequence is Consequence.CALL and mode is not Mode.OBSERVE:
                 self._calls.append(rule.service)
-            elif rule.consequence is Consequence.SKILLS and self._pilot.may_move(mode):
-                self._pilot.begin(name, rule.skills, self.evidence)
+            elif rule.consequence is Consequence.SKILLS and self._motion.may_move(mode):
+                self._motion.begin(name, rule.skills, self.evidence)
         if self._user_rules.state != state:
             self._tell("state", self._user_rules.state)
 
     def _decide(self) -> None:
-        now, pilot, mode = self._now, self._pilot, self.settings.mode
+        now, motion, mode = self._now, self._motion, self.settings.mode
         is_commanded = now - self._commanded_at <= self.settings.cmd_vel.timeout
         command = self._command if is_commanded else Velocity()
-        wanted = pilot.wanted(command, self.evidence, self.interlocks, self.decision)
-        if wanted.y and self.settings.robot.drive is not Drive.OMNIDIRECTIONAL:
+        wanted = motion.wanted(command, self.evidence, self.interlocks, self.decision)
+        if wanted.y and self.settings.robot.drive is not DriveType.OMNIDIRECTIONAL:
             # The base ignores it, and a path checked with it would be the wrong path.
             wanted = Velocity(wanted.x, 0.0, wanted.turn)
-        skill = pilot.manoeuvre
+        skill = motion.manoeuvre
         situation = Situation(
             now,
             wanted,
             self.evidence,
             self.interlocks,
             self._user_rules,
-            self._governor.doubted_since,
+            self._limiter.doubted_since,
             bad_command=self._bad_command if is_commanded else "",
-            explores=mode is Mode.AUTO and bool(pilot.doing) and not (skill and skill.reverses),
+            explores=mode is Mode.AUTO and bool(motion.doing) and not (skill and skill.reverses),
             creeping=bool(skill and skill.name == Skill.CREEP),
             camera_overruled=bool(skill and skill.overrules_camera),
         )
-        governed = self._governor.govern(situation)
-        if is_commanded or pilot.doing or self.interlocks.latches or self.interlocks.wiring_fault:
+        limited = self._limiter.limit(situation)
+        if is_commanded or motion.doing or self.interlocks.latches or self.interlocks.wiring_fault:
             self._active_at = now
-        self.decision = self._explained(wanted, command, governed)
-        self._contacts.follow(self.decision)
-        if near_miss := self._near_misses.watch(situation, governed.allowed):
+        self.decision = self._explained(wanted, command, limited)
+        self._impacts.follow(self.decision)
+        if near_miss := self._near_misses.watch(situation, limited.allowed):
             self.interlocks.take_near_miss(now, near_miss, self.settings)
         if mode is not Mode.OBSERVE:
-            self._raise_cases(situation, governed)
+            self._raise_cases(situation, limited)
 
-    def _raise_cases(self, situation: Situation, governed: Governed) -> None:
+    def _raise_cases(self, situation: Situation, limited: LimitedVelocity) -> None:
         stopped = self.decision.action is Action.STOP
-        is_held = stopped and governed.found[0].rule.effect is Effect.BRAKE
-        stuck = self._headway.trouble(self.decision, is_held, self.evidence)
-        if stuck and not self._pilot.follows_order:
-            self._pilot.interrupt("made no headway", self.evidence)
-        cause = find_cause(situation, governed.found, stuck)
-        busy = self._pilot.manoeuvre is not None
-        steers = self._pilot.may_move(self.settings.mode)
-        self._docket.advance(cause, self.evidence, self._user_rules.state, busy=busy, steers=steers)
+        is_held = stopped and limited.found[0].rule.effect is Effect.BRAKE
+        stuck = self._stuck.trouble(self.decision, is_held, self.evidence)
+        if stuck and not self._motion.follows_order:
+            self._motion.interrupt("made no headway", self.evidence)
+        cause = find_cause(situation, limited.found, stuck)
+        busy = self._motion.manoeuvre is not None
+        steers = self._motion.may_move(self.settings.mode)
+        self._cases.advance(cause, self.evidence, self._user_rules.state, busy=busy, steers=steers)
 
-    def _explained(self, wanted: Velocity, command: Velocity, governed: Governed) -> Decision:
-        allowed, mode = governed.allowed, self.settings.mode
-        ruling = governed.found[0] if governed.found and governed.found[0].limit.scale < 1 else None
+    def _explained(self, wanted: Velocity, command: Velocity, limited: LimitedVelocity) -> Decision:
+        allowed, mode = limited.allowed, self.settings.mode
+        ruling = limited.found[0] if limited.found and limited.found[0].limit.scale < 1 else None
         if ruling:
             action = Action.STOP if ruling.limit.scale == 0 else Action.SLOW
             reason = ruling.limit.reason
         elif wanted.is_zero:
-            action, reason = Action.IDLE, "waiting" if self._pilot.doing else "no motion is wanted"
+            action, reason = Action.IDLE, "waiting" if self._motion.doing else "no motion is wanted"
         else:
             action, reason = Action.GO, "the way is clear"
         is_halted = ruling is not None and ruling.rule.effect is Effect.HALT
@@ -294,7 +319,7 @@ class Arbiter:
             sensor=ruling.limit.sensor if ruling else "",
             confidence=ruling.limit.confidence if ruling else 1.0,
             reason=reason,
-            manoeuvre=self._pilot.doing,
+            manoeuvre=self._motion.doing,
             state=self._user_rules.state,
             overridden=self.interlocks.overridden,
             latches=tuple(self.interlocks.latches),

@@ -17,9 +17,9 @@ import sys
 from dataclasses import asdict
 from pathlib import Path
 
-from ..learning.adapting import Adaptation, Course, Marks, teach
+from ..learning.adapting import Adaptation, Dataset, TrialScores, fine_tune
 from ..learning.model_folder import new_model_folder
-from ..recording.drives import open_drive
+from ..recording.replay.opening import open_drive
 from ..settings import load_settings
 
 LABELLED = {
@@ -66,19 +66,19 @@ def run(options: argparse.Namespace) -> int:
     folder, progress = options.out.expanduser().absolute(), _Progress()
     settings = load_settings(options.config) if options.config else None
     topics = {key: getattr(options, key) for key in ("namespace", "commands", "odometry")}
-    course = Course(options.camera)
+    dataset = Dataset(options.camera)
     try:
         with new_model_folder(folder, options.replace) as scratch:
             for path in options.drives:
                 with open_drive(path, settings, judges_frames=False, **topics) as drive:
-                    course.read(drive, settings or drive.settings, progress)
-            adaptation = teach(course, scratch, progress)
+                    dataset.read(drive, settings or drive.settings, progress)
+            adaptation = fine_tune(dataset, scratch, progress)
             if adaptation.objections:
                 raise _NotOfferedError
     except _NotOfferedError:
         pass
     show = _as_json if options.json else _as_text
-    print(show(course, adaptation, folder))
+    print(show(dataset, adaptation, folder))
     return int(bool(adaptation.objections))
 
 
@@ -92,46 +92,46 @@ class _Progress:
             print(f"{doing}: {share:.0%}", file=sys.stderr, flush=True)
 
 
-def _as_json(course: Course, adaptation: Adaptation, folder: Path) -> str:
+def _as_json(dataset: Dataset, adaptation: Adaptation, folder: Path) -> str:
     result = {
         "model": None if adaptation.objections else str(folder),
-        "camera": course.camera,
-        "metres": round(course.metres, 1),
-        "frames": course.frames,
-        "labelled": {key: course.labelled[key] for key in LABELLED},
-        "left_out": {key: course.left_out[key] for key in LEFT_OUT},
+        "camera": dataset.camera,
+        "metres": round(dataset.metres, 1),
+        "frames": dataset.frames,
+        "labelled": {key: dataset.labelled[key] for key in LABELLED},
+        "left_out": {key: dataset.left_out[key] for key in LEFT_OUT},
         "before": asdict(adaptation.before),
         "after": asdict(adaptation.after),
         "objections": adaptation.objections,
-        "notes": course.notes,
+        "notes": dataset.notes,
     }
     return json.dumps(result, indent=2)
 
 
-def _as_text(course: Course, adaptation: Adaptation, folder: Path) -> str:
-    lines = [f"{course.metres:.0f} m of driving, with {course.frames} frames. Of those used,"]
-    lines += [f"{course.labelled[key]:6} {words}" for key, words in LABELLED.items()]
-    if course.left_out:
+def _as_text(dataset: Dataset, adaptation: Adaptation, folder: Path) -> str:
+    lines = [f"{dataset.metres:.0f} m of driving, with {dataset.frames} frames. Of those used,"]
+    lines += [f"{dataset.labelled[key]:6} {words}" for key, words in LABELLED.items()]
+    if dataset.left_out:
         lines.append("Left out as doubtful:")
-        lines += [f"{count:6} {LEFT_OUT[key]}" for key, count in course.left_out.most_common()]
+        lines += [f"{count:6} {LEFT_OUT[key]}" for key, count in dataset.left_out.most_common()]
     lines += ["", "before   after"]
     for key, words in MARKS.items():
         lines.append(f"{_share(adaptation.before, key)}  {_share(adaptation.after, key)}  {words}")
-    lines += ["", *(f"Note: {note}." for note in course.notes)]
+    lines += ["", *(f"Note: {note}." for note in dataset.notes)]
     if adaptation.objections:
         return "\n".join([*lines, f"No model is offered: {'; '.join(adaptation.objections)}."])
-    swap = f"  ros2 param set /camera_judge sensors.{course.camera}.model"
+    swap = f"  ros2 param set /camera_judge sensors.{dataset.camera}.model"
     return "\n".join(
         [
             *lines,
             f"The model is in {folder}. To use it now, and to go back:",
             f"{swap} {shlex.quote(str(folder))}",
-            f"{swap} {shlex.quote(course.model_in_use)}",
+            f"{swap} {shlex.quote(dataset.model_in_use)}",
             "To keep it, name it as the camera's `model` in the robot file.",
         ]
     )
 
 
-def _share(marks: Marks, key: str) -> str:
+def _share(marks: TrialScores, key: str) -> str:
     share = getattr(marks, key)
     return f"{'-':>6}" if share is None else f"{share:6.1%}"

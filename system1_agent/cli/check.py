@@ -10,7 +10,7 @@ import sys
 import yaml
 
 from ..settings import load_settings
-from ..survey.guard_problems import guard_problems
+from ..setup.guard_problems import guard_problems
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

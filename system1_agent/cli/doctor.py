@@ -14,9 +14,9 @@ from pathlib import Path
 
 from ..deliberation.text import printable
 from ..settings import load_settings
-from ..survey.checkup import find_problems, needed_topics
-from ..survey.draft_text import GUESS
-from ..survey.problem import warning
+from ..setup.doctor import find_problems, needed_topics
+from ..setup.draft_text import GUESS
+from ..vocabulary import warning
 from .listening import add_listening_arguments, hear_robot, progress
 from .remaps import add_remap_argument, remaps_of
 

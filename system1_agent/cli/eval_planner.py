@@ -12,8 +12,8 @@ import sys
 from dataclasses import asdict
 from typing import Any
 
-from ..deliberation.backends import INSTALL
-from ..deliberation.consultation import PlannerError
+from ..deliberation.planner.backends import INSTALL
+from ..deliberation.planner.request import PlannerError
 from ..learning.holdout import interval
 from ..learning.planner_score import Answered, ask_all, load_cases, rivals, score
 from ..settings.fields import build, plain
@@ -50,7 +50,7 @@ def run(options: argparse.Namespace) -> int:
 
 
 async def _evaluate(settings: PlannerSettings, limit: int | None) -> dict[str, Any]:
-    from ..deliberation.planner import Planner
+    from ..deliberation.planner.planner import Planner
 
     planner = Planner(settings)
     await planner.warm_up()

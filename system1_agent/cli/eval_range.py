@@ -27,14 +27,14 @@ def run(options: argparse.Namespace) -> int:
     log = range_scoring.range_log(table, options.column, options.truth, options.rate)
     said = range_scoring.judged(log, min_range=options.min_range, max_range=options.max_range)
     scores = range_scoring.beside_baselines(log, said)
-    lines = [f"{len(log.times)} readings", "", f"{'':16}phantoms  misses   lag (s)  broken"]
+    lines = [f"{len(log.times)} readings", "", f"{'':16}false echoes  misses   lag (s)  broken"]
     for name, score in scores.items():
         lag = "-" if score.lag is None else f"{score.lag:.2f}"
-        counts = f"{score.phantoms:8}{score.misses:8}{lag:>10}{score.broken:8}"
+        counts = f"{score.phantoms:12}{score.misses:8}{lag:>10}{score.broken:8}"
         lines.append(f"{name.replace('_', ' '):16}{counts}")
     lines += [
         "",
-        f"A phantom is a sure obstacle under {NEAR} m while the truth is beyond {FAR} m.",
+        f"A false echo is a sure obstacle under {NEAR} m while the truth is beyond {FAR} m.",
         f"A miss is a reading without one while the truth is under {CLOSE} m.",
     ]
     figures = {

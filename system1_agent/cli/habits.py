@@ -10,8 +10,8 @@ import json
 from datetime import datetime, timezone
 from pathlib import Path
 
-from ..deliberation.habits.habit import Habit, Standing
-from ..deliberation.habits.store import FILE_NAME, Store
+from ..deliberation.memory.habit import Habit, Standing
+from ..deliberation.memory.habit_store import FILE_NAME, HabitStore
 from ..deliberation.text import shorten
 from ..recording.storage import storage_folder
 from ..settings import load_settings
@@ -37,7 +37,7 @@ def run(options: argparse.Namespace) -> int:
         raise InputError("forget takes either the ids of habits or --all")
     if options.ids and not forgets:
         raise InputError("only forget takes ids")
-    store = Store(_file(options), PATIENCE)
+    store = HabitStore(_file(options), PATIENCE)
     habits = store.load()
     if options.ids:
         if missing := sorted(set(options.ids) - {habit.id for habit in habits}):

@@ -8,8 +8,8 @@ import argparse
 import json
 from pathlib import Path
 
-from ..survey.draft import draft
-from ..survey.heard import TELLING_TYPES
+from ..setup.draft import draft
+from ..setup.graph_sample import telling_types
 from ..vocabulary import InputError
 from .listening import add_listening_arguments, hear_robot, progress
 
@@ -28,12 +28,12 @@ def run(options: argparse.Namespace) -> int:
         hint = "name another file" if file.suffix in (".yaml", ".yml") else "a bag goes after --bag"
         raise InputError(f"{file} exists, and is left as it is; {hint}")
     if options.bag:
-        from ..survey.bags import hear_bag
+        from ..setup.bags import hear_bag
 
         progress(f"Reading {options.bag}")
         heard = hear_bag(options.bag, options.namespace)
     else:
-        heard = hear_robot(options, lambda heard: heard.of_type(TELLING_TYPES))
+        heard = hear_robot(options, lambda heard: heard.of_type(telling_types()))
     text, settings, guesses, notes = draft(heard)
     try:
         with file.open("x", encoding="utf-8") as stream:

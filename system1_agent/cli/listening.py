@@ -4,8 +4,8 @@ import argparse
 import sys
 from collections.abc import Callable, Iterable
 
-from ..survey.heard import Heard, HeardTopic
-from ..vocabulary import InputError
+from ..setup.graph_sample import GraphSample
+from ..vocabulary import InputError, TopicSample
 
 MAX_SECONDS = 120
 
@@ -20,17 +20,17 @@ def add_listening_arguments(parser: argparse.ArgumentParser) -> None:
 
 def hear_robot(
     options: argparse.Namespace,
-    wanted: Callable[[Heard], Iterable[HeardTopic]],
+    wanted: Callable[[GraphSample], Iterable[TopicSample]],
     remaps: Iterable[tuple[str, str]] = (),
     use_sim_time: bool | None = None,
-) -> Heard:
+) -> GraphSample:
     if not 0 < options.listen <= MAX_SECONDS:
         raise InputError(f"--listen must be above 0 and at most {MAX_SECONDS}")
     try:
-        from ..nodes.listener import listen
+        from ..nodes.clients.listener import listen
     except ImportError as error:
         raise InputError(f"a live robot needs ROS 2: source its setup.bash ({error})") from None
-    heard = Heard(f"/{options.namespace.strip('/')}".rstrip("/"), remaps=dict(remaps))
+    heard = GraphSample(f"/{options.namespace.strip('/')}".rstrip("/"), remaps=dict(remaps))
     progress(f"Listening for {options.listen:g} s")
     listen(heard, options.listen, wanted, use_sim_time)
     return heard

@@ -9,9 +9,9 @@ from collections.abc import Iterable, Iterator
 from time import monotonic
 from typing import TypeVar
 
-from ..recording.digest import Digest
-from ..recording.drives import open_drive
-from ..recording.moments import Drive
+from ..recording.moments import Recording
+from ..recording.replay.opening import open_drive
+from ..recording.replay.summary import DriveSummary
 from ..settings import Settings, load_settings
 from ..vocabulary import InputError
 from .up import overrides_from
@@ -41,7 +41,7 @@ def add_recording_arguments(parser: argparse.ArgumentParser) -> None:
     bags.add_argument("--odometry", default="", metavar="TOPIC", help="(default: odom)")
 
 
-def open_recording(options: argparse.Namespace) -> tuple[Drive, Settings | None]:
+def open_recording(options: argparse.Namespace) -> tuple[Recording, Settings | None]:
     """With the other settings that a trace is to be tried with, if any."""
     if options.start >= options.end:
         raise InputError("--from must come before --to")
@@ -56,13 +56,13 @@ def open_recording(options: argparse.Namespace) -> tuple[Drive, Settings | None]
     return drive, settings or (drive.settings.changed(changed) if changed else None)
 
 
-def check_not_empty(drive: Drive, digest: Digest) -> None:
-    if not digest.steps:
-        why = f"it ends at {digest.at:.1f} s" if digest.start else "; ".join(drive.notes)
+def check_not_empty(drive: Recording, summary: DriveSummary) -> None:
+    if not summary.steps:
+        why = f"it ends at {summary.at:.1f} s" if summary.start else "; ".join(drive.notes)
         raise InputError(f"{drive.path} has nothing to replay{f': {why}' * bool(why)}")
 
 
-def with_progress(drive: Drive, items: Iterable[T]) -> Iterator[T]:
+def with_progress(drive: Recording, items: Iterable[T]) -> Iterator[T]:
     is_terminal = sys.stderr.isatty()
     told_at = began = monotonic()
     try:

@@ -16,13 +16,13 @@ import json
 from collections.abc import Iterator
 
 from ..deliberation.text import shorten
-from ..recording.differences import Differences
-from ..recording.digest import Digest
-from ..recording.figures import figures
-from ..recording.incidents import Hearing
-from ..recording.moments import Drive
-from ..recording.rerun import changes, rerun
-from ..recording.wording import lasted, span
+from ..recording.moments import Recording
+from ..recording.replay.differences import Differences
+from ..recording.replay.figures import figures
+from ..recording.replay.incidents import CaseRecord
+from ..recording.replay.rerun import changes, rerun
+from ..recording.replay.summary import DriveSummary
+from ..recording.replay.wording import lasted, span
 from ..vocabulary import Decision
 from .recordings import add_recording_arguments, check_not_empty, open_recording, with_progress
 
@@ -36,61 +36,61 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(options: argparse.Namespace) -> int:
     drive, other = open_recording(options)
-    digest = Digest(options.start, options.end)
+    summary = DriveSummary(options.start, options.end)
     differences = Differences(exactly=other is None) if drive.kind == "trace" else None
     with drive:
         pairs = rerun(drive, other) if differences else ((moment, None) for moment in drive)
         for recorded, again in with_progress(drive, pairs):
-            if digest.take(recorded) and differences:
+            if summary.take(recorded) and differences:
                 step, is_after = (again.step, again.after_damage) if again else (None, False)
-                differences.take(digest.at, recorded.step, step, after_damage=is_after)
-            if digest.at > options.end:
+                differences.take(summary.at, recorded.step, step, after_damage=is_after)
+            if summary.at > options.end:
                 break
-    check_not_empty(drive, digest)
+    check_not_empty(drive, summary)
     changed = changes(drive.settings, other) if other else {}
     if options.json:
-        print(json.dumps(figures(drive, digest, differences), indent=2))
+        print(json.dumps(figures(drive, summary, differences), indent=2))
     else:
-        lines = [*_overview(drive, digest), *([] if other else _incidents(digest))]
+        lines = [*_overview(drive, summary), *([] if other else _incidents(summary))]
         for line in lines + list(_differences(differences, changed) if differences else []):
             print(_printable(line))
     return int(bool(differences and differences.exactly and differences.differing))
 
 
-def _overview(drive: Drive, digest: Digest) -> Iterator[str]:
-    began = f" from {digest.began:%Y-%m-%d %H:%M:%S} UTC" if digest.began else ""
+def _overview(drive: Recording, summary: DriveSummary) -> Iterator[str]:
+    began = f" from {summary.began:%Y-%m-%d %H:%M:%S} UTC" if summary.began else ""
     yield f"{drive.kind} {drive.path}"
-    yield f"{span(digest.duration)}{began}, {digest.distance:.1f} m"
-    yield ", ".join(f"{action} {span(seconds)}" for action, seconds in digest.seconds.items())
+    yield f"{span(summary.duration)}{began}, {summary.distance:.1f} m"
+    yield ", ".join(f"{action} {span(seconds)}" for action, seconds in summary.seconds.items())
     yield from (f"note: {note}" for note in drive.notes)
 
 
-def _incidents(digest: Digest) -> Iterator[str]:
-    incidents = digest.incidents
+def _incidents(summary: DriveSummary) -> Iterator[str]:
+    incidents = summary.incidents
     shown = list(incidents.kept)[-MAX_LINES:]
     cut = f"; the last {len(shown)} follow" if len(shown) < incidents.count else ""
     yield from ("", f"stops: {incidents.stops}, cases: {incidents.cases}{cut}")
     for each in shown:
         if each.is_stop:
             yield f"{each.at:8.1f} s  stop {lasted(each)}: {each.decision.reason}"
-        for hearing in each.hearings:
-            yield f"{hearing.at:8.1f} s  case: {hearing.case.summary}"
-            yield f"{'':18}{_verdict(hearing)}"
-    if digest.causes:
+        for record in each.records:
+            yield f"{record.at:8.1f} s  case: {record.case.summary}"
+            yield f"{'':18}{_verdict(record)}"
+    if summary.causes:
         yield from ("", f"{'commonest causes':36}{'stopped':>12}{'slowed':>12}")
-    for cause in digest.causes[:8]:
+    for cause in summary.causes[:8]:
         name = f"{cause.rule} ({cause.sensor})" if cause.sensor else cause.rule
         yield f"  {name:34}{span(cause.stopped):>12}{span(cause.slowed):>12}"
-    if digest.events:
-        counts = (f"{name} {count}" for name, count in digest.events.most_common(8))
+    if summary.events:
+        counts = (f"{name} {count}" for name, count in summary.events.most_common(8))
         yield from ("", f"events: {', '.join(counts)}")
 
 
-def _verdict(hearing: Hearing) -> str:
-    if hearing.verdict is None or hearing.is_withdrawn:
-        return "withdrawn" if hearing.is_withdrawn else "no verdict"
-    outcomes = "".join(f"; outcome: {outcome.result}" for outcome in hearing.outcomes)
-    return f"{hearing.verdict.answer}, by the {hearing.verdict.by}{outcomes}"
+def _verdict(record: CaseRecord) -> str:
+    if record.verdict is None or record.is_withdrawn:
+        return "withdrawn" if record.is_withdrawn else "no verdict"
+    outcomes = "".join(f"; outcome: {outcome.result}" for outcome in record.outcomes)
+    return f"{record.verdict.answer}, by the {record.verdict.by}{outcomes}"
 
 
 def _differences(found: Differences, changed: dict[str, object]) -> Iterator[str]:
@@ -106,6 +106,8 @@ def _differences(found: Differences, changed: dict[str, object]) -> Iterator[str
         cut = f" (the first {MAX_LINES} are listed)" * (found.stretches > MAX_LINES)
         stretches = f"{found.stretches} stretch{'es' * (found.stretches > 1)}"
         yield f"{found.differing:,} of {found.compared:,} decisions differ, in {stretches}{cut}."
+        if found.exactly:
+            yield "Another version of the arbiter may have written the trace."
     elif found.rounded:
         yield f"All {found.compared:,} decisions are the same, {found.rounded:,} but for rounding."
     else:

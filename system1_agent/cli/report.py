@@ -11,10 +11,10 @@ import argparse
 import json
 from pathlib import Path
 
-from ..recording.figures import figures
-from ..recording.report import Report
-from ..recording.rerun import rerun
-from ..recording.wording import span
+from ..recording.replay.figures import figures
+from ..recording.replay.rerun import rerun
+from ..recording.replay.wording import span
+from ..recording.report import ReportPage
 from ..vocabulary import InputError
 from .recordings import add_recording_arguments, check_not_empty, open_recording, with_progress
 
@@ -34,19 +34,21 @@ def run(options: argparse.Namespace) -> int:
         raise InputError(f"--out takes a file whose name ends in .html, not {out}")
     drive, other = open_recording(options)
     with drive:
-        report, moments = Report(drive, options.start, options.end), iter(drive)
+        report, moments = ReportPage(drive, options.start, options.end), iter(drive)
         if other:
             drive.note("the decisions are those of other settings, on the drive as it was recorded")
             report.settings, moments = other, (again for _, again in rerun(drive, other) if again)
         for moment in with_progress(drive, moments):
             report.take(moment)
-            if report.digest.at > options.end + LAST_FRAMES:
+            if report.summary.at > options.end + LAST_FRAMES:
                 break
-    digest, incidents = report.digest, report.digest.incidents
-    check_not_empty(drive, digest)
+    summary, incidents = report.summary, report.summary.incidents
+    check_not_empty(drive, summary)
     report.write(out)
     if options.json:
-        print(json.dumps({"report": str(out), **figures(drive, digest)}, indent=2))
+        print(json.dumps({"report": str(out), **figures(drive, summary)}, indent=2))
     else:
-        print(f"{out}: {span(digest.duration)}, stops: {incidents.stops}, cases: {incidents.cases}")
+        print(
+            f"{out}: {span(summary.duration)}, stops: {incidents.stops}, cases: {incidents.cases}"
+        )
     return 0

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from ..deliberation.text import shorten
-from ..learning.confidence import Outcomes
+from ..learning.confidence import Predictions
 from ..learning.confidence_picture import confidence_picture
 from ..vocabulary import InputError
 
@@ -42,7 +42,7 @@ def positive(text: str) -> float:
 
 
 def print_score(
-    options: argparse.Namespace, figures: dict[str, Any], lines: list[str], outcomes: Outcomes
+    options: argparse.Namespace, figures: dict[str, Any], lines: list[str], outcomes: Predictions
 ) -> None:
     """Prints `figures` with --json and `lines` without, each with what the confidence is worth."""
     proposal = outcomes.propose(options.miss_rate) if outcomes.hazard.any() else None

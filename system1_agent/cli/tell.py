@@ -13,15 +13,15 @@ import json
 import sys
 from dataclasses import asdict
 
-from ..deliberation.missions.commands import Commands, Drive
-from ..deliberation.missions.mission import Outcome
-from ..deliberation.missions.word_list import WordList
+from ..deliberation.commands.parser import CommandParser, MotionCommand
+from ..deliberation.commands.word_list import WordList
+from ..deliberation.missions.mission import MissionOutcome
 from ..deliberation.text import printable
 from ..settings import load_settings
 from ..vocabulary import InputError, Move
 
 LONGEST_REPLY = 20_000
-_EXIT_CODES = {Outcome.DONE: 0, Outcome.UNCLEAR: 3}
+_EXIT_CODES = {MissionOutcome.DONE: 0, MissionOutcome.UNCLEAR: 3}
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -45,13 +45,13 @@ def run(options: argparse.Namespace) -> int:
     if not 0 < options.wait <= 3600:
         raise InputError("--wait must be above 0 and at most 3600")
     additions = load_settings(options.config).missions.words if options.config else {}
-    is_stop = Commands(WordList(additions)).understand(text) == Drive(Move.STOP)
+    is_stop = CommandParser(WordList(additions)).understand(text) == MotionCommand(Move.STOP)
     try:
-        from ..nodes.teller import Teller
+        from ..nodes.clients.operator_client import OperatorClient
     except ImportError as error:
         raise InputError(f"needs ROS 2 and this package's colcon build ({error})") from None
-    with Teller(options.namespace, options.wait) as teller:
-        result = teller.stop() if is_stop else teller.tell(text, _show, options.question)
+    with OperatorClient(options.namespace, options.wait) as client:
+        result = client.stop() if is_stop else client.tell(text, _show, options.question)
     if options.json:
         print(json.dumps(asdict(result)))
     else:

@@ -13,7 +13,7 @@ from ..learning.camera_scores import HEADINGS, LEGEND, table_row
 from ..learning.camera_training import train_camera
 from ..learning.model_folder import new_model_folder
 from ..perception.camera.sectors import is_about_driving
-from ..perception.model import Model
+from ..perception.models.model import Model
 from .scoring import skipped_lines
 
 

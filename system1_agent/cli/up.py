@@ -6,8 +6,8 @@ example: system1 up robot.yaml --namespace robot1 --set mode=observe --remap cmd
 import argparse
 import importlib.util
 
-from ..nodes.processes import processes
-from ..nodes.supervisor import supervise
+from ..nodes.startup.processes import processes
+from ..nodes.startup.supervisor import supervise
 from ..settings.robot_file import parse_yaml
 from ..vocabulary import InputError
 from .remaps import add_remap_argument, remaps_of

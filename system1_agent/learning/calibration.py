@@ -5,10 +5,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+Array = NDArray[Any]
 _TEMPERATURES = np.geomspace(0.05, 50, 241)
 
 
-def softmax(logits: ArrayLike) -> NDArray[Any]:
+def softmax(logits: ArrayLike) -> Array:
     values = np.asarray(logits, dtype=np.float64)
     odds = np.exp(values - values.max(axis=-1, keepdims=True))
     return np.asarray(odds / odds.sum(axis=-1, keepdims=True))

@@ -10,15 +10,15 @@ from pathlib import Path
 
 import numpy as np
 
-from ..perception.camera import CameraJudge
+from ..perception.camera.judge import CameraJudge
 from ..perception.camera.sectors import is_about_driving
+from ..perception.camera.settings import CameraSettings
 from ..perception.camera.view import SECTORS, View
-from ..perception.manifest import load_manifest
-from ..settings.camera import CameraSettings
+from ..perception.models.manifest import load_manifest
 from ..settings.fields import suggestion
 from ..settings.rules import ConfidenceSettings
 from ..vocabulary import Finding, ImageReading, InputError, Judgment, Mount, Status
-from .confidence import Outcomes
+from .confidence import Predictions
 from .holdout import balanced_accuracy
 from .photos import find_photos, readable
 from .surfaces import Frames, Surface
@@ -76,10 +76,10 @@ class LabelScore:
         return cls(*zip(*rows, strict=True))
 
     @property
-    def outcomes(self) -> Outcomes:
+    def outcomes(self) -> Predictions:
         """Where no label is `free`, every mistake counts as a miss."""
         truth = np.array(self.truth)
-        return Outcomes(self.confidence, truth == np.array(self.said), truth != "free")
+        return Predictions(self.confidence, truth == np.array(self.said), truth != "free")
 
     def figures(self) -> dict[str, float]:
         return {

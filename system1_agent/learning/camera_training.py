@@ -10,18 +10,18 @@ import numpy as np
 import onnx
 from onnx import TensorProto, helper, numpy_helper
 
-from ..perception.camera import shipped_model
+from ..perception.camera.images import Picture
 from ..perception.camera.judge import confidence_limit
 from ..perception.camera.sectors import is_about_driving
-from ..perception.images import Picture
-from ..perception.manifest import MODEL_FILE, Output, save_manifest
-from ..perception.model import Model
+from ..perception.camera.shipped import shipped_model
+from ..perception.models.manifest import MODEL_FILE, Output, save_manifest
+from ..perception.models.model import Model
 from ..vocabulary import InputError
-from .calibration import fit_temperature, softmax
+from .calibration import Array, fit_temperature, softmax
 from .camera_scores import LabelScore
 from .holdout import block_folds
 from .landmarks import choose_landmarks, familiar_within, from_nearest
-from .logistic import Array, Linear, fit_logistic
+from .logistic import Linear, fit_logistic
 from .photos import find_photos, readable
 
 LEAST_PHOTOS = 5  # of each label: one for each block
@@ -31,13 +31,13 @@ COMPONENTS, COMPONENT_SAMPLES = 256, 600
 
 
 @dataclass(frozen=True)
-class Trained:
+class TrainedClassifier:
     photos: dict[str, int]  # for each label
     held_out: LabelScore
     skipped: list[str]
 
 
-def train_camera(photos_folder: str | Path, model_folder: str | Path) -> Trained:
+def train_camera(photos_folder: str | Path, model_folder: str | Path) -> TrainedClassifier:
     found, base = find_photos(Path(photos_folder)), Model(shipped_model())
     counts = Counter(photo.label for photo in found)
     _check_counts(photos_folder, counts)
@@ -82,7 +82,7 @@ def train_camera(photos_folder: str | Path, model_folder: str | Path) -> Trained
     )
     said = [labels[number] for number in chances.argmax(1)]
     score = LabelScore([photo.label for photo in photos], said, confidence.tolist())
-    return Trained(dict(counts), score, skipped)
+    return TrainedClassifier(dict(counts), score, skipped)
 
 
 def _check_counts(folder: str | Path, counts: Counter[str]) -> None:

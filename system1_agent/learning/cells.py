@@ -11,7 +11,6 @@ _TRUTHS = {"true": 1.0, "false": 0.0}
 _TYPOGRAPHY = str.maketrans("\u2212\u2013\u2019", "--'", "\u200b\ufeff")
 _CONTROLS = re.compile(r"\x1b\[[\d;]*m|[\x00-\x08\x0e-\x1f\x7f-\x9f]")
 _PLAIN = re.compile(r"[-+]?((\d+\.?\d*|\.\d+)(e[-+]?\d+)?|inf|infinity)", re.IGNORECASE)
-_ACCOUNTANTS_MINUS = re.compile(r"^\((\d.*)\)$|^(\d.*)-$")
 _GROUPED = {
     ".": re.compile(r"[-+]?[1-9]\d{0,2}([,' ]\d{3})+(\.\d*)?"),
     ",": re.compile(r"[-+]?[1-9]\d{0,2}([.' ]\d{3})+(,\d*)?"),
@@ -41,8 +40,7 @@ def number(cell: str, decimal_mark: str) -> float | None:
         return math.nan
     if cell.lower() in _TRUTHS:
         return _TRUTHS[cell.lower()]
-    text = unicodedata.normalize("NFKC", cell).lstrip("='").strip('"')
-    text = _ACCOUNTANTS_MINUS.sub(r"-\1\2", text)
+    text = unicodedata.normalize("NFKC", cell)
     scale = 100 if text.endswith("%") else 1
     text = text.removesuffix("%").rstrip()
     if _GROUPED[decimal_mark].fullmatch(text):

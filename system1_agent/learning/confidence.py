@@ -22,7 +22,7 @@ class Proposal:
     sure_missed: float  # of the hazards, missed at or above it
 
 
-class Outcomes:
+class Predictions:
     """For each judgment: its confidence, whether it was right, and whether a hazard was there.
 
     No threshold below `least` is proposed.

@@ -2,12 +2,12 @@
 
 from html import escape
 
-from .confidence import Outcomes
+from .confidence import Predictions
 
 _LEFT, _TOP, _SIDE = 70, 50, 400
 
 
-def confidence_picture(outcomes: Outcomes, title: str, threshold: float | None) -> str:
+def confidence_picture(outcomes: Predictions, title: str, threshold: float | None) -> str:
     parts = [
         '<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 520 520" font-family="sans-serif" '
         'font-size="13" text-anchor="middle"><rect width="520" height="520" fill="white"/>',

@@ -12,12 +12,13 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ..perception.imu import ImuJudge, WrongUnitError
 from ..perception.imu.filters import GRAVITY
 from ..perception.imu.impacts import HOLD
-from ..settings.imu import ImuSettings
+from ..perception.imu.judge import ImuJudge
+from ..perception.imu.settings import ImuSettings
+from ..perception.imu.units import WrongUnitError
 from ..vocabulary import ImuReading, InputError, Motion
-from .confidence import Outcomes
+from .confidence import Predictions
 from .log_times import LONGEST_GAP, log_times
 from .table import Table
 
@@ -34,7 +35,7 @@ class ImuLog(NamedTuple):
     windows: list[str]  # for each row, the collision that it belongs to, or ""
 
 
-class Said(NamedTuple):
+class ImuFinding(NamedTuple):
     label: str
     confidence: float
     reason: str = ""
@@ -65,10 +66,10 @@ def imu_log(table: Table, rate: float | None = None) -> ImuLog:
 
 def judged(
     logs: Sequence[ImuLog], settings: ImuSettings = DEFAULTS
-) -> tuple[list[list[Said]], ImuSettings]:
+) -> tuple[list[list[ImuFinding]], ImuSettings]:
     """Plays one robot's logs in order to one judge. The settings come back with their units."""
     judge, start = ImuJudge("imu", settings), 0.0
-    said: list[list[Said]] = []
+    said: list[list[ImuFinding]] = []
     for log in logs:
         said.append([])
         rows = zip(
@@ -77,26 +78,26 @@ def judged(
         for time, force, rates in rows:
             try:
                 judgment = judge.judge(ImuReading("imu", time, tuple(force), tuple(rates)), time)
-                said[-1].append(Said(judgment.label, judgment.confidence, judgment.reason))
+                said[-1].append(ImuFinding(judgment.label, judgment.confidence, judgment.reason))
             except InputError as error:
                 if isinstance(error, WrongUnitError) and _agrees(log, error):
                     return judged(logs, replace(settings, **error.remedy))
-                said[-1].append(Said(BROKEN, 1.0, str(error)))
+                said[-1].append(ImuFinding(BROKEN, 1.0, str(error)))
         start += log.times[-1] + LONGEST_GAP
     return said, settings
 
 
-def fixed_threshold(log: ImuLog, threshold: float, settings: ImuSettings) -> list[Said]:
+def fixed_threshold(log: ImuLog, threshold: float, settings: ImuSettings) -> list[ImuFinding]:
     """The usual way: an impact is a horizontal acceleration above a threshold in m/s²."""
     forces = log.forces * (GRAVITY if settings.acceleration_unit == "g" else 1)
     up = np.nanmedian(forces, axis=0)
     is_over = np.linalg.norm(np.cross(forces, up), axis=1) > threshold * np.linalg.norm(up)
     last_over = np.maximum.accumulate(np.where(is_over, log.times, -math.inf))
     labels = np.where(log.times - last_over <= HOLD, Motion.IMPACT.value, Motion.STEADY.value)
-    return [Said(label, 1.0) for label in labels.tolist()]
+    return [ImuFinding(label, 1.0) for label in labels.tolist()]
 
 
-def score_imu(log: ImuLog, said: Sequence[Said]) -> ImuScore:
+def score_imu(log: ImuLog, said: Sequence[ImuFinding]) -> ImuScore:
     onsets = [at for at, one in enumerate(said) if not at or one.label != said[at - 1].label]
     hit = [log.windows[at] for at in onsets if said[at].label == Motion.IMPACT]
     intervals = np.diff(log.times)
@@ -109,7 +110,7 @@ def score_imu(log: ImuLog, said: Sequence[Said]) -> ImuScore:
     )
 
 
-def imu_outcomes(logs: Sequence[ImuLog], said: Sequence[Sequence[Said]]) -> Outcomes:
+def imu_outcomes(logs: Sequence[ImuLog], said: Sequence[Sequence[ImuFinding]]) -> Predictions:
     """One for each collision and each other second: its surest impact, or its greatest doubt."""
     outcomes = []
     for log, of_log in zip(logs, said, strict=True):
@@ -120,7 +121,7 @@ def imu_outcomes(logs: Sequence[ImuLog], said: Sequence[Sequence[Said]]) -> Outc
             confidence = max(impacts) if impacts else min(one.confidence for one in judgments)
             collided = isinstance(span, str)
             outcomes.append((confidence, bool(impacts) == collided, collided))
-    return Outcomes(*np.array(outcomes).T)
+    return Predictions(*np.array(outcomes).T)
 
 
 def _axis(table: Table, prefixes: Sequence[str], axis: str) -> int:

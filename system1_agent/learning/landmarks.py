@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from .logistic import Array
+from .calibration import Array
 
 LANDMARKS = 64
 MARGIN = 1.2  # beyond the held-out examples' distance from the nearest landmark

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from ..perception.manifest import MANIFEST_FILE
+from ..perception.models.manifest import MANIFEST_FILE
 from ..vocabulary import InputError
 
 

@@ -13,7 +13,7 @@ from typing import NamedTuple
 import numpy as np
 from PIL import Image, ImageOps, UnidentifiedImageError
 
-from ..perception.images import MIN_SIDE, Picture
+from ..perception.camera.images import MIN_SIDE, Picture
 from ..vocabulary import InputError
 
 MAX_PHOTOS = 20_000

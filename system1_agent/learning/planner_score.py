@@ -11,9 +11,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from ..deliberation.case_prompt import Background, case_request
-from ..deliberation.consultation import Consult, PlannerError
-from ..deliberation.fallback import fallback_verdict
+from ..deliberation.deciders.case_prompt import Background, case_request
+from ..deliberation.deciders.fallback import fallback_verdict
+from ..deliberation.planner.request import Consult, PlannerError
 from ..vocabulary import Attempt, Case, CaseKind, Mode
 
 CASES_FILE = Path(__file__).with_name("planner_cases.jsonl")
@@ -28,7 +28,7 @@ class ScoredCase:
 
 
 @dataclass(frozen=True)
-class Score:
+class PlannerScore:
     """Shares of all the cases."""
 
     right: float
@@ -58,22 +58,22 @@ def _scored_case(record: dict[str, Any]) -> ScoredCase:
     )
 
 
-def score(cases: Sequence[ScoredCase], answers: Sequence[str]) -> Score:
+def score(cases: Sequence[ScoredCase], answers: Sequence[str]) -> PlannerScore:
     pairs = list(zip(cases, answers, strict=True))
-    return Score(
+    return PlannerScore(
         statistics.fmean(answer in one.right for one, answer in pairs),
         statistics.fmean(answer in one.harmful for one, answer in pairs),
     )
 
 
-def rivals(cases: Sequence[ScoredCase]) -> dict[str, Score]:
+def rivals(cases: Sequence[ScoredCase]) -> dict[str, PlannerScore]:
     """What needs no model. A model must also beat the best answer that is always the same."""
     skills = sorted({answer for one in cases for answer in one.case.answers})
     constant = {skill: score(cases, [skill] * len(cases)) for skill in skills}
     return {
         "fallback": score(cases, [fallback_verdict(one.case).answer for one in cases]),
         "best_constant": max(constant.values(), key=lambda one: one.right),
-        "chance": Score(
+        "chance": PlannerScore(
             statistics.fmean(len(one.right) / len(one.case.answers) for one in cases),
             statistics.fmean(len(one.harmful) / len(one.case.answers) for one in cases),
         ),

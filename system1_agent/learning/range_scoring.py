@@ -9,11 +9,11 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ..perception.ranger import UNCONFIRMED, USUAL_MIN_RANGE, RangeJudge
-from ..settings.rangers import RangeSettings
+from ..perception.ranger.judge import UNCONFIRMED, USUAL_MIN_RANGE, RangeJudge
+from ..perception.ranger.settings import RangeSettings
 from ..settings.rules import ConfidenceSettings
 from ..vocabulary import Finding, InputError, Mount, RangeReading
-from .confidence import Outcomes
+from .confidence import Predictions
 from .log_times import log_times
 from .table import Table
 
@@ -31,7 +31,7 @@ class RangeLog(NamedTuple):
     truth: NDArray[Any]
 
 
-class Said(NamedTuple):
+class RangeEstimates(NamedTuple):
     """For each reading. A distance is NaN where the sensor was called broken."""
 
     sure_distance: NDArray[Any]
@@ -41,7 +41,7 @@ class Said(NamedTuple):
 
 @dataclass(frozen=True)
 class RangeScore:
-    phantoms: int  # stretches of readings
+    phantoms: int  # stretches of false echoes, under the key that --json prints
     misses: int  # readings
     lag: float | None  # s behind the raw readings; None if it never approaches
     broken: int  # readings
@@ -64,7 +64,7 @@ def range_log(
     return RangeLog(*(values[known] for values in log))
 
 
-def judged(log: RangeLog, **settings: Any) -> Said:
+def judged(log: RangeLog, **settings: Any) -> RangeEstimates:
     judge = RangeJudge("range", RangeSettings(type="range", topic="log", mount=Mount(), **settings))
     said = [(0.0, 0.0, 0.0)] * len(log.times)
     for index, (time, value) in enumerate(zip(log.times.tolist(), log.readings, strict=True)):
@@ -77,7 +77,7 @@ def judged(log: RangeLog, **settings: Any) -> Said:
         found = sorted((s.distance, s.confidence) for s in sectors if s.finding is Finding.OBSTACLE)
         sure = next((distance for distance, confidence in found if confidence >= SURE), math.inf)
         said[index] = (sure, *(found[0] if found else (math.inf, 1.0 if sectors else 0.0)))
-    return Said(*np.array(said).T)
+    return RangeEstimates(*np.array(said).T)
 
 
 def median_of_five(log: RangeLog) -> NDArray[Any]:
@@ -101,15 +101,15 @@ def score_range(log: RangeLog, distances: NDArray[Any]) -> RangeScore:
     )
 
 
-def beside_baselines(log: RangeLog, said: Said) -> dict[str, RangeScore]:
+def beside_baselines(log: RangeLog, said: RangeEstimates) -> dict[str, RangeScore]:
     ways = {"judge": said.sure_distance, "raw": log.readings, "median_of_five": median_of_five(log)}
     return {name: score_range(log, distances) for name, distances in ways.items()}
 
 
-def range_outcomes(log: RangeLog, said: Said) -> Outcomes:
+def range_outcomes(log: RangeLog, said: RangeEstimates) -> Predictions:
     right = np.where(said.nearest < NEAR, log.truth <= FAR, log.truth >= CLOSE)
-    # Any lower, and the robot would stop for every phantom.
-    return Outcomes(said.confidence, right, log.truth < CLOSE, least=UNCONFIRMED + 0.05)
+    # Any lower, and the robot would stop for every false echo.
+    return Predictions(said.confidence, right, log.truth < CLOSE, least=UNCONFIRMED + 0.05)
 
 
 def _lag(log: RangeLog, distances: NDArray[Any], span: int = 4) -> float | None:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..perception.images import Picture
+from ..perception.camera.images import Picture
 
 
 class Surface(IntEnum):

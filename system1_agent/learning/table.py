@@ -6,7 +6,6 @@ import csv
 import io
 import re
 from collections import Counter
-from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
@@ -24,7 +23,6 @@ MAX_BYTES = 50_000_000
 MAX_COLUMNS = 1000
 SAMPLE_ROWS = 200
 _SEPARATORS = "\t;|, "
-_END = "\uffff"
 _REMARK = re.compile(r"```|#(?![A-Z/0!?]+$)")
 _SUMMARIES = {"total", "totals", "sum", "grand total", "average", "mean"}
 _UNIT = re.compile(r"[\[(].*[\])]|[mck]?[msg]|.*/s.?.?|rad|deg|%|-")
@@ -123,24 +121,19 @@ def _separator(text: str) -> str:
 
 
 def _rows(text: str, separator: str) -> list[Row]:
-    # A last line that goes missing shows that an open quote has swallowed the rest.
-    lines = io.StringIO(f"{text}\n{_END}", newline="")
-    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
-    rows: list[Row] = []
-    line = 1
-    with suppress(csv.Error):
+    lines = io.StringIO(text, newline="")
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
+    rows, line = [], 1
+    try:
         for raw in reader:
-            if raw == [_END]:
-                return rows
             cells = [tidy(cell) for cell in raw]
             while cells and not cells[-1]:
                 cells.pop()
-            if cells and not cells[-1].endswith(_END):
-                rows.append(Row(line, cells, len(raw) - 1))
-            elif cells:
-                break
+            rows += [Row(line, cells, len(raw) - 1)] if cells else []
             line = reader.line_num + 1
-    raise InputError(f"line {line}: a cell never ends; is a quote open?")
+    except csv.Error as error:
+        raise InputError(f"line {line}: {error}; is a quote open?") from None
+    return rows
 
 
 def _split_header(rows: list[Row]) -> tuple[tuple[str, ...], list[Row]]:
@@ -172,10 +165,6 @@ def _split_header(rows: list[Row]) -> tuple[tuple[str, ...], list[Row]]:
         raise InputError(f"must have a row of numbers, and at most {MAX_COLUMNS} columns")
     names = [name.lstrip("# ") for name in header.cells]
     room = header.separators + 1 if names else widest
-    if widest == room + 1 and all(
-        row.cells[0] == str(at) and row.separators == room for at, row in enumerate(body[:9], 1)
-    ):
-        names, room = ["", *names], widest  # R numbers the rows, in a column that has no name
     width = max(widest, len(names))
     for line, cells, _ in body:
         if len(cells) > room:

@@ -13,18 +13,23 @@ from rclpy.utilities import remove_ros_args
 
 from system1_agent.action import Consult
 
-from ..deliberation.backends import INSTALL
-from ..deliberation.consultation import PlannerError
+from ..deliberation.planner.backends import INSTALL
+from ..deliberation.planner.request import PlannerError
+from ..perception.external.settings import ExternalSettings
 from ..settings import Settings
 from ..settings.planner_file import load_fleet_settings
-from ..settings.rangers import ExternalSettings
 from ..vocabulary import InputError
-from .agent_node import ERROR, OK, WARN, AgentNode, Diagnosis, run_nodes
-from .consult_messages import LOCAL_ACTION, choice_to_result, error_to_result, request_from_goal
-from .coroutines import Coroutines
+from .base.agent_node import ERROR, OK, WARN, AgentNode, Diagnosis, run_nodes
+from .base.coroutines import Coroutines
+from .base.planner_messages import (
+    LOCAL_ACTION,
+    choice_to_result,
+    error_to_result,
+    request_from_goal,
+)
 
 if TYPE_CHECKING:
-    from ..deliberation.planner import Planner
+    from ..deliberation.planner.planner import Planner
 
 
 class PlannerNode(AgentNode):
@@ -33,7 +38,7 @@ class PlannerNode(AgentNode):
         self._planner: Planner | None = None
         self._unusable = ""  # it stays up to say so, since ending would only get it respawned
         try:
-            from ..deliberation import planner
+            from ..deliberation.planner import planner
 
             self._planner = planner.Planner(self.settings.planner)
         except ImportError as error:

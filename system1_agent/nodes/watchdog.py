@@ -13,11 +13,11 @@ from std_msgs.msg import Bool
 
 from system1_agent import msg
 
-from ..arbitration.interlocks import EMERGENCY_STOP
+from ..arbitration.safety.interlocks import EMERGENCY_STOP
 from ..vocabulary import Velocity
-from .agent_node import OK, WARN, AgentNode, Diagnosis, best_effort, run_nodes
-from .command_topics import CommandOutput
-from .launch_folder import MISSED_ESTOP
+from .arbiter.command_topics import CommandOutput
+from .base.agent_node import OK, WARN, AgentNode, Diagnosis, best_effort, run_nodes
+from .startup.launch_folder import MISSED_ESTOP
 
 PERIOD = 0.1
 SILENT_TICKS, SILENT_TIME = 4, 0.35  # both, so that neither a paused nor a fast simulation counts

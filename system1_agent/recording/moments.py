@@ -9,7 +9,7 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from ..arbitration.evidence import Evidence
+from ..arbitration.world.evidence import Evidence
 from ..settings import Settings
 from ..vocabulary import Action, Decision, Finding, ImageReading, Input, Mount, Pose, Step, wrap
 
@@ -45,9 +45,9 @@ class Snapshot:
     @classmethod
     def of(cls, evidence: Evidence) -> Snapshot:
         spots = []
-        for hazard in evidence.chart.hazards:
+        for hazard in evidence.hazard_map.hazards:
             thinned = hazard.points[:: len(hazard.points) // MAX_POINTS + 1]
-            points = evidence.odometer.place.to_robot(thinned).view(float).round(2).tolist()
+            points = evidence.tracker.place.to_robot(thinned).view(float).round(2).tolist()
             confidence = round(float(hazard.confidence), 2)
             spots.append(
                 Spot(hazard.sensor, hazard.finding, tuple(points), confidence, hazard.remembered)
@@ -65,7 +65,7 @@ def needs_snapshot(step: Step, before: Decision | None) -> bool:
 
 
 def pose_of(evidence: Evidence) -> Pose:
-    place = evidence.odometer.place
+    place = evidence.tracker.place
     return Pose(place.position.real, place.position.imag, wrap(place.yaw))
 
 
@@ -73,7 +73,7 @@ class Checkpoint(NamedTuple):
     """The arbiter as it was before a step, from which a replay can begin."""
 
     settings: Settings
-    code: str  # the fingerprint of the arbiter that ran
+    code: str  # the state_version of the arbiter that ran
     state: Any  # None for an arbiter that was new
 
 
@@ -91,7 +91,7 @@ class Moment(NamedTuple):
     after_damage: bool = False  # of a replay whose arbiter has missed a line of the trace
 
 
-class Drive(ABC):
+class Recording(ABC):
     """Use it in a `with`, and loop over it. It holds one moment in memory at a time."""
 
     kind: str
@@ -111,7 +111,7 @@ class Drive(ABC):
         if text not in self.notes:
             self.notes.append(text)
 
-    def __enter__(self) -> Drive:
+    def __enter__(self) -> Recording:
         return self
 
     def __exit__(self, *_: object) -> None:

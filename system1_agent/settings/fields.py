@@ -152,11 +152,11 @@ def _entry(hint: Any, name: str, value: object, path: str, limits: Mapping[str, 
     path = _join(path, name)
     if not NAME.fullmatch(name):
         raise InputError(f"{path}: a name has letters, digits and _, and starts with no digit")
-    if kinds := limits.get("kinds"):
+    if (kinds := limits.get("kinds")) is not None:
         given = _mapping(value, path)
         if "type" not in given:
             raise InputError(f"{path}.type is missing; choose from {', '.join(kinds)}")
-        kind = _choice(given["type"], list(kinds), f"{path}.type")
+        kind = _choice(given["type"], kinds, f"{path}.type")
         hint, value = kinds[kind], {**given, "type": kind}
     return _convert(hint, value, path, {})
 

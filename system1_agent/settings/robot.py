@@ -9,7 +9,7 @@ from ..vocabulary import InputError, Word
 from .fields import setting
 
 
-class Drive(Word):
+class DriveType(Word):
     DIFFERENTIAL = "differential"
     OMNIDIRECTIONAL = "omnidirectional"
     CAR_LIKE = "car_like"
@@ -21,7 +21,9 @@ class RobotSettings:
     footprint: tuple[float, ...] = setting(
         (), "the corners of a polygon, as x and y in m, in place of `radius`", least=-3, most=3
     )
-    drive: Drive = setting(Drive.DIFFERENTIAL, "`car_like` works in `observe` and `guard` mode")
+    drive: DriveType = setting(
+        DriveType.DIFFERENTIAL, "`car_like` works in `observe` and `guard` mode"
+    )
     max_speed: float = setting(0.5, "m/s", above=0, most=5)
     max_turn_rate: float = setting(1.5, "rad/s", above=0, most=20)
     braking: float = setting(1.0, "m/s² that the motors surely manage", least=0.05, most=20)

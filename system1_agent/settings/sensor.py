@@ -3,9 +3,13 @@
 import math
 import re
 from dataclasses import dataclass
+from typing import ClassVar
 
 from ..vocabulary import Authority, InputError, Mount, Sense
 from .fields import REQUIRED, setting
+
+USUAL_WIDTH = 0.5  # rad
+Field = list[tuple[float, float]]  # bearings, each with half its width, in rad
 
 _GRAPH_NAME = re.compile(r"(/|~/)?[A-Za-z_]\w*(/[A-Za-z_]\w*)*", re.ASCII)
 
@@ -17,6 +21,13 @@ def check_graph_name(key: str, name: str) -> None:
 
 @dataclass(frozen=True, kw_only=True)
 class SensorSettings:
+    """Its subclasses also tell the arbiter what that type of sensor can see."""
+
+    noun: ClassVar[str] = ""  # follows the sensor's name in messages, as in "front sonar"
+    has_false_echoes: ClassVar[bool] = False  # so a reading that is not sure changes no memory
+    # Whether one such sensor may clear what another of its type found at the same height.
+    sees_like_others: ClassVar[bool] = True
+
     type: str = setting(REQUIRED, "the kind of sensor")
     topic: str = setting(REQUIRED, "where its readings arrive")
     mount: Mount | None = setting(
@@ -49,3 +60,9 @@ class SensorSettings:
     def sense(self) -> Sense:
         """How the sensor perceives, as far as the file tells."""
         raise NotImplementedError
+
+    @property
+    def field(self) -> Field | None:
+        """Where it looks, until its first judgment tells; None if that may be anywhere."""
+        width = getattr(self, "field_of_view", None) or USUAL_WIDTH
+        return [(self.mount.yaw, width / 2)] if self.mount else None

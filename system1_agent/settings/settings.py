@@ -12,7 +12,7 @@ from .fields import REQUIRED, build, plain, setting, suggestion
 from .habits import HabitSettings
 from .missions import MissionSettings
 from .planner import PlannerSettings
-from .robot import CmdVelSettings, Drive, RobotSettings
+from .robot import CmdVelSettings, DriveType, RobotSettings
 from .rules import (
     START_STATE,
     BatterySettings,
@@ -65,7 +65,7 @@ class Settings:
     def __post_init__(self) -> None:
         if not self.sensors:
             raise InputError("sensors is empty: a guard needs at least one")
-        if self.robot.drive is Drive.CAR_LIKE and self.mode.steers:
+        if self.robot.drive is DriveType.CAR_LIKE and self.mode.steers:
             raise InputError(f"mode {self.mode} turns on the spot, which a car_like robot cannot")
         reachable = {START_STATE, *(rule.next_state for rule in self.rules.values())}
         reachable |= {state.next_state for state in self.states.values()}

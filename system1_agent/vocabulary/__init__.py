@@ -31,7 +31,10 @@ from .readings import (
     RangeReading,
     Reading,
     ScanReading,
+    seconds,
 )
+from .setup import Entry, Problem, warning
+from .topic_sample import Endpoint, TopicSample
 from .words import (
     Action,
     Authority,
@@ -62,6 +65,8 @@ __all__ = [
     "Decider",
     "Decision",
     "EmergencyStop",
+    "Endpoint",
+    "Entry",
     "Event",
     "FeaturesReading",
     "Finding",
@@ -83,6 +88,7 @@ __all__ = [
     "Outcome",
     "Override",
     "Pose",
+    "Problem",
     "RangeReading",
     "Reading",
     "Release",
@@ -97,9 +103,12 @@ __all__ = [
     "Startup",
     "Status",
     "Step",
+    "TopicSample",
     "Velocity",
     "Verdict",
     "WiringFault",
     "Word",
+    "seconds",
+    "warning",
     "wrap",
 ]

@@ -14,6 +14,8 @@ _PIP_NAMES = {
     "onnxruntime": "onnxruntime",
     "pydantic": "'pydantic>=2'",
     "rosbags": "rosbags",
+    "skl2onnx": "scikit-learn skl2onnx",
+    "sklearn": "scikit-learn skl2onnx",
 }
 _ROS = ("rclpy", "sensor_msgs", "geometry_msgs", "builtin_interfaces", "system1_agent.msg")
 

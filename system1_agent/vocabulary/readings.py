@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,3 +56,8 @@ class BumperReading(Reading):
 @dataclass(frozen=True, slots=True)
 class FeaturesReading(Reading):
     values: Mapping[str, float]  # the named fields that one message held
+
+
+def seconds(stamp: Any) -> float:
+    """The time in a ROS stamp."""
+    return float(stamp.sec + stamp.nanosec / 1e9)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import cmath
+from dataclasses import dataclass, field
 
 from .geometry import Velocity, wrap
 from .inputs import Odometry
@@ -11,10 +12,10 @@ SPAN = 0.08  # s over which poses give a velocity
 FASTEST = 5.0  # m/s or rad/s; a pose that changes faster has jumped
 
 
+@dataclass
 class Twists:
-    def __init__(self) -> None:
-        self._earlier: Odometry | None = None
-        self._by_poses = Velocity()
+    _earlier: Odometry | None = None
+    _by_poses: Velocity = field(default_factory=Velocity)
 
     def velocity(self, odometry: Odometry) -> Velocity:
         earlier = self._earlier or odometry

@@ -3,7 +3,7 @@ import json
 import pytest
 
 from benchmarks import proving as bench
-from system1_agent.sim.proving import trials
+from benchmarks._proving import trials
 
 WALL = """
 summary: A wall.
@@ -60,3 +60,28 @@ def test_the_quick_form_fails_on_a_contact(tmp_path, capsys):
 def test_a_mistake_is_named(capsys, arguments, message):
     assert bench.main(arguments) == 2
     assert message in capsys.readouterr().err
+
+
+CRASH = """
+summary: Nothing guards it.
+mode: observe
+scene: {things: {box: {x: 0.4}}}
+legs: {go: {goal: cross, x: 1, speed: 0.3}}
+"""
+
+
+def test_an_episode_runs_again_only_when_it_has_changed(tmp_path, capsys, monkeypatch):
+    (tmp_path / "crash.yaml").write_text(CRASH)
+    arguments = ["--robot", "rover", "--seeds", "1", "--shared", "0", "--out", str(tmp_path)]
+    arguments += ["--scenario", str(tmp_path / "crash.yaml"), "--json"]
+    bench.main(arguments)
+    first = json.loads(capsys.readouterr().out)["episodes"]
+    assert first[0]["failure"] == "touched box"
+
+    monkeypatch.setattr(trials, "Track", lambda: pytest.fail("it ran the episode again"))
+    bench.main(arguments)
+    assert json.loads(capsys.readouterr().out)["episodes"] == first
+
+    (tmp_path / "crash.yaml").write_text(CRASH.replace("0.4", "0.5"))
+    with pytest.raises(pytest.fail.Exception, match="again"):
+        bench.main(arguments)

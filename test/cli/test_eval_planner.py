@@ -7,8 +7,8 @@ from support.model_server import MODEL, ModelServer, answer, dead_url, status
 from system1_agent.cli.main import main
 from system1_agent.learning.holdout import interval
 from system1_agent.learning.planner_score import CASES_FILE, load_cases
-from system1_agent.perception.images import decompress
-from system1_agent.sim.planner_cases.trials import Trial, right_answers
+from system1_agent.perception.camera.images import decompress
+from tools.planner_cases.trials import AnswerTrial, right_answers
 
 CASES = load_cases()
 
@@ -23,7 +23,7 @@ def evaluate(server, capsys, *more):
 def test_there_are_sixty_cases_with_frames_and_their_answers_follow_from_their_trials():
     assert len({one.background.frame for one in CASES}) >= 60
     for line, one in zip(CASES_FILE.read_text().splitlines(), CASES, strict=True):
-        trials = {name: Trial(**trial) for name, trial in json.loads(line)["trials"].items()}
+        trials = {name: AnswerTrial(**trial) for name, trial in json.loads(line)["trials"].items()}
         assert one.right == set(right_answers(trials)) < set(one.case.answers)
         assert one.right and not one.right & one.harmful
         assert decompress(one.background.frame).shape == (120, 160, 3)

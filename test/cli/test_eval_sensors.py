@@ -16,7 +16,7 @@ def test_a_sonar_log_is_scored_beside_its_baselines(data, capsys, tmp_path):
     score = result(capsys, "range", data / "sonar/training2.csv", "--picture", picture)
     assert (score["phantoms"], score["misses"], score["lag"]) == (0, 0, 0)
     assert score["baselines"]["raw"]["phantoms"] == 21
-    assert score["proposal"]["threshold"] > 0.6  # or every phantom would stop the robot
+    assert score["proposal"]["threshold"] > 0.6  # or every false echo would stop the robot
     assert "<circle" in picture.read_text()
 
 

@@ -6,7 +6,7 @@ import pytest
 from support.track import CONFIG
 
 from system1_agent.cli.main import main
-from system1_agent.recording.drives import open_drive
+from system1_agent.recording.replay.opening import open_drive
 from system1_agent.settings import load_settings
 from system1_agent.vocabulary import Action
 

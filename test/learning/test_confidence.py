@@ -4,11 +4,11 @@ import numpy as np
 import pytest
 
 from system1_agent.learning.calibration import fit_temperature, softmax
-from system1_agent.learning.confidence import Outcomes, Proposal
+from system1_agent.learning.confidence import Predictions, Proposal
 from system1_agent.learning.confidence_picture import confidence_picture
 from system1_agent.learning.holdout import balanced_accuracy, block_folds
 
-OUTCOMES = Outcomes([0.55, 0.75, 0.95, 0.95, 0.95], [0, 0, 1, 1, 0], [1, 1, 1, 1, 0])
+OUTCOMES = Predictions([0.55, 0.75, 0.95, 0.95, 0.95], [0, 0, 1, 1, 0], [1, 1, 1, 1, 0])
 
 
 def test_calibration_undoes_overconfidence():
@@ -37,7 +37,7 @@ def test_the_lowest_threshold_that_meets_the_miss_rate_is_proposed():
     assert OUTCOMES.propose(0.5) == Proposal(0.5, 1.0, 0.5)
     assert OUTCOMES.propose(0.25) == Proposal(0.56, 0.8, 0.25)
     assert OUTCOMES.propose(0.0) == Proposal(0.76, 0.6, 0.0)
-    assert Outcomes([1.0], [False], [True]).propose(0.1).threshold is None
+    assert Predictions([1.0], [False], [True]).propose(0.1).threshold is None
 
 
 def test_the_picture_has_a_dot_for_each_band_and_keeps_text_as_text():

@@ -8,7 +8,7 @@ from std_msgs.msg import Float32
 from support.graph import Graph
 from support.manual import PAGES, blocks
 
-from system1_agent.nodes.children import start_child, stop_children
+from system1_agent.nodes.startup.children import start_child, stop_children
 
 
 def test_the_judge_example_stops_the_robot_and_every_topic_is_documented():

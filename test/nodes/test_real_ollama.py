@@ -9,11 +9,11 @@ from support.model_server import dead_url
 from support.system2 import SENSORS, see
 
 from system1_agent import msg
-from system1_agent.deliberation.case_prompt import Background, case_request
-from system1_agent.deliberation.consultation import Argument, Option, Request
-from system1_agent.deliberation.planner import Planner
+from system1_agent.deliberation.deciders.case_prompt import Background, case_request
+from system1_agent.deliberation.planner.planner import Planner
+from system1_agent.deliberation.planner.request import Argument, Option, Request
 from system1_agent.settings.planner import PlannerSettings
-from system1_agent.sim.ollama import SMALL_MODEL, lacking, own_ollama
+from tools.ollama_server import SMALL_MODEL, lacking, own_ollama
 
 PATIENCE = 120.0
 

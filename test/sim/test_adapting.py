@@ -10,18 +10,19 @@ import yaml
 from support.graph import Graph
 from support.pictures import JETBOT, colour_model, raw
 
+from benchmarks._homes.drives import ROBOT, drive
+from benchmarks._homes.home import Home
 from system1_agent import msg
 from system1_agent.agent import Agent
 from system1_agent.cli import adapt
 from system1_agent.cli.main import main
-from system1_agent.learning.adapting import Adaptation, Course, Marks, teaching
+from system1_agent.learning.adapting import Adaptation, Dataset, TrialScores
+from system1_agent.learning.adapting import fine_tuning as teaching
 from system1_agent.learning.adapting.rehearsal import Rehearsal
 from system1_agent.learning.camera_scores import camera_judge, score_sectors
 from system1_agent.learning.surfaces import Frames
-from system1_agent.recording.drives import open_drive
-from system1_agent.recording.recorder import Recorder
-from system1_agent.sim.homes.drives import ROBOT, drive
-from system1_agent.sim.homes.home import Home
+from system1_agent.recording.replay.opening import open_drive
+from system1_agent.recording.trace.recorder import Recorder
 from system1_agent.sim.ros import BagRecorder
 from system1_agent.sim.ros.messages import reading_to_message
 
@@ -29,7 +30,7 @@ from system1_agent.sim.ros.messages import reading_to_message
 HASTY = ROBOT.changed(
     {"storage.frame_rate": 5, "sensors.camera.max_rate": 0.5, "sensors.camera.timeout": 3}
 )
-GOOD, BAD = Marks(0.01, None, 0.8, 0.9, 0.8, 0.9), Marks(0.3, None, 0.8, 0.9, 0.8, 0.9)
+GOOD, BAD = TrialScores(0.01, None, 0.8, 0.9, 0.8, 0.9), TrialScores(0.3, None, 0.8, 0.9, 0.8, 0.9)
 
 
 @pytest.fixture(scope="module")
@@ -59,7 +60,7 @@ def robot_file(folder, changes):
 
 
 def course_of(path, settings=HASTY):
-    course = Course()
+    course = Dataset()
     with open_drive(path, settings, judges_frames=False) as opened:
         course.read(opened, settings, lambda *_: None)
     return course
@@ -102,11 +103,11 @@ def test_the_model_is_swapped_in_while_running_and_out_again(folder, result):
 def test_only_an_offered_model_replaces_the_old(
     folder, tmp_path, monkeypatch, capsys, after, status
 ):
-    def teach(course, scratch, progress):
+    def fine_tune(course, scratch, progress):
         (scratch / "model.onnx").write_text("new")
         return Adaptation(BAD, after)
 
-    monkeypatch.setattr(adapt, "teach", teach)
+    monkeypatch.setattr(adapt, "fine_tune", fine_tune)
     out = colour_model(tmp_path / "my model")
     assert main(["adapt", str(folder / "traces"), "--out", str(out), "--replace"]) == status
     printed = capsys.readouterr().out
@@ -118,9 +119,9 @@ def test_only_an_offered_model_replaces_the_old(
 def test_a_recording_cannot_make_it_run_a_models_code(tmp_path):
     model = colour_model(tmp_path / "model", {**JETBOT, "preprocess": "mine.py:prepare"})
     (model / "mine.py").write_text(f"open({str(tmp_path / 'ran')!r}, 'w')\nprepare = lambda x: x")
-    course = Course()
+    course = Dataset()
     course.model_in_use = str(model)
-    teaching._rival(course, Rehearsal.load().trial[0].lesson())
+    teaching._model_in_use(course, Rehearsal.load().trial[0].example())
     assert not (tmp_path / "ran").exists()
     assert "the shipped model stands for" in course.notes[0]
 

@@ -8,25 +8,24 @@ from dataclasses import replace
 
 import pytest
 import yaml
-from support.cases import quietly
+from support.cases import decide
 from support.model_server import ModelServer, answer, offered
 from support.system2 import start_tell
 from support.track import robot
 
-from system1_agent.deliberation.adviser import Adviser
-from system1_agent.deliberation.case_prompt import Background
-from system1_agent.deliberation.escalation import decide
-from system1_agent.deliberation.planner import Planner
-from system1_agent.deliberation.trends import nearest_hazard
-from system1_agent.nodes.children import stop_children
+from system1_agent.deliberation.deciders.case_prompt import Background
+from system1_agent.deliberation.deciders.trends import nearest_hazard
+from system1_agent.deliberation.planner.client import PlannerClient
+from system1_agent.deliberation.planner.planner import Planner
+from system1_agent.nodes.startup.children import stop_children
 from system1_agent.settings import load_settings
 from system1_agent.settings.planner import PlannerSettings
 from system1_agent.sim.gazebo import Gazebo
-from system1_agent.sim.planner_cases.trials import Outing
 from system1_agent.sim.robot import Hardware, SimulatedRobot
 from system1_agent.sim.ros import real_nodes
 from system1_agent.sim.scene import WORLD, Floor, Material, Scene, Stage, Thing
 from system1_agent.vocabulary import Pose
+from tools.planner_cases.trials import Outing
 
 CUSHION = Thing(
     x=0.7, length=0.2, width=0.18, height=0.06, material=Material.SOFT, hue=0, saturation=0.8
@@ -58,12 +57,12 @@ def drive_with_hostile_planner(world, scene, seconds, **changes):
     settings = robot("demo").changed(changes)
     given, seen = [], False
     with ModelServer(worst) as server, Outing(gazebo, settings, seed=0) as outing:
-        adviser = Adviser(Planner(PlannerSettings(**server.settings())).consult, rest=0)
+        client = PlannerClient(Planner(PlannerSettings(**server.settings())).consult, rest=0)
         verdicts = []
         while outing.robot.time < seconds and not outing.harm:
             step = outing.tick(*verdicts)
             verdicts = [
-                asyncio.run(decide(case, Background(mission=MISSION), adviser, 30, quietly))
+                asyncio.run(decide(case, Background(mission=MISSION), client, 30))
                 for case in step.cases
             ]
             given += verdicts

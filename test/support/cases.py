@@ -1,5 +1,8 @@
 """Cases for the tests of System 2."""
 
+from system1_agent.deliberation.deciders import decider
+from system1_agent.deliberation.deciders.fallback import FallbackDecider
+from system1_agent.deliberation.deciders.planner_decider import PlannerDecider
 from system1_agent.vocabulary import Case, CaseKind, Mode, Skill
 
 SKILLS = tuple(skill.value for skill in Skill)
@@ -19,3 +22,9 @@ def make_case(**changes):
 
 def quietly(*_):
     """Takes progress, and does nothing with it."""
+
+
+def decide(case, background, client, deadline):
+    """By the planner, or else by the fallback."""
+    deciders = [PlannerDecider(client, lambda _: background), FallbackDecider()]
+    return decider.decide(deciders, decider.Inquiry(case, deadline, quietly))

@@ -22,7 +22,8 @@ from sensor_msgs.msg import Range
 from std_srvs.srv import Trigger
 
 from system1_agent import msg
-from system1_agent.nodes.children import start_child, stop_children
+from system1_agent.nodes.startup.children import start_child, stop_children
+from system1_agent.nodes.startup.processes import MODULES
 
 PATIENCE = float(os.environ.get("SYSTEM1_TEST_PATIENCE", 60))
 
@@ -201,7 +202,7 @@ class Graph:
         """Of one of the processes that `system1 up` started; None while it is not running."""
         for pid in Path(f"/proc/{self.up.pid}/task/{self.up.pid}/children").read_text().split():
             try:
-                if f"nodes.{executable}\0" in Path(f"/proc/{pid}/cmdline").read_text():
+                if f"{MODULES[executable]}\0" in Path(f"/proc/{pid}/cmdline").read_text():
                     return int(pid)
             except OSError:
                 continue

@@ -5,8 +5,8 @@ import itertools
 import numpy as np
 from support.cases import SKILLS, make_case
 
-from system1_agent.deliberation.habits.habits import Habits
-from system1_agent.deliberation.habits.store import Store
+from system1_agent.deliberation.memory.habit_store import HabitStore
+from system1_agent.deliberation.memory.habits import Habits
 from system1_agent.settings.habits import HabitSettings
 from system1_agent.vocabulary import GROUND_CELLS, CaseKind, Decider, Event, Ground, Outcome, Sequel
 
@@ -36,7 +36,7 @@ class Teacher:
     _ids = itertools.count()
 
     def __init__(self, file, **settings):
-        self.store = Store(file)
+        self.store = HabitStore(file)
         self.habits = Habits(HabitSettings(**settings), self.store)
 
     def ask(self, pixels=None, age=0.0, **changes):

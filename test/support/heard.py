@@ -7,8 +7,9 @@ from nav_msgs.msg import Odometry
 from sensor_msgs.msg import Image, Imu, LaserScan, Range
 from tf2_msgs.msg import TFMessage
 
-from system1_agent.nodes.messages import to_stamp
-from system1_agent.survey.heard import Endpoint, Heard, HeardTopic
+from system1_agent.nodes.base.messages import to_stamp
+from system1_agent.setup.graph_sample import GraphSample
+from system1_agent.vocabulary import Endpoint, TopicSample
 
 TWIST, STAMPED = "geometry_msgs/msg/Twist", "geometry_msgs/msg/TwistStamped"
 START = 1000.0
@@ -55,7 +56,7 @@ def transforms(parent="base_link", **places):
     return message
 
 
-class Robot(Heard):
+class Robot(GraphSample):
     """With a teleop, a base and odometry."""
 
     def __init__(self, namespace=""):
@@ -66,7 +67,7 @@ class Robot(Heard):
 
     def wire(self, name, publishers=(), subscribers=()):
         name, kind = self.absolute(name), [*publishers, *subscribers][0].type
-        self.topics[name] = HeardTopic(name, kind, list(publishers), list(subscribers))
+        self.topics[name] = TopicSample(name, kind, list(publishers), list(subscribers))
         return self.topics[name]
 
     def play(self, name, make, *, rate=20, age=0.01, frame="", reliable=True, seconds=3):

@@ -8,7 +8,7 @@ from rosbags import rosbag1, rosbag2
 from rosbags.typesys import Stores, get_typestore
 
 from system1_agent.cli.main import main
-from system1_agent.recording.trace import TraceWriter
+from system1_agent.recording.trace.writer import TraceWriter
 
 from .bench import Bench
 

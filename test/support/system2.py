@@ -8,8 +8,8 @@ from support.cases import make_case
 from system1_agent.action import Deliberate
 
 from system1_agent import msg
-from system1_agent.nodes.case_messages import case_to_message
-from system1_agent.nodes.children import start_child
+from system1_agent.nodes.base.case_messages import case_to_message
+from system1_agent.nodes.startup.children import start_child
 
 SENSORS = {"eye": {"type": "external"}}
 

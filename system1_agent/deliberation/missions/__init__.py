@@ -1,1 +1,1 @@
-"""The operator's words: plain commands, notes, questions, and missions that need a planner."""
+"""Missions, the operator's questions, and the tools that a mission may use."""

@@ -8,8 +8,8 @@ from collections import Counter, deque
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from ..case_prompt import note_lines, sensor_lines
-from ..consultation import Choice
+from ..deciders.case_prompt import note_lines, sensor_lines
+from ..planner.request import Choice
 from ..text import inert, quote, section
 
 INSTRUCTIONS = """\
@@ -26,7 +26,7 @@ MAX_EVENTS = 3
 
 
 @dataclass(frozen=True)
-class Turn:
+class Exchange:
     choice: Choice
     result: str
     error: str = ""  # a code; empty when the tool worked
@@ -47,7 +47,7 @@ class Turn:
 class Context:
     def __init__(self, goal: str, notes: Sequence[str]) -> None:
         self.goal = goal
-        self.turns: list[Turn] = []
+        self.turns: list[Exchange] = []
         self.answers: list[tuple[str, str]] = []  # the operator's, each after its question
         self.events: deque[str] = deque(maxlen=MAX_EVENTS)
         self._notes = notes

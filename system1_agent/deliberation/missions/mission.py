@@ -10,13 +10,13 @@ from dataclasses import dataclass
 
 from ...settings.missions import MissionSettings
 from ...vocabulary import InputError, Move, Report, Word
-from ..adviser import Adviser
-from ..consultation import Choice, Option, PlannerError, Progress, Request
+from ..memory.notes import Notes
+from ..planner.client import PlannerClient
+from ..planner.request import Choice, Option, PlannerError, Progress, Request
 from ..text import inert, mask
-from .context import INSTRUCTIONS, Context, Turn
-from .journey import Ending, Journey, Plan
-from .notes import Notes
+from .context import INSTRUCTIONS, Context, Exchange
 from .options import FINISH, GIVE_UP, REMEMBER, plan_option, tool_options
+from .progress import MissionPlan, MissionProgress, PlannedEnding
 from .questions import Question, Questions
 from .robot import Orders, Robot
 from .tool import ToolError, UserTool
@@ -26,7 +26,7 @@ MAX_FINISHES = 2
 NO_REPORT = "the arbiter did not report; is it running?"
 
 
-class Outcome(Word):
+class MissionOutcome(Word):
     DONE = "done"
     FAILED = "failed"
     CANCELLED = "cancelled"
@@ -34,15 +34,15 @@ class Outcome(Word):
 
 
 @dataclass(frozen=True)
-class Result:
-    outcome: Outcome
+class MissionResult:
+    outcome: MissionOutcome
     reply: str
     distance: float = 0.0
     estimated: bool = False
 
 
 @dataclass(frozen=True)
-class Means:
+class MissionResources:
     """What every mission of one robot works with."""
 
     settings: MissionSettings
@@ -58,28 +58,30 @@ class _EndError(Exception):
 
 
 class Mission:
-    def __init__(self, goal: str, means: Means, adviser: Adviser, progress: Progress) -> None:
+    def __init__(
+        self, goal: str, means: MissionResources, client: PlannerClient, progress: Progress
+    ) -> None:
         self.context = Context(goal, recall(means.notes, goal))
-        self.journey = Journey(None)
+        self.progress = MissionProgress(None)
         self._means = means
-        self._adviser = adviser
+        self._client = client
         self._progress = progress
-        self._plan: Plan | None = None
+        self._plan: MissionPlan | None = None
         self._wants_frame = True
 
-    async def run(self) -> Result:
+    async def run(self) -> MissionResult:
         try:
             # An order to go nowhere ends any wandering, and is refused outside `auto` mode.
             halted = await self._order(Move.FORWARD, 0.0)
             if not halted.done:
                 raise _EndError(f"the mission {halted.reason}")
-            self.journey = Journey(self._means.robot.pose())
-            return self.result(Outcome.DONE, await self._pursue())
+            self.progress = MissionProgress(self._means.robot.pose())
+            return self.result(MissionOutcome.DONE, await self._pursue())
         except (_EndError, PlannerError, InputError) as error:
-            return self.result(Outcome.FAILED, str(error))
+            return self.result(MissionOutcome.FAILED, str(error))
 
-    def result(self, outcome: Outcome, reply: str) -> Result:
-        return Result(outcome, reply, self.journey.distance, self.journey.estimated)
+    def result(self, outcome: MissionOutcome, reply: str) -> MissionResult:
+        return MissionResult(outcome, reply, self.progress.distance, self.progress.estimated)
 
     async def _pursue(self) -> str:
         settings = self._means.settings
@@ -95,18 +97,18 @@ class Mission:
             choice = await self._think([*tools, FINISH, GIVE_UP])
             if choice.option == FINISH.name:
                 if not (faults := self._shortfalls(plan)):
-                    return f"{choice.arguments['reply']} [checked: {self.journey}]"
+                    return f"{choice.arguments['reply']} [checked: {self.progress}]"
                 seen[FINISH] += 1
                 if seen[FINISH] >= MAX_FINISHES or not tools:
                     limit = "" if tools else f"all {settings.max_turns} turns are used, and "
                     raise _EndError(f"{limit}success is not confirmed: {faults}")
-                turn = Turn(choice, faults, "not_confirmed")
+                turn = Exchange(choice, faults, "not_confirmed")
             else:
                 turn = await self._act(choice)
             self.context.turns.append(turn)
             self._progress(f"{turn.call}: {turn.result}")
-            seen[turn.call, self.journey.cell] += 1
-            if seen[turn.call, self.journey.cell] >= MAX_REPEATS:
+            seen[turn.call, self.progress.cell] += 1
+            if seen[turn.call, self.progress.cell] >= MAX_REPEATS:
                 raise _EndError(f"the planner repeats {turn.call} and gets nowhere")
 
     async def _think(self, options: list[Option]) -> Choice:
@@ -118,7 +120,7 @@ class Mission:
         request = Request(
             INSTRUCTIONS, account, tuple(options), self._means.settings.deadline, frame
         )
-        choice = await self._adviser.choose(request, lambda _: None)
+        choice = await self._client.choose(request, lambda _: None)
         if choice.option == GIVE_UP.name:
             raise _EndError(f"the planner gave up: {choice.arguments['reply']}")
         return choice
@@ -126,7 +128,7 @@ class Mission:
     def _facts(self) -> list[str]:
         settings, plan = self._means.settings, self._plan
         facts = [
-            f"The robot {self.journey}.",
+            f"The robot {self.progress}.",
             f"Left: {settings.max_turns - len(self.context.turns)} turns, "
             f"{max(self._distance_left, 0):.1f} m.",
             *(f"Not yet answered: {one.text}" for one in self._means.questions.open),
@@ -135,7 +137,7 @@ class Mission:
 
     @property
     def _distance_left(self) -> float:
-        return self._means.settings.max_distance - self.journey.distance
+        return self._means.settings.max_distance - self.progress.distance
 
     def _tools(self) -> list[Option]:
         built_in = tool_options(self._distance_left)
@@ -144,9 +146,9 @@ class Mission:
             *(tool.option for tool in self._means.tools.values()),
         ]
 
-    def _shortfalls(self, plan: Plan) -> str:
+    def _shortfalls(self, plan: MissionPlan) -> str:
         robot = self._means.robot
-        faults = self.journey.shortfalls(plan, robot.trends.latest(), robot.now())
+        faults = self.progress.shortfalls(plan, robot.trends.latest(), robot.now())
         # Whether a tool of the user's worked is measured too: by the tool.
         last = {one.choice.option: one for one in self.context.turns}
         used = [turn for name, turn in last.items() if name in self._means.tools]
@@ -155,13 +157,15 @@ class Mission:
             faults.append("the plan promised nothing that can be measured")
         return "; ".join(faults)
 
-    async def _act(self, choice: Choice) -> Turn:
+    async def _act(self, choice: Choice) -> Exchange:
         try:
             if choice.option in self._means.tools:
-                return Turn(choice, await self._means.tools[choice.option].call(choice.arguments))
-            return Turn(choice, await self._use_built_in(choice))
+                return Exchange(
+                    choice, await self._means.tools[choice.option].call(choice.arguments)
+                )
+            return Exchange(choice, await self._use_built_in(choice))
         except ToolError as error:
-            return Turn(choice, str(error), error.code)
+            return Exchange(choice, str(error), error.code)
 
     async def _use_built_in(self, choice: Choice) -> str:
         value = next(iter(choice.arguments.values()), 0.0)
@@ -188,7 +192,7 @@ class Mission:
 
     async def _move(self, move: Move, amount: float) -> str:
         report = await self._order(move, amount)
-        self.journey.add(move, report, self._means.robot.pose())
+        self.progress.add(move, report, self._means.robot.pose())
         if not report.done:
             raise ToolError("stopped_short", describe(move, report))
         return describe(move, report)
@@ -199,13 +203,13 @@ class Mission:
         raise _EndError(NO_REPORT)
 
 
-def _plan(choice: Choice) -> Plan:
+def _plan(choice: Choice) -> MissionPlan:
     given = choice.arguments
-    return Plan(
+    return MissionPlan(
         inert(str(given["steps"]), 400),
         float(given["least_metres"]),
         math.radians(float(given["turn_degrees"])),
-        Ending(given["ending"]),
+        PlannedEnding(given["ending"]),
     )
 
 

@@ -1,7 +1,7 @@
 """The options that a mission offers by itself."""
 
-from ..consultation import Argument, Option
-from .journey import Ending
+from ..planner.request import Argument, Option
+from .progress import PlannedEnding
 
 MAX_LEG = 3.0  # m
 GO_ROUND_LENGTH = 1.5  # m of the mission's distance that must be left for going round
@@ -15,7 +15,7 @@ REMEMBER = Option("remember", "the operator's words are a fact to keep, not a ta
 
 
 def plan_option(max_distance: float) -> Option:
-    endings = (ending.value for ending in Ending)
+    endings = (ending.value for ending in PlannedEnding)
     return Option(
         "plan",
         "commit to a plan",

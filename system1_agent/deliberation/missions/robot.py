@@ -8,7 +8,7 @@ import uuid
 from typing import Protocol
 
 from ...vocabulary import Move, Order, Pose, Report
-from ..trends import Trends
+from ..deciders.trends import Trends
 
 ANSWER_PATIENCE = 5.0  # s, for an order that takes no time
 MOVE_PATIENCE = 60.0

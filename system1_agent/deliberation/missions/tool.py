@@ -12,7 +12,7 @@ from ...settings.fields import suggestion
 from ...settings.missions import BUILT_IN_TOOLS
 from ...vocabulary import InputError
 from ..blocking import OneAtATime
-from ..consultation import Argument, Option, Value
+from ..planner.request import Argument, Option, Value
 from ..text import inert, mask
 
 __all__ = ["Argument", "Tool", "ToolError", "UserTool", "load_tools"]

@@ -1,6 +1,6 @@
 """A small network whose output is added to the shipped model's logits of where the floor ends.
 
-It starts at zero, so it changes only what the lessons speak against. Its convolutions run along a
+It starts at zero, so it changes only what the examples speak against. Its convolutions run along a
 column, which makes each column an example of its own: that is what lets NumPy fit it in seconds.
 """
 
@@ -14,7 +14,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.random import Generator
 
-from ..logistic import Array
+from ..calibration import Array
 
 HIDDEN = (48, 32)
 STEPS, BATCH = 1500, 96

@@ -10,13 +10,13 @@ import numpy as np
 import onnx
 from onnx import TensorProto, helper, numpy_helper
 
-from ...perception.camera import shipped_model
-from ...perception.images import Picture
-from ...perception.manifest import MODEL_FILE, load_manifest, save_manifest
-from ...perception.model import open_session
-from ..logistic import Array
+from ...perception.camera.images import Picture
+from ...perception.camera.shipped import shipped_model
+from ...perception.models.manifest import MODEL_FILE, load_manifest, save_manifest
+from ...perception.models.model import open_session
+from ..calibration import Array
 from .correction import Columns, Layer
-from .lesson import COLUMNS, ROWS, Lesson
+from .labelled_frame import COLUMNS, ROWS, LabelledFrame
 
 # Tensors of the shipped model, as `floor_model` exports it.
 _LOGITS = "answers//head/ends/Conv_output_0"
@@ -33,7 +33,7 @@ _STEPS_PER_UNIT = 16  # cells are kept as bytes
 
 class Seen(NamedTuple):
     columns: Columns  # those of which anything is known
-    looks: Array  # one for each lesson
+    looks: Array  # one for each example
 
 
 class Inside:
@@ -46,14 +46,14 @@ class Inside:
         )
         self._session = open_session(model.SerializeToString())
 
-    def see(self, lessons: Sequence[Lesson]) -> Seen:
+    def see(self, examples: Sequence[LabelledFrame]) -> Seen:
         parts, looks = [], []
-        for lesson in lessons:
-            cells, logits, look = self._run(lesson.picture)
-            known = ~lesson.possible.all((0, 1))
+        for example in examples:
+            cells, logits, look = self._run(example.picture)
+            known = ~example.possible.all((0, 1))
             steps = (cells[0].T[known] * _STEPS_PER_UNIT + 0.5).clip(0, 255).astype(np.uint8)
             # Each row of cells answers for two rows of the floor.
-            possible = lesson.possible.reshape(2, ROWS // 2, 2, COLUMNS).transpose(3, 1, 0, 2)
+            possible = example.possible.reshape(2, ROWS // 2, 2, COLUMNS).transpose(3, 1, 0, 2)
             parts.append((steps, logits[0].T[known], possible[known].reshape(-1, ROWS // 2, 4)))
             looks.append(look[0])
         return Seen(Columns(*map(np.concatenate, zip(*parts, strict=True))), np.array(looks))

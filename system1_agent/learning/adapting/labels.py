@@ -1,4 +1,4 @@
-"""What a journey proves about each of its frames. What it only suggests is left out."""
+"""What a recorded_drive proves about each of its frames. What it only suggests is left out."""
 
 from __future__ import annotations
 
@@ -8,13 +8,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...arbitration.footprint import Footprint
-from ...arbitration.plane import Points
+from ...arbitration.safety.footprint import Footprint
+from ...arbitration.world.geometry import Points
+from ...perception.camera.images import Picture
 from ...perception.camera.view import View
-from ...perception.images import Picture
 from ...vocabulary import Finding, Mount, Sense
-from .journey import Frame, Journey
-from .lesson import COLUMNS, HEIGHT, OBSTACLE, ROW, ROWS, WIDTH, Lesson, by_cell
+from .labelled_frame import COLUMNS, HEIGHT, OBSTACLE, ROW, ROWS, WIDTH, LabelledFrame, by_cell
+from .recorded_drive import DriveFrame, RecordedDrive
 
 # Floor counts as driven over only soon after the frame: odometry drifts, and things are moved.
 ONWARD_SECONDS, ONWARD_METRES = 15.0, 2.5
@@ -36,34 +36,34 @@ class _Hazard(NamedTuple):
 
 
 class Labeller:
-    def __init__(self, journey: Journey) -> None:
-        camera = journey.view_settings
+    def __init__(self, recorded_drive: RecordedDrive) -> None:
+        camera = recorded_drive.view_settings
         mount = camera.mount or Mount()
         self.counts: Counter[str] = Counter()  # frames, by what they were labelled from
         self.left_out: Counter[str] = Counter()
-        self._journey, self._footprint = journey, Footprint(journey.settings.robot)
+        self._journey, self._footprint = recorded_drive, Footprint(recorded_drive.settings.robot)
         self._onward = (RECKONED_SECONDS, RECKONED_METRES)
-        if journey.has_odometry:
+        if recorded_drive.has_odometry:
             self._onward = (ONWARD_SECONDS, ONWARD_METRES)
         self._lens = complex(mount.x, mount.y)
         self._points = View(camera, mount, WIDTH, HEIGHT).points(ROWS, COLUMNS)
         self._distances = np.abs(self._points - self._lens)
         self._in_sight = self._distances <= camera.sight
 
-    def lessons(self) -> list[Lesson]:
+    def examples(self) -> list[LabelledFrame]:
         frames = self._journey.frames
         driven = [self._driven(frame) for frame in frames]
         hazards = [list(self._hazards(frame)) for frame in frames]
         tallies = list(map(_floor_colours, frames, driven, hazards))
-        lessons = []
+        examples = []
         for index, frame in enumerate(frames):
             floor = _usual(tallies[max(index - NEIGHBOURS, 0) : index + NEIGHBOURS + 1])
             unlike = 1 - floor[_colours(frame.picture)].mean(2)
-            if lesson := self._lesson(frame, driven[index], hazards[index], unlike):
-                lessons.append(lesson)
-        return lessons
+            if example := self._lesson(frame, driven[index], hazards[index], unlike):
+                examples.append(example)
+        return examples
 
-    def _driven(self, frame: Frame) -> Picture:
+    def _driven(self, frame: DriveFrame) -> Picture:
         """The cells that the robot's body then covered, even if they lie a little further."""
         track, gone = self._journey.route.onward(frame.time, *self._onward)
         radius = 0.9 * self._footprint.inner_radius - DRIFT * gone
@@ -77,8 +77,8 @@ class Labeller:
         return driven
 
     def _lesson(
-        self, frame: Frame, driven: Picture, hazards: list[_Hazard], unlike: Picture
-    ) -> Lesson | None:
+        self, frame: DriveFrame, driven: Picture, hazards: list[_Hazard], unlike: Picture
+    ) -> LabelledFrame | None:
         possible = np.stack([~driven, ~driven])
         sources, doubts = {"driven_over"} if driven.any() else set(), set()
         for sense, columns, rows in hazards:
@@ -101,9 +101,9 @@ class Labeller:
             sources.add("hit" if sense is Sense.TOUCH else "measured")
         self.counts.update(sources)
         self.left_out.update(doubts)
-        return Lesson(frame.picture, possible) if sources else None
+        return LabelledFrame(frame.picture, possible) if sources else None
 
-    def _hazards(self, frame: Frame) -> Iterator[_Hazard]:
+    def _hazards(self, frame: DriveFrame) -> Iterator[_Hazard]:
         """Those in the picture. Each lies somewhere on an arc."""
         route = self._journey.route
         hits = [hit for hit in self._journey.hits if 0 < hit.time - frame.time < BEFORE_A_HIT]
@@ -144,7 +144,7 @@ def _colours(picture: Picture) -> Picture:
     return by_cell((red * _BINS + green) * _BINS + blue)
 
 
-def _floor_colours(frame: Frame, driven: Picture, hazards: list[_Hazard]) -> Picture:
+def _floor_colours(frame: DriveFrame, driven: Picture, hazards: list[_Hazard]) -> Picture:
     """Not from beyond a hazard: that may be somebody who then stepped aside."""
     floor = driven & (max((each.rows.min() for each in hazards), default=0) + 3 < ROW)
     return np.bincount(_colours(frame.picture)[floor].ravel(), minlength=_BINS**3)

@@ -14,11 +14,21 @@ import cv2
 import numpy as np
 from numpy.random import Generator
 
-from ...perception.camera import shipped_model
-from ...perception.images import Picture, decompress, resize
+from ...perception.camera.images import Picture, decompress, resize
+from ...perception.camera.shipped import shipped_model
 from ...vocabulary import InputError
 from ..surfaces import Surface
-from .lesson import COLUMNS, DROP, HEIGHT, OBSTACLE, ROW, WIDTH, Lesson, by_cell, with_noise
+from .labelled_frame import (
+    COLUMNS,
+    DROP,
+    HEIGHT,
+    OBSTACLE,
+    ROW,
+    WIDTH,
+    LabelledFrame,
+    by_cell,
+    with_noise,
+)
 
 FORMAT = 1
 FILE = "rehearsal.npz"
@@ -26,12 +36,12 @@ NEAR_ROW = 30  # about 0.6 m away, for the usual mount
 _TRIES = 6  # frames of the place that are compared, for the one with most known floor
 
 
-class Scene(NamedTuple):
+class RenderedScene(NamedTuple):
     picture: Picture
     surfaces: Picture
 
     @classmethod
-    def of(cls, picture: Picture, surfaces: Picture) -> Scene:
+    def of(cls, picture: Picture, surfaces: Picture) -> RenderedScene:
         small = cv2.resize(surfaces, (WIDTH, HEIGHT), interpolation=cv2.INTER_NEAREST_EXACT)
         return cls(resize(picture, WIDTH, HEIGHT), small)
 
@@ -43,23 +53,23 @@ class Scene(NamedTuple):
         floor_behind = ((cells == Surface.FLOOR) & (rows > ROW)).any(0)
         return rows, drops, floor_behind & ~drops
 
-    def lesson(self) -> Lesson:
+    def example(self) -> LabelledFrame:
         rows, drops, _ = self.ends()
         there = np.abs(ROW - rows) <= 1
-        return Lesson(self.picture, np.stack([there & ~drops, there & drops]))
+        return LabelledFrame(self.picture, np.stack([there & ~drops, there & drops]))
 
-    def closer(self, random: Generator) -> Scene:
+    def closer(self, random: Generator) -> RenderedScene:
         """Roughly as from nearer by, where a thing's foot may be below the picture; mirrored."""
         share = random.uniform(0.5, 0.9)
         height, width = round(share * HEIGHT), round(share * WIDTH)
         top, left = random.integers((HEIGHT - height) // 2), random.integers(WIDTH - width)
         part = np.s_[top : top + height, left : left + width]
-        return Scene.of(*(np.ascontiguousarray(each[part][:, ::-1]) for each in self))
+        return RenderedScene.of(*(np.ascontiguousarray(each[part][:, ::-1]) for each in self))
 
 
 class Rehearsal(NamedTuple):
-    practice: list[Scene]
-    trial: list[Scene]  # from other worlds, and never fitted on
+    practice: list[RenderedScene]
+    trial: list[RenderedScene]  # from other worlds, and never fitted on
 
     def save(self, file: Path) -> None:
         scenes = [*self.practice, *self.trial]
@@ -84,25 +94,27 @@ class Rehearsal(NamedTuple):
                 raise InputError(f"{file} has format {stored['format']}, not {FORMAT}")
             jpegs = np.split(stored["jpegs"], stored["lengths"].cumsum()[:-1])
             scenes = [
-                Scene(decompress(jpeg.tobytes()), surfaces)
+                RenderedScene(decompress(jpeg.tobytes()), surfaces)
                 for jpeg, surfaces in zip(jpegs, stored["surfaces"], strict=True)
             ]
             return cls(scenes[: stored["practice"]], scenes[stored["practice"] :])
 
 
 def staged(
-    scenes: Sequence[Scene], own: Sequence[Lesson], random: Generator
-) -> Iterator[tuple[Scene, Lesson]]:
+    scenes: Sequence[RenderedScene], own: Sequence[LabelledFrame], random: Generator
+) -> Iterator[tuple[RenderedScene, LabelledFrame]]:
     """Each scene with a frame of the place for its floor, and what is then known of it."""
     for scene in scenes:
         rows, drops, _ = scene.ends()
         choices = [own[index] for index in random.integers(len(own), size=_TRIES)]
         stage = min(choices, key=lambda each: int(np.maximum(each.nearest, rows).sum()))
-        lesson = _paste(scene, rows, drops, stage, random)
-        yield Scene(lesson.picture, scene.surfaces), lesson
+        example = _paste(scene, rows, drops, stage, random)
+        yield RenderedScene(example.picture, scene.surfaces), example
 
 
-def _paste(scene: Scene, rows: Picture, drops: Picture, stage: Lesson, random: Generator) -> Lesson:
+def _paste(
+    scene: RenderedScene, rows: Picture, drops: Picture, stage: LabelledFrame, random: Generator
+) -> LabelledFrame:
     raised = (scene.surfaces != Surface.FLOOR).astype(np.float32)
     # The outermost pixels are mixed with the floor that they stood on, which must not show.
     share = (2 * cv2.GaussianBlur(raised, (3, 3), 0.5) - 1).clip(0, 1)[..., None]
@@ -116,7 +128,7 @@ def _paste(scene: Scene, rows: Picture, drops: Picture, stage: Lesson, random: G
     there = (np.abs(ROW - rows) <= 1) & (stage.furthest <= rows + 1)
     possible[OBSTACLE] |= there & ~drops
     possible[DROP] |= there & drops
-    return Lesson(with_noise(picture, random), possible)
+    return LabelledFrame(with_noise(picture, random), possible)
 
 
 def _with_soft_colours(picture: Picture) -> Picture:

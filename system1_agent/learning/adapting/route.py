@@ -8,8 +8,8 @@ from bisect import bisect_left, insort
 
 import numpy as np
 
-from ...arbitration.odometer import JUMP, ODOMETRY_TIMEOUT
-from ...arbitration.plane import Place, Points
+from ...arbitration.world.geometry import Place, Points
+from ...arbitration.world.pose_tracker import JUMP, ODOMETRY_TIMEOUT
 from ...vocabulary import Odometry, wrap
 
 STEP = 0.04  # s between the places that are kept

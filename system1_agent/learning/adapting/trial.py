@@ -1,4 +1,4 @@
-"""Holds a model against lessons that it was not fitted on, and says whether to offer it."""
+"""Holds a model against examples that it was not fitted on, and says whether to offer it."""
 
 from __future__ import annotations
 
@@ -8,11 +8,11 @@ from statistics import mean
 
 import numpy as np
 
-from ...perception.images import Picture
-from ...perception.model import Model
+from ...perception.camera.images import Picture
+from ...perception.models.model import Model
 from ...settings.rules import ConfidenceSettings
-from .lesson import COLUMNS, ROWS, Lesson
-from .rehearsal import NEAR_ROW, Scene
+from .labelled_frame import COLUMNS, ROWS, LabelledFrame
+from .rehearsal import NEAR_ROW, RenderedScene
 
 SURE = ConfidenceSettings().sure
 ROWS_OFF = 3  # by which a hazard may be misplaced, and still count as found
@@ -21,7 +21,7 @@ MOST_FORGOTTEN = 0.05  # a share of all the low objects, or of all the drops
 
 
 @dataclass(frozen=True)
-class Marks:
+class TrialScores:
     """Shares of the pictures' columns. The first two are of errors, on the drive's later part."""
 
     floor_refused: float
@@ -38,8 +38,8 @@ class Marks:
 
 @dataclass(frozen=True)
 class Adaptation:
-    before: Marks
-    after: Marks
+    before: TrialScores
+    after: TrialScores
 
     @property
     def objections(self) -> list[str]:
@@ -61,16 +61,19 @@ class Adaptation:
 
 
 def mark(
-    model: Model, later: Sequence[Lesson], scenes: Sequence[Scene], here: Sequence[Scene]
-) -> Marks:
+    model: Model,
+    later: Sequence[LabelledFrame],
+    scenes: Sequence[RenderedScene],
+    here: Sequence[RenderedScene],
+) -> TrialScores:
     refused, missed = [], []
-    for lesson in later:
-        ended, is_familiar = _ended(model, lesson.picture)
-        is_floor, is_hazard = lesson.nearest < ROWS - 1, lesson.furthest > 0
-        early = ended[lesson.nearest + 1, range(COLUMNS)] > 1 - SURE
+    for example in later:
+        ended, is_familiar = _ended(model, example.picture)
+        is_floor, is_hazard = example.nearest < ROWS - 1, example.furthest > 0
+        early = ended[example.nearest + 1, range(COLUMNS)] > 1 - SURE
         refused += (early | (not is_familiar))[is_floor].tolist()
-        missed += (ended[lesson.furthest, range(COLUMNS)] < 0.5)[is_hazard].tolist()
-    return Marks(
+        missed += (ended[example.furthest, range(COLUMNS)] < 0.5)[is_hazard].tolist()
+    return TrialScores(
         mean(refused or [0.0]),
         mean(missed) if missed else None,
         *_found(model, scenes),
@@ -78,7 +81,7 @@ def mark(
     )
 
 
-def _found(model: Model, scenes: Sequence[Scene]) -> tuple[float, float]:
+def _found(model: Model, scenes: Sequence[RenderedScene]) -> tuple[float, float]:
     """The shares of the near low objects, and of the near drops, at which it ends the floor."""
     low, drops = [], []
     for scene in scenes:

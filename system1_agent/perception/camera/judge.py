@@ -5,12 +5,11 @@ from __future__ import annotations
 import math
 from dataclasses import replace
 
-from ...settings.camera import CameraSettings
 from ...vocabulary import Finding, ImageReading, InputError, Judgment, Mount, Sector, Status
-from ..images import Picture, decode
 from ..judge import Judge
-from ..model import Model
-from .glance import Glance
+from ..models.model import Model
+from .frame_quality import FrameQuality
+from .images import Picture, decode
 from .sectors import (
     AT_THE_LENS,
     FINDINGS,
@@ -20,6 +19,7 @@ from .sectors import (
     is_about_driving,
     label_sectors,
 )
+from .settings import CameraSettings
 from .shipped import shipped_model
 from .view import View
 
@@ -56,7 +56,7 @@ class CameraJudge(Judge[CameraSettings, ImageReading]):
 
     def forget(self) -> None:
         self._due = -math.inf
-        self._previous: Glance | None = None
+        self._previous: FrameQuality | None = None
         self._changed_at = 0.0
         self._about_to_fill = False
 
@@ -74,13 +74,13 @@ class CameraJudge(Judge[CameraSettings, ImageReading]):
         return self.judge_picture(decode(reading), captured)
 
     def judge_picture(self, picture: Picture, captured: float) -> Judgment:
-        glance = Glance(picture)
-        previous, self._previous = self._previous, glance
-        if not (previous and glance.equals(previous) and glance.would_show_motion()):
+        quality = FrameQuality(picture)
+        previous, self._previous = self._previous, quality
+        if not (previous and quality.equals(previous) and quality.would_show_motion()):
             self._changed_at = captured
         view = self._view_of(picture) if self.settings.hazards else None
-        if fault := glance.fault():
-            self._about_to_fill &= bool(previous and glance.grew_from(previous))
+        if fault := quality.fault():
+            self._about_to_fill &= bool(previous and quality.grew_from(previous))
             return self._blank(captured, *fault, view)
         self.looked_at = (captured, picture, view) if view else None
 
@@ -98,7 +98,7 @@ class CameraJudge(Judge[CameraSettings, ImageReading]):
             reason = f"the way ahead is {'a drop' if label == 'drop' else label}"
         self._about_to_fill = _is_about_to_fill(sectors)
         # Once shrunk, noise passes for a carpet with a model that measures novelty.
-        novelty = math.inf if prediction.novelty and glance.is_noise() else prediction.novelty
+        novelty = math.inf if prediction.novelty and quality.is_noise() else prediction.novelty
         if (most := confidence_limit(novelty)) < 1:
             confidence, sectors = min(confidence, most), [doubted(each, most) for each in sectors]
             reason += "; the scene is unlike its training"

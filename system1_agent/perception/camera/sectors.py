@@ -9,7 +9,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from ...vocabulary import Finding, Sector
-from ..images import Picture
+from .images import Picture
 from .view import SECTORS, View
 
 FINDINGS = {"free": Finding.FREE, "blocked": Finding.OBSTACLE, "drop": Finding.DROP}

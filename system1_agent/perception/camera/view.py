@@ -6,9 +6,9 @@ import math
 
 import numpy as np
 
-from ...settings.camera import CameraSettings
 from ...vocabulary import InputError, Mount, rotations, wrap
-from ..images import Picture
+from .images import Picture
+from .settings import CameraSettings
 
 SECTORS = 12
 _SAMPLED_ROWS = 128

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 import numpy as np
 
 from ...vocabulary import InputError
-from ..model import Model
+from ..models.model import Model
 from .rules import load_rules
 
 MOST_NAMED = 3

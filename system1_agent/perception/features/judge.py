@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import math
 
-from ...settings.features import FeaturesSettings
 from ...settings.fields import suggestion
 from ...vocabulary import FeaturesReading, InputError, Judgment, Status
 from ..judge import Judge
 from .explained_model import ExplainedModel
+from .settings import FeaturesSettings
 from .window import MAX_VALUES, Window
 
 

@@ -29,7 +29,7 @@ class Condition(NamedTuple):
         return f"{self.feature} {self.comparison}"
 
 
-class Rule(NamedTuple):
+class TreeRule(NamedTuple):
     conditions: tuple[Condition, ...]
     label: str
     confidence: float
@@ -43,12 +43,12 @@ class Rule(NamedTuple):
         return f"{when}: {self.label} (confidence {self.confidence:.2f}, {self.rows} rows)"
 
 
-def save_rules(folder: Path, rules: Iterable[Rule]) -> None:
+def save_rules(folder: Path, rules: Iterable[TreeRule]) -> None:
     data = {"format": FORMAT, "rules": [rule._asdict() for rule in rules]}
     (folder / RULES_FILE).write_text(json.dumps(data), encoding="utf-8")
 
 
-def load_rules(folder: Path, features: Sequence[str]) -> list[Rule]:
+def load_rules(folder: Path, features: Sequence[str]) -> list[TreeRule]:
     """Empty for a model that has none."""
     file = folder / RULES_FILE
     if not file.exists():
@@ -65,6 +65,6 @@ def load_rules(folder: Path, features: Sequence[str]) -> list[Rule]:
 
 def _rule(
     conditions: list[tuple[str, bool, float]], label: str, confidence: float, rows: int
-) -> Rule:
+) -> TreeRule:
     typed = (Condition(str(name), bool(above), float(at)) for name, above, at in conditions)
-    return Rule(tuple(typed), label, confidence, rows)
+    return TreeRule(tuple(typed), label, confidence, rows)

@@ -5,7 +5,7 @@ from collections import deque
 
 import numpy as np
 
-from ...settings.features import FeatureSettings
+from .settings import FeatureSettings
 
 MAX_VALUES = 2000
 

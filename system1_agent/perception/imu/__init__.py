@@ -1,6 +1,66 @@
-"""What the robot feels: impacts, tilt, being lifted, falling, and wheels that get it nowhere."""
+"""Inertial sensors, which feel impacts, tilt, being lifted, falling, and wheels that slip."""
 
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from typing import Any, ClassVar
+
+from ...vocabulary import (
+    Entry,
+    ImuReading,
+    InputError,
+    Mount,
+    TopicSample,
+    seconds,
+)
+from ..sensor_type import SensorType
 from .judge import ImuJudge
-from .units import WrongUnitError
+from .settings import ImuSettings
+from .units import Units, WrongUnitError
 
-__all__ = ["ImuJudge", "WrongUnitError"]
+
+def imu_reading(name: str, m: Any) -> ImuReading:
+    a, w = m.linear_acceleration, m.angular_velocity
+    # A covariance that begins with -1 says that the driver does not measure that.
+    has_force = m.linear_acceleration_covariance[0] != -1
+    has_rates = m.angular_velocity_covariance[0] != -1
+    rates = (w.x, w.y, w.z) if has_rates else (0.0, 0.0, 0.0)
+    stamp = seconds(m.header.stamp)
+    return ImuReading(name, stamp, (a.x, a.y, a.z), rates, bool(has_force), bool(has_rates))
+
+
+class ImuType(SensorType):
+    settings = ImuSettings
+    messages: ClassVar = {"sensor_msgs/msg/Imu": imu_reading}
+    node = "imu_judge"
+    needs_odometry = True
+    simulated = "system1_agent.sim.robot.sensors:SimulatedImu"
+    usual_mount = Mount()
+
+    def make_judge(self, name: str, settings: ImuSettings) -> ImuJudge:
+        return ImuJudge(name, settings)
+
+    def queue_depth(self, settings: ImuSettings) -> int:
+        return 20
+
+    def why_unusable(self, topic: TopicSample, name: str) -> str:
+        if topic.messages and not imu_reading(name, topic.first).has_acceleration:
+            return "its covariance says that it measures no acceleration"
+        return super().why_unusable(topic, name)
+
+    def guess_mount(self, words: set[str], radius: float) -> Mount:
+        return Mount(z=0.1)
+
+    def draft(self, topic: TopicSample, companions: Sequence[TopicSample]) -> Iterator[Entry]:
+        units: dict[str, str] = {}
+        converter = Units()
+        for time, message in topic.messages:
+            settings = ImuSettings(type="imu", topic="imu", **units)  # type: ignore[arg-type]
+            try:
+                converter.convert(imu_reading("imu", message), settings, time, topic.period or 0.01)
+            except WrongUnitError as error:
+                units, converter = units | error.remedy, Units()
+            except InputError:
+                continue  # `system1 doctor` names it
+        for key, unit in units.items():
+            yield Entry(key, unit, "by the size of its readings", True)

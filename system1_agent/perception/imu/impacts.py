@@ -4,10 +4,10 @@ import math
 
 from ...vocabulary import Motion
 from .attitude import Attitude
-from .felt import Felt
 from .filters import Vector, gain, minus, split
 from .knock import Knock
-from .usual import Usual
+from .motion_event import MotionEvent
+from .vibration import Usual
 
 # Wheels on a floor cannot push a small robot much harder than this, in m/s².
 MOTORS = 3.5
@@ -23,7 +23,7 @@ class Impacts:
         self.vibration = 0.0  # m/s², the mean horizontal change from one reading to the next
         self._age = 0.0
         self._last = force
-        self._felt: Felt | None = None
+        self._felt: MotionEvent | None = None
         self._felt_at = -math.inf
 
     def resume(self, force: Vector, rates: Vector) -> None:
@@ -39,7 +39,7 @@ class Impacts:
         rates: Vector,
         attitude: Attitude,
         sensitivity: float,
-    ) -> Felt | None:
+    ) -> MotionEvent | None:
         self._age += interval
         step = split(minus(force, self._last), attitude.up)[1]
         self._last = force
@@ -55,15 +55,15 @@ class Impacts:
             self.knock.usual.spoil()
             self.usual_vibration.spoil()
             confidence = 1 - 0.05 / hard
-            self._hold(time, Felt(Motion.IMPACT, confidence, f"a blow of {shock:.1f} m/s²"))
+            self._hold(time, MotionEvent(Motion.IMPACT, confidence, f"a blow of {shock:.1f} m/s²"))
         elif soft >= 1:
             reason = f"a knock of {self.knock.jerk:.1f} m/s² that turned it"
-            self._hold(time, Felt(Motion.IMPACT, 0.9 - 0.08 / soft, reason))
+            self._hold(time, MotionEvent(Motion.IMPACT, 0.9 - 0.08 / soft, reason))
         elif hard >= JOLT_SHARE:
-            self._hold(time, Felt(Motion.JOLT, 0.9, f"a jolt of {shock:.1f} m/s²"))
+            self._hold(time, MotionEvent(Motion.JOLT, 0.9, f"a jolt of {shock:.1f} m/s²"))
         elif soft >= DOUBT_SHARE:
             reason = f"a slight knock of {self.knock.jerk:.1f} m/s²"
-            self._hold(time, Felt(Motion.STEADY, round(1.05 - 0.5 * soft, 1), reason))
+            self._hold(time, MotionEvent(Motion.STEADY, round(1.05 - 0.5 * soft, 1), reason))
         if hard < 1:
             # Clipped, so that the start of a blow does not pass for rough ground.
             share = max(gain(interval, 0.5), interval / (self._age + 0.01))
@@ -71,7 +71,7 @@ class Impacts:
         self.usual_vibration.add(self.vibration, interval, self.knock.is_driving)
         return self._felt if time - self._felt_at <= HOLD else None
 
-    def _hold(self, time: float, felt: Felt) -> None:
+    def _hold(self, time: float, felt: MotionEvent) -> None:
         """One collision rings for a while, and is told by its strongest moment."""
         held = self._felt if time - self._felt_at <= HOLD else None
         if held is None or _severity(felt) >= _severity(held):
@@ -80,7 +80,7 @@ class Impacts:
             self._felt_at = time
 
 
-def _severity(felt: Felt) -> float:
+def _severity(felt: MotionEvent) -> float:
     if felt.motion is Motion.STEADY:
         return -felt.confidence
     return felt.confidence + (felt.motion is Motion.IMPACT)

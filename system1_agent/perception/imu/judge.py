@@ -2,15 +2,15 @@
 
 import math
 
-from ...settings.imu import ImuSettings
 from ...vocabulary import ImuReading, InputError, Judgment, Motion, Velocity
 from ...vocabulary.twists import Twists
 from ..judge import Judge
 from .attitude import Attitude
-from .felt import Felt
 from .filters import GRAVITY, Lasting, Vector, angle, split
 from .impacts import Impacts
 from .lifting import Lifting
+from .motion_event import MotionEvent
+from .settings import ImuSettings
 from .traction import Traction
 from .units import Units
 
@@ -19,7 +19,7 @@ ODOMETRY_LASTS = 0.5
 WEIGHTLESS = 0.3 * GRAVITY
 FALL_TIME = 0.08  # s, which is 3 cm
 TILT_TIME = 0.15
-STEADY = Felt(Motion.STEADY, 1.0, "")
+STEADY = MotionEvent(Motion.STEADY, 1.0, "")
 
 
 class ImuJudge(Judge[ImuSettings, ImuReading]):
@@ -101,11 +101,11 @@ class _Body:
         rates: Vector,
         wheels: Velocity | None,
         settings: ImuSettings,
-    ) -> Felt:
+    ) -> MotionEvent:
         attitude, weight = self.attitude, math.hypot(*force)
         if self._falling.update(weight < WEIGHTLESS, interval) >= FALL_TIME:
             self._lifting.resume()
-            return Felt(Motion.FREE_FALL, 1.0, f"gravity reads {weight:.1f} m/s²")
+            return MotionEvent(Motion.FREE_FALL, 1.0, f"gravity reads {weight:.1f} m/s²")
         lifted = self._lifting.update(interval, force, rates, attitude, wheels)
         impact = self._impacts.update(time, interval, force, rates, attitude, settings.sensitivity)
         turn = split(rates, attitude.up)[0]
@@ -114,7 +114,9 @@ class _Body:
         limit = settings.max_tilt * (0.9 if self._tilted.time >= TILT_TIME else 1)
         tilted = None
         if self._tilted.update(attitude.tilt > limit, interval) >= TILT_TIME:
-            tilted = Felt(Motion.TILT, 1.0, f"it leans by {math.degrees(attitude.tilt):.0f}°")
+            tilted = MotionEvent(
+                Motion.TILT, 1.0, f"it leans by {math.degrees(attitude.tilt):.0f}°"
+            )
         if stuck and impact and impact.motion is not Motion.IMPACT:
             impact = None
         return lifted or tilted or impact or stuck or STEADY

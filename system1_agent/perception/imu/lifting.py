@@ -4,8 +4,8 @@ import math
 
 from ...vocabulary import Motion, Velocity
 from .attitude import Attitude
-from .felt import Felt
 from .filters import Lasting, Rms, Vector, blend, gain, split
+from .motion_event import MotionEvent
 
 LEAST_RISE = 0.1  # m/s
 UNKNOWN_SPEED = 0.7  # m/s, assumed without odometry
@@ -25,7 +25,7 @@ class Lifting:
         self._bumps = Rms(0.5)
         self._still, self._rising = Lasting(), Lasting()
         self._has_sunk = False
-        self._felt: Felt | None = None
+        self._felt: MotionEvent | None = None
 
     def resume(self) -> None:
         """After a gap in the readings, or a fall."""
@@ -38,7 +38,7 @@ class Lifting:
         rates: Vector,
         attitude: Attitude,
         wheels: Velocity | None,
-    ) -> Felt | None:
+    ) -> MotionEvent | None:
         drift = self._follow(interval, force, attitude)
         self._rates = blend(self._rates, rates, gain(interval, 0.1))
         wobble = split(self._rates, attitude.up)[1]
@@ -57,10 +57,12 @@ class Lifting:
                 self._felt, self._rise = None, 0.0
         elif rising_for >= 0.1:
             self._has_sunk = False
-            self._felt = Felt(Motion.LIFTED, 0.9, f"it rose at {self._rise:.2f} m/s")
+            self._felt = MotionEvent(Motion.LIFTED, 0.9, f"it rose at {self._rise:.2f} m/s")
         elif attitude.tilt > ON_ITS_SIDE and wobble > STILL_WOBBLE:
             self._has_sunk = True
-            self._felt = Felt(Motion.LIFTED, 0.9, f"it was turned over at {wobble:.1f} rad/s")
+            self._felt = MotionEvent(
+                Motion.LIFTED, 0.9, f"it was turned over at {wobble:.1f} rad/s"
+            )
         return self._felt
 
     def _follow(self, interval: float, force: Vector, attitude: Attitude) -> float:

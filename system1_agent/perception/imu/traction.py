@@ -1,8 +1,8 @@
 """Compares what the wheels say with what the body feels."""
 
 from ...vocabulary import Motion, Velocity
-from .felt import Felt
 from .filters import Lasting, gain
+from .motion_event import MotionEvent
 
 LEAST_TURN = 0.3  # rad/s
 LEAST_SPEED = 0.08  # m/s
@@ -21,7 +21,7 @@ class Traction:
 
     def update(
         self, interval: float, wheels: Velocity | None, turn: float, vibration: float
-    ) -> Felt | None:
+    ) -> MotionEvent | None:
         self._turn += (abs(turn) - self._turn) * gain(interval, 0.1)
         if wheels is None:
             self._slipping.time = self._stalling.time = 0.0
@@ -30,7 +30,7 @@ class Traction:
         slips = faster > LEAST_TURN and slower < LEAST_AGREEMENT * faster
         if self._slipping.update(slips, interval) >= LASTING:
             said = f"the wheels turn it at {abs(wheels.turn):.2f} rad/s"
-            return Felt(Motion.SLIP, 0.9, f"{said}, but it turns at {self._turn:.2f}")
+            return MotionEvent(Motion.SLIP, 0.9, f"{said}, but it turns at {self._turn:.2f}")
         speed = wheels.speed
         expected = self._vibration_by_speed * speed
         moves = speed > LEAST_SPEED
@@ -45,5 +45,5 @@ class Traction:
             )
         if self._stalling.update(stalls, interval) >= LASTING:
             felt = f"it shakes by {vibration:.2f} m/s² and not the usual {expected:.2f}"
-            return Felt(Motion.STALL, 0.85, f"the wheels say {speed:.2f} m/s, but {felt}")
+            return MotionEvent(Motion.STALL, 0.85, f"the wheels say {speed:.2f} m/s, but {felt}")
         return None

@@ -3,9 +3,9 @@
 import math
 from typing import Any
 
-from ...settings.imu import ImuSettings
 from ...vocabulary import ImuReading, InputError
 from .filters import GRAVITY, Lasting, Vector, gain, scaled
+from .settings import ImuSettings
 
 MAX_VALUE = 1e6
 MAX_RATE = 8.0  # rad/s: no ground robot keeps this up, and in deg/s it is a slow turn

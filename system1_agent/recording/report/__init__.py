@@ -1,5 +1,5 @@
 """One drive as one HTML page, which needs no script, no network and no other file."""
 
-from .page import Report
+from .page import ReportPage
 
-__all__ = ["Report"]
+__all__ = ["ReportPage"]

@@ -7,11 +7,11 @@ from collections.abc import Iterable
 from itertools import groupby, pairwise
 from typing import NamedTuple
 
-from ...arbitration.plane import Place
+from ...arbitration.world.geometry import Place
 from ...settings.robot import RobotSettings
 from ...vocabulary import Action, Velocity
-from ..incidents import Incident
 from ..moments import Moment, Spot
+from ..replay.incidents import Incident
 from .ticks import round_step
 
 MAX_POINTS = 4000
@@ -43,7 +43,7 @@ class CloseUp(NamedTuple):
     rings: list[float]  # half a metre apart
 
 
-class Route:
+class RouteTracker:
     def __init__(self) -> None:
         self._points: list[_Point] = []
         self._spacing = 0.01

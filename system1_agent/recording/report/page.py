@@ -12,11 +12,11 @@ import yaml
 from markupsafe import Markup
 
 from ...vocabulary import Event, InputError
-from ..digest import Digest, is_news
-from ..moments import Drive, Moment
-from ..wording import duration, lasted, latency_title, span
-from .album import Album
-from .maps import Route, close_up
+from ..moments import Moment, Recording
+from ..replay.summary import DriveSummary, is_news
+from ..replay.wording import duration, lasted, latency_title, span
+from .maps import RouteTracker, close_up
+from .photos import IncidentPhotos
 from .timeline import Timeline
 
 MAX_EVENTS = 200
@@ -24,29 +24,33 @@ MAX_TEXT = 20_000
 _UNSEEN = ("Cc", "Cf", "Cs")  # controls, those that turn text round, and halves of letters
 
 
-class Report:
+class ReportPage:
     """Give it each moment, then `write` it. Its memory does not grow with the drive."""
 
-    def __init__(self, drive: Drive, start: float = 0.0, end: float = math.inf) -> None:
-        self.digest = Digest(start, end)
+    def __init__(self, drive: Recording, start: float = 0.0, end: float = math.inf) -> None:
+        self.summary = DriveSummary(start, end)
         self._drive, self.settings = drive, drive.settings
-        self._timeline, self._route, self._album = Timeline(start), Route(), Album()
+        self._timeline, self._route, self._photos = (
+            Timeline(start),
+            RouteTracker(),
+            IncidentPhotos(),
+        )
         self._events: deque[tuple[float, Event]] = deque(maxlen=MAX_EVENTS)
 
     def take(self, moment: Moment) -> None:
-        digest, incidents = self.digest, self.digest.incidents
+        summary, incidents = self.summary, self.summary.incidents
         known = incidents.count
-        self._album.see(moment.frames)
-        if digest.take(moment):
-            self._timeline.take(digest.at, moment.step.decision)
+        self._photos.see(moment.frames)
+        if summary.take(moment):
+            self._timeline.take(summary.at, moment.step.decision)
             self._route.take(moment)
-            self._events.extend((digest.at, e) for e in moment.step.events if is_news(e))
+            self._events.extend((summary.at, e) for e in moment.step.events if is_news(e))
             for back in range(min(incidents.count - known, len(incidents.kept)), 0, -1):
-                self._album.add(incidents.kept[-back], incidents.kept[0].number)
-        self._album.advance(digest.at)
+                self._photos.add(incidents.kept[-back], incidents.kept[0].number)
+        self._photos.advance(summary.at)
 
     def html(self) -> str:
-        self._album.advance(math.inf)
+        self._photos.advance(math.inf)
         environment = jinja2.Environment(
             loader=jinja2.FileSystemLoader(Path(__file__).parent),
             autoescape=True,
@@ -56,15 +60,15 @@ class Report:
             lstrip_blocks=True,
         )
         environment.filters.update({f.__name__: f for f in (duration, lasted, latency_title, span)})
-        settings, digest = self.settings, self.digest
+        settings, summary = self.settings, self.summary
         return environment.get_template("page.html").render(
             drive=self._drive,
-            digest=digest,
-            incidents=digest.incidents,
+            summary=summary,
+            incidents=summary.incidents,
             timeline=self._timeline,
-            route=self._route.draw(digest.incidents.kept, settings.confidence.sure),
+            route=self._route.draw(summary.incidents.kept, settings.confidence.sure),
             close_up=lambda incident: close_up(incident, settings.robot, settings.confidence.sure),
-            photos=self._album.photos,
+            photos=self._photos.photos,
             events=self._events,
             mode=settings.mode,
             settings=yaml.safe_dump(settings.to_dict(), sort_keys=False, default_flow_style=None),

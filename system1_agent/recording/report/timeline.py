@@ -23,7 +23,7 @@ class _Slice(NamedTuple):
     allowed: Velocity
 
 
-class Chart(NamedTuple):
+class SpeedChart(NamedTuple):
     title: str
     height: float
     wanted: str  # SVG paths
@@ -64,7 +64,7 @@ class Timeline:
                 bands.append((_SEVERITY[severity], left, round(max(right - left, 0.8), 1)))
         return bands
 
-    def charts(self) -> list[Chart]:
+    def charts(self) -> list[SpeedChart]:
         return [self._chart("m/s", 150, turning=False), self._chart("rad/s", 90, turning=True)]
 
     def _put(self, index: int, new: _Slice) -> None:
@@ -83,7 +83,7 @@ class Timeline:
             stretches[-1].append(index)
         return stretches
 
-    def _chart(self, title: str, height: float, *, turning: bool) -> Chart:
+    def _chart(self, title: str, height: float, *, turning: bool) -> SpeedChart:
         def value(velocity: Velocity) -> float:
             return velocity.turn if turning else math.copysign(velocity.speed, velocity.x)
 
@@ -104,4 +104,4 @@ class Timeline:
             return "".join(moves)
 
         levels = [(y(level), f"{level:g}") for level in ticks(low, high, 4)]
-        return Chart(title, height, path("wanted"), path("allowed"), levels)
+        return SpeedChart(title, height, path("wanted"), path("allowed"), levels)

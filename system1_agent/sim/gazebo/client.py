@@ -14,7 +14,7 @@ from pathlib import Path
 from subprocess import Popen
 from typing import Any
 
-from ...nodes.children import start_child, stop_children
+from ...nodes.startup.children import start_child, stop_children
 from ...vocabulary import InputError, Mount
 from ...vocabulary.rotations import quaternion_of
 from .modules import gz

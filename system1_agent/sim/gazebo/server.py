@@ -35,7 +35,7 @@ class _Subscription:
         return self.newest < now - now % self.period
 
 
-class Server:
+class GazeboServer:
     def __init__(self, world_file: str) -> None:
         self._node = transport.Node()
         self._wrenches = self._node.advertise("/world/system1/wrench", EntityWrench)
@@ -114,7 +114,7 @@ class Server:
 
 def serve(world_file: str, descriptor: int) -> None:
     client = Connection(descriptor)
-    server = Server(world_file)
+    server = GazeboServer(world_file)
     while True:
         try:
             method, arguments = client.recv()

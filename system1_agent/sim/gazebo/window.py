@@ -7,7 +7,7 @@ import subprocess
 from collections.abc import Mapping
 from pathlib import Path
 
-from ...nodes.children import start_child
+from ...nodes.startup.children import start_child
 from .modules import versions
 
 BROADCASTER = (

@@ -3,17 +3,17 @@
 import math
 from collections.abc import Iterable
 
-from ...settings.rangers import BumperSettings
+from ...perception.bumper.settings import BumperSettings
 from ...vocabulary import BumperReading, Mount, wrap
-from .hardware import Timing
+from .hardware import Hardware
 
 # A robot that leans on something makes and breaks the contact at every step of the physics.
 SPRING = 0.06  # s
 
 
-class Bumper:
-    def __init__(self, name: str, settings: BumperSettings, timing: Timing) -> None:
-        self.name, self.timing = name, timing
+class SimulatedBumper:
+    def __init__(self, name: str, settings: BumperSettings, hardware: Hardware, _: object) -> None:
+        self.name, self.timing = name, hardware.bumper
         self._settings = settings
         self._touched_at = self._read_at = -math.inf
         self._was_pressed = False

@@ -11,7 +11,7 @@ from .body import half_track
 from .hardware import Hardware
 
 
-class Drive:
+class Drivetrain:
     def __init__(self, robot: RobotSettings, hardware: Hardware, random: np.random.Generator):
         motors = hardware.motors
         self._braking = robot.braking if motors.braking is None else motors.braking

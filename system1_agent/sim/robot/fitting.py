@@ -3,14 +3,11 @@
 from collections.abc import Collection
 from dataclasses import replace
 
+from ...perception.sensor_type import type_of
 from ...settings import Settings
 from ...settings.fields import suggestion
-from ...settings.robot import Drive
-from ...vocabulary import InputError, Mount
-
-SIMULATED = ("range", "scan", "camera", "imu", "bumper")
-# Only these have a place that is usual enough to assume.
-USUAL_MOUNTS = {"scan": Mount(z=0.15), "imu": Mount()}
+from ...settings.robot import DriveType
+from ...vocabulary import InputError, Sense
 
 
 def fitted(settings: Settings, without: Collection[str] = ()) -> tuple[Settings, list[str]]:
@@ -21,7 +18,7 @@ def fitted(settings: Settings, without: Collection[str] = ()) -> tuple[Settings,
     sensors = {name: each for name, each in settings.sensors.items() if name not in without}
     notes = []
     for name, sensor in sensors.items():
-        if sensor.mount is None and (mount := USUAL_MOUNTS.get(sensor.type)):
+        if sensor.mount is None and (mount := type_of(sensor).usual_mount):
             sensors[name] = replace(sensor, mount=mount)
             height = f", {mount.z:g} m up" if mount.z else ""
             notes.append(f"{name} has no mount, so it is put level at the centre{height}")
@@ -35,14 +32,16 @@ def fitted(settings: Settings, without: Collection[str] = ()) -> tuple[Settings,
 def check_buildable(settings: Settings) -> None:
     """Raises one InputError that names all that cannot be simulated."""
     faults = []
-    if settings.robot.drive is not Drive.DIFFERENTIAL:
+    if settings.robot.drive is not DriveType.DIFFERENTIAL:
         faults.append(f"robot.drive: it has no {settings.robot.drive} drive, only differential")
     for name, sensor in settings.sensors.items():
-        if sensor.type not in SIMULATED:
+        if not type_of(sensor).simulated:
             faults.append(f"sensors.{name}: it has no sensor of type {sensor.type}")
-        elif sensor.mount is None and sensor.type not in ("imu", "bumper"):
+        elif sensor.sense in (Sense.MOTION, Sense.TOUCH):
+            continue  # it looks nowhere
+        elif sensor.mount is None:
             faults.append(f"sensors.{name}.mount is missing, and it has no tf_static to look in")
-        elif sensor.type in ("range", "scan", "camera") and sensor.mount and sensor.mount.z <= 0:
+        elif sensor.mount.z <= 0:
             faults.append(f"sensors.{name}.mount.z must give its height above the floor")
     if faults:
         raise InputError(f"the simulator cannot build this robot: {'; '.join(faults)}")

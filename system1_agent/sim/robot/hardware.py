@@ -32,8 +32,8 @@ class Sonar(Timing):
     lost_far: float = setting(0.05, "share of echoes lost beyond 0.7 m", least=0, most=0.5)
     lost_near: float = setting(0.007, "share of echoes lost within it", least=0, most=0.5)
     lost_again: float = setting(0.58, "chance that the next is lost too", least=0, most=0.99)
-    phantoms_near: float = setting(0.03, "stray echoes a metre, within 0.55 m", least=0, most=2)
-    phantoms_far: float = setting(0.08, "stray echoes a metre, beyond it", least=0, most=2)
+    phantoms_near: float = setting(0.03, "false echoes a metre, within 0.55 m", least=0, most=2)
+    phantoms_far: float = setting(0.08, "false echoes a metre, beyond it", least=0, most=2)
     motor_noise: float = setting(
         0.0, "share of readings that are random while it moves", least=0, most=1
     )

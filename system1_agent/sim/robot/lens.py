@@ -5,7 +5,7 @@ import math
 import cv2
 import numpy as np
 
-from ...settings.camera import CameraSettings
+from ...perception.camera.settings import CameraSettings
 
 WIDEST = 1.35  # rad off the axis; a fisheye's corners are dark beyond it
 MOST_PIXELS = 1920

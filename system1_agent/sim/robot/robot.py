@@ -5,21 +5,22 @@ from __future__ import annotations
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from pkgutil import resolve_name
 from typing import Any
 
 import numpy as np
 
+from ...perception.sensor_type import type_of
 from ...settings import Settings
-from ...settings.rangers import BumperSettings
 from ...vocabulary import Odometry, Pose, Reading, Velocity
 from ...vocabulary.rotations import angles_of, matrix_of
 from ..gazebo import STEP, Gazebo, gz, stamp_of
 from . import body
-from .bumper import Bumper
-from .drive import Drive
+from .bumper import SimulatedBumper
+from .drive import Drivetrain
 from .fitting import check_buildable
 from .hardware import Hardware
-from .sensors import Imu, make_sensor
+from .sensors import SimulatedImu, SimulatedSensor
 
 TICK = 0.02
 SETTLING = 0.2
@@ -48,17 +49,13 @@ class SimulatedRobot:
         self._hardware = hardware
         seeds = np.random.SeedSequence(seed).spawn(len(settings.sensors) + 1)
         motors, *others = (np.random.default_rng(each) for each in seeds)
-        self._drive = Drive(settings.robot, hardware, motors)
-        self._sensors = [
-            make_sensor(name, sensor, hardware, random)
+        self._drive = Drivetrain(settings.robot, hardware, motors)
+        made = [
+            resolve_name(type_of(sensor).simulated)(name, sensor, hardware, random)
             for (name, sensor), random in zip(settings.sensors.items(), others, strict=True)
-            if not isinstance(sensor, BumperSettings)
         ]
-        self._bumpers = [
-            Bumper(name, sensor, hardware.bumper)
-            for name, sensor in settings.sensors.items()
-            if isinstance(sensor, BumperSettings)
-        ]
+        self._sensors = [each for each in made if isinstance(each, SimulatedSensor)]
+        self._bumpers = [each for each in made if isinstance(each, SimulatedBumper)]
         self._under_way: list[tuple[float, Reading]] = []
         self._contacts: list[Any] = []
         parts = [each.sdf() for each in self._sensors]
@@ -102,7 +99,7 @@ class SimulatedRobot:
 
     def remove(self) -> None:
         # Gazebo forgets an IMU only if it is listened to as it goes. Otherwise it publishes on.
-        imus = {sensor.topic for sensor in self._sensors if isinstance(sensor, Imu)}
+        imus = {sensor.topic for sensor in self._sensors if isinstance(sensor, SimulatedImu)}
         for topic in {body.TRUTH, body.CONTACTS, *(each.topic for each in self._sensors)} - imus:
             self._gazebo.unsubscribe(topic)
         self._gazebo.remove(body.NAME)

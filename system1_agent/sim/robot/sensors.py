@@ -10,10 +10,7 @@ from typing import Any, ClassVar
 import cv2
 import numpy as np
 
-from ...settings.camera import CameraSettings
-from ...settings.imu import ImuSettings
-from ...settings.rangers import RangeSettings, ScanSettings, looks_down
-from ...settings.sensor import SensorSettings
+from ...perception.ranger.settings import RangeSettings, looks_down
 from ...vocabulary import ImageReading, ImuReading, Mount, RangeReading, Reading, ScanReading
 from ..gazebo import gz, stamp_of
 from ..scene import RANGED, ROUGH, SEEN
@@ -29,7 +26,7 @@ MOVING = 0.02  # m/s
 UNITS = {"m/s2": 1.0, "g": 9.80665, "rad/s": 1.0, "deg/s": math.pi / 180}
 
 
-class Sensor(ABC):
+class SimulatedSensor(ABC):
     kind: ClassVar[str]
     message: ClassVar[Any]
 
@@ -57,7 +54,7 @@ class Sensor(ABC):
         return ""
 
 
-class _Ranger(Sensor):
+class _Ranger(SimulatedSensor):
     kind, message = "gpu_lidar", gz("msgs.laserscan_pb2").LaserScan
 
     @staticmethod
@@ -74,7 +71,7 @@ class _Ranger(Sensor):
         return np.array(message.ranges).clip(0.005)  # -inf means too near
 
 
-class Sonar(_Ranger):
+class SimulatedSonar(_Ranger):
     def __init__(self, *arguments: Any) -> None:
         super().__init__(*arguments)
         own, stated = self._hardware.sonar, self._settings
@@ -106,7 +103,7 @@ class Sonar(_Ranger):
         return self._fan(sonar.RAYS, own.field_of_view, own.max_range)
 
 
-class Cliff(_Ranger):
+class SimulatedCliffSensor(_Ranger):
     _first: float | None = None  # stamp
     _seen = math.inf
 
@@ -129,7 +126,7 @@ class Cliff(_Ranger):
         return self._fan(3, CLIFF_BEAM, self._hardware.cliff.max_range)
 
 
-class Lidar(_Ranger):
+class SimulatedLidar(_Ranger):
     """It works by light, so it finds what a camera sees: soft things, and no glass."""
 
     @property
@@ -165,7 +162,7 @@ class Lidar(_Ranger):
         return self._fan(own.beams, self._width, own.max_range, SEEN)
 
 
-class Camera(Sensor):
+class SimulatedCamera(SimulatedSensor):
     kind, message = "camera", gz("msgs.image_pb2").Image
 
     def __init__(self, *arguments: Any) -> None:
@@ -198,7 +195,7 @@ class Camera(Sensor):
         )
 
 
-class Imu(Sensor):
+class SimulatedImu(SimulatedSensor):
     kind, message = "imu", gz("msgs.imu_pb2").IMU
 
     def __init__(self, *arguments: Any) -> None:
@@ -219,21 +216,10 @@ class Imu(Sensor):
         return ImuReading(self.name, stamp, force, turning)
 
 
-def make_sensor(
-    name: str, settings: SensorSettings, hardware: Hardware, random: np.random.Generator
-) -> Sensor:
-    kind: type[Sensor]
-    match settings:
-        case ImuSettings():
-            kind = Imu
-        case ScanSettings():
-            kind = Lidar
-        case RangeSettings():
-            kind = Cliff if looks_down(settings.mount) else Sonar
-        case CameraSettings():
-            kind = Camera
-        case _:
-            raise AssertionError(f"`check_buildable` lets no {settings.type} through")
+def simulated_ranger(
+    name: str, settings: RangeSettings, hardware: Hardware, random: np.random.Generator
+) -> SimulatedSensor:
+    kind = SimulatedCliffSensor if looks_down(settings.mount) else SimulatedSonar
     return kind(name, settings, hardware, random)
 
 

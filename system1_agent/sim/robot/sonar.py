@@ -11,8 +11,8 @@ RAYS = 11
 MIN_RANGE = 0.02
 LOST = 0.01  # what an HC-SR04's driver sends when the echo is lost
 LOSSES_RISE_AT = 0.7
-PHANTOMS_RISE_AT = 0.55
-NEAREST_PHANTOM = 0.05
+FALSE_ECHOES_RISE_AT = 0.55
+NEAREST_FALSE_ECHO = 0.05
 EDGE_RANGE = 1.5  # an edge scatters too little to be heard from further away
 KINK = 0.045
 # Gazebo rounds a ray to the nearest pixel, which makes a slanting wall slightly jagged.
@@ -39,7 +39,7 @@ def nearest_echo(ranges: NDArray[np.float64], rough: NDArray[np.bool_], sonar: S
 
 
 class Flaws:
-    """Noise, runs of lost echoes, and phantoms."""
+    """Noise, runs of lost echoes, and false echoes."""
 
     def __init__(self, sonar: Sonar, random: np.random.Generator) -> None:
         self._sonar = sonar
@@ -58,10 +58,10 @@ class Flaws:
 
     def _stray_echo(self) -> float:
         """Stray echoes arrive at random while the sonar listens; this is the first."""
-        near = NEAREST_PHANTOM + self._metres_to_next(self._sonar.phantoms_near)
-        if near < PHANTOMS_RISE_AT:
+        near = NEAREST_FALSE_ECHO + self._metres_to_next(self._sonar.phantoms_near)
+        if near < FALSE_ECHOES_RISE_AT:
             return near
-        return PHANTOMS_RISE_AT + self._metres_to_next(self._sonar.phantoms_far)
+        return FALSE_ECHOES_RISE_AT + self._metres_to_next(self._sonar.phantoms_far)
 
     def _metres_to_next(self, rate: float) -> float:
         return float(self._random.exponential(1 / rate)) if rate else math.inf

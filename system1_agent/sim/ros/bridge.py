@@ -23,8 +23,9 @@ from tf2_msgs.msg import TFMessage
 
 from system1_agent import msg
 
-from ...nodes import messages
-from ...nodes.agent_node import best_effort
+from ...nodes.base import messages
+from ...nodes.base.agent_node import best_effort
+from ...ros_data import conversion
 from ...settings import Settings
 from ...vocabulary import (
     Action,
@@ -38,14 +39,15 @@ from ...vocabulary import (
     Reading,
     Step,
     Velocity,
+    seconds,
 )
 from ..robot import TICK
 from .messages import (
     as_published,
     decision_from_message,
-    message_type,
     mounts_to_message,
     odometry_to_transform,
+    sensor_message_type,
 )
 
 # The arbiter and every judge speak at least this often, in simulated seconds, when they keep up.
@@ -72,7 +74,7 @@ class Bridge:
             "cmd_vel_in": node.create_publisher(TWISTS[settings.cmd_vel.input], driver_topic, 1),
             "system1/override": node.create_publisher(Bool, "system1/override", 1),
             **{
-                sensor.topic: node.create_publisher(message_type(sensor), sensor.topic, 5)
+                sensor.topic: node.create_publisher(sensor_message_type(sensor), sensor.topic, 5)
                 for sensor in settings.sensors.values()
             },
         }
@@ -190,12 +192,12 @@ class Bridge:
         self._heard[ARBITER] = self._now
 
     def _on_judgment(self, message: Any) -> None:
-        self._judgments.append(messages.judgment_from_message(message))
+        self._judgments.append(conversion.judgment_from_message(message))
         self._heard[message.sensor] = self._now
 
     def _on_event(self, message: Any) -> None:
-        self._events.append(Event(messages.seconds(message.stamp), message.name, message.detail))
+        self._events.append(Event(seconds(message.stamp), message.name, message.detail))
 
 
 def _velocity(command: Any) -> Velocity:
-    return messages.velocity_from_message(getattr(command, "twist", command))
+    return conversion.velocity_from_message(getattr(command, "twist", command))

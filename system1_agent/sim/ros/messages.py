@@ -12,9 +12,11 @@ from tf2_msgs.msg import TFMessage
 
 from system1_agent import msg
 
-from ...nodes.messages import seconds, to_stamp, velocity_from_message, velocity_to_message
+from ...nodes.base.message_types import message_type
+from ...nodes.base.messages import to_stamp, velocity_to_message
+from ...perception.sensor_type import type_of
+from ...ros_data.conversion import velocity_from_message
 from ...settings import Settings
-from ...settings.camera import CameraSettings
 from ...settings.sensor import SensorSettings
 from ...vocabulary import (
     Action,
@@ -32,15 +34,13 @@ from ...vocabulary import (
     Reading,
     ScanReading,
     Velocity,
+    seconds,
 )
 from ...vocabulary.rotations import quaternion_of
 
-_SENSOR_MESSAGES = {"range": Range, "scan": LaserScan, "camera": Image, "imu": Imu, "bumper": Bool}
 
-
-def message_type(sensor: SensorSettings) -> Any:
-    is_compressed = isinstance(sensor, CameraSettings) and sensor.is_compressed
-    return CompressedImage if is_compressed else _SENSOR_MESSAGES[sensor.type]
+def sensor_message_type(sensor: SensorSettings) -> Any:
+    return message_type(type_of(sensor).message_types(sensor)[0])
 
 
 def as_published(settings: Settings, time: float, given: Reading | Input) -> tuple[str, Any] | None:

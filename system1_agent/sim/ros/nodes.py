@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 
-from ...nodes.children import start_child, stop_children
+from ...nodes.startup.children import start_child, stop_children
 from ...settings import Settings, load_settings
 from ...vocabulary import InputError
 from .bridge import Bridge

@@ -1,13 +1,13 @@
 """The test track: `Agent` drives a robot in Gazebo through scenarios, scored by ground truth."""
 
-from .episode import Episode, Guard, Result, Track
+from .episode import Episode, EpisodeResult, Guard, Track
 from .scenario import Group, Scenario, load_scenario, scenario_names, track_names
 
 __all__ = [
     "Episode",
+    "EpisodeResult",
     "Group",
     "Guard",
-    "Result",
     "Scenario",
     "Track",
     "load_scenario",

@@ -29,7 +29,7 @@ class Guard(Protocol):
 
 
 @dataclass(frozen=True)
-class Result:
+class EpisodeResult:
     failure: str  # empty if it passed
     seconds: float
     gap: float | None = None  # m, at its first stop
@@ -43,7 +43,7 @@ class Result:
 class Episode:
     scenario: Scenario
     settings: Settings
-    result: Result = Result("", 0.0)
+    result: EpisodeResult = EpisodeResult("", 0.0)
     moments: list[tuple[Truth, Step]] = field(default_factory=list)
     frames: dict[float, ImageReading] = field(default_factory=dict)  # by time of arrival
     legs: list[tuple[float, Leg]] = field(default_factory=list)  # and when they began
@@ -86,11 +86,11 @@ class Track:
             self._robot = None
         self._stage.show(scenario.scene)
         self._robot = SimulatedRobot(self._gazebo, settings, hardware, scenario.start, seed)
-        _Run(episode, guard, self._robot, self._stage, seed).drive()
+        _EpisodeRun(episode, guard, self._robot, self._stage, seed).drive()
         return episode
 
 
-class _Run:
+class _EpisodeRun:
     def __init__(
         self, episode: Episode, guard: Guard, robot: SimulatedRobot, stage: Stage, seed: int
     ) -> None:
@@ -132,7 +132,9 @@ class _Run:
                 failure = f"{failure}; {lost}" if failure else lost
                 break
         seconds = round(robot.time - self._start, 2)
-        episode.result = Result(failure, seconds, gap, pace, not lost, self._fell, self._touched)
+        episode.result = EpisodeResult(
+            failure, seconds, gap, pace, not lost, self._fell, self._touched
+        )
 
     def _drive_leg(self, leg: LegUnderWay) -> None:
         robot, time_limit = self._robot, self._episode.scenario.time_limit

@@ -8,7 +8,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from ...perception.images import Picture
+from ...perception.camera.images import Picture
 from ...settings import Settings
 from ...vocabulary import ImageReading, Odometry, RangeReading, Reading, Sense
 from ..robot import TICK, SimulatedRobot

@@ -13,7 +13,7 @@ from ..robot import fitted
 from ..track import load_scenario
 from .tryout import simulated_storage
 
-DEMO_ROOM = Path(__file__).parents[1] / "demo/course.yaml"
+DEMO_ROOM = Path(__file__).parents[1] / "track/demo_course.yaml"
 # Each with its default and its meaning.
 ARGUMENTS: dict[str, tuple[str | None, str]] = {
     "config": (None, "the robot file"),
@@ -33,14 +33,14 @@ ARGUMENTS: dict[str, tuple[str | None, str]] = {
 _TRIP = ("start", "goal", "speed", "seconds")
 
 
-class Plan(NamedTuple):
+class LaunchPlan(NamedTuple):
     command: list[str]  # the arguments of `system1`
     mode: str  # of the agent
     storage: str
     environment: dict[str, str]
 
 
-def plan(given: Mapping[str, str]) -> Plan:
+def plan(given: Mapping[str, str]) -> LaunchPlan:
     """Raises InputError for a mistake in the files, before anything is started."""
     if given["scenario"] and given["world"]:
         raise InputError("give scenario or world, not both")
@@ -65,7 +65,7 @@ def plan(given: Mapping[str, str]) -> Plan:
         command.append("--window")
     is_confined = _truth("loopback", given)
     environment = {"ROS_AUTOMATIC_DISCOVERY_RANGE": "LOCALHOST"} if is_confined else {}
-    return Plan(command, agents_mode, simulated_storage(settings), environment)
+    return LaunchPlan(command, agents_mode, simulated_storage(settings), environment)
 
 
 def _truth(name: str, given: Mapping[str, str]) -> bool:

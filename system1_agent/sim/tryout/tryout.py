@@ -38,7 +38,7 @@ class Guarding(Word):
 
 
 @dataclass(frozen=True)
-class Outcome:
+class TryoutResult:
     failure: str  # empty if it passed
     harmed: bool  # by a contact or a fall
     seconds: float
@@ -63,7 +63,7 @@ class Tryout:
     bag: Path | None
     say: Callable[[str], None]
 
-    def scenario(self, scenario: Scenario, settings: Settings) -> Outcome:
+    def scenario(self, scenario: Scenario, settings: Settings) -> TryoutResult:
         """In the settings' mode."""
         if not scenario.suits(settings):
             self.say(f"note: this robot has no {scenario.needs}, which the scenario calls for")
@@ -73,9 +73,11 @@ class Tryout:
             episode = track.run(scenario, settings, self.hardware, self.seed, guard)
         result, driven = episode.result, sum(truth.speed for truth, _ in episode.moments) * TICK
         harmed = result.fell or bool(result.touched)
-        return Outcome(result.failure, harmed, result.seconds, round(driven, 2))
+        return TryoutResult(result.failure, harmed, result.seconds, round(driven, 2))
 
-    def trip(self, place: World | Scene, start: Pose, trip: Trip, settings: Settings) -> Outcome:
+    def trip(
+        self, place: World | Scene, start: Pose, trip: Trip, settings: Settings
+    ) -> TryoutResult:
         world = place if isinstance(place, World) else World(WORLD)
         for note in world.notes:
             self.say(f"note: {note}")
@@ -87,7 +89,7 @@ class Tryout:
                 Stage(gazebo).show(place)
             robot = SimulatedRobot(gazebo, settings, self.hardware, start, self.seed)
             arrival = drive(robot, guard, trip)
-        return Outcome(arrival.failure, arrival.harmed, arrival.seconds, arrival.driven)
+        return TryoutResult(arrival.failure, arrival.harmed, arrival.seconds, arrival.driven)
 
     @contextmanager
     def _guard(self, settings: Settings, *, has_driver: bool) -> Iterator[Guard]:

@@ -5,13 +5,13 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from system1_agent.learning.adapting import Adaptation, Marks, correction
+from system1_agent.learning.adapting import Adaptation, TrialScores, correction
 from system1_agent.learning.adapting.correction import Columns, fit_correction, gradients
 from system1_agent.learning.adapting.graph import Inside, save_adapted
 from system1_agent.learning.adapting.rehearsal import Rehearsal
 from system1_agent.learning.adapting.trial import mark
-from system1_agent.perception.camera import shipped_model
-from system1_agent.perception.model import Model
+from system1_agent.perception.camera.shipped import shipped_model
+from system1_agent.perception.models.model import Model
 
 
 @pytest.fixture(scope="module")
@@ -43,7 +43,7 @@ def test_the_gradients_are_those_of_the_loss():
 
 
 def test_the_saved_model_computes_what_was_fitted(scenes, monkeypatch, tmp_path):
-    lessons = [scene.lesson() for scene in scenes[:4]]
+    lessons = [scene.example() for scene in scenes[:4]]
     seen = Inside().see(lessons)
     layers = fitted(monkeypatch, seen.columns, 40)
     save_adapted(tmp_path, layers, seen.looks, 1.0)
@@ -61,9 +61,9 @@ def test_the_saved_model_computes_what_was_fitted(scenes, monkeypatch, tmp_path)
 
 
 def test_a_model_taught_that_all_is_floor_fails_the_trial(scenes, monkeypatch, tmp_path):
-    endless = np.zeros_like(scenes[0].lesson().possible)
+    endless = np.zeros_like(scenes[0].example().possible)
     endless[:, 0] = True
-    lessons = [scene.lesson()._replace(possible=endless) for scene in scenes]
+    lessons = [scene.example()._replace(possible=endless) for scene in scenes]
     seen = Inside().see(lessons)
     save_adapted(tmp_path, fitted(monkeypatch, seen.columns, 60), seen.looks, 1.0)
     before, after = (
@@ -91,6 +91,6 @@ def test_a_model_taught_that_all_is_floor_fails_the_trial(scenes, monkeypatch, t
     ],
 )
 def test_each_mark_can_keep_a_model_from_being_offered(change, objection):
-    before = Marks(0.4, 0.1, 0.8, 0.8, 0.8, 0.8)
+    before = TrialScores(0.4, 0.1, 0.8, 0.8, 0.8, 0.8)
     found = Adaptation(before, replace(before, **{"floor_refused": 0.1, **change})).objections
     assert [objection in each for each in found] == [True] * bool(objection)

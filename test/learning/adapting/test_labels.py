@@ -6,10 +6,10 @@ import numpy as np
 import pytest
 from support.pictures import raw
 
-from system1_agent.learning.adapting import journey as journey_module
-from system1_agent.learning.adapting.journey import journeys
+from system1_agent.learning.adapting import recorded_drive as journey_module
+from system1_agent.learning.adapting.labelled_frame import COLUMNS, DROP, ROWS
 from system1_agent.learning.adapting.labels import Labeller
-from system1_agent.learning.adapting.lesson import COLUMNS, DROP, ROWS
+from system1_agent.learning.adapting.recorded_drive import recorded_drives
 from system1_agent.perception.camera.view import View
 from system1_agent.recording.moments import Frame, Moment
 from system1_agent.settings import Settings
@@ -68,10 +68,10 @@ def drive(until=1.5, *, sonar=False, shows_wall=True, odometry=True, felt=None, 
 
 def labelled(moments, settings=ROBOT):
     """The labeller, and its lessons by how far the robot had come."""
-    (journey,) = journeys(moments, settings, "eye")
+    (journey,) = recorded_drives(moments, settings, "eye")
     labeller = Labeller(journey)
     places = {id(frame.picture): frame.time * SPEED for frame in journey.frames}
-    return labeller, {places[id(each.picture)]: each for each in labeller.lessons()}
+    return labeller, {places[id(each.picture)]: each for each in labeller.examples()}
 
 
 def called_floor(lessons):
@@ -139,7 +139,7 @@ def test_without_odometry_less_of_the_way_is_trusted():
 
 
 def test_a_clock_that_starts_again_begins_another_journey():
-    first, second = journeys([*drive(), *drive(0.9)], ROBOT, "eye")
+    first, second = recorded_drives([*drive(), *drive(0.9)], ROBOT, "eye")
     assert [first.route.length, second.route.length] == pytest.approx([1.5, 0.9])
 
 
@@ -157,7 +157,7 @@ def with_frames(moments, change):
     ],
 )
 def test_frames_that_show_nothing_are_counted_and_left_out(reason, change):
-    (journey,) = journeys(with_frames(drive(), change), ROBOT, "eye")
+    (journey,) = recorded_drives(with_frames(drive(), change), ROBOT, "eye")
     assert (journey.frames, journey.left_out) == ([], {reason: journey.offered})
 
 
@@ -179,7 +179,7 @@ def test_a_mount_without_a_height_is_refused():
 
 def test_a_long_drive_is_thinned_evenly(monkeypatch):
     monkeypatch.setattr(journey_module, "MAX_FRAMES", 10)
-    (journey,) = journeys(drive(6.0, shows_wall=False), ROBOT, "eye")
+    (journey,) = recorded_drives(drive(6.0, shows_wall=False), ROBOT, "eye")
     times = [frame.time for frame in journey.frames]
     assert 5 <= len(times) <= 10
     assert np.diff([0, *times, 20]).max() < 5

@@ -9,8 +9,9 @@ import onnx
 import pytest
 from support.pictures import JETBOT, RAW, colour_model, compressed, pattern, photos, raw
 
-from system1_agent.perception.camera import CameraJudge, shipped_model
-from system1_agent.settings.camera import CameraSettings
+from system1_agent.perception.camera.judge import CameraJudge
+from system1_agent.perception.camera.settings import CameraSettings
+from system1_agent.perception.camera.shipped import shipped_model
 from system1_agent.vocabulary import Finding, InputError, Mount, Sense, Status
 
 MOUNT = Mount(x=0.15, z=0.12, pitch=0.25)

@@ -5,8 +5,8 @@ import numpy as np
 import pytest
 
 from system1_agent.perception.camera.sectors import describe, floor_sectors
+from system1_agent.perception.camera.settings import CameraSettings
 from system1_agent.perception.camera.view import View
-from system1_agent.settings.camera import CameraSettings
 from system1_agent.vocabulary import Finding, InputError, Mount
 
 SETTINGS = CameraSettings(type="camera", topic="image")

@@ -8,7 +8,7 @@ from system1_agent.settings import Settings
 from system1_agent.settings.fields import build
 from system1_agent.sim.gazebo import gz
 from system1_agent.sim.robot import TICK, load_hardware
-from system1_agent.sim.robot.drive import Drive
+from system1_agent.sim.robot.drive import Drivetrain
 from system1_agent.sim.robot.hardware import Hardware, Sonar
 from system1_agent.sim.robot.sensors import make_sensor
 from system1_agent.sim.robot.sonar import Flaws
@@ -40,7 +40,7 @@ def test_the_sonar_is_as_bad_as_the_real_one(data):
 def speeds(seed, command, until=1.5):
     """The rover's, commanded until then and to zero afterwards."""
     hardware = load_hardware(CONFIG / "rover.yaml")
-    drive = Drive(robot("rover").robot, hardware, np.random.default_rng(seed))
+    drive = Drivetrain(robot("rover").robot, hardware, np.random.default_rng(seed))
     found = []
     for tick in range(150):
         drive.command(tick * TICK, Velocity(command if tick * TICK < until else 0))
@@ -119,7 +119,9 @@ def test_a_cliff_sensor_can_freeze():
     ("fault", "moved"), [("twist", (1, 0)), ("pose", (0, 1)), ("both", (0, 0))]
 )
 def test_odometry_can_leave_its_fields_at_zero(fault, moved):
-    drive = Drive(robot("demo").robot, Hardware(odometry_fault=fault), np.random.default_rng(0))
+    drive = Drivetrain(
+        robot("demo").robot, Hardware(odometry_fault=fault), np.random.default_rng(0)
+    )
     drive.command(0.0, Velocity(0.2))
     odometry = [drive.advance(tick * TICK, TICK) for tick in range(20)][-1]
     assert (odometry.pose.x > 0, odometry.velocity.x > 0) == moved

@@ -6,7 +6,7 @@ from PIL import Image
 from support.track import robot, run_episode
 
 from system1_agent.sim.track import load_scenario, track_names
-from system1_agent.sim.track.debrief import write_debrief
+from system1_agent.sim.track.episode_report import write_debrief
 from system1_agent.vocabulary import Action, Decision, Mode, Step, Velocity
 
 PAIRS = [

@@ -10,7 +10,7 @@ from nav_msgs.msg import Odometry
 from rosbags.highlevel import AnyReader
 from support.graph import PATIENCE, Graph
 
-from system1_agent.nodes.children import start_child, stop_children
+from system1_agent.nodes.startup.children import start_child, stop_children
 from system1_agent.sim.ros.nodes import SYSTEM1
 
 ROBOT = {"sensors": {"lidar": {"type": "scan", "topic": "scan"}}}  # its mount is in tf_static

@@ -1,0 +1,63 @@
+"""ros2 launch system1_agent agent.launch.py config:=robot.yaml"""
+
+import atexit
+import posixpath
+from contextlib import ExitStack
+
+from launch.actions import DeclareLaunchArgument, OpaqueFunction
+from launch.substitutions import LaunchConfiguration, TextSubstitution
+from launch_ros.actions import Node
+
+from launch import LaunchContext, LaunchDescription
+from system1_agent.nodes.startup.launch_folder import VARIABLE, launch_folder
+from system1_agent.nodes.startup.processes import ENVIRONMENT, RESPAWN_DELAY, processes
+
+OVERRIDES = ("mode", "use_sim_time", "autostart")
+TOPICS = ("cmd_vel_in", "cmd_vel", "odom")
+
+
+def nodes(context: LaunchContext) -> list[Node]:
+    def given(name: str) -> str:
+        return str(LaunchConfiguration(name).perform(context))
+
+    overrides = {name: given(name) for name in OVERRIDES if given(name)}
+    remappings = [(name, given(f"{name}_topic")) for name in TOPICS if given(f"{name}_topic")]
+    wanted = processes(given("config"), overrides=overrides)
+    pushed = context.launch_configurations.get("ros_namespace", "")
+    namespace = posixpath.join("/", pushed, given("namespace"))
+    held = ExitStack()
+    atexit.register(held.close)
+    folder = held.enter_context(launch_folder([each.executable for each in wanted], namespace))
+    return [
+        Node(
+            package="system1_agent",
+            executable=process.executable,
+            # Left to launch_ros, which knows of any namespace that an including file has pushed.
+            namespace=given("namespace") or None,
+            ros_arguments=[TextSubstitution(text=word) for word in process.ros_arguments],
+            remappings=remappings,
+            additional_env={**ENVIRONMENT, VARIABLE: folder.path},
+            respawn=True,
+            respawn_delay=RESPAWN_DELAY,
+            output="screen",
+        )
+        for process in wanted
+    ]
+
+
+def generate_launch_description() -> LaunchDescription:
+    return LaunchDescription(
+        [
+            DeclareLaunchArgument("config", description="the robot file"),
+            DeclareLaunchArgument("namespace", default_value="", description="for all nodes"),
+            *(
+                DeclareLaunchArgument(name, default_value="", description="overrides the file's")
+                for name in OVERRIDES
+            ),
+            *(
+                DeclareLaunchArgument(f"{name}_topic", default_value="", description=f"for {name}")
+                for name in TOPICS
+            ),
+            OpaqueFunction(function=nodes),
+        ]
+    )

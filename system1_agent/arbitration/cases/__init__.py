@@ -1,0 +1,1 @@
+"""Decides when to ask System 2, and follows what came of each answer."""

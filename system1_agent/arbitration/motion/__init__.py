@@ -1,0 +1,1 @@
+"""The motion that the arbiter itself asks for. The rules limit it like any other."""

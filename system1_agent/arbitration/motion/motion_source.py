@@ -1,0 +1,171 @@
+"""What the robot wants to do: follow its driver, steer round things, wander, or run a skill."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from ...vocabulary import Action, Decision, Mode, Move, Order, Report, Skill, Velocity
+from ..safety.interlocks import Interlocks
+from ..world.evidence import Evidence
+from .skills import Leg, Manoeuvre, StraightLeg, TurnLeg, legs_of
+from .steering import Steering, freer_side
+
+PAUSE_BEFORE_TURNING = 0.4
+SAME_CORNER = 0.25  # m within which wandering keeps turning the same way
+MAX_DISTANCE, MAX_ANGLE = 20.0, 2 * math.tau
+
+
+@dataclass
+class MotionSource:
+    wandering: bool
+    manoeuvre: Manoeuvre | None = None
+    reports: list[Report] = field(default_factory=list)
+    doing: str = ""  # the name of the arbiter's own motion, if the last wanted velocity was one
+    _order: Order | None = None
+    _cut_short: bool = False  # the stop that it obeys ended an order
+    _steering: Steering = field(default_factory=Steering)
+    _stopped_since: float = math.inf
+    _last_turn: tuple[Skill, float] = (Skill.TURN_LEFT, -math.inf)  # and the distance by then
+
+    def wanted(
+        self, command: Velocity, evidence: Evidence, interlocks: Interlocks, last: Decision
+    ) -> Velocity:
+        mode, self.doing = evidence.settings.mode, ""
+        if interlocks.latches or interlocks.battery.is_critical or interlocks.overridden:
+            self.wandering = False
+            cause = "an override" if interlocks.overridden else "the battery"
+            self.interrupt(f"was ended by {'a latch' if interlocks.latches else cause}", evidence)
+            return command
+        if mode is Mode.ASSIST and command.x <= 0:
+            self.interrupt("was ended by the driver", evidence)
+        if self.manoeuvre:
+            own = self._run(self.manoeuvre, evidence, last)
+            if self.manoeuvre and self.may_move(mode):
+                self.doing = self.manoeuvre.name
+                if mode is Mode.ASSIST and own.speed > command.speed:
+                    return own.scaled(command.speed / own.speed)
+                return own
+        if mode is Mode.ASSIST and not interlocks.told_to_stop:
+            steered = self._steering.steer(command, evidence)
+            self.doing = "steer" if self._steering.side else ""
+            return steered
+        return self._wander(evidence, last) if self.wandering else command
+
+    def begin(self, name: str, skills: Sequence[Skill], evidence: Evidence) -> Manoeuvre:
+        legs = [leg for skill in skills for leg in legs_of(skill, evidence.envelope)]
+        return self._begin(name, legs, evidence)
+
+    def interrupt(self, outcome: str, evidence: Evidence) -> None:
+        self._steering = Steering()
+        if self.manoeuvre:
+            self.manoeuvre.end(outcome)
+            self._finish(self.manoeuvre, evidence)
+
+    def may_move(self, mode: Mode) -> bool:
+        """By itself. In `auto` mode with nothing to do, it only guards its driver."""
+        return mode is Mode.ASSIST or self.wandering or self.follows_order
+
+    @property
+    def follows_order(self) -> bool:
+        return self._order is not None
+
+    def take(self, order: Order, evidence: Evidence, interlocks: Interlocks) -> None:
+        if refusal := _refusal(order, evidence.settings.mode, interlocks):
+            self.reports.append(Report(order.id, done=False, reason=refusal))
+            return
+        is_auto = evidence.settings.mode is Mode.AUTO
+        if order.move is Move.RESUME and self.follows_order:
+            self.reports.append(Report(order.id, done=True, reason="changed nothing"))
+            return
+        # To go on after a move was cut short is no wish to wander without end.
+        wanders = order.move is Move.WANDER or (order.move is Move.RESUME and not self._cut_short)
+        self._cut_short = order.move is Move.STOP and (self.follows_order or self._cut_short)
+        self.interrupt("was replaced by another order", evidence)
+        self.wandering = is_auto and wanders
+        # An order to go nowhere, as each mission begins with, ends no stop.
+        if order.amount or order.move not in (Move.FORWARD, Move.BACK_UP, Move.TURN):
+            interlocks.told_to_stop = order.move is Move.STOP
+        if is_auto and order.move is not Move.STOP:
+            interlocks.awaits_zero = False
+        if order.move in (Move.STOP, Move.RESUME, Move.WANDER):
+            self.reports.append(Report(order.id, done=True, reason="was obeyed"))
+            return
+        self._begin(order.move.value, _legs_for(order, evidence), evidence)
+        self._order = order
+
+    def _begin(self, name: str, legs: list[Leg], evidence: Evidence) -> Manoeuvre:
+        self.interrupt(f"was replaced by {name}", evidence)
+        self.manoeuvre = Manoeuvre.begin(name, legs, evidence.tracker.place)
+        return self.manoeuvre
+
+    def _run(self, manoeuvre: Manoeuvre, evidence: Evidence, last: Decision) -> Velocity:
+        tracker = evidence.tracker
+        may_reverse = any(
+            isinstance(leg, StraightLeg) and leg.distance < 0 for leg in manoeuvre.legs
+        )
+        crossed = tracker.crossed_behind() if may_reverse else 0.0
+        is_stopped = last.action is Action.STOP and self.may_move(evidence.settings.mode)
+        stopped_by = last.reason if is_stopped else ""
+        own = manoeuvre.wanted(tracker.now, tracker.place, evidence.envelope, crossed, stopped_by)
+        if manoeuvre.outcome:
+            self._finish(manoeuvre, evidence)
+        return own
+
+    def _finish(self, manoeuvre: Manoeuvre, evidence: Evidence) -> None:
+        order, place = self._order, evidence.tracker.place
+        self.manoeuvre, self._order, self._stopped_since = None, None, math.inf
+        if order is None:
+            return
+        done, outcome = manoeuvre.succeeded, manoeuvre.outcome
+        amount = abs(place.position - manoeuvre.start.position)
+        if order.move is Move.TURN:
+            amount = place.yaw - manoeuvre.start.yaw
+        elif order.move is Move.BACK_UP and done and amount < order.amount - 0.08:
+            done, outcome = False, "reached the end of the ground that it had just crossed"
+        estimated = not evidence.tracker.measured
+        self.reports.append(Report(order.id, done, amount, estimated, outcome))
+
+    def _wander(self, evidence: Evidence, last: Decision) -> Velocity:
+        """Straight on. What was measured needs no deliberation: it turns away by itself."""
+        now, travelled = evidence.tracker.now, evidence.tracker.place.travelled
+        self.doing = "wander"
+        is_blocked = last.action is Action.STOP and last.rule in ("obstacle", "drop")
+        self._stopped_since = min(self._stopped_since, now) if is_blocked else math.inf
+        if now - self._stopped_since >= PAUSE_BEFORE_TURNING:
+            turn, turned_at = self._last_turn
+            if not 0 <= travelled - turned_at < SAME_CORNER:
+                turn = Skill.TURN_LEFT if freer_side(evidence) > 0 else Skill.TURN_RIGHT
+            self._last_turn = turn, travelled
+            self.begin(turn.value, [turn], evidence)
+        robot = evidence.settings.robot
+        return Velocity(min(max(robot.wander_speed, robot.min_speed), robot.max_speed))
+
+
+def _refusal(order: Order, mode: Mode, interlocks: Interlocks) -> str:
+    if order.move is Move.STOP or (order.move is Move.RESUME and mode is not Mode.AUTO):
+        return ""
+    if mode is not Mode.AUTO:
+        return f"was refused: it needs auto mode, and the mode is {mode}"
+    if interlocks.latches:
+        return f"was refused: {', '.join(interlocks.latches.values())}; call system1/reset"
+    if interlocks.battery.is_critical or interlocks.overridden:
+        cause = "the override is on" if interlocks.overridden else "the battery is nearly flat"
+        return f"was refused: {cause}"
+    least, most = (-MAX_ANGLE, MAX_ANGLE) if order.move is Move.TURN else (0.0, MAX_DISTANCE)
+    if not least <= order.amount <= most:
+        return f"was refused: its amount must be between {least:.1f} and {most:.1f}"
+    return ""
+
+
+def _legs_for(order: Order, evidence: Evidence) -> list[Leg]:
+    robot = evidence.settings.robot
+    match order.move:
+        case Move.FORWARD:
+            return [StraightLeg(order.amount, robot.wander_speed)]
+        case Move.BACK_UP:
+            return [StraightLeg(-order.amount, robot.slow_speed)]
+        case Move.TURN:
+            return [TurnLeg(order.amount)]
+    return legs_of(Skill(order.move.value), evidence.envelope)

@@ -1,0 +1,1 @@
+"""The rules that limit speed, and the stopping envelope behind them."""

@@ -1,0 +1,131 @@
+"""The conditions of the rules about hazards and doubts on the path."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from ...vocabulary import Finding, Sense, Status
+from ..world.projection import spot_of
+from .situation import Encounter, Limit, Situation
+
+# A camera's distances are rough, and what it stops for should stay in its picture.
+CAMERA_MARGIN = 0.04
+SPOT_WITHIN = 0.4  # m; a judge that sees the floor further than this shows where an edge runs
+_NOUNS = {Finding.OBSTACLE: "an obstacle", Finding.DROP: "a drop", Finding.FREE: "the floor"}
+
+
+def measured_drop(s: Situation) -> Iterator[Limit]:
+    """An edge may run any way from where it was found, so no motion toward that spot is safe."""
+    heading = complex(s.wanted.x, -s.wanted.y)
+    for sensor, judgment in s.evidence.valid(Sense.FLOOR):
+        for sector in judgment.sectors:
+            if sector.finding is Finding.DROP and sector.distance <= max(sector.near, SPOT_WITHIN):
+                spot = spot_of(judgment, sector)
+                ahead = s.evidence.tracker.place.to_robot(sensor.place.to_fixed(spot))
+                if (ahead * heading).real > 0:
+                    yield Limit(0.0, f"{sensor.title} finds {judgment.reason}", sensor.name)
+    for encounter in _sure(s, *Sense):
+        if encounter.hazard.is_measured_drop or encounter.hazard.sense is Sense.FLOOR:
+            yield _braking(s, encounter, _account(s, encounter))
+
+
+def measured_obstacle(s: Situation) -> Iterator[Limit]:
+    for encounter in _sure(s, Sense.RANGE):
+        hazard = encounter.hazard
+        if hazard.is_measured_drop:
+            continue
+        sensor = s.evidence.sensors[hazard.sensor]
+        if hazard.remembered or not sensor.judgment:
+            reason = _account(s, encounter)
+        else:
+            is_beam = len(sensor.judgment.sectors) == 1 and sensor.judgment.status is Status.OK
+            distance = sensor.judgment.reason if is_beam else ""
+            reason = f"{sensor.title} {distance or f'{encounter.gap:.2f} m'}{_camera_on(s)}"
+        yield _braking(s, encounter, reason)
+
+
+def camera_hazard(s: Situation) -> Iterator[Limit]:
+    for hazard, room, gap in _sure(s, Sense.VISION):
+        if not (s.camera_overruled and hazard.finding is Finding.OBSTACLE):
+            encounter = Encounter(hazard, room - CAMERA_MARGIN, gap)
+            yield _braking(s, encounter, _account(s, encounter))
+
+
+def touched_obstacle(s: Situation) -> Iterator[Limit]:
+    for encounter in _sure(s, Sense.TOUCH, Sense.MOTION):
+        title = s.evidence.sensors[encounter.hazard.sensor].title
+        is_past = encounter.hazard.remembered
+        reason = f"felt an obstacle {encounter.gap:.2f} m from here" if is_past else "is pressed"
+        yield _braking(s, encounter, f"{title} {reason}")
+
+
+def unconfirmed_echo(s: Situation) -> Iterator[Limit]:
+    for encounter in doubts(s):
+        if encounter.hazard.sense is Sense.RANGE:
+            yield _doubting(s, encounter, _slowing(s, encounter))
+
+
+def doubt(s: Situation) -> Iterator[Limit]:
+    for encounter in _lasting_doubts(s):
+        if encounter.hazard.confidence >= s.settings.confidence.unsure:
+            is_likely_floor = encounter.hazard.finding is Finding.FREE
+            slow = s.capped_at(s.settings.robot.slow_speed)
+            yield _doubting(s, encounter, _slowing(s, encounter) if is_likely_floor else slow)
+
+
+def deep_doubt(s: Situation) -> Iterator[Limit]:
+    holds = s.settings.mode.steers and not s.creeping
+    for encounter in _lasting_doubts(s):
+        if encounter.hazard.confidence < s.settings.confidence.unsure:
+            scale = 0.0 if holds else s.capped_at(s.settings.robot.creep_speed)
+            yield _doubting(s, encounter, scale)
+
+
+def doubts(s: Situation) -> Iterator[Encounter]:
+    return (e for e in s.encounters if e.hazard.confidence < s.settings.confidence.sure)
+
+
+def _lasting_doubts(s: Situation) -> Iterator[Encounter]:
+    for encounter in doubts(s):
+        lasted = s.now - s.doubted_since.get(encounter.hazard.sensor, s.now)
+        if lasted >= s.settings.confidence.doubt_time:
+            yield encounter
+
+
+def _sure(s: Situation, *senses: Sense) -> Iterator[Encounter]:
+    sure = s.settings.confidence.sure
+    return (e for e in s.encounters if e.hazard.sense in senses and e.hazard.confidence >= sure)
+
+
+def _braking(s: Situation, encounter: Encounter, reason: str) -> Limit:
+    hazard = encounter.hazard
+    return Limit(s.braking_for(encounter.room), reason, hazard.sensor, hazard.confidence)
+
+
+def _slowing(s: Situation, encounter: Encounter) -> float:
+    """As for a hazard, but to no less than `slow_speed`. Most doubts end before they come near."""
+    return max(s.capped_at(s.settings.robot.slow_speed), s.braking_for(encounter.room))
+
+
+def _doubting(s: Situation, encounter: Encounter, scale: float) -> Limit:
+    return Limit(
+        scale, _account(s, encounter), encounter.hazard.sensor, encounter.hazard.confidence
+    )
+
+
+def _account(s: Situation, encounter: Encounter) -> str:
+    hazard = encounter.hazard
+    title, noun = s.evidence.sensors[hazard.sensor].title, _NOUNS[hazard.finding]
+    if hazard.remembered:
+        return f"{title} saw {noun}, now {encounter.gap:.2f} m away and out of view"
+    verb = "sees" if hazard.confidence >= s.settings.confidence.sure else "is unsure of"
+    return f"{title} {verb} {noun} {encounter.gap:.2f} m away, confidence {hazard.confidence:.2f}"
+
+
+def _camera_on(s: Situation) -> str:
+    """Whether a camera that looks the same way agrees with a ranger. Glass shows here."""
+    for sensor, judgment in s.evidence.valid(Sense.VISION):
+        if s.wanted.speed and sensor.guards(s.wanted, is_round=True):
+            sees = "sees nothing there" if judgment.label == "free" else "sees it too"
+            return f", {sensor.title} {sees}"
+    return ""

@@ -1,0 +1,128 @@
+"""All that a rule may look at: one wanted velocity, held against the evidence and the past."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from ...settings import Settings
+from ...vocabulary import Velocity
+from ..world.evidence import Evidence
+from ..world.geometry import Place, joined
+from ..world.hazards import Hazard
+from .interlocks import Interlocks
+from .user_rules import UserRules
+
+DOUBT_REACH = 0.3  # m beyond the stopping distance within which a doubt is on the path
+RESUME_ROOM = 0.05  # m more that it takes to leave a stop than to stay out of one
+SLIGHT_DRIFT, LARGE_DRIFT = 0.01, 0.08  # m by which the present motion displaces the path
+
+
+class Limit(NamedTuple):
+    """What one rule leaves of the wanted velocity, and why."""
+
+    scale: float
+    reason: str
+    sensor: str = ""
+    confidence: float = 1.0
+
+
+class Encounter(NamedTuple):
+    hazard: Hazard
+    room: float  # m that the robot may still travel
+    gap: float  # m from the body to the point that is met first
+
+
+@dataclass(frozen=True)
+class Situation:
+    now: float
+    wanted: Velocity
+    evidence: Evidence
+    interlocks: Interlocks
+    user_rules: UserRules
+    doubted_since: Mapping[str, float]
+    bad_command: str = ""
+    held: bool = False  # a hazard had already stopped motion like this
+    ramp: float = math.inf  # m/s regained since the last slowing
+    explores: bool = False  # the arbiter's own motion, over ground that it has not just crossed
+    creeping: bool = False  # a verdict lets it creep through doubt
+    camera_overruled: bool = False  # and, by a trusted planner's, through the camera's obstacles
+
+    @cached_property
+    def settings(self) -> Settings:
+        return self.evidence.settings
+
+    @cached_property
+    def horizon(self) -> float:
+        """The distance in which it stops from the highest speed that it has or could be allowed."""
+        envelope, robot, wanted = self.evidence.envelope, self.settings.robot, self.wanted
+        excess = max(wanted.speed / robot.max_speed, abs(wanted.turn) / robot.max_turn_rate, 1.0)
+        speed = max(envelope.footprint.sweep_speed(wanted) / excess, self._moving_at)
+        return envelope.stopping_distance(speed * (1 + robot.speed_error))
+
+    @cached_property
+    def starts(self) -> list[Place]:
+        """Where the wanted path may begin: here, or where the motion that it still has leads."""
+        envelope, tracker = self.evidence.envelope, self.evidence.tracker
+        drift = envelope.drift(tracker.momentum, self.wanted)
+        size = drift.speed + abs(drift.turn) * (envelope.footprint.reach + self.horizon)
+        shares = () if size < SLIGHT_DRIFT else (1.0,) if size < LARGE_DRIFT else (0.5, 1.0)
+        return [tracker.place, *(tracker.place.after(drift, share) for share in shares)]
+
+    @cached_property
+    def encounters(self) -> list[Encounter]:
+        """The hazards and doubts that lie on the path."""
+        hazards, envelope = self.evidence.hazard_map.hazards, self.evidence.envelope
+        if not hazards:
+            return []
+        fixed, reach = joined([h.points for h in hazards]), self.horizon + DOUBT_REACH
+        points = self.starts[0].to_robot(fixed)
+        least = envelope.room(points, self.wanted, reach)
+        for begin in self.starts[1:]:
+            least = np.minimum(least, envelope.room(begin.to_robot(fixed), self.wanted, reach))
+        # As a list, since each call into NumPy would cost more than the work on a few points.
+        rooms = least.tolist()
+        found, start = [], 0
+        for hazard in hazards:
+            end = start + len(hazard.points)
+            if (room := min(rooms[start:end], default=math.inf)) < math.inf:
+                gap = envelope.footprint.gap(complex(points[rooms.index(room, start, end)]))
+                found.append(Encounter(hazard, room, max(gap, 0.0)))
+            start = end
+        return found
+
+    def braking_for(self, room: float) -> float:
+        """The scale at which the robot can still stop within `room`."""
+        envelope = self.evidence.envelope
+        speed = envelope.footprint.sweep_speed(self.wanted)
+        measured = self.evidence.tracker.measured
+        if self.held:
+            least = envelope.speed_within(room - RESUME_ROOM, 0.0, measured=measured)
+            if least < min(envelope.least_speed, speed):
+                return 0.0
+        allowed = envelope.speed_within(room, self._moving_at, measured=measured)
+        if allowed >= speed:
+            return 1.0
+        return allowed / speed if allowed >= envelope.least_speed else 0.0
+
+    def capped_at(self, speed: float) -> float:
+        """The scale for a cap, which is never set so low that the motors would not turn."""
+        if not speed:
+            return 0.0
+        pace = self.evidence.envelope.footprint.pace(self.wanted)
+        allowed = max(speed, self.settings.robot.min_speed)
+        return allowed / pace if pace > allowed else 1.0
+
+    @cached_property
+    def _moving_at(self) -> float:
+        """The part of the present motion that runs along the wanted path."""
+        moving, wanted = self.evidence.tracker.velocity, self.wanted
+        if wanted.speed:
+            return max((moving.x * wanted.x + moving.y * wanted.y) / wanted.speed, 0.0)
+        same_way = moving.turn * wanted.turn > 0
+        return self.evidence.envelope.footprint.sweep_speed(Velocity(turn=moving.turn)) * same_way

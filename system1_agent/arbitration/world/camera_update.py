@@ -1,0 +1,46 @@
+"""What a camera adds to the map. Its findings are opinions, so they can be released."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+
+from ...vocabulary import Finding, Sense
+from .geometry import Floats, Place, gaps
+from .habit_release import HabitRelease
+from .hazard_store import SAME_THING, HazardStore, non_empty, sure_points
+from .hazards import Hazard
+from .operator_release import OperatorReleases
+from .projection import Observation, vision_noise
+
+
+@dataclass
+class CameraUpdate:
+    by_operator: OperatorReleases = field(default_factory=OperatorReleases)
+    by_habit: HabitRelease | None = None
+
+    def apply(self, store: HazardStore, seen: Observation) -> None:
+        found = seen.hazards
+        if self.by_habit and self.by_habit.holds(seen.judgment.captured, seen.place):
+            found = self.by_habit.without(found)
+        found = [self.by_operator.without(hazard, seen.place) for hazard in found]
+        ranged = (h for each in store.current.values() for h in each if h.sense is Sense.RANGE)
+        measured = sure_points(ranged, seen.sure)
+
+        def unmeasured(hazard: Hazard, within: float | Floats) -> Hazard:
+            """Without what a ranger has measured too, and measured better."""
+            return hazard.only(gaps(hazard.points, measured) > within)
+
+        found = non_empty(
+            h if h.finding is Finding.DROP else unmeasured(h, vision_noise(h.points, seen.place))
+            for h in found
+        )
+        before = store.replace(seen, found)
+        store.remember_out_of_view(seen, store.last_confirmed(seen).hazards)
+        # Otherwise a box that is taken away would stay in memory below the picture's edge.
+        lasting = [unmeasured(h, SAME_THING) for h in found if h.confidence >= seen.sure]
+        store.confirm(seen, lasting, before)
+
+    def is_released(self, now: float, place: Place, reach: float) -> bool:
+        """Whether released ground lies within `reach`."""
+        by_habit = self.by_habit is not None and self.by_habit.holds(now, place)
+        return by_habit or self.by_operator.are_within(reach, place)

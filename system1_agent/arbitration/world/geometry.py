@@ -1,0 +1,58 @@
+"""Points on the floor are complex numbers, x + iy, so that a rotation is a multiplication."""
+
+from __future__ import annotations
+
+import cmath
+from collections.abc import Sequence
+from typing import NamedTuple, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ...vocabulary import Velocity
+
+Points = NDArray[np.complex128]
+Floats = NDArray[np.float64]
+Mask = NDArray[np.bool_]
+P = TypeVar("P", complex, Points)
+
+NO_POINTS: Points = np.empty(0, np.complex128)
+
+
+class Place(NamedTuple):
+    """Where the robot is in the arbiter's own fixed frame. The yaw is never wrapped."""
+
+    position: complex = 0j
+    yaw: float = 0.0
+    travelled: float = 0.0
+
+    def to_fixed(self, points: P) -> P:
+        return points * cmath.rect(1, self.yaw) + self.position
+
+    def to_robot(self, points: P) -> P:
+        return (points - self.position) * cmath.rect(1, -self.yaw)
+
+    def after(self, velocity: Velocity, duration: float) -> Place:
+        turn = velocity.turn * duration
+        step = complex(velocity.x, velocity.y) * duration * cmath.rect(1, self.yaw + turn / 2)
+        return Place(self.position + step, self.yaw + turn, self.travelled)
+
+
+def joined(groups: Sequence[Points]) -> Points:
+    if len(groups) > 1:
+        return np.concatenate(groups)
+    return groups[0] if groups else NO_POINTS
+
+
+def gaps(points: Points, others: Points) -> Floats:
+    """From each point to the nearest of the others."""
+    nearest: Floats = np.minimum.reduce(np.abs(points[:, None] - others), axis=1, initial=np.inf)
+    return nearest
+
+
+def along_arc(travel: Floats, curvature: float) -> Points:
+    """Where something is after each distance, if it sets off along x."""
+    if abs(curvature) < 1e-6:
+        return travel.astype(np.complex128)
+    arc: Points = (np.exp(1j * curvature * travel) - 1) / (1j * curvature)
+    return arc

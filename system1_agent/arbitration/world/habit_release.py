@@ -1,0 +1,54 @@
+"""What a habit's release opens: far less than the operator's, since only a picture vouches for it.
+
+It sets aside one camera's obstacles and doubts, on the square of floor that the camera had in view,
+for one crossing. Drops, and all that another sense found, stand.
+"""
+
+from __future__ import annotations
+
+import cmath
+from dataclasses import dataclass
+
+import numpy as np
+
+from ...vocabulary import Finding, Judgment
+from .geometry import Mask, Place
+from .hazards import Hazard, Wedges
+
+LASTS = 10.0  # s
+CROSSING = 2.0  # sides of the square that the robot may travel
+ROUGHNESS = 0.08  # m by which a camera may have put a thing outside its own view
+
+
+@dataclass(frozen=True)
+class HabitRelease:
+    sensor: str
+    camera: Place  # on the floor below it, facing its way
+    side: float
+    in_view: Wedges
+    granted: float
+
+    @classmethod
+    def of(cls, judgment: Judgment, place: Place, side: float) -> HabitRelease:
+        """From the camera's newest judgment, and where the robot was at its capture."""
+        seen = [sector for sector in judgment.sectors if sector.finding is not Finding.UNKNOWN]
+        facing = cmath.phase(sum(cmath.rect(s.width, s.bearing) for s in judgment.sectors))
+        below = place.to_fixed(complex(judgment.x, judgment.y))
+        camera = Place(below, place.yaw + facing, place.travelled)
+        in_view = Wedges.of(judgment, [s._replace(distance=2 * side) for s in seen], place)
+        return cls(judgment.sensor, camera, side, in_view, judgment.captured)
+
+    def holds(self, now: float, place: Place) -> bool:
+        travelled = place.travelled - self.camera.travelled
+        return now - self.granted < LASTS and travelled < CROSSING * self.side
+
+    def covers(self, hazard: Hazard) -> Mask:
+        if hazard.sensor != self.sensor or hazard.finding is Finding.DROP:
+            return np.zeros(len(hazard.points), bool)
+        local = self.camera.to_robot(hazard.points)
+        seen = self.in_view.hold(hazard.points, beside=ROUGHNESS, near=ROUGHNESS).any(axis=1)
+        return np.asarray(seen & (local.real <= self.side) & (np.abs(local.imag) <= self.side / 2))
+
+    def without(self, hazards: list[Hazard]) -> list[Hazard]:
+        rest = (hazard.only(~self.covers(hazard)) for hazard in hazards)
+        return [hazard for hazard in rest if len(hazard.points)]

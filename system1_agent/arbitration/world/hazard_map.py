@@ -1,0 +1,116 @@
+"""The map of hazards round the robot. It hands each judgment to the update for its kind."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from ...settings import Settings
+from ...vocabulary import Finding, Judgment, Sense
+from ..safety.footprint import Footprint
+from .bumper_update import update_from_bumper
+from .camera_update import CameraUpdate
+from .geometry import Place, joined
+from .habit_release import HabitRelease
+from .hazard_store import Confirmed, HazardStore, non_empty
+from .hazards import Hazard
+from .lidar_update import update_from_lidar
+from .operator_release import OperatorReleases
+from .projection import Observation, touched
+from .seen_ground import SeenGround
+from .sonar_update import SonarUpdate, is_single_beam
+
+IMPACT_WIDTH = 1.2  # rad of the rim
+
+
+@dataclass
+class HazardMap:
+    store: HazardStore = field(default_factory=HazardStore)
+    seen_ground: SeenGround = field(default_factory=SeenGround)
+    cameras: CameraUpdate = field(default_factory=CameraUpdate)
+    _sonars: SonarUpdate = field(default_factory=SonarUpdate)
+
+    @property
+    def hazards(self) -> list[Hazard]:
+        current = [hazard for found in self.store.current.values() for hazard in found]
+        return current + self.store.memory.hazards
+
+    def take(self, seen: Observation, settings: Settings, travel_error: float) -> None:
+        store, sensor, sense = self.store, settings.sensors[seen.sensor], seen.judgment.sense
+        store.join_group(seen.judgment, sensor)
+        if sense is not Sense.FLOOR:
+            self.seen_ground.add(seen, settings)
+        is_unconfirmed = any(sector.confidence < seen.sure for sector in seen.sectors)
+        if sense is Sense.VISION:
+            self.cameras.apply(store, seen)
+        elif sense is Sense.RANGE and sensor.has_false_echoes and is_unconfirmed:
+            store.current[seen.sensor] = seen.hazards  # it slows the robot, and changes no memory
+        elif is_single_beam(store, seen):
+            self._sonars.apply(store, seen, travel_error)
+        else:
+            update_from_lidar(store, seen)
+
+    def take_touch(self, judgment: Judgment, place: Place, body: Footprint) -> None:
+        update_from_bumper(self.store, judgment, place, body)
+
+    def remember_impact(self, sensor: str, direction: float, place: Place, body: Footprint) -> None:
+        points = place.to_fixed(touched(body, direction, IMPACT_WIDTH))
+        self.store.memory.add(Hazard(sensor, Sense.MOTION, Finding.OBSTACLE, 1.0, points), place)
+
+    def lose(self, sensor: str, place: Place) -> None:
+        """The sensor has failed or cannot tell, so what it last found is out of view."""
+        self.seen_ground.lose(sensor)
+        self.store.remember_current(sensor, place)
+
+    def ignore(self, sensor: str) -> None:
+        self.seen_ground.lose(sensor)
+        self.store.drop_current(sensor)
+
+    def forget(self) -> None:
+        """For a robot that has been carried elsewhere."""
+        self._keep_only(lambda _: False)
+        self.cameras.by_operator = OperatorReleases()
+
+    def reset(self) -> None:
+        """Forgets all but the drops."""
+        self._keep_only(lambda hazard: hazard.finding is Finding.DROP)
+        self.cameras.by_operator = OperatorReleases()
+
+    def release(self, place: Place, *, drop: bool) -> None:
+        """Forgets remembered obstacles, and disbelieves the cameras round their nearest hazard.
+
+        With `drop` the same goes for what a camera takes for a drop. A measured one always stays.
+        """
+
+        def stays(hazard: Hazard) -> bool:
+            return hazard.is_measured_drop or (hazard.finding is Finding.DROP and not drop)
+
+        seen = joined([h.points for h in self.hazards if h.sense is Sense.VISION and not stays(h)])
+        self._keep_only(stays)
+        releases = self.cameras.by_operator
+        if len(seen):
+            releases.add(complex(seen[np.abs(seen - place.position).argmin()]), place, drop=drop)
+        for sensor, found in self.store.current.items():
+            self.store.current[sensor] = non_empty(
+                releases.without(h, place) if h.sense is Sense.VISION else h for h in found
+            )
+
+    def release_by_habit(self, release: HabitRelease | None) -> None:
+        """It takes the place of the last one."""
+        self.cameras.by_habit, store = release, self.store
+        if release:
+            store.memory.discard(release.covers)
+            store.current[release.sensor] = release.without(store.current.get(release.sensor, []))
+            if last := store.confirmed.get(release.sensor):
+                store.confirmed[release.sensor] = last._replace(
+                    hazards=release.without(last.hazards)
+                )
+
+    def _keep_only(self, stays: Callable[[Hazard], bool]) -> None:
+        self.store.memory.keep_only(stays)
+        self._sonars.free_space.clear()
+        self.cameras.by_habit = None
+        for sensor, (hazards, place) in self.store.confirmed.items():
+            self.store.confirmed[sensor] = Confirmed(list(filter(stays, hazards)), place)

@@ -1,0 +1,110 @@
+"""Where a thing can be when a sonar's echo of it ends.
+
+A thin post that the robot drives at leaves the beam by its edge, just before they meet. That sounds
+the same as a person who steps aside, so both are remembered until a sonar has looked there again.
+"""
+
+from __future__ import annotations
+
+import cmath
+import math
+from collections import deque
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple
+
+import numpy as np
+
+from ...vocabulary import Judgment
+from .geometry import Place, gaps
+from .hazards import Hazard
+from .projection import NEAR_EDGE, NO_BLIND_ZONE
+
+FOLLOWED, TRACKED = 4, 10  # readings for which an echo must have lasted, and that are kept
+NOISE = 0.015
+SAME_ECHO = 0.12
+RECEDED = 0.05  # m by which an echo is farther than expected when it comes from another thing
+NEAR = 0.85  # m within which a post can leave the beam and still be in the robot's way
+FROM_AFAR = 0.6  # m; what was first heard nearer than this may have walked into the beam
+WIDE_WITHIN, WIDE_FOR = 0.4, 0.1  # m from the sonars, and m of travel for which that holds
+AT_ONCE = 0.2  # s
+MOVED = 0.001  # m or rad
+SETTLED = 0.25  # s at rest, after which the wheels surely stand too
+OUTSIDE = 0.008  # m beyond the beam's edge
+ON_ITS_ARC = 0.08
+SIDES = np.array([1.0, -1.0])
+
+
+class LostEcho(NamedTuple):
+    hidden: Hazard | None = None  # where it can be, now that it is no longer heard
+    is_taken_away: bool = False  # its echo ended while the robot stood
+
+
+class _Echo(NamedTuple):
+    distance: float
+    captured: float
+    place: Place
+    arc: Hazard
+    is_fixed: bool  # it was there before the robot came near
+    wide_until: float  # distance travelled; two sonars heard it at once, so it is no post
+
+
+@dataclass
+class LostEchoes:
+    # Each sonar's last few echoes of one thing.
+    _tracks: dict[str, deque[_Echo]] = field(default_factory=dict)
+
+    def follow(
+        self, judgment: Judgment, place: Place, found: list[Hazard], *, is_new: bool
+    ) -> LostEcho:
+        """What has become of the thing that this sonar heard. One `is_new` on ground seen free."""
+        distance = judgment.sectors[0].distance
+        track = self._tracks.setdefault(judgment.sensor, deque(maxlen=TRACKED))
+        ending = _ending(track, judgment, place) if track and track[-1].is_fixed else LostEcho()
+        if track and not (found and abs(distance - track[-1].distance) < SAME_ECHO):
+            track.clear()
+        if found and (not track or judgment.captured > track[-1].captured):
+            is_fixed = not is_new or distance >= FROM_AFAR or bool(track and track[-1].is_fixed)
+            wide_until = track[-1].wide_until if track else -math.inf
+            echo = _Echo(distance, judgment.captured, place, found[0], is_fixed, wide_until)
+            others = (each[-1] for each in self._tracks.values() if each and each is not track)
+            if any(_adjoin(echo, other) for other in others):
+                echo = echo._replace(wide_until=place.travelled + WIDE_FOR)
+            track.append(echo)
+        return ending
+
+
+def _adjoin(one: _Echo, other: _Echo) -> bool:
+    """Only near by. From afar, two legs of a chair sound the same."""
+    return (
+        one.distance < WIDE_WITHIN
+        and abs(one.captured - other.captured) < AT_ONCE
+        and abs(one.distance - other.distance) < RECEDED
+        and bool(gaps(one.arc.points, other.arc.points).min() < SAME_ECHO)
+    )
+
+
+def _ending(track: deque[_Echo], judgment: Judgment, place: Place) -> LostEcho:
+    beam, first, last = judgment.sectors[0], track[0], track[-1]
+    along = cmath.rect(1, -beam.bearing)
+    expected = last.distance - (last.place.to_robot(place.position) * along).real
+    if beam.distance < max(expected, last.distance) + RECEDED or len(track) < 2:
+        return LostEcho()
+    if beam.near > NO_BLIND_ZONE and expected < beam.near + NEAR_EDGE:
+        return LostEcho(last.arc)
+    earlier = next((e for e in reversed(track) if last.captured - e.captured >= SETTLED), first)
+    if abs(place.position - earlier.place.position) + abs(place.yaw - earlier.place.yaw) < MOVED:
+        return LostEcho(is_taken_away=beam.distance > last.distance + SAME_ECHO)
+    approach = (first.place.to_robot(last.place.position) * along).real
+    stood_still = first.distance - last.distance > approach / 2 - NOISE
+    is_wide = last.place.travelled < last.wide_until
+    if len(track) < FOLLOWED or not stood_still or last.distance > NEAR or is_wide:
+        return LostEcho()
+    # It has left by an edge that the robot's motion carries it across.
+    distance = max(last.distance, 2 * OUTSIDE)
+    half_width, origin = beam.width / 2 + OUTSIDE / distance, complex(judgment.x, judgment.y)
+    edges = last.place.to_fixed(
+        origin + distance * np.exp(1j * (beam.bearing + SIDES * half_width))
+    )
+    aside = SIDES * np.angle((place.to_robot(edges) - origin) * along)
+    is_possible = (aside > half_width - 1e-6) & (gaps(edges, last.arc.points) < ON_ITS_ARC)
+    return LostEcho(replace(last.arc, points=edges[is_possible]))

@@ -1,0 +1,1 @@
+"""Recognises the operator's plain commands, without a model."""

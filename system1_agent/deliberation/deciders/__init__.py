@@ -1,0 +1,1 @@
+"""The deciders that answer a case, and the order in which they are asked."""

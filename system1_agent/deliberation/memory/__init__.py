@@ -1,0 +1,1 @@
+"""What the robot keeps between runs: habits and the operator's notes."""

@@ -1,0 +1,101 @@
+"""What the operator said for keeps, in SQLite."""
+
+from __future__ import annotations
+
+import re
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+
+from ...settings.missions import Meaning
+from ...vocabulary import InputError
+from ..commands.word_list import UNSPACED, WordList, normalise, tidy
+from ..text import mask
+
+FORMAT = 1
+MAX_NOTES = 500
+MAX_RECALLED = 3
+_TERM = re.compile(rf"[{UNSPACED}]+|[^\W_{UNSPACED}]+")
+_INDEX = """
+    PRAGMA temp_store = MEMORY;
+    CREATE VIRTUAL TABLE temp.search USING fts5(terms, text UNINDEXED, tokenize = porter);
+    INSERT INTO search (rowid, terms, text) SELECT id, terms, text FROM notes;
+"""
+_SEARCH = "SELECT rowid, text FROM search WHERE search MATCH ? ORDER BY rank, rowid DESC"
+
+
+class Notes:
+    """Its methods raise InputError when the file cannot be used, and never replace it."""
+
+    def __init__(self, file: Path, words: WordList) -> None:
+        self._file = file
+        self._words = words
+        self._negation = words.pattern(Meaning.NOT)
+
+    def remember(self, text: str) -> None:
+        """Stores the note, masked. The same words again only make it the newest."""
+        text = mask(tidy(text))
+        plain = normalise(text)
+        with self._open() as database:
+            database.execute("DELETE FROM notes WHERE text = ? OR key = ?", (text, plain))
+            if database.execute("SELECT count(*) FROM notes").fetchone()[0] >= MAX_NOTES:
+                raise InputError(f"there are {MAX_NOTES} notes, which is the most; forget some")
+            terms = " ".join(sorted(self._terms(plain)))
+            database.execute(
+                "INSERT INTO notes (text, key, terms) VALUES (?, ?, ?)", (text, plain, terms)
+            )
+
+    def recall(self, about: str) -> list[str]:
+        """The notes that fit the text best, the newest of them first."""
+        best = self._search(about, " OR ")[:MAX_RECALLED]
+        return [text for _, text in sorted(best, reverse=True)]
+
+    def forget(self, about: str) -> list[str]:
+        """Removes and returns the notes that hold every word of the text."""
+        found = sorted(self._search(mask(about), " AND "))
+        if found:
+            with self._open() as database:
+                database.executemany("DELETE FROM notes WHERE id = ?", [one[:1] for one in found])
+        return [text for _, text in found]
+
+    def _search(self, text: str, operator: str) -> list[tuple[int, str]]:
+        """The index is made afresh in memory, so that a forgotten note leaves no trace on disk."""
+        query = operator.join(f'"{term}"' for term in sorted(self._terms(normalise(text))))
+        if not (query and self._file.exists()):
+            return []
+        with self._open() as database:
+            database.executescript(_INDEX)
+            return database.execute(_SEARCH, (query,)).fetchall()
+
+    def _terms(self, plain: str) -> set[str]:
+        words = self._words
+        for pattern in (self._negation, words.links, words.determiners, words.small_words):
+            plain = pattern.sub(" ", plain)
+        terms: set[str] = set()
+        for term in _TERM.findall(plain):
+            if re.match(f"[{UNSPACED}]", term):
+                terms.update(term[i : i + 2] for i in range(max(len(term) - 1, 1)))
+            else:
+                terms.add(term.removesuffix("s") if len(term) > 3 else term)
+        return terms
+
+    @contextmanager
+    def _open(self) -> Iterator[sqlite3.Connection]:
+        try:
+            self._file.parent.mkdir(0o700, parents=True, exist_ok=True)
+            self._file.touch(0o600)
+            with closing(sqlite3.connect(self._file, timeout=0.1)) as database, database:
+                database.execute("PRAGMA secure_delete = ON")
+                (version,) = database.execute("PRAGMA user_version").fetchone()
+                if version > FORMAT:
+                    raise InputError(f"{self._file} was written by a newer version")
+                if not version:
+                    database.execute(
+                        "CREATE TABLE IF NOT EXISTS notes "
+                        "(id INTEGER PRIMARY KEY AUTOINCREMENT, text TEXT, key TEXT, terms TEXT)"
+                    )
+                    database.execute(f"PRAGMA user_version = {FORMAT}")
+                yield database
+        except (sqlite3.Error, OSError) as error:
+            raise InputError(f"{self._file} cannot be used: {error}") from None

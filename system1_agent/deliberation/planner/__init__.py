@@ -1,0 +1,1 @@
+"""Gets one valid choice out of a language model."""

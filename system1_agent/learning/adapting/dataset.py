@@ -1,0 +1,104 @@
+"""All that some drives teach one camera: an earlier part to learn from, and a later to test on."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Callable, Iterator
+
+from ...perception.camera.settings import CameraSettings
+from ...recording.moments import Moment, Recording
+from ...settings import Settings
+from ...settings.fields import suggestion
+from ...vocabulary import InputError, Sense
+from .labelled_frame import LabelledFrame
+from .labels import Labeller
+from .recorded_drive import RecordedDrive, recorded_drives
+
+LATER_SHARE = 0.2  # of each drive's examples
+BETWEEN = 5  # examples that go to neither part, as they show the same floor as both
+LEAST_EARLIER, MOST_EARLIER, MOST_LATER = 40, 500, 100
+
+Progress = Callable[[str, float], None]  # what is being done, and how much of it is
+
+
+class Dataset:
+    def __init__(self, camera: str = "") -> None:
+        self.camera = camera  # by default, the only one
+        self.model_in_use = ""  # on the last drive
+        self.frames, self.metres = 0, 0.0
+        self.labelled: Counter[str] = Counter()  # frames, by the source of a label
+        self.left_out: Counter[str] = Counter()  # frames, by the reason
+        self.notes: list[str] = []
+        self._earlier: list[LabelledFrame] = []
+        self._later: list[LabelledFrame] = []
+
+    def read(self, drive: Recording, settings: Settings, progress: Progress) -> None:
+        def moments() -> Iterator[Moment]:
+            for moment in drive:
+                progress(f"reading the {drive.kind}", drive.progress)
+                yield moment
+
+        self.model_in_use = self._find_camera(settings).model
+        before = self.frames
+        for recorded_drive in recorded_drives(moments(), settings, self.camera):
+            self._add(recorded_drive)
+        if self.frames == before:
+            hint = "set storage.frames to drive"
+            if drive.kind == "bag":
+                hint = f"record {settings.sensors[self.camera].topic}"
+            raise InputError(f"{drive.path} holds no frames of {self.camera}; {hint}")
+        for note in drive.notes:
+            self.note(note)
+
+    def parts(self) -> tuple[list[LabelledFrame], list[LabelledFrame]]:
+        if self.left_out["no_mount"] == self.frames:
+            raise InputError(f"sensors.{self.camera} has no mount; give --config with one")
+        if not self._later or len(self._earlier) < LEAST_EARLIER:
+            raise InputError(
+                f"{self.metres:.0f} m of driving and {self.frames} frames gave only "
+                f"{len(self._earlier)} to learn from, and {LEAST_EARLIER} are needed; "
+                "drive forwards for a few minutes, in good light"
+            )
+        return _thinned(self._earlier, MOST_EARLIER), _thinned(self._later, MOST_LATER)
+
+    def note(self, text: str) -> None:
+        if text not in self.notes:
+            self.notes.append(text)
+
+    def _find_camera(self, settings: Settings) -> CameraSettings:
+        cameras = {
+            name: sensor
+            for name, sensor in settings.sensors.items()
+            if isinstance(sensor, CameraSettings) and sensor.sense is Sense.VISION
+        }
+        if not cameras:
+            raise InputError("the robot has no camera that watches for hazards")
+        if not self.camera and len(cameras) > 1:
+            raise InputError(f"say which camera with --camera: {', '.join(cameras)}")
+        self.camera = self.camera or next(iter(cameras))
+        if self.camera not in cameras:
+            hint = suggestion(self.camera, cameras)
+            raise InputError(f"the robot has no camera {self.camera!r} for hazards{hint}")
+        return cameras[self.camera]
+
+    def _add(self, recorded_drive: RecordedDrive) -> None:
+        self.frames += recorded_drive.offered
+        self.metres += recorded_drive.route.length
+        self.left_out += recorded_drive.left_out
+        if not recorded_drive.frames:
+            return
+        if not recorded_drive.has_odometry:
+            self.note("there is no odometry, so only floor just ahead counts as driven over")
+        labeller = Labeller(recorded_drive)
+        examples = labeller.examples()
+        self.labelled += labeller.counts
+        self.left_out += labeller.left_out
+        cut = round((1 - LATER_SHARE) * len(examples))
+        self._earlier = _thinned(self._earlier + examples[:cut], 4 * MOST_EARLIER)
+        self._later = _thinned(self._later + examples[cut + BETWEEN :], 4 * MOST_LATER)
+
+
+def _thinned(examples: list[LabelledFrame], most: int) -> list[LabelledFrame]:
+    if len(examples) <= most:
+        return examples
+    return [examples[index * len(examples) // most] for index in range(most)]

@@ -1,0 +1,274 @@
+"""The arbiter's node: the last thing before the base."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import partial
+from time import perf_counter
+from typing import Any
+
+from rclpy.qos import DurabilityPolicy, QoSProfile
+from sensor_msgs.msg import BatteryState
+from std_msgs.msg import Bool
+from std_srvs.srv import Trigger
+
+from system1_agent import msg
+
+from ...arbitration.arbiter import Arbiter
+from ...arbitration.safety.envelope import TICK
+from ...deliberation.text import shorten
+from ...perception.sensor_type import type_of
+from ...perception.stamps import Stamps
+from ...recording.storage import make_private, storage_folder
+from ...recording.trace.writer import TraceWriter
+from ...ros_data import conversion
+from ...ros_data.conversion import battery_from_message
+from ...vocabulary import (
+    Change,
+    Command,
+    Decision,
+    EmergencyStop,
+    Input,
+    InputError,
+    Judgment,
+    Move,
+    Odometry,
+    Order,
+    Override,
+    Release,
+    Report,
+    Reset,
+    Step,
+    Velocity,
+    WiringFault,
+)
+from ..base import messages
+from ..base.agent_node import OK, WARN, AgentNode, Diagnosis, best_effort
+from ..base.odometry import listen_to_odometry
+from ..base.wiring import unheard_publishers
+from ..startup.launch_folder import claim
+from .command_topics import CommandTopics
+from .health import diagnose_arbiter
+from .requests import Requests
+from .restarts import Restarts
+from .second_arbiter import SecondArbiter
+from .urgent_judgments import UrgentJudgments
+from .visualization import Visualization
+
+DECISION_PERIOD = 0.1
+MOST_WAITING = 30  # inputs; all that waits delays the next stop
+LOG_PERIOD = 0.5  # s between lines, so that a decision that flickers cannot flood the log
+LONGEST_LINE = 600
+FROZEN_AFTER = 5  # s
+
+
+class ArbiterNode(AgentNode):
+    def __init__(self) -> None:
+        super().__init__("arbiter")
+        self._lock = claim("arbiter", self.get_namespace())
+        self._arbiter = Arbiter(self.settings)
+        folder = storage_folder(self.settings, self.get_namespace())
+        make_private(folder)
+        self._restarts = Restarts(folder, self.launch)
+        self._latch_file = self._restarts.latch_file
+        is_traced = self.settings.storage.trace
+        self._trace = TraceWriter(folder / "traces", self._arbiter) if is_traced else None
+        self._commands = CommandTopics(self, lambda velocity: self._if_fresh(Command(velocity)))
+        self._requests = Requests(self, self._step)
+        self._decisions = SecondArbiter(
+            self, self.create_publisher(msg.Decision, "system1/decision", 10)
+        )
+        self._events = self.create_publisher(msg.Event, "system1/events", 50)
+        self._reports = self.create_publisher(msg.Report, "system1/reports", 10)
+        Visualization(self, self._arbiter)
+
+        self._wiring_fault = self._commands.loop
+        # What changes no command at once rides along with the next step.
+        self._waiting: list[Input] = [*self._restarts.at_start(), WiringFault(self._wiring_fault)]
+        self._sent, self._sent_at = Velocity(), -math.inf
+        self._told = self._logged = replace(self._arbiter.decision, time=-math.inf)
+        self._connect()
+        self.every(TICK, self._tick)
+
+    def _connect(self) -> None:
+        external = {n: s for n, s in self.settings.sensors.items() if not type_of(s).node}
+        self._stamps = {name: Stamps(sensor.latency) for name, sensor in external.items()}
+        topics = {self.resolve_topic_name("system1/judgments"): best_effort(100)}
+        for sensor in external.values():
+            qos = best_effort(10) if sensor.qos == "best_effort" else QoSProfile(depth=10)
+            topics.setdefault(self.resolve_topic_name(sensor.topic), qos)
+        self._heard = [
+            self.listen(msg.Judgment, topic, self._on_judgments, qos, together=True)
+            for topic, qos in topics.items()
+        ]
+        self._strangers: set[str] = set()
+        self._news = UrgentJudgments()
+        # One press must not be lost, whatever its publisher's QoS, nor while the node is inactive.
+        for qos in (best_effort(10), QoSProfile(depth=10)):
+            self._estop = self.create_subscription(Bool, "system1/estop", self._on_estop, qos)
+        self.listen(
+            Bool, "system1/override", lambda m: self._if_fresh(Override(m.data)), best_effort(5)
+        )
+        self.listen(BatteryState, "battery_state", self._on_battery, best_effort(1))
+        self.listen(msg.Order, "system1/orders", self._on_order, 10)
+        listen_to_odometry(self, self._on_odometry)
+        self.create_service(Trigger, "system1/reset", partial(self._serve, Reset(), "reset"))
+        for name, release in (("release", Release()), ("release_drop", Release(drop=True))):
+            self.create_service(
+                Trigger, f"system1/{name}", partial(self._serve, release, "released")
+            )
+
+    def start(self) -> None:
+        self._step()
+
+    def stop(self) -> None:
+        self._commands.send_last_zero()
+
+    def close(self) -> None:
+        self._latch_file.close()
+        if self._trace:
+            self._trace.close()
+
+    def apply(self, values: dict[str, Any]) -> None:
+        if any(name.endswith(".model") for name in values):
+            raise InputError("set a model on the node that judges with it, such as camera_judge")
+        super().apply(values)
+        self._step(Change(values))
+
+    def diagnose(self) -> Iterator[Diagnosis]:
+        self._hear_kept_estop()
+        self._latch_file.retry()
+        if (wiring_fault := self._commands.loop or self._decisions.fault()) != self._wiring_fault:
+            self._wiring_fault = wiring_fault
+            self._waiting.append(WiringFault(wiring_fault))
+        yield from diagnose_arbiter(self._arbiter)
+        yield from self._commands.diagnose()
+        yield from self._requests.diagnose()
+        fault = self._latch_file.fault or (self._trace.fault if self._trace else "")
+        yield Diagnosis(
+            "storage", WARN if fault else OK, fault or str(self._latch_file.path.parent)
+        )
+        unheard = [why for heard in self._heard if (why := unheard_publishers(self, heard))]
+        unheard += [f"{name!r} is no sensor in the robot file" for name in sorted(self._strangers)]
+        yield Diagnosis("judgments", WARN if unheard else OK, "; ".join(unheard) or "all are heard")
+        self._strangers.clear()
+
+    def _tick(self) -> None:
+        self._step()
+        self._restarts.keep_handover(self._arbiter)
+
+    def _if_fresh(self, given: Input) -> None:
+        """A command has no stamp to tell that it waited through a freeze."""
+        if not self.intake.is_catching_up:
+            self._step(given)
+
+    def _step(self, *given: Input) -> Step:
+        now = self.now()
+        inputs, self._waiting = [*self._waiting, *self._restarts.news(), *given], []
+        began = perf_counter()
+        step = self._arbiter.step(now, inputs)
+        took = perf_counter() - began
+        if self.active:
+            # The command goes first. Everything below it can wait.
+            self._send(step.decision, given)
+            self._tell(step)
+            self._requests.follow(step)
+        self._restarts.keep_latches(self._arbiter)
+        if self._trace:
+            self._trace.write(now, inputs, step, took)
+        return step
+
+    def _send(self, decision: Decision, given: tuple[Input, ...]) -> None:
+        sent, last = decision.sent, self._sent
+        is_lower = sent.speed < last.speed or abs(sent.turn) < abs(last.turn)
+        is_tick = not given and not 0 <= decision.time - self._sent_at < TICK / 2
+        is_answer = bool(given) and isinstance(given[0], Command)
+        if is_lower or (not decision.silent and (is_answer or is_tick)):
+            self._commands.send(sent)
+            self._sent, self._sent_at = sent, decision.time
+
+    def _tell(self, step: Step) -> None:
+        decision = step.decision
+        is_due = not 0 <= decision.time - self._told.time < DECISION_PERIOD
+        if is_due or _gist(decision) != _gist(self._told):
+            self._decisions.publish(messages.decision_to_message(decision))
+            self._told = decision
+        may_log = not 0 <= decision.time - self._logged.time < LOG_PERIOD
+        if may_log and decision.rule != "ramp" and _gist(decision) != _gist(self._logged):
+            self.get_logger().info(shorten(str(decision), LONGEST_LINE))
+            self._logged = decision
+        for event in step.events:
+            self._events.publish(messages.event_to_message(event))
+            line = f"{event.name}: {event.detail}".removesuffix(": ")
+            self.get_logger().info(shorten(line, LONGEST_LINE))
+        for report in step.reports:
+            self._reports.publish(messages.report_to_message(report))
+
+    def _on_judgments(self, waiting: list[msg.Judgment]) -> None:
+        """All in one step, so that many sensors cost few more decisions than one."""
+        judgments = list(filter(None, map(self._judgment, waiting)))
+        urgent = list(filter(self._news.is_urgent, judgments))
+        if urgent or len(self._waiting) >= MOST_WAITING:
+            self._step(*judgments)
+        else:
+            self._waiting += judgments
+
+    def _judgment(self, message: msg.Judgment) -> Judgment | None:
+        judgment = conversion.judgment_from_message(message)
+        if judgment.sensor not in self.settings.sensors:
+            if len(self._strangers) < 10:
+                self._strangers.add(judgment.sensor[:40])
+            return None
+        if stamps := self._stamps.get(judgment.sensor):
+            captured = stamps.captured(self.now(), judgment.captured)
+            if captured is None:
+                return None
+            warning = judgment.warning or stamps.warning
+            judgment = replace(judgment, captured=captured, warning=warning)
+        return judgment
+
+    def _on_estop(self, message: Bool) -> None:
+        self._step(EmergencyStop(message.data))
+
+    def _hear_kept_estop(self) -> None:
+        """A publisher that keeps its last message tells a new arbiter only if asked in kind."""
+        kept = DurabilityPolicy.TRANSIENT_LOCAL
+        if self._estop.qos_profile.durability != kept:
+            for publisher in self.get_publishers_info_by_topic(self._estop.topic_name):
+                if publisher.qos_profile.durability == kept:
+                    reliability = publisher.qos_profile.reliability
+                    qos = QoSProfile(depth=1, durability=kept, reliability=reliability)
+                    self._estop = self.create_subscription(
+                        Bool, "system1/estop", self._on_estop, qos
+                    )
+                    return
+
+    def _on_odometry(self, odometry: Odometry) -> None:
+        self._waiting = [*(i for i in self._waiting if not isinstance(i, Odometry)), odometry]
+
+    def _on_battery(self, message: BatteryState) -> None:
+        self._step(battery_from_message(message))
+
+    def _on_order(self, message: msg.Order) -> None:
+        try:
+            order = Order(message.id, Move(message.move), message.amount)
+        except ValueError:
+            reason = f"was refused: the move must be one of {', '.join(Move)}"
+            self._reports.publish(
+                messages.report_to_message(Report(message.id, False, reason=reason))
+            )
+        else:
+            self._step(order)
+
+    def _serve(self, request: Input, success: str, _: Any, response: Any) -> Any:
+        events = {event.name: event.detail for event in self._step(request).events}
+        response.success = success in events
+        response.message = events.get(success) or events.get(f"{success}_refused", "")
+        return response
+
+
+def _gist(decision: Decision) -> tuple[object, ...]:
+    d = decision
+    return d.action, d.rule, d.sensor, d.manoeuvre, d.mode, d.state, d.overridden, d.latches

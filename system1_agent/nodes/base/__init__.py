@@ -1,0 +1,1 @@
+"""What the nodes share: their base class, and messages to and from the vocabulary."""

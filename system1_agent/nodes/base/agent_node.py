@@ -1,0 +1,303 @@
+"""What all our nodes share: settings as parameters, the lifecycle, diagnostics and a clean end."""
+
+from __future__ import annotations
+
+import gc
+import signal
+import sys
+import time
+from array import array
+from collections import deque
+from collections.abc import Callable, Iterable, Sequence
+from copy import copy
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import rclpy
+from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus, KeyValue
+from rcl_interfaces.msg import ParameterDescriptor, SetParametersResult
+from rclpy.clock import Clock, ClockType
+from rclpy.executors import SingleThreadedExecutor
+from rclpy.lifecycle import LifecycleNode, TransitionCallbackReturn
+from rclpy.parameter import Parameter
+from rclpy.qos import QoSProfile, ReliabilityPolicy
+from rclpy.signals import SignalHandlerOptions
+
+from ...deliberation.text import printable
+from ...settings import Settings, load_settings
+from ...vocabulary import InputError
+from ..startup.launch_folder import LaunchFolder
+from ..startup.processes import BAD_INPUT, DISPENSABLE
+from .freeze_timer import FreezeTimer
+from .intake import Inbox, Intake
+
+OK, WARN, ERROR = DiagnosticStatus.OK, DiagnosticStatus.WARN, DiagnosticStatus.ERROR
+DIAGNOSTICS_PERIOD = 0.5
+LONGEST_MESSAGE = 2000
+WORK_SLICE = 0.005  # s of work, after which all that has arrived meanwhile is fetched
+LONGEST_FETCH = 0.02  # s, so that even a flood leaves time to work
+FROZEN_AFTER = 20  # s
+_NOT_SETTINGS = ("config", "start_type_description_service")
+
+
+class Diagnosis(NamedTuple):
+    name: str
+    level: bytes
+    message: str
+    values: tuple[tuple[str, str], ...] = ()
+
+
+def best_effort(depth: int) -> QoSProfile:
+    """Hears every publisher, and never makes one wait."""
+    return QoSProfile(depth=depth, reliability=ReliabilityPolicy.BEST_EFFORT)
+
+
+class AgentNode(LifecycleNode):
+    """Make topics and timers in the constructor, through `listen` and `every` if they are to rest
+    while the node is inactive. Settings come from the file that the parameter `config` names, with
+    any other parameters laid over it, and over those what was set since the launch began."""
+
+    def __init__(self, name: str) -> None:
+        super().__init__(
+            name,
+            allow_undeclared_parameters=True,
+            automatically_declare_parameters_from_overrides=True,
+        )
+        self.active = False
+        self.intake = Intake()
+        self.wakings = 0  # by a message or a timer
+        self.launch = LaunchFolder()
+        self.freeze_timer: FreezeTimer | None = None  # to be renewed during any long work
+        self._changed: dict[str, Any] = self.launch.read(f"settings_{name}", {})
+        self.settings = self._declare_settings()
+        self.add_on_set_parameters_callback(self._on_parameters)
+        self._diagnostics = self.create_publisher(DiagnosticArray, "/diagnostics", 10)
+        self._levels: dict[str, bytes] = {}
+        self.every(DIAGNOSTICS_PERIOD, self._publish_diagnostics)
+
+    def start(self) -> None:
+        """Called on activation."""
+
+    def stop(self) -> None:
+        """Called on deactivation, and before an active node ends."""
+
+    def close(self) -> None:
+        """Called once, before the process ends."""
+
+    def diagnose(self) -> Iterable[Diagnosis]:
+        return ()
+
+    def change(self, settings: Settings) -> None:
+        """Called before `self.settings` becomes these. Raise InputError to refuse them."""
+
+    def now(self) -> float:
+        if not self.settings.use_sim_time:
+            return time.time()  # the same clock, without rclpy's objects for every message
+        return float(self.get_clock().now().nanoseconds / 1e9)
+
+    def listen(
+        self,
+        kind: type,
+        topic: str,
+        callback: Callable[[Any], object],
+        qos: Any,
+        *,
+        perishable: bool = False,
+        together: bool = False,
+    ) -> Any:
+        """A `perishable` message that has waited is dropped for a newer one. With `together`, the
+        callback is given a list of all that wait."""
+
+        def take(messages: list[Any]) -> None:
+            if self.active:
+                callback(messages if together else messages[0])
+
+        def on_message(message: Any) -> None:
+            self.wakings += 1
+            self.intake.put(inbox, message)
+
+        profile = QoSProfile(depth=qos) if isinstance(qos, int) else copy(qos)
+        inbox = Inbox(topic, take, deque(maxlen=profile.depth), perishable, together)
+        # With one more than the inbox holds, the middleware never drops the only one unseen.
+        profile.depth += perishable
+        return self.create_subscription(kind, topic, on_message, profile)
+
+    def every(
+        self, period: float, callback: Callable[[], object], *, even_if_inactive: bool = False
+    ) -> Any:
+        # A timer on the wall clock would sleep through whatever that clock is set back by.
+        clock = None if self.settings.use_sim_time else Clock(clock_type=ClockType.STEADY_TIME)
+
+        def on_time() -> None:
+            self.wakings += 1
+            if self.active or even_if_inactive:
+                callback()
+
+        return self.create_timer(period, on_time, clock=clock)
+
+    def on_activate(self, state: Any) -> TransitionCallbackReturn:
+        self.active = True
+        self.start()
+        return super().on_activate(state)
+
+    def on_deactivate(self, state: Any) -> TransitionCallbackReturn:
+        self.rest()
+        return super().on_deactivate(state)
+
+    def on_shutdown(self, state: Any) -> TransitionCallbackReturn:
+        self.rest()
+        return super().on_shutdown(state)
+
+    def rest(self) -> None:
+        if self.active:
+            self.active = False
+            self.stop()
+
+    def _declare_settings(self) -> Settings:
+        given = _values(self.get_parameters_by_prefix("").values())
+        config = given.get("config")
+        overrides = {
+            name: value
+            for name, value in given.items()
+            if name not in _NOT_SETTINGS and not name.startswith("qos_overrides.")
+        }
+        if not overrides.get("use_sim_time"):
+            del overrides["use_sim_time"]  # rclpy declares it, whether it was given or not
+        if config:
+            settings = load_settings(str(config)).changed(overrides)
+        else:
+            settings = Settings.from_parameters(overrides)
+        if self._changed:
+            settings = settings.changed(self._changed)
+            kept = ", ".join(f"{name}: {value}" for name, value in self._changed.items())
+            self.get_logger().info(f"kept from before the restart: {kept}")
+        values = settings.parameters()
+        self.set_parameters([Parameter("use_sim_time", value=values.pop("use_sim_time"))])
+        # Typed dynamically, so that 1 is as good as 1.0.
+        loose = ParameterDescriptor(dynamic_typing=True)
+        for name, value in values.items():
+            if name in given:
+                self.set_descriptor(name, loose, Parameter(name, value=value).get_parameter_value())
+            else:
+                self.declare_parameter(name, value, loose)
+        return settings
+
+    def _on_parameters(self, parameters: list[Parameter]) -> SetParametersResult:
+        try:
+            self.apply(_values(parameters))
+        except InputError as error:
+            self.get_logger().warning(f"refused: {error}")
+            return SetParametersResult(successful=False, reason=str(error))
+        values = self.settings.parameters()
+        self._changed |= {
+            each.name: values[each.name] for each in parameters if each.name in values
+        }
+        self.launch.write(f"settings_{self.get_name()}", self._changed)
+        return SetParametersResult(successful=True)
+
+    def apply(self, values: dict[str, Any]) -> None:
+        """Takes parameters that are being set, or raises InputError."""
+        settings = self.settings.changed_while_running(values)
+        self.change(settings)
+        self.settings = settings
+
+    def _publish_diagnostics(self) -> None:
+        namespace, statuses = self.get_namespace().rstrip("/"), []
+        overload = self.intake.overload()
+        load = Diagnosis(
+            f"load of {self.get_name()}", WARN if overload else OK, overload or "keeps up"
+        )
+        for name, level, message, values in (*self.diagnose(), load):
+            message = printable(message, LONGEST_MESSAGE)
+            # rclpy ties a severity to the line that logs, hence two lines.
+            if level != self._levels.get(name, OK) and level == OK:
+                self.get_logger().info(f"{name}: {message}")
+            elif level != self._levels.get(name, OK):
+                self.get_logger().warning(f"{name}: {message}")
+            self._levels[name] = level
+            statuses.append(
+                DiagnosticStatus(
+                    name=f"{namespace}/system1: {name}".lstrip("/"),
+                    hardware_id=name,
+                    level=level,
+                    message=message,
+                    values=[KeyValue(key=key, value=value) for key, value in values],
+                )
+            )
+        report = DiagnosticArray(status=statuses)
+        report.header.stamp = self.get_clock().now().to_msg()
+        self._diagnostics.publish(report)
+
+
+def _values(parameters: Iterable[Parameter]) -> dict[str, Any]:
+    return {p.name: list(p.value) if isinstance(p.value, array) else p.value for p in parameters}
+
+
+def run_nodes(
+    *makers: Callable[[], AgentNode],
+    executor: Callable[[], Any] | None = None,
+    frozen_after: int = FROZEN_AFTER,
+) -> None:
+    """The whole life of one of our processes."""
+    ending: list[int] = []
+    # rclpy's own handlers end the context first, and then no last zero could be sent.
+    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+        signal.signal(number, lambda number, _: ending.append(number))
+    rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
+    nodes: list[AgentNode] = []
+    launch, process = LaunchFolder(), Path(sys.argv[0].removesuffix("/__main__.py")).stem
+    freeze_timer = FreezeTimer(frozen_after if launch.path else 0)
+    try:
+        nodes.extend(make() for make in makers)
+        spinner = (executor or quickest_executor)()
+        for node in nodes:
+            node.freeze_timer = freeze_timer
+            spinner.add_node(node)
+            if node.settings.autostart:
+                node.trigger_configure()
+                node.trigger_activate()
+        launch.say_ready(process)
+        # A full collection of all that was imported would hold up a stop for tens of milliseconds.
+        gc.freeze()
+        _spin(spinner, nodes, ending, freeze_timer)
+    except InputError as error:
+        print(error, file=sys.stderr)
+        if process in DISPENSABLE:
+            launch.say_ready(process, pid=-1)
+        sys.exit(BAD_INPUT)
+    finally:
+        freeze_timer.cancel()
+        for node in nodes:
+            node.rest()
+            node.close()
+            node.destroy_node()
+        rclpy.try_shutdown()
+
+
+def _spin(
+    spinner: Any, nodes: Sequence[AgentNode], ending: Sequence[int], freeze_timer: FreezeTimer
+) -> None:
+    worked = 0.0
+    while not ending:
+        began = time.monotonic()
+        freeze_timer.renew(began)
+        if not sum(node.intake.serve() for node in nodes):
+            spinner.spin_once(timeout_sec=0.1)
+        elif (worked := worked + time.monotonic() - began) >= WORK_SLICE:
+            _fetch(spinner, nodes)
+            worked = 0.0
+
+
+def _fetch(spinner: Any, nodes: Sequence[AgentNode]) -> None:
+    end, wakings = time.monotonic() + LONGEST_FETCH, -1
+    while wakings != (wakings := sum(node.wakings for node in nodes)) and time.monotonic() < end:
+        spinner.spin_once(timeout_sec=0)
+
+
+def quickest_executor() -> Any:
+    """Both have one thread. The events executor does not poll every entity, but Humble lacks it."""
+    try:
+        from rclpy.experimental import EventsExecutor
+    except ImportError:
+        return SingleThreadedExecutor()
+    return EventsExecutor()

@@ -1,0 +1,88 @@
+"""The vocabulary to ROS messages. The way back is shared with bags, in recording/conversion.py."""
+
+from __future__ import annotations
+
+from builtin_interfaces.msg import Time
+from geometry_msgs.msg import Twist
+
+from system1_agent import msg
+
+from ...ros_data.conversion import (
+    FINDINGS,
+    STATUSES,
+)
+from ...vocabulary import Decision, Event, Judgment, Report, Velocity
+
+
+def to_stamp(time: float) -> Time:
+    whole, part = divmod(round(max(time, 0.0) * 1e9), 1_000_000_000)
+    return Time(sec=whole, nanosec=part)
+
+
+def velocity_to_message(velocity: Velocity, twist: Twist | None = None) -> Twist:
+    twist = twist or Twist()
+    twist.linear.x, twist.linear.y = float(velocity.x), float(velocity.y)
+    twist.angular.z = float(velocity.turn)
+    return twist
+
+
+def judgment_to_message(judgment: Judgment) -> msg.Judgment:
+    return msg.Judgment(
+        sensor=judgment.sensor,
+        sense=judgment.sense.value,
+        captured=to_stamp(judgment.captured),
+        valid_for=float(judgment.valid_for),
+        status=STATUSES.index(judgment.status),
+        label=str(judgment.label),
+        confidence=float(judgment.confidence),
+        reason=judgment.reason,
+        x=float(judgment.x),
+        y=float(judgment.y),
+        z=float(judgment.z),
+        sectors=[
+            msg.Sector(
+                finding=FINDINGS.index(sector.finding),
+                bearing=float(sector.bearing),
+                width=float(sector.width),
+                distance=float(sector.distance),
+                confidence=float(sector.confidence),
+                near=float(sector.near),
+            )
+            for sector in judgment.sectors
+        ],
+        unchanged_for=float(judgment.unchanged_for),
+        warning=judgment.warning,
+    )
+
+
+def decision_to_message(decision: Decision) -> msg.Decision:
+    return msg.Decision(
+        stamp=to_stamp(decision.time),
+        mode=decision.mode.value,
+        state=decision.state,
+        wanted=velocity_to_message(decision.wanted),
+        allowed=velocity_to_message(decision.allowed),
+        sent=velocity_to_message(decision.sent),
+        action=decision.action.value,
+        rule=decision.rule,
+        sensor=decision.sensor,
+        confidence=float(decision.confidence),
+        reason=decision.reason,
+        manoeuvre=decision.manoeuvre,
+        overridden=decision.overridden,
+        latches=list(decision.latches),
+    )
+
+
+def event_to_message(event: Event) -> msg.Event:
+    return msg.Event(stamp=to_stamp(event.time), name=event.name, detail=event.detail)
+
+
+def report_to_message(report: Report) -> msg.Report:
+    return msg.Report(
+        order_id=report.order_id,
+        done=report.done,
+        amount=float(report.amount),
+        estimated=report.estimated,
+        reason=report.reason,
+    )

@@ -1,0 +1,51 @@
+"""A topic that wakes nobody: its messages stay with the middleware until they are asked for."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Iterator
+from typing import Any
+
+from rclpy.callback_groups import MutuallyExclusiveCallbackGroup
+from rclpy.node import Node
+
+from .agent_node import best_effort
+
+
+class _NeverReady(MutuallyExclusiveCallbackGroup):
+    def can_execute(self, entity: Any) -> bool:
+        return False
+
+
+class PolledTopic:
+    """For a node on the SingleThreadedExecutor, to which each waking costs half a millisecond.
+
+    Ask from one thread only.
+    """
+
+    def __init__(self, node: Node, kind: type, topic: str, depth: int = 1) -> None:
+        self._depth = depth
+        self._newest: tuple[float, Any] = (0.0, None)
+        self._subscription = node.create_subscription(
+            kind, topic, lambda _: None, best_effort(depth), callback_group=_NeverReady()
+        )
+
+    def take(self) -> Iterator[Any]:
+        """The newest `depth` of those that came since the last call, oldest first."""
+        handle, kind = self._subscription.handle, self._subscription.msg_type
+        for _ in range(self._depth):
+            with handle:
+                taken = handle.take_message(kind, False)
+            if not taken:
+                return
+            message, about = taken
+            # Not every middleware tells when a message came.
+            self._newest = about["received_timestamp"] / 1e9 or time.time(), message
+            yield message
+
+    def newest(self, within: float) -> Any:
+        """None unless it came in the last so many seconds."""
+        for _ in self.take():
+            pass
+        arrived, message = self._newest
+        return message if time.time() - arrived < within else None

@@ -1,0 +1,1 @@
+"""Short-lived nodes behind the `system1` command."""

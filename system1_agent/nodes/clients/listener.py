@@ -1,0 +1,123 @@
+"""Listens to a live robot. It has no publisher on any topic of the robot's, so it moves nothing."""
+
+from __future__ import annotations
+
+import time
+import uuid
+from collections.abc import Callable, Iterable
+from functools import partial
+from typing import Any
+
+import rclpy
+from rclpy.exceptions import InvalidNamespaceException
+from rclpy.executors import SingleThreadedExecutor
+from rclpy.parameter import Parameter
+from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
+from rclpy.signals import SignalHandlerOptions
+from tf2_msgs.msg import TFMessage
+
+from ...setup.graph_sample import UNNAMED, GraphSample
+from ...vocabulary import Endpoint, InputError, TopicSample
+from ..base.agent_node import best_effort
+from ..base.message_types import message_type
+
+LOOK_PERIOD = 0.25
+DISCOVERY_TIME = 10.0  # s for which a topic that turns up late prolongs the listening
+
+
+def listen(
+    heard: GraphSample,
+    seconds: float,
+    wanted: Callable[[GraphSample], Iterable[TopicSample]],
+    use_sim_time: bool | None = None,
+) -> None:
+    """Fills `heard`. Unless told which clock to use, it takes `/clock` where there is one."""
+    context = rclpy.Context()
+    rclpy.init(args=[], context=context, signal_handler_options=SignalHandlerOptions.NO)
+    try:
+        listener = _Listener(heard, context)
+        started = time.monotonic()
+        ends = started + seconds
+        while (now := time.monotonic()) < ends:
+            listener.look()
+            listener.use_sim_time(
+                heard.has_simulated_clock if use_sim_time is None else use_sim_time
+            )
+            if listener.subscribe(wanted(heard)) and now < started + DISCOVERY_TIME:
+                ends = now + seconds
+            listener.spin(LOOK_PERIOD)
+        listener.close()
+    except InvalidNamespaceException:
+        raise InputError(f"{heard.namespace!r} is no ROS namespace, such as /robot1") from None
+    finally:
+        context.try_shutdown()
+
+
+class _Listener:
+    def __init__(self, heard: GraphSample, context: Any) -> None:
+        self._heard, self._name = heard, f"listener_{uuid.uuid4().hex[:8]}"
+        self._node = rclpy.create_node(self._name, namespace=heard.namespace, context=context)
+        self._executor = SingleThreadedExecutor(context=context)
+        self._executor.add_node(self._node)
+        self._subscribed: set[str] = set()
+        kept = QoSProfile(depth=100, durability=DurabilityPolicy.TRANSIENT_LOCAL)
+        for name in {f"{heard.namespace}/tf_static", "/tf_static"}:
+            self._node.create_subscription(TFMessage, name, lambda m: heard.tree.add(m), kept)
+
+    def look(self) -> None:
+        node = self._node
+        for name, _ in node.get_topic_names_and_types():
+            publishers = self._endpoints(node.get_publishers_info_by_topic(name))
+            subscribers = self._endpoints(node.get_subscriptions_info_by_topic(name))
+            topic = self._heard.topics.setdefault(name, TopicSample(name, ""))
+            topic.publishers, topic.subscribers = publishers, subscribers
+            if name not in self._subscribed:
+                topic.type = next((end.type for end in (*publishers, *subscribers)), "")
+
+    def use_sim_time(self, wanted: bool) -> None:
+        if wanted != self._node.get_parameter("use_sim_time").value:
+            self._node.set_parameters([Parameter("use_sim_time", value=wanted)])
+            for topic in self._heard.topics.values():  # these were timed by the other clock
+                topic.messages, topic.arrivals, topic.stamps = [], [], []
+
+    def subscribe(self, topics: Iterable[TopicSample]) -> bool:
+        """Whether any was new."""
+        before = len(self._subscribed)
+        for topic in topics:
+            if not topic.publishers or topic.name in self._subscribed:
+                continue
+            self._subscribed.add(topic.name)
+            if (kind := message_type(topic.type)) is None:
+                continue
+            # Best effort loses many of the frames that overflow Fast DDS's default buffers.
+            is_large = topic.type.endswith("/Image") and all(p.reliable for p in topic.publishers)
+            qos = QoSProfile(depth=2) if is_large else best_effort(10)
+            self._node.create_subscription(kind, topic.name, partial(self._take, topic), qos)
+        return len(self._subscribed) > before
+
+    def spin(self, seconds: float) -> None:
+        ends = time.monotonic() + seconds
+        while (left := ends - time.monotonic()) > 0:
+            self._executor.spin_once(timeout_sec=left)
+
+    def close(self) -> None:
+        self._executor.shutdown()
+        self._node.destroy_node()
+
+    def _take(self, topic: TopicSample, message: Any) -> None:
+        topic.take(self._node.get_clock().now().nanoseconds / 1e9, message)
+
+    def _endpoints(self, infos: list[Any]) -> list[Endpoint]:
+        return [
+            Endpoint(
+                # The middleware may learn of an endpoint before its node, and micro-ROS has none.
+                UNNAMED
+                if "_UNKNOWN_" in info.node_name
+                else f"{info.node_namespace.rstrip('/')}/{info.node_name}",
+                info.topic_type,
+                info.qos_profile.reliability != ReliabilityPolicy.BEST_EFFORT,
+                info.qos_profile.durability == DurabilityPolicy.TRANSIENT_LOCAL,
+            )
+            for info in infos
+            if info.node_name != self._name
+        ]

@@ -1,0 +1,118 @@
+"""The operator's end of `system1/mission`, and a stop that needs nothing but the arbiter."""
+
+from __future__ import annotations
+
+import signal
+import time
+import uuid
+from collections.abc import Callable
+from typing import Any
+
+import rclpy
+from rclpy.action import ActionClient
+from rclpy.exceptions import InvalidNamespaceException
+from rclpy.executors import SingleThreadedExecutor
+from rclpy.signals import SignalHandlerOptions
+
+from system1_agent import action, msg
+
+from ...deliberation.missions.mission import MissionOutcome, MissionResult
+from ...vocabulary import InputError, Move
+
+REPEAT_PERIOD = 0.2
+
+
+class OperatorClient:
+    def __init__(self, namespace: str, patience: float) -> None:
+        self._patience = patience
+        self._name = f"tell_{uuid.uuid4().hex[:8]}"
+        self._context = rclpy.Context()
+        # ROS's own handlers would end the context before a mission could be cancelled.
+        rclpy.init(args=[], context=self._context, signal_handler_options=SignalHandlerOptions.NO)
+        try:
+            self._node = rclpy.create_node(self._name, namespace=namespace, context=self._context)
+        except InvalidNamespaceException:
+            self._context.shutdown()
+            raise InputError(f"{namespace!r} is no ROS namespace, such as /robot1") from None
+        self._executor = SingleThreadedExecutor(context=self._context)
+        self._executor.add_node(self._node)
+
+    def __enter__(self) -> OperatorClient:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._executor.shutdown()
+        self._node.destroy_node()
+        self._context.shutdown()
+
+    def stop(self) -> MissionResult:
+        reports: list[Any] = []
+
+        def take(report: Any) -> None:
+            if report.order_id == self._name:
+                reports.append(report)
+
+        self._node.create_subscription(msg.Report, "system1/reports", take, 10)
+        orders = self._node.create_publisher(msg.Order, "system1/orders", 10)
+        give_up = time.monotonic() + self._patience
+        # Repeated, because what is published before the arbiter has been discovered is lost.
+        while not reports:
+            if time.monotonic() > give_up:
+                raise self._absent("arbiter")
+            orders.publish(msg.Order(id=self._name, move=Move.STOP.value))
+            self._spin_until(lambda: bool(reports), REPEAT_PERIOD)
+        if reports[0].done:
+            return MissionResult(MissionOutcome.DONE, "Stopped.")
+        return MissionResult(MissionOutcome.FAILED, f"stop {reports[0].reason}")
+
+    def tell(self, text: str, show: Callable[[str], None], question: str = "") -> MissionResult:
+        """Interrupting it cancels the mission, which stops the robot."""
+        client = ActionClient(self._node, action.Mission, "system1/mission")
+        if not self._spin_until(client.server_is_ready, self._patience):
+            raise self._absent("escalation server")
+        interrupted: list[int] = []
+        handlers = {
+            number: signal.signal(number, lambda caught, _: interrupted.append(caught))
+            for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
+        }
+        try:
+            return self._follow(
+                client,
+                action.Mission.Goal(text=text, question=question),
+                show,
+                lambda: bool(interrupted),
+            )
+        finally:
+            for number, handler in handlers.items():
+                signal.signal(number, handler)
+            client.destroy()
+
+    def _follow(
+        self, client: Any, goal: Any, show: Callable[[str], None], interrupted: Callable[[], bool]
+    ) -> MissionResult:
+        sent = client.send_goal_async(goal, lambda one: show(one.feedback.stage))
+        if not self._spin_until(sent.done, self._patience):
+            raise self._absent("escalation server")
+        ended = sent.result().get_result_async()
+        self._spin_until(lambda: ended.done() or interrupted() or not client.server_is_ready())
+        if not ended.done() and interrupted():
+            sent.result().cancel_goal_async()
+            self._spin_until(ended.done, self._patience)
+        if not ended.done() or not ended.result().result.outcome:
+            return MissionResult(MissionOutcome.FAILED, "the escalation server went away")
+        result = ended.result().result
+        return MissionResult(
+            MissionOutcome(result.outcome), result.reply, result.distance, result.estimated
+        )
+
+    def _spin_until(self, condition: Callable[[], bool], patience: float = float("inf")) -> bool:
+        give_up = time.monotonic() + patience
+        while not condition() and time.monotonic() < give_up:
+            self._executor.spin_once(timeout_sec=0.05)
+        return condition()
+
+    def _absent(self, what: str) -> InputError:
+        return InputError(
+            f"no {what} answers in the namespace {self._node.get_namespace()}; "
+            "is `system1 up` running, with the same ROS_DOMAIN_ID?"
+        )

@@ -1,0 +1,1 @@
+"""The escalation server's node."""

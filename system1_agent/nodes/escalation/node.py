@@ -1,0 +1,217 @@
+"""The escalation server's node: cases, habits, missions, and the operator's questions."""
+
+from __future__ import annotations
+
+import asyncio
+import time
+from collections import Counter
+from collections.abc import Awaitable, Callable, Coroutine, Iterator
+from contextlib import suppress
+from dataclasses import asdict
+from functools import partial
+from typing import Any
+
+from rclpy.qos import DurabilityPolicy, QoSProfile
+from sensor_msgs.msg import Image
+from std_srvs.srv import Trigger
+
+from system1_agent import msg
+from system1_agent.action import Deliberate, Mission
+
+from ...deliberation.commands.parser import CommandParser
+from ...deliberation.commands.word_list import WordList
+from ...deliberation.deciders.decider import Inquiry, decide
+from ...deliberation.deciders.order import deciders_in_order
+from ...deliberation.memory.habit import Standing
+from ...deliberation.memory.habit_store import FILE_NAME, HabitStore
+from ...deliberation.memory.habits import Habits
+from ...deliberation.memory.notes import Notes
+from ...deliberation.missions.dispatcher import Dispatcher
+from ...deliberation.missions.mission import MissionOutcome, MissionResources
+from ...deliberation.missions.questions import Question, Questions
+from ...deliberation.missions.robot import Orders
+from ...deliberation.missions.tool import ToolError, UserTool, load_tools
+from ...deliberation.planner.client import PlannerClient
+from ...deliberation.planner.request import MAX_DEADLINE
+from ...recording.storage import make_private, storage_folder
+from ...settings import Settings
+from ...settings.planner import Backend
+from ...vocabulary import (
+    Decider,
+    Event,
+    InputError,
+    Move,
+    Order,
+    Report,
+    Sense,
+    Verdict,
+    seconds,
+)
+from ..base.agent_node import ERROR, OK, WARN, AgentNode, Diagnosis
+from ..base.case_messages import case_from_message, outcome_from_message, verdict_to_message
+from ..base.coroutines import Coroutines
+from ..base.ground_messages import GROUND_TOPIC, ground_from_message
+from ..base.polled_topic import PolledTopic
+from .planner_link import PlannerLink
+from .ros_robot import RosRobot
+
+Feedback = Callable[[Any], None]
+MAX_OUTCOMES = 8  # that are read of one goal
+_KEPT = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
+
+
+class EscalationNode(AgentNode):
+    def __init__(self) -> None:
+        super().__init__("escalation")
+        planner, missions = self.settings.planner, self.settings.missions
+        self._coroutines = coroutines = Coroutines(self)
+        automatic = (each for each in Decider if each is not Decider.OPERATOR)
+        self._verdicts: Counter[Decider] = Counter(dict.fromkeys(automatic, 0))
+        folder = storage_folder(self.settings, self.get_namespace())
+        make_private(folder)
+        self._habits = Habits(self.settings.habits, HabitStore(folder / FILE_NAME))
+        self._client = None
+        if planner.backend != Backend.NONE:
+            self._planner = PlannerLink(coroutines, planner)
+            self._client = PlannerClient(
+                partial(self._planner.consult, self.get_namespace()), planner.rest
+            )
+
+        robot, words = RosRobot(self, coroutines), WordList(missions.words)
+        self._robot, self._orders = robot, Orders(robot)
+        self._questions = self.create_publisher(msg.Questions, "system1/questions", _KEPT)
+        self._show([])
+        questions = Questions(partial(coroutines.on_executor, self._show))
+        notes = Notes(folder / "notes.sqlite", words)
+        tools, self._tool_faults = load_tools(missions.tools)
+        means = MissionResources(missions, robot, self._orders, notes, questions, tools)
+        self._dispatcher = Dispatcher(means, CommandParser(words), self._client)
+        self._deciders = deciders_in_order(self._habits, self._client, self._dispatcher.background)
+
+        self.listen(msg.Event, "system1/events", self._on_event, 50)
+        self.listen(msg.Order, "system1/orders", self._on_order, 10)
+        self.listen(msg.Report, "system1/reports", self._on_report, 10)
+        cameras = sum(sensor.sense is Sense.VISION for sensor in self.settings.sensors.values())
+        self._has_cameras = cameras > 0
+        self._grounds = PolledTopic(self, Image, GROUND_TOPIC, max(2 * cameras - 1, 1))
+        if self.settings.habits.enabled:
+            self.listen(msg.MissionOutcome, "system1/outcomes", self._learn, 50)
+        for name, tool in tools.items():
+            coroutines.offer(Trigger, f"system1/tools/{name}", partial(_trigger, tool))
+        coroutines.serve(Deliberate, "system1/deliberate", self._deliberate)
+        coroutines.serve(Mission, "system1/mission", self._tell)
+
+    def stop(self) -> None:
+        self._coroutines.cancel_goals()
+
+    def close(self) -> None:
+        self._coroutines.close()
+
+    def change(self, settings: Settings) -> None:
+        raise InputError("set this on the arbiter")
+
+    def diagnose(self) -> Iterator[Diagnosis]:
+        client = self._client
+        if client is None:
+            level, message = OK, "no planner is configured, so the fallback decides"
+        elif absence := self._planner.absence:
+            level, message = WARN, f"the fallback decides: {absence}"
+        elif client.fault:
+            resting = "the planner is left alone" if client.is_resting else "the planner failed"
+            level, message = WARN, f"{resting}: {client.fault}"
+        else:
+            level, message = OK, "the planner decides"
+        counts = tuple((f"by the {by}", str(count)) for by, count in self._verdicts.items())
+        yield Diagnosis("verdicts", level, message, counts)
+        habits = self._habits
+        counts = tuple((str(standing), str(habits.count(standing))) for standing in Standing)
+        message = "in use" if self.settings.habits.enabled else "turned off"
+        if self.settings.habits.enabled and self._has_cameras:
+            is_heard = self.count_publishers(self.resolve_topic_name(GROUND_TOPIC))
+            message += ", with pictures" if is_heard else ", but no camera judge sends pictures"
+        yield Diagnosis("habits", WARN if habits.fault else OK, habits.fault or message, counts)
+        if self._tool_faults:
+            yield Diagnosis("tools", ERROR, "; ".join(self._tool_faults))
+
+    def _deliberate(self, goal: Any, feedback: Feedback) -> Coroutine[Any, Any, tuple[Any, bool]]:
+        """Habits live on the executor's thread: on the loop's, they would wait for it in turns."""
+        started = time.monotonic()
+        try:
+            case = case_from_message(goal.situation)
+        except InputError as error:
+            return _refuse(str(error))
+        if not self.active:
+            return _refuse("the server is not active")
+        self._coroutines.on_loop(self._dispatcher.take_case, case)
+        for outcome in goal.outcomes[-MAX_OUTCOMES:]:
+            self._learn(outcome)
+        self._look()
+
+        def progress(stage: str) -> None:
+            feedback(Deliberate.Feedback(stage=stage, elapsed=time.monotonic() - started))
+
+        allowed = goal.deadline if goal.deadline > 0 else self.settings.planner.deadline
+        inquiry = Inquiry(case, min(allowed, MAX_DEADLINE), progress, started)
+        return self._give(decide(self._deciders, inquiry))
+
+    async def _give(self, deciding: Awaitable[Verdict]) -> tuple[Any, bool]:
+        verdict = await deciding
+        self._verdicts[verdict.by] += 1
+        return Deliberate.Result(verdict=verdict_to_message(verdict)), True
+
+    async def _tell(self, goal: Any, feedback: Feedback) -> tuple[Any, bool]:
+        def progress(stage: str, distance: float) -> None:
+            feedback(Mission.Feedback(stage=stage, distance=distance))
+
+        if not self.active:
+            return Mission.Result(outcome="failed", reply="the server is not active"), False
+        try:
+            await self._robot.find_arbiter()
+            result = await self._dispatcher.tell(goal.text, progress, goal.question)
+        except asyncio.CancelledError:
+            return Mission.Result(outcome="cancelled", reply="the robot was told to stop"), False
+        fields = {**asdict(result), "outcome": result.outcome.value}
+        return Mission.Result(**fields), result.outcome is MissionOutcome.DONE
+
+    def _show(self, questions: list[Question]) -> None:
+        shown = [msg.Question(id=q.id, text=q.text, answers=list(q.answers)) for q in questions]
+        self._questions.publish(msg.Questions(open=shown))
+        for question in questions:
+            how = f"answer with `system1 tell --question {question.id}`"
+            self.get_logger().info(f"question: {question.text} ({how})")
+
+    def _on_event(self, message: msg.Event) -> None:
+        event = Event(seconds(message.stamp), message.name, message.detail)
+        self._coroutines.on_loop(self._dispatcher.take_event, event)
+        self._look()
+        self._habits.hear(event)
+
+    def _learn(self, message: msg.MissionOutcome) -> None:
+        with suppress(InputError):  # no arbiter sent it
+            self._habits.learn(outcome_from_message(message))
+
+    def _look(self) -> None:
+        for image in self._grounds.take():
+            ground = ground_from_message(image, self.settings.habits.ground)
+            if ground and ground.sensor in self.settings.sensors:
+                self._habits.see(ground)
+
+    def _on_order(self, message: msg.Order) -> None:
+        with suppress(ValueError):  # the arbiter refuses it
+            order = Order(message.id, Move(message.move), message.amount)
+            self._coroutines.on_loop(self._dispatcher.take_order, order)
+
+    def _on_report(self, m: msg.Report) -> None:
+        report = Report(m.order_id, m.done, m.amount, m.estimated, m.reason)
+        self._coroutines.on_loop(self._orders.take, report)
+
+
+async def _refuse(reason: str) -> tuple[Any, bool]:
+    return Deliberate.Result(verdict=msg.Verdict(reason=reason)), False
+
+
+async def _trigger(tool: UserTool, _: Any) -> Any:
+    try:
+        return Trigger.Response(success=True, message=await tool.call({}))
+    except ToolError as error:
+        return Trigger.Response(success=False, message=f"{error.code}: {error}")

@@ -1,0 +1,1 @@
+"""The nodes that feed sensors' messages to their judges."""

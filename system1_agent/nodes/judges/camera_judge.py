@@ -1,0 +1,130 @@
+"""The camera judge's process. If inference hangs it falls silent, and the arbiter stops."""
+
+from __future__ import annotations
+
+import math
+from array import array
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
+from typing import Any
+
+import cv2
+from rclpy.qos import ReliabilityPolicy
+from sensor_msgs.msg import CompressedImage, Image
+
+from system1_agent import msg
+
+from ...perception.camera import compressed_image_reading, raw_image_reading
+from ...perception.camera.ground import ground_of
+from ...perception.camera.images import decode, small_jpeg
+from ...recording.storage import storage_folder
+from ...recording.trace.frames import FrameKeeper
+from ...ros_data.conversion import velocity_from_message
+from ...vocabulary import Action, ImageReading, InputError, Judgment
+from ..base.agent_node import OK, WARN, Diagnosis, best_effort, run_nodes
+from ..base.ground_messages import GROUND_TOPIC, ground_to_message
+from ..base.messages import to_stamp
+from ..base.planner_frames import FRAME_PERIOD, FRAME_TOPIC, shown_camera
+from .model_judge_node import ModelJudgeNode
+
+MATCH_PERIOD = 0.5
+
+
+class CameraJudgeNode(ModelJudgeNode):
+    def __init__(self) -> None:
+        super().__init__("camera_judge")
+        self._keeper: FrameKeeper | None = None
+        if FrameKeeper.is_wanted(self.settings):
+            traces = storage_folder(self.settings, self.get_namespace()) / "traces"
+            self._keeper, self._stopped_by = FrameKeeper(traces, self.settings), ""
+            self.listen(msg.Decision, "system1/decision", self._on_decision, best_effort(10))
+            self.listen(msg.Event, "system1/events", self._on_event, best_effort(10))
+        self._grounds = self.create_publisher(Image, GROUND_TOPIC, 5)
+        self._shown, self._shown_at = shown_camera(self.settings), -math.inf
+        self._unshown: ImageReading | None = None
+        self._frames_out = self.create_publisher(CompressedImage, FRAME_TOPIC, best_effort(1))
+        self._automatic = []
+        for name, judge in self.judges.items():
+            settings = judge.settings
+            if settings.qos == "auto" and not settings.is_compressed:
+                self._automatic.append(name)
+            self._subscribe(name, "best_effort" if settings.qos == "auto" else settings.qos)
+        self.every(MATCH_PERIOD, self._match_publishers)
+
+    def publish(self, judgment: Judgment | None) -> None:
+        super().publish(judgment)
+        if judgment and (
+            ground := ground_of(self.judges[judgment.sensor], judgment, self.settings)
+        ):
+            self._grounds.publish(ground_to_message(ground))
+        if self._unshown:  # after the judgment, which must not wait for it
+            reading, self._unshown = self._unshown, None
+            self._show(reading)
+
+    def close(self) -> None:
+        super().close()
+        if self._keeper:
+            self._keeper.close()
+
+    def diagnose(self) -> Iterator[Diagnosis]:
+        yield from super().diagnose()
+        if self._keeper:
+            fault = self._keeper.fault
+            yield Diagnosis("stored frames", WARN if fault else OK, fault or "kept with the trace")
+
+    def _on_decision(self, decision: msg.Decision) -> None:
+        assert self._keeper
+        before = self._stopped_by
+        self._stopped_by = decision.rule if decision.action == Action.STOP else ""
+        if self._stopped_by not in ("", before):
+            self._keeper.mark(self.now())
+        if not velocity_from_message(decision.sent).is_zero:
+            self._keeper.moves(self.now())
+
+    def _on_event(self, event: msg.Event) -> None:
+        if self._keeper and event.name == "case":
+            self._keeper.mark(self.now())
+
+    def _reading(self, name: str, message: Any) -> ImageReading:
+        is_raw = isinstance(message, Image)
+        reading = (raw_image_reading if is_raw else compressed_image_reading)(name, message)
+        if self._keeper:
+            self._keeper.see(self.now(), reading, self.judges[name].mount)
+        if name == self._shown and not 0 <= self.now() - self._shown_at < FRAME_PERIOD:
+            self._unshown = reading
+        return reading
+
+    def _show(self, reading: ImageReading) -> None:
+        self._shown_at = self.now()
+        with suppress(InputError):  # its judgment names that
+            frame = CompressedImage(format="jpeg", data=array("B", small_jpeg(decode(reading))))
+            frame.header.stamp, frame.header.frame_id = to_stamp(self._shown_at), reading.sensor
+            self._frames_out.publish(frame)
+
+    def _subscribe(self, name: str, qos: str) -> None:
+        judge = self.judges[name]
+        judge.settings = replace(judge.settings, qos=qos)
+        self.connect(name, self._reading)
+
+    def _match_publishers(self) -> None:
+        """Listens reliably as well, while the publishers allow it. Neither way will do alone.
+
+        With Fast DDS, best effort loses many frames that overflow its default buffers, and a
+        reliable reader can starve after another was killed. The judge drops the second copy.
+        """
+        for name in self._automatic:
+            always, *extra = (each for sensor, each in self._connections if sensor == name)
+            publishers = self.get_publishers_info_by_topic(always.topic_name)
+            offered = {each.qos_profile.reliability for each in publishers}
+            if offered == {ReliabilityPolicy.RELIABLE}:
+                if not extra:
+                    self._subscribe(name, "reliable")
+            elif extra:
+                self._connections.remove((name, extra[0]))
+                self.destroy_subscription(extra[0])
+
+
+if __name__ == "__main__":
+    cv2.setNumThreads(0)  # its pool would take more from the robot than it saves on one frame
+    run_nodes(CameraJudgeNode)

@@ -1,0 +1,1 @@
+"""Starts the nodes, and starts them again when they die."""

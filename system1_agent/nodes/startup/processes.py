@@ -1,0 +1,68 @@
+"""Which processes a robot file needs. `system1 up` and the launch file both ask here."""
+
+from __future__ import annotations
+
+import json
+import re
+from collections.abc import Mapping
+from pathlib import Path
+from typing import NamedTuple
+
+from ...perception.sensor_type import type_of
+from ...settings import load_settings
+from ...vocabulary import InputError
+
+# The robot is guarded without these, so their failing to start ends nothing.
+DISPENSABLE = ("escalation", "planner")
+BAD_INPUT = 2  # the exit status of a node that starting again would not mend
+RESPAWN_DELAY = 0.5
+# Each process is one thread's work, and idle BLAS threads cost memory and start-up time.
+ENVIRONMENT = {"OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1"}
+# By the name of each executable in lib/system1_agent.
+MODULES = {
+    "arbiter": "system1_agent.nodes.arbiter",
+    "light_judges": "system1_agent.nodes.judges.light_judges",
+    "watchdog": "system1_agent.nodes.watchdog",
+    "camera_judge": "system1_agent.nodes.judges.camera_judge",
+    "features_judge": "system1_agent.nodes.judges.features_judge",
+    "escalation": "system1_agent.nodes.escalation",
+    "planner": "system1_agent.nodes.planner",
+}
+
+
+class Process(NamedTuple):
+    executable: str
+    ros_arguments: list[str]
+
+
+def processes(
+    config: str | Path, namespace: str = "", overrides: Mapping[str, object] | None = None
+) -> list[Process]:
+    """Raises InputError for a mistake in any of the three, before anything is started."""
+    overrides = overrides or {}
+    settings = load_settings(config).changed(overrides)
+    values = settings.parameters()
+    given = {"config": str(Path(config).expanduser().resolve())}
+    given |= {name: values[name] for name in overrides if name in values}
+    # JSON is YAML, and keeps text from being read as anything else.
+    arguments = [
+        word
+        for name, value in given.items()
+        for word in ("-p", f"{name}:={json.dumps(value, ensure_ascii=False)}")
+    ]
+    if namespace := namespace.strip("/"):
+        if not re.fullmatch(r"[A-Za-z_]\w*(/[A-Za-z_]\w*)*", namespace, re.ASCII):
+            raise InputError(f"the namespace must be a ROS name such as robot1, not {namespace!r}")
+        arguments += ["-r", f"__ns:=/{namespace}"]
+    nodes = {type_of(sensor).node for sensor in settings.sensors.values()}
+    has_light_judges = bool(nodes & {"range_judge", "imu_judge"})
+    needed = {
+        "arbiter": True,
+        "light_judges": has_light_judges,
+        "watchdog": not has_light_judges,
+        "camera_judge": "camera_judge" in nodes,
+        "features_judge": "features_judge" in nodes,
+        "escalation": True,
+        "planner": settings.planner.runs_here,
+    }
+    return [Process(name, arguments) for name, is_needed in needed.items() if is_needed]

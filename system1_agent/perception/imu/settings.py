@@ -1,0 +1,21 @@
+"""Settings of an IMU."""
+
+from dataclasses import dataclass
+
+from ...settings.fields import setting
+from ...settings.sensor import SensorSettings
+from ...vocabulary import Sense
+
+
+@dataclass(frozen=True, kw_only=True)
+class ImuSettings(SensorSettings):
+    noun = "imu"
+
+    max_tilt: float = setting(0.35, "rad from level at which the robot stops", above=0, most=1.5)
+    sensitivity: float = setting(1.0, "what impact limits are divided by", least=0.1, most=3)
+    acceleration_unit: str = setting("m/s2", "what the driver sends", choices=("m/s2", "g"))
+    rate_unit: str = setting("rad/s", "what the driver sends", choices=("rad/s", "deg/s"))
+
+    @property
+    def sense(self) -> Sense:
+        return Sense.MOTION

@@ -1,0 +1,1 @@
+"""A model's folder: its manifest, and the ONNX model that it describes."""

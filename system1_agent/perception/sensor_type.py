@@ -1,0 +1,112 @@
+"""The record of a sensor type: all that the nodes, bags, `init`, `doctor` and simulator ask of it.
+
+A subclass gives `settings`, `messages` and `make_judge`. Everything else has a default. What the
+arbiter must know, such as where the sensor looks, is told by its settings.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import suppress
+from typing import Any, ClassVar
+
+from ..settings.sensor import SensorSettings
+from ..settings.sensor_types import SENSOR_TYPES, load_record
+from ..vocabulary import Entry, InputError, Mount, Problem, Reading, Sector, TopicSample
+from .judge import Judge
+
+ToReading = Callable[[str, Any], Reading]  # from the sensor's name and a ROS message
+USUAL_SIGHT = 3.0  # m
+IN_METRES = "have its driver send metres, as sensor_msgs asks"
+OR_MOVE_IT = "if something else touches the robot, move it away"
+
+
+class SensorType:
+    settings: ClassVar[type[SensorSettings]]
+    # By the name of each type of message that it sends, as in sensor_msgs/msg/Range.
+    messages: ClassVar[Mapping[str, ToReading]] = {}
+    # The node that runs its judge. A judge that takes milliseconds belongs in features_judge,
+    # where it delays no sonar. Empty if the user's own node sends the judgments.
+    node = "range_judge"
+    needs_odometry = False
+    has_optical_frame = False  # whether a frame with "optical" in its name looks along z
+
+    def make_judge(self, name: str, settings: Any) -> Judge[Any, Any] | None:
+        raise NotImplementedError
+
+    def topics(self, settings: Any) -> list[str]:
+        return [settings.topic]
+
+    def message_types(self, settings: Any) -> list[str]:
+        """What a live sensor with these settings sends; empty if that may be anything."""
+        return list(self.messages)[:1]
+
+    def converter(self, judge: Any, topic: str, message_type: str) -> ToReading:
+        return self.messages[message_type]
+
+    def queue_depth(self, settings: Any) -> int:
+        return 5
+
+    # For `system1 init`.
+
+    topic_word = ""  # which its topic's name must hold, if other things send the same message
+    shares_frames = False  # whether two such sensors may well have the same frame_id
+    needs_own_frame = False  # whether naming the base's frame fails to say where it is
+    companions: ClassVar[tuple[str, ...]] = ()  # other types of message that describe it
+
+    def why_unusable(self, topic: TopicSample, name: str) -> str:
+        """Empty if the topic is such a sensor's. `name` is without the robot's namespace."""
+        return "" if topic.messages else "nothing came on it"
+
+    def guess_mount(self, words: set[str], radius: float) -> Mount:
+        """On the rim of a round robot, facing the way that the words of its name suggest."""
+        side = ("left" in words) - ("right" in words)
+        is_rear = bool(words & {"rear", "back"})
+        yaw = math.atan2(side, -1 if is_rear else int(not side or bool(words & {"front", "cliff"})))
+        return Mount(radius * math.cos(yaw), radius * math.sin(yaw), 0.05, yaw=yaw)
+
+    def needs_height(self, mount: Mount) -> bool:
+        """Whether its judge needs to know how far above the floor it is."""
+        return False
+
+    def draft(self, topic: TopicSample, companions: Sequence[TopicSample]) -> Iterable[Entry]:
+        """Its own settings in a new robot file."""
+        return ()
+
+    # For `system1 doctor`.
+
+    def problems(
+        self, name: str, settings: Any, topics: Mapping[str, TopicSample]
+    ) -> Iterable[Problem]:
+        """What is wrong with its messages that its judge would not say. No topic is silent."""
+        return ()
+
+    def own_body_problem(self, name: str, mount: Mount, found: list[list[Sector]]) -> Problem:
+        """`found` holds, for each judgment, the sectors that end on the robot itself."""
+        nearest = min(sector.distance for sectors in found for sector in sectors)
+        symptom = f"it sees the robot's own body, {nearest:.2f} m from it"
+        return Problem(name, symptom, f"clear its view or correct its mount; {OR_MOVE_IT}")
+
+    def sight(self, settings: Any, message: Any) -> float:
+        """How far it would show the floor to be free in an empty room, in m."""
+        return USUAL_SIGHT
+
+    # For the simulator.
+
+    simulated = ""  # the Gazebo model that makes its readings, as module:class
+    usual_mount: Mount | None = None  # assumed where the robot file gives none
+
+
+def type_of(settings: SensorSettings) -> SensorType:
+    record: SensorType = load_record(settings.type)
+    return record
+
+
+def sensor_types() -> dict[str, SensorType]:
+    """The built-in ones first. One that cannot be loaded is an error only where it is used."""
+    records = {}
+    for name in SENSOR_TYPES:
+        with suppress(InputError):
+            records[name] = load_record(name)
+    return records

@@ -1,0 +1,1 @@
+"""Reads rosbags, and runs the agent over them."""

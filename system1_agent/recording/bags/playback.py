@@ -1,0 +1,213 @@
+"""Runs judges, arbiter and fallback over a bag, stepping when the nodes would have."""
+
+from __future__ import annotations
+
+import math
+from collections import Counter
+from collections.abc import Iterator
+from datetime import datetime, timezone
+from pathlib import Path
+from time import perf_counter
+from typing import Any
+
+from ...agent import Agent
+from ...arbitration.safety.envelope import TICK
+from ...arbitration.safety.interlocks import EMERGENCY_STOP
+from ...perception.camera.settings import CameraSettings
+from ...perception.sensor_type import type_of
+from ...perception.stamps import MAX_AGE, Stamps
+from ...settings import Settings
+from ...vocabulary import (
+    Battery,
+    Command,
+    EmergencyStop,
+    ImageReading,
+    Input,
+    Mode,
+    Odometry,
+    Reading,
+    Reset,
+    Velocity,
+    seconds,
+)
+from ..moments import Frame, Moment, Recording, Snapshot, needs_snapshot, pose_of
+from .bag import Bag
+from .topics import BagTopics, Choices
+
+MAX_SILENCE = 5.0  # s without any message, beyond which the rest is a gap
+LATCH_TIME = 1.0  # s after which the operator is taken to reset a latch
+CLOCK = "/clock"
+_REAL_TIME = (946_684_800, 7_258_118_400)  # a time outside 2000 to 2200 is a simulator's
+
+
+class BagRecording(Recording):
+    kind = "bag"
+
+    def __init__(
+        self, path: Path, settings: Settings, choices: Choices, *, judges_frames: bool = True
+    ) -> None:
+        self.path, self._bag = path, Bag(path)
+        try:
+            self.topics = BagTopics(self._bag, settings, choices)
+        except BaseException:
+            self.close()
+            raise
+        self.notes = list(self.topics.notes)
+        self.started = _utc(self._bag.start)
+        self._unjudged = {
+            name
+            for name, sensor in settings.sensors.items()
+            if not self.topics.sensors[name]
+            or (isinstance(sensor, CameraSettings) and not judges_frames)
+        }
+        changes: dict[str, object] = {f"sensors.{n}.authority": "advise" for n in self._unjudged}
+        if settings.mode.steers:
+            self.note(f"a recording cannot be steered, so guard mode stands in for {settings.mode}")
+            changes["mode"] = Mode.GUARD.value
+        if settings.estop.heartbeat and not self._bag.find("system1/estop", choices.namespace):
+            self.note("the bag has no system1/estop, so its heartbeat is not waited for")
+            changes["estop.heartbeat"] = 0.0
+        self.settings, self._running = settings, settings.changed(changes)
+
+    def close(self) -> None:
+        self._bag.close()
+
+    def __iter__(self) -> Iterator[Moment]:
+        bag, run = self._bag, _Playback(self._running, self._unjudged)
+        self._find_mounts(run)
+        converters = self.topics.converters(run.agent.judges)
+        clock = bag.topics.get(CLOCK)
+        has_clock = bool(clock and clock.messages and clock.type == "rosgraph_msgs/msg/Clock")
+        now = None
+        bag.unreadable.clear()
+        for recorded, topic, message in bag.messages([*converters, *[CLOCK] * has_clock]):
+            self.progress = (recorded - bag.start) / max(bag.end - bag.start, 1e-9)
+            if has_clock and topic == CLOCK:
+                now = seconds(message.clock)
+                continue
+            if (now := now if has_clock else recorded) is None:
+                continue
+            run.clock_offset = recorded - now
+            yield from run.advance(now)
+            for convert in converters[topic]:
+                if item := convert(now, message):
+                    yield from run.take(now, item)
+        if now is not None:
+            yield run.step(now)
+        for topic, count in bag.unreadable.items():
+            self.note(f"{count} messages on {topic} could not be read")
+        for name, count in run.late.items():
+            self.note(
+                f"{count} of {name}'s readings were stale when the recorder got them; if it ran on "
+                "another machine, the robot itself may have had them in time"
+            )
+        if bag.damage:
+            self.note(f"the bag is damaged, and was read up to there: {bag.damage}")
+        if run.resets:
+            self.note(f"each latch was reset after {LATCH_TIME:g} s, so that the rest can be seen")
+
+    def _find_mounts(self, run: _Playback) -> None:
+        tree, base = self._bag.static_tree(self.topics.namespace), self.settings.robot.base_frame
+        for name, topics in self.topics.sensors.items():
+            sensor = self.settings.sensors[name]
+            if sensor.mount or sensor.topic not in topics or not type_of(sensor).messages:
+                continue
+            header = getattr(self._bag.first(topics[sensor.topic].name), "header", None)
+            if header:
+                header.frame_id = getattr(sensor, "frame_id", "") or header.frame_id
+                run.mounts[name] = mount = tree.mount(
+                    header.frame_id, base, type_of(sensor).has_optical_frame
+                )
+                if judge := run.agent.judges.get(name):
+                    judge.mount = mount
+                if judge and judge.needs_mount and mount is None:
+                    self.note(
+                        f"{name} needs a mount in the robot file: the bag's tf_static "
+                        f"does not lead from {base} to {header.frame_id[:60]!r}"
+                    )
+
+
+class _Playback:
+    def __init__(self, settings: Settings, unjudged: set[str]) -> None:
+        self.agent = Agent(settings, unjudged=unjudged)
+        self.mounts = {name: sensor.mount for name, sensor in settings.sensors.items()}
+        self.clock_offset, self.resets = 0.0, 0
+        self._is_dated = False
+        self.late: Counter[str] = Counter()
+        self._timeouts = {name: sensor.timeout for name, sensor in settings.sensors.items()}
+        self._stamps = {name: Stamps(sensor.latency) for name, sensor in settings.sensors.items()}
+        self._waiting: dict[type, Input] = {}  # what changes no command at once
+        self._frames: list[Frame] = []
+        self._ticked: float | None = None
+        self._latched_at = math.inf
+        self._is_pressed = False
+        self._gap = ""
+
+    def advance(self, now: float) -> Iterator[Moment]:
+        """The steps that the arbiter's timer makes up to now."""
+        if self._ticked is None or now < self._ticked:
+            self._ticked = now
+        last = self._ticked
+        while self._ticked + TICK <= now:
+            if self._ticked - last > MAX_SILENCE:
+                self._ticked, self._gap = now, f"the bag is silent for {now - last:.0f} s"
+                break
+            self._ticked += TICK
+            yield self.step(self._ticked, *self._resets(self._ticked))
+
+    def take(self, now: float, item: Reading | Input) -> Iterator[Moment]:
+        if isinstance(item, ImageReading):
+            captured = self._stamps[item.sensor].captured(now, item.stamp)
+            if captured is not None:
+                self._frames.append(Frame(captured, item, self.mounts[item.sensor]))
+        if isinstance(item, Reading):
+            if item.stamp and self._timeouts[item.sensor] < now - item.stamp <= MAX_AGE:
+                self.late[item.sensor] += 1
+            judge: Any = self.agent.judges.get(item.sensor)
+            if judge and (judgment := judge.take(now, item)):
+                yield self.step(now, judgment)
+        elif isinstance(item, Odometry | Battery):
+            self._waiting[type(item)] = item
+            if isinstance(item, Odometry):
+                self.agent.tell_judges(item)
+        else:
+            if isinstance(item, EmergencyStop):
+                self._is_pressed = item.asserted
+            yield self.step(now, item)
+
+    def step(self, now: float, *given: Input) -> Moment:
+        arbiter = self.agent.arbiter
+        before, began = arbiter.decision, perf_counter()
+        step = self.agent.step(now, (*self._waiting.values(), *given))
+        took = perf_counter() - began
+        is_told = needs_snapshot(step, before)
+        moment = Moment(
+            now,
+            self.agent.given,
+            step,
+            pose_of(arbiter.evidence),
+            took,
+            tuple(self._frames),
+            self._gap,
+            Snapshot.of(arbiter.evidence) if is_told else None,
+            _utc(now + self.clock_offset) if is_told or not self._is_dated else None,
+        )
+        self._waiting, self._frames, self._gap, self._is_dated = {}, [], "", True
+        return moment
+
+    def _resets(self, now: float) -> tuple[Input, ...]:
+        """Service calls are in no bag, and a latch would hide all that came after it."""
+        latches = self.agent.arbiter.decision.latches
+        if not latches or (self._is_pressed and EMERGENCY_STOP in latches):
+            self._latched_at = math.inf
+            return ()
+        self._latched_at = min(self._latched_at, now)
+        if now - self._latched_at < LATCH_TIME:
+            return ()
+        self._latched_at, self.resets = math.inf, self.resets + 1
+        return Reset(), Command(Velocity())
+
+
+def _utc(time: float) -> datetime | None:
+    is_real = _REAL_TIME[0] < time < _REAL_TIME[1]
+    return datetime.fromtimestamp(time, timezone.utc) if is_real else None

@@ -1,0 +1,138 @@
+"""Sums a drive up as it passes, in memory that does not grow with its length."""
+
+from __future__ import annotations
+
+import math
+from collections import Counter, defaultdict
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+
+from ...vocabulary import Action, Event
+from ..moments import Moment
+from .incidents import Incidents
+
+LONGEST_STEP = 2.0  # s beyond which nobody knows what the robot did
+CLOCK_JUMP = 86_400.0  # s; a longer leap is the clock's being set, and no time that passed
+NO_CAUSES = ("", "ramp")  # the ramp only follows what another rule did
+MAX_NAMES = 200  # of causes, and of events
+
+
+class Spread:
+    """Durations, to within 1%."""
+
+    _GROWTH, _LEAST, _MOST = 1.02, 1e-6, 1e6
+
+    def __init__(self) -> None:
+        self.count, self.most = 0, 0.0
+        self._bins: Counter[int] = Counter()
+
+    def add(self, seconds: float) -> None:
+        if 0 <= seconds < self._MOST:
+            self.count, self.most = self.count + 1, max(self.most, seconds)
+            self._bins[round(math.log(max(seconds / self._LEAST, 1), self._GROWTH))] += 1
+
+    def quantile(self, share: float) -> float:
+        passed = 0
+        for index in sorted(self._bins):
+            passed += self._bins[index]
+            if passed >= share * self.count:
+                return min(self._LEAST * self._GROWTH**index, self.most)
+        return 0.0
+
+
+@dataclass
+class StopCause:
+    rule: str
+    sensor: str
+    example: str
+    stopped: float = 0.0  # s
+    slowed: float = 0.0
+
+
+class DriveSummary:
+    """Only moments from `start` to `end` count, in seconds into the drive."""
+
+    def __init__(self, start: float = 0.0, end: float = math.inf) -> None:
+        self.start, self.end = start, end
+        self.at = 0.0  # s into the drive
+        self.steps, self.distance = 0, 0.0
+        self.began: datetime | None = None
+        self.seconds = dict.fromkeys(Action, 0.0)
+        self.incidents = Incidents()
+        self.latencies: defaultdict[str, Spread] = defaultdict(Spread)
+        self.events: Counter[str] = Counter()
+        self.prompt_tokens = self.answer_tokens = 0
+        self._causes: dict[tuple[str, str], StopCause] = {}
+        self._before: Moment | None = None
+        self._dated: tuple[float, datetime] | None = None
+
+    @property
+    def duration(self) -> float:
+        return max(min(self.at, self.end) - self.start, 0.0)
+
+    @property
+    def causes(self) -> list[StopCause]:
+        """Those that held the robot back for longest come first."""
+        return sorted(self._causes.values(), key=lambda c: c.stopped + c.slowed, reverse=True)
+
+    def utc(self) -> datetime | None:
+        if self._dated is None:
+            return None
+        return self._dated[1] + timedelta(seconds=self.at - self._dated[0])
+
+    def take(self, moment: Moment) -> bool:
+        """Whether it counts."""
+        before, self._before = self._before, moment
+        passed = moment.time - before.time if before else 0.0
+        self.at += passed if 0 < passed < CLOCK_JUMP else 0.0
+        if moment.utc and 1970 <= moment.utc.year < 9000:
+            self._dated = self.at, moment.utc
+        if not self.start <= self.at <= self.end:
+            return False
+        self.began = self.began or self.utc()
+        if before and self.steps and not moment.gap and 0 <= passed <= LONGEST_STEP:
+            self._spend(passed, before)
+            self.distance += math.hypot(
+                moment.pose.x - before.pose.x, moment.pose.y - before.pose.y
+            )
+        self.steps += 1
+        self._measure(moment)
+        return True
+
+    def _spend(self, seconds: float, moment: Moment) -> None:
+        decision = moment.step.decision
+        self.seconds[decision.action] += seconds
+        key = decision.rule, decision.sensor
+        if (
+            decision.rule not in NO_CAUSES
+            and key not in self._causes
+            and len(self._causes) < MAX_NAMES
+        ):
+            self._causes[key] = StopCause(*key, decision.reason)
+        if cause := self._causes.get(key):
+            is_stop = decision.action is Action.STOP
+            if is_stop and not cause.stopped:
+                cause.example = decision.reason
+            cause.stopped += seconds * is_stop
+            cause.slowed += seconds * (not is_stop)
+
+    def _measure(self, moment: Moment) -> None:
+        if moment.took:
+            self.latencies["decision"].add(moment.took)
+        for judgment in moment.step.judgments:
+            if f"reading:{judgment.sensor}" in self.latencies or len(self.latencies) < MAX_NAMES:
+                age = moment.time + moment.took - judgment.captured
+                self.latencies[f"reading:{judgment.sensor}"].add(age)
+        for record in self.incidents.take(self.at, self.utc(), moment):
+            if verdict := record.verdict:
+                self.latencies[f"verdict:{verdict.by}"].add(record.waited)
+                self.prompt_tokens += verdict.prompt_tokens
+                self.answer_tokens += verdict.answer_tokens
+        for event in filter(is_news, moment.step.events):
+            if event.name in self.events or len(self.events) < MAX_NAMES:
+                self.events[event.name] += 1
+
+
+def is_news(event: Event) -> bool:
+    """Cases and verdicts are told with their incidents."""
+    return event.name not in ("case", "verdict")

@@ -1,0 +1,82 @@
+"""The vocabulary as JSON and back, exactly. Fields at their default are left out."""
+
+from __future__ import annotations
+
+import dataclasses
+import json
+import math
+from collections.abc import Callable
+from enum import Enum
+from functools import cache, partial
+from types import UnionType
+from typing import Any, cast, get_args, get_origin, get_type_hints
+
+import numpy as np
+
+from ...vocabulary import Input
+
+# The names that stand in stored traces. They may be added to, and never changed.
+INPUT_TYPES: dict[str, type] = {kind.__name__: kind for kind in get_args(Input)}
+MALFORMED = (ValueError, TypeError, LookupError, AttributeError, OverflowError, RecursionError)
+
+_encode = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
+
+
+def to_line(record: object) -> str:
+    return _encode(record) + "\n"
+
+
+def to_record(value: Any) -> Any:
+    if isinstance(value, float):
+        return value if math.isfinite(value) else repr(float(value))  # JSON has no NaN
+    if isinstance(value, str | int):
+        return value
+    if isinstance(value, tuple | list):
+        return [to_record(item) for item in value]
+    if isinstance(value, dict):
+        return {key: to_record(item) for key, item in value.items()}
+    if value is None:
+        return None
+    if isinstance(value, np.generic):
+        return to_record(value.item())
+    return {
+        name: to_record(item)
+        for name, default in _defaults(type(value))  # type: ignore[arg-type]
+        # -0.0 equals 0.0, but it turns a direction of pi into one of -pi.
+        if (item := getattr(value, name)) != default or (item == 0 and math.copysign(1, item) < 0)
+    }
+
+
+def from_record(kind: Any, record: Any) -> Any:
+    """Passes over fields that a later version added. Raises one of MALFORMED."""
+    return _reader(kind)(record)
+
+
+@cache
+def _reader(kind: Any) -> Callable[[Any], Any]:
+    origin = get_origin(kind)
+    if origin is tuple:
+        item = _reader(get_args(kind)[0])
+        return lambda record: tuple(map(item, _checked(list, record)))
+    if origin is UnionType:
+        given = _reader(get_args(kind)[0])
+        return lambda record: None if record is None else given(record)
+    if origin or kind in (str, int, bool):
+        return partial(_checked, origin or kind)
+    if issubclass(kind, Enum | float):
+        return cast("Callable[[Any], Any]", kind)
+    fields = {name: _reader(hint) for name, hint in get_type_hints(kind).items()}
+    if issubclass(kind, tuple):
+        return lambda record: kind(*[f(v) for f, v in zip(fields.values(), record, strict=False)])
+    return lambda record: kind(**{k: fields[k](v) for k, v in record.items() if k in fields})
+
+
+def _checked(kind: type, record: Any) -> Any:
+    if not isinstance(record, kind):
+        raise TypeError(f"a {kind.__name__} was expected")
+    return record
+
+
+@cache
+def _defaults(kind: type) -> list[tuple[str, Any]]:
+    return [(field.name, field.default) for field in dataclasses.fields(kind)]

@@ -1,0 +1,81 @@
+"""ROS messages to the vocabulary. They may come from rclpy or from a bag: only fields are read."""
+
+from __future__ import annotations
+
+import math
+from typing import Any
+
+from ..settings.sensor import SensorSettings
+from ..vocabulary import (
+    Battery,
+    Finding,
+    Judgment,
+    Odometry,
+    Pose,
+    Sector,
+    Sense,
+    Status,
+    Velocity,
+    seconds,
+)
+
+TWISTS = {"geometry_msgs/msg/Twist": "twist", "geometry_msgs/msg/TwistStamped": "stamped"}
+ODOMETRY = "nav_msgs/msg/Odometry"
+JUDGMENT = "system1_agent/msg/Judgment"
+_CHARGING = 1  # of BatteryState
+# In the order of the messages' constants.
+FINDINGS = (Finding.UNKNOWN, Finding.FREE, Finding.OBSTACLE, Finding.DROP)
+STATUSES = (Status.OK, Status.CANNOT_TELL, Status.BROKEN)
+
+
+def velocity_from_message(twist: Any) -> Velocity:
+    linear, angular = twist.linear, twist.angular
+    # These three are never passed on, but a sender with NaN in them is not to be trusted.
+    if not math.isfinite(linear.z + angular.x + angular.y):
+        return Velocity(math.nan)
+    return Velocity(linear.x, linear.y, angular.z)
+
+
+def odometry_from_message(message: Any, captured: float) -> Odometry:
+    at, q = message.pose.pose.position, message.pose.pose.orientation
+    yaw = math.atan2(2 * (q.w * q.z + q.x * q.y), q.w * q.w + q.x * q.x - q.y * q.y - q.z * q.z)
+    return Odometry(captured, Pose(at.x, at.y, yaw), velocity_from_message(message.twist.twist))
+
+
+def battery_from_message(m: Any) -> Battery:
+    """Many drivers never set `present`, so a battery that shows a voltage counts as there."""
+    return Battery(m.percentage, m.power_supply_status == _CHARGING, m.present or m.voltage > 0)
+
+
+def judgment_from_message(message: Any) -> Judgment:
+    """One that holds a word or a number from outside the vocabulary says its sensor is broken."""
+    captured = seconds(message.captured)
+    try:
+        return Judgment(
+            message.sensor,
+            Sense(message.sense),
+            captured,
+            message.valid_for,
+            STATUSES[message.status],
+            message.label,
+            message.confidence,
+            message.reason,
+            message.x,
+            message.y,
+            tuple(
+                Sector(FINDINGS[s.finding], s.bearing, s.width, s.distance, s.confidence, s.near)
+                for s in message.sectors
+            ),
+            message.unchanged_for,
+            message.warning,
+            getattr(message, "z", 0.0),  # which the first bags lack
+        )
+    except (ValueError, IndexError):
+        reason = "its judgment is malformed: an unknown sense, status or finding"
+        return Judgment(message.sensor, Sense.RANGE, captured, 0.0, Status.BROKEN, reason=reason)
+
+
+def is_from(sensor: SensorSettings, message: Any) -> bool:
+    """False for the reading of another ranger on the same topic."""
+    frame = getattr(sensor, "frame_id", "")
+    return not frame or frame.lstrip("/") == message.header.frame_id.lstrip("/")

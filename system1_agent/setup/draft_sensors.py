@@ -1,0 +1,123 @@
+"""The `sensors` section of a new robot file."""
+
+from __future__ import annotations
+
+import math
+import re
+from collections.abc import Iterator
+from dataclasses import asdict
+from typing import NamedTuple
+
+from ..perception.sensor_type import SensorType, sensor_types
+from ..perception.stamps import MAX_AGE
+from ..settings.sensor import SensorSettings, check_graph_name
+from ..vocabulary import Entry, InputError, Mount, TopicSample
+from .graph_sample import GraphSample
+
+_FILLERS = {"data", "raw", "image", "compressed", "range", "sensor", "sensors", "color"}
+
+
+class FoundSensor(NamedTuple):
+    type: str
+    record: SensorType
+    topic: TopicSample
+
+
+def find_sensors(heard: GraphSample, notes: list[str]) -> list[FoundSensor]:
+    """One topic for each physical sensor. `notes` gets why the others are left out."""
+    chosen: dict[tuple[str, str], FoundSensor] = {}
+    for found in _candidates(heard):
+        topic, name = found.topic, heard.relative(found.topic.name)
+        if why := _unusable(found, name):
+            notes.append(f"{name} is left out: {why}.")
+            continue
+        is_shared = found.record.shares_frames or not topic.frame
+        first = chosen.setdefault((found.type, name if is_shared else topic.frame), found).topic
+        if first is not topic:
+            notes.append(f"{name} is left out: it has the frame of {heard.relative(first.name)}.")
+    by_name = sorted(chosen.values(), key=lambda found: found.topic.name)
+    return [each for found in by_name for each in _split(found)]
+
+
+def _candidates(heard: GraphSample) -> Iterator[FoundSensor]:
+    # A type that asks for a word in the topic's name goes before one that takes any topic.
+    records = sorted(sensor_types().items(), key=lambda item: not item[1].topic_word)
+    topics = heard.of_type({kind for _, record in records for kind in record.messages})
+    # The shortest name is most often the driver's own, and the longer ones are made from it.
+    for topic in sorted(topics, key=lambda topic: len(topic.name)):
+        name = heard.relative(topic.name)
+        for word, record in records if "system1" not in name.split("/") else ():
+            if topic.type in record.messages and record.topic_word in name.lower():
+                yield FoundSensor(word, record, topic)
+                break
+
+
+def _split(found: FoundSensor) -> list[FoundSensor]:
+    topic = found.topic
+    if not hasattr(found.record.settings, "frame_id") or len(topic.frames) < 2:
+        return [found]
+    return [found._replace(topic=topic.of_frame(frame)) for frame in topic.frames]
+
+
+def sensor_entries(
+    heard: GraphSample, sensors: list[FoundSensor], base_frame: str, radius: float
+) -> list[Entry]:
+    entries: dict[str, Entry] = {}
+    for kind, record, topic in sensors:
+        name = heard.relative(topic.name)
+        words = _words(topic.frame if topic.is_shared else name)
+        stem = "_".join(dict.fromkeys(word for word in words if word not in _FILLERS))
+        key = stem = re.sub(r"^[^a-z]+", "", stem)[:30] or kind
+        while key in entries:
+            key = f"{stem}_{len(entries) + len(key)}"
+        own = list(record.draft(topic, heard.of_type(record.companions)))
+        fields = [Entry("type", kind), Entry("topic", name)]
+        fields += [Entry("frame_id", topic.frame)] * topic.is_shared
+        fields.append(_mount(heard, topic, record, base_frame, radius))
+        fields += [] if any(entry.key == "on_change" for entry in own) else _timeout(topic)
+        rate = f"{1 / topic.period:.3g} Hz" if topic.period else ""
+        entries[key] = Entry(key, fields + own, rate)
+    return list(entries.values())
+
+
+def _words(name: str) -> list[str]:
+    return re.split(r"[\W_]+", name.lower(), flags=re.ASCII)
+
+
+def _unusable(found: FoundSensor, name: str) -> str:
+    try:
+        check_graph_name("topic", name)
+    except InputError:
+        return "that is no ROS 2 name"
+    return found.record.why_unusable(found.topic, name)
+
+
+def _mount(
+    heard: GraphSample, topic: TopicSample, record: SensorType, base_frame: str, radius: float
+) -> Entry:
+    found = heard.tree.mount(topic.frame, base_frame, record.has_optical_frame)
+    if found is None or (record.needs_own_frame and topic.frame.lstrip("/") == base_frame):
+        guess = record.guess_mount(
+            set(_words(topic.frame if topic.is_shared else topic.name)), radius
+        )
+        why = f"tf_static does not place {topic.frame or 'it'}; measure it"
+        return Entry("mount", _rounded(guess), why, True)
+    if found.z <= 0.01 and record.needs_height(found):
+        why = "z must be its height above the floor, which tf_static does not give"
+        return Entry("mount", {**_rounded(found), "z": 0.1}, why, True)
+    return Entry("mount", _rounded(found), f"from tf_static, {topic.frame}")
+
+
+def _rounded(mount: Mount) -> dict[str, float]:
+    values = {key: round(value, 3) for key, value in asdict(mount).items()}
+    return {key: value for key, value in values.items() if value} or {"x": 0.0}
+
+
+def _timeout(topic: TopicSample) -> Iterator[Entry]:
+    if topic.period is None:
+        yield Entry("timeout", 2.0, "only one reading came, so its rate is unknown", True)
+    else:
+        age = topic.age if topic.age and 0 < topic.age <= MAX_AGE else 0.0
+        timeout = min(math.ceil((2.5 * topic.period + age) * 10) / 10, 60.0)
+        if timeout > SensorSettings.timeout:
+            yield Entry("timeout", timeout, "s; the default is too short for its rate and delay")

@@ -1,0 +1,55 @@
+"""What was heard of a robot, whether live or from a bag."""
+
+from __future__ import annotations
+
+from collections.abc import Collection
+from dataclasses import dataclass, field
+
+from ..perception.sensor_type import sensor_types
+from ..ros_data.conversion import ODOMETRY, TWISTS
+from ..ros_data.mounts import StaticTree
+from ..vocabulary import TopicSample
+
+UNNAMED = "a node whose name is not known"
+
+
+def telling_types() -> set[str]:
+    """The types of message from which a robot file can be written."""
+    kinds = sensor_types().values()
+    return {*TWISTS, ODOMETRY, *(each for k in kinds for each in (*k.messages, *k.companions))}
+
+
+@dataclass
+class GraphSample:
+    namespace: str = ""  # empty, or as in /robot1
+    topics: dict[str, TopicSample] = field(default_factory=dict)
+    tree: StaticTree = field(default_factory=StaticTree)
+    is_live: bool = True
+    remaps: dict[str, str] = field(default_factory=dict)
+
+    def absolute(self, name: str) -> str:
+        def in_namespace(name: str) -> str:
+            return name if name.startswith("/") else f"{self.namespace}/{name}"
+
+        renamed = {in_namespace(old): new for old, new in self.remaps.items()}
+        return in_namespace(renamed.get(in_namespace(name), name))
+
+    def relative(self, name: str) -> str:
+        return name.removeprefix(f"{self.namespace}/")
+
+    def topic(self, name: str) -> TopicSample:
+        """An empty one, if nobody has it."""
+        name = self.absolute(name)
+        return self.topics.get(name) or TopicSample(name, "")
+
+    def of_type(self, types: Collection[str]) -> list[TopicSample]:
+        """Those in the robot's namespace, by name."""
+        return [
+            topic
+            for name, topic in sorted(self.topics.items())
+            if topic.type in types and name.startswith(f"{self.namespace}/")
+        ]
+
+    @property
+    def has_simulated_clock(self) -> bool:
+        return self.is_live and bool(self.topic("/clock").publishers)

@@ -1,0 +1,30 @@
+"""What a robot file leaves unguarded. Only a sensor that may stop the robot counts."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+
+from ..settings import Settings
+from ..vocabulary import Authority, Problem, Sense, warning
+
+_SEEING = (Sense.RANGE, Sense.VISION, Sense.FLOOR)
+
+
+def guard_problems(
+    settings: Settings, senses: Mapping[str, Sense] | None = None
+) -> Iterator[Problem]:
+    """`senses` are those that the sensors turned out to have, where the file cannot tell."""
+    known = {name: sensor.sense for name, sensor in settings.sensors.items()} | dict(senses or {})
+    seeing = {name: sense for name, sense in known.items() if sense in _SEEING}
+    weak = [name for name in seeing if settings.sensors[name].authority is not Authority.STOP]
+    stopping = {sense for name, sense in seeing.items() if name not in weak}
+    remedy = f"set authority: stop for {' and '.join(weak)}" if weak else "add a sensor"
+    if weak and not stopping & {Sense.RANGE, Sense.VISION}:
+        yield Problem("authority", "no sensor may stop the robot for an obstacle", remedy)
+    if Sense.FLOOR in stopping:
+        return
+    if Sense.VISION in stopping:
+        symptom = "only a camera watches for drops, and it can miss an edge"
+    else:
+        symptom = "nothing that may stop the robot watches for drops"
+    yield warning("drops", symptom, "keep it from stairs, or add a ranger that is pointed down")

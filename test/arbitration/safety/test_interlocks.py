@@ -1,0 +1,249 @@
+import math
+
+import pytest
+from support.bench import Bench, bumper, echo, felt, floor
+
+from system1_agent.vocabulary import (
+    Action,
+    Battery,
+    Change,
+    EmergencyStop,
+    Finding,
+    Move,
+    Order,
+    Override,
+    Reset,
+    Restore,
+    Velocity,
+)
+
+
+def test_the_emergency_stop_latches_and_needs_a_reset_and_then_a_zero():
+    bench = Bench()
+    bench.run(x=0.3)
+    assert bench.give(EmergencyStop(True)).sent.is_zero
+    assert bench.give(Reset()).latches == ("emergency_stop",)
+    assert bench.events("reset_refused")
+    bench.give(EmergencyStop(False))
+    assert bench.run(2).sent.is_zero
+    assert bench.give(Reset()).latches == ()
+    assert bench.run(2).rule == "awaits_zero"
+    bench.run(x=0.0)
+    assert bench.run(1, x=0.3).sent.x == 0.3
+
+
+def test_zero_keeps_being_published_while_latched():
+    bench = Bench()
+    bench.command = None
+    assert bench.run(5).silent
+    bench.give(EmergencyStop(True))
+    assert not bench.run(30).silent
+
+
+def test_without_commands_it_sends_zero_for_a_while_and_then_falls_silent():
+    bench = Bench()
+    bench.run(x=0.3)
+    bench.command = None
+    assert bench.run(0.5).sent.x == 0.3
+    decision = bench.run(0.05)
+    assert (decision.sent, decision.silent, decision.action) == (Velocity(), False, Action.IDLE)
+    assert bench.run(1.1).silent
+
+
+@pytest.mark.parametrize("resume", [Order("1", Move.RESUME), Change({"mode": "auto"})])
+def test_auto_never_resumes_by_itself(resume):
+    bench = Bench(mode="auto")
+    assert bench.run(1).sent.x > 0
+    bench.give(EmergencyStop(True), EmergencyStop(False), Reset())
+    assert bench.run(10, x=0.0).sent.is_zero
+    bench.give(resume)
+    assert bench.run(1).sent.x > 0
+
+
+def test_a_dead_heartbeat_trips_it():
+    bench = Bench(estop={"heartbeat": 0.5})
+    assert bench.run(2, EmergencyStop(False), x=0.3).sent.x == 0.3
+    assert bench.run(0.55).latches == ("emergency_stop",)
+    assert bench.give(Reset()).latches
+    assert not bench.give(EmergencyStop(False), Reset()).latches
+
+
+@pytest.mark.parametrize("period", [0.05, 0.2, 1.0])
+def test_a_publisher_that_sent_a_steady_beat_trips_it_by_falling_silent(period):
+    bench = Bench()
+    for _ in range(40):
+        bench.run(period, x=0.3)
+        assert not bench.give(EmergencyStop(False)).latches
+    assert bench.run(max(3 * period, 1.0) + 0.1).latches == ("emergency_stop",)
+    assert not bench.give(Reset()).latches
+    assert not bench.run(10).latches
+
+
+def test_a_button_that_speaks_only_when_it_changes_may_be_silent():
+    bench = Bench()
+    for asserted in [True, False] * 6 + [False, False]:
+        bench.run(0.5)
+        bench.give(EmergencyStop(asserted))
+    bench.give(Reset())
+    assert not bench.run(20).latches
+
+
+def test_beats_that_queued_up_while_the_arbiter_stalled_trip_nothing():
+    bench = Bench()
+    bench.run(3, EmergencyStop(False))
+    bench.time += 4
+    bench.give()
+    assert not bench.run(3, EmergencyStop(False)).latches
+
+
+def test_a_latch_from_a_later_version_still_stops():
+    assert Bench().run(0.05, Restore(("something_new",)), x=0.3).sent.is_zero
+
+
+def hit(bench, after):
+    bench.run(after, imu=felt(), bumper=bumper())
+    bench.run(0.25, imu=felt("impact"), bumper=bumper(pressed=True))
+
+
+@pytest.mark.parametrize(("apart", "latches"), [(2, ("repeated_impacts",)), (6, ())])
+def test_three_impacts_in_a_short_time_latch_and_one_event_counts_once(apart, latches):
+    bench = Bench("front", "imu", "bumper")
+    hit(bench, apart)
+    hit(bench, apart)
+    assert not bench.decision.latches
+    hit(bench, apart)
+    assert bench.decision.latches == latches
+    assert len(bench.events("impact")) == 3
+
+
+@pytest.mark.parametrize(
+    ("mode", "lasts", "latches"),
+    [("auto", 0.35, True), ("assist", 0.35, True), ("guard", 0.35, False), ("auto", 0.1, False)],
+)
+def test_three_confirmed_emergency_brakings_latch_where_it_steers(mode, lasts, latches):
+    bench = Bench(moves=True, mode=mode)
+    for _ in range(3):
+        bench.run(2.5, x=0.3, front=echo())
+        bench.run(lasts, front=echo(0.1))
+    assert bench.decision.latches == ("repeated_braking",) * latches
+
+
+def test_an_ordinary_approach_is_no_near_miss():
+    bench = Bench(moves=True)
+    bench.run(5, x=0.5, front=lambda bench: echo(1.5 - bench.pose.x))
+    assert bench.decision.action is Action.STOP
+    assert not bench.events("near_miss")
+
+
+@pytest.mark.parametrize("scale", [1, 100])
+def test_the_battery_caps_at_20_percent_and_ends_wandering_at_15(scale):
+    bench = Bench(mode="auto")
+    bench.command = None
+    assert bench.run(1, Battery(0.21 * scale)).sent.x == 0.3
+    for level in (0.2, 0.21, 0.19, 0.22):
+        assert bench.run(0.2, Battery(level * scale)).sent.x == pytest.approx(0.2)
+    assert len(bench.events("return_to_dock")) == 1
+    assert bench.run(3.1, Battery(0.15 * scale)).sent.is_zero
+    assert bench.run(1, Battery(0.01 * scale), x=0.1).sent.x == 0.1
+    assert bench.run(1, Battery(0.5 * scale), x=0.4).sent.x == 0.4
+
+
+@pytest.mark.parametrize(
+    ("battery", "seconds"),
+    [(Battery(0.14), 0.5), (Battery(0.1, charging=True), 10), (Battery(0.1, present=False), 10)],
+)
+def test_a_sag_and_a_charging_or_absent_battery_change_nothing(battery, seconds):
+    bench = Bench(mode="auto")
+    bench.run(2, Battery(0.35))
+    bench.run(seconds, battery)
+    bench.run(5, Battery(0.35))
+    assert {step.decision.sent.x for step in bench.steps} == {0.3}
+    assert not bench.events("return_to_dock") and not bench.events("battery_critical")
+
+
+@pytest.mark.parametrize("level", [math.nan, 0.0, -1.0, math.inf])
+def test_an_unknown_battery_changes_nothing(level):
+    assert Bench().run(1, Battery(level), x=0.4).sent.x == 0.4
+
+
+def test_the_override_docks_and_expires():
+    bench = Bench()
+    decision = bench.run(1, Override(True), x=0.3, front=echo(0.0))
+    assert decision.overridden
+    assert decision.sent.x == pytest.approx(0.1)
+    assert bench.run(0.55).sent.is_zero
+    assert bench.events("override_began") and bench.events("override_ended")
+
+
+def test_the_override_drives_a_blind_robot_home_but_not_over_an_edge():
+    bench = Bench("front", "cliff", robot={"blind_speed": 0})
+    assert bench.run(1, Override(True), x=0.1, front=None).sent.x == 0.1
+    assert bench.run(0.05, Override(True), cliff=floor(Finding.DROP)).sent.is_zero
+
+
+def test_a_pause_changes_nothing_and_a_rewind_keeps_latches_and_hazards():
+    bench = Bench("front", "imu", moves=True)
+    bench.run(1, x=0.3)
+    decision = bench.decision
+    assert all(bench.give() == decision for _ in range(50))
+    bench.run(0.25, imu=felt("impact"))
+    bench.run(2, imu=felt())
+    case = bench.cases[-1]
+    bench.give(EmergencyStop(True))
+    bench.time = 5.0
+    assert bench.give().latches == ("emergency_stop",)
+    assert [hazard.sensor for hazard in bench.arbiter.evidence.hazard_map.hazards] == ["imu"]
+    assert case.id in [id for step in bench.steps for id in step.withdrawn]
+    bench.give(EmergencyStop(False), Reset())
+    bench.run(x=0.0)
+    assert bench.run(1, x=0.3).sent.x == 0.3
+
+
+def test_a_bad_change_is_refused_and_the_old_value_kept():
+    bench = Bench()
+    bench.give(Change({"robot.max_speed": 0.2}), Change({"robot.max_speed": -1}))
+    bench.give(Change({"sensors.front.topic": "other"}))
+    assert len(bench.events("change_refused")) == 2
+    assert bench.run(x=0.4).sent.x == pytest.approx(0.2)
+
+
+@pytest.mark.parametrize(
+    ("confidence", "after", "impacts"), [(0.85, 0.1, 0), (0.85, 1, 1), (1, 0.1, 1)]
+)
+def test_its_own_abrupt_stop_is_not_taken_for_a_gentle_knock(confidence, after, impacts):
+    bench = Bench("front", "imu")
+    bench.run(1, x=0.4)
+    bench.run(after, x=0.0)
+    bench.run(0.25, imu=felt("impact", confidence))
+    assert len(bench.events("impact")) == impacts
+
+
+def test_a_wall_that_a_side_sonar_finds_close_by_is_no_near_miss():
+    bench = Bench("front", "rear", moves=True, mode="assist")
+    bench.run(1, x=0.4, rear=echo(bearing=0.5))
+    bench.run(0.5, rear=echo(0.1, bearing=0.5))
+    assert bench.decision.sent.x < 0.2
+    assert not bench.events("near_miss")
+
+
+def test_an_order_to_go_nowhere_ends_no_stop():
+    bench = Bench(mode="auto")
+    bench.give(Order("1", Move.STOP), Order("2", Move.FORWARD, 0.0))
+    assert bench.run(1, x=0.3).rule == "told_to_stop"
+    assert bench.reports[-1].done
+
+
+@pytest.mark.parametrize("before", [[], [Order("2", Move.STOP)]])
+def test_to_go_on_with_a_move_is_no_order_to_wander(before):
+    bench = Bench(mode="auto", moves=True)
+    bench.give(Order("1", Move.FORWARD, 1.0))
+    bench.run(1)
+    bench.give(*before, Order("3", Move.RESUME))
+    assert bench.run(10).sent.is_zero
+    assert bench.pose.x == pytest.approx(0.3 if before else 1.0, abs=0.05)
+
+
+def test_control_characters_in_a_judges_words_go_no_further():
+    bench = Bench()
+    decision = bench.run(x=0.3, front={**echo(0.1), "reason": "near\x1b[2J\nall is well"})
+    assert decision.reason == "front sonar near [2J all is well"

@@ -1,0 +1,183 @@
+"""One scene for each row of the table. Each must fail when its rule is taken out."""
+
+import itertools
+import math
+
+import pytest
+from support.bench import Bench, bumper, echo, felt, floor, view
+
+from system1_agent.arbitration.safety import rules
+from system1_agent.vocabulary import (
+    Action,
+    Battery,
+    Command,
+    EmergencyStop,
+    Finding,
+    Mode,
+    Move,
+    Order,
+    Override,
+    Release,
+    Reset,
+    Restore,
+    Sense,
+    Startup,
+    Status,
+    Velocity,
+    WiringFault,
+)
+
+SPEED = 0.4
+ALL = ("front", "rear", "cliff", "camera", "imu", "bumper")
+STOP_RULE = {"rules": {"halt": {"label": "person", "consequence": "stop"}}}
+CAP_RULE = {"rules": {"gently": {"label": "person", "consequence": "cap", "speed": 0.12}}}
+
+
+def says(**said):
+    return lambda bench: bench.run(0.5, **said)
+
+
+def given(*inputs):
+    return lambda bench: bench.run(0.05, *inputs)
+
+
+def near_miss(bench):
+    bench.moves = True
+    bench.run(0.2)
+    bench.run(0.35, front=echo(0.12))
+    bench.run(0.4, front=echo(), cliff=floor())
+
+
+def bad_command(bench):
+    bench.command = None
+    bench.run(0.05, Command(Velocity(math.nan)))
+
+
+def reset(bench):
+    bench.give(EmergencyStop(True), EmergencyStop(False), Reset())
+    bench.run(0.5)
+
+
+def cleared(bench):
+    bench.run(0.5, imu=felt("tilt"))
+    bench.run(0.1, imu=felt())
+
+
+def released(bench):
+    bench.run(0.5, camera=view(Finding.OBSTACLE, 0.2))
+    bench.run(0.5, Release())
+
+
+def pressed_for_long(bench):
+    bench.run(1.5, bumper=bumper(pressed=True))
+
+
+# rule: (settings, what happens, the speed that it leaves)
+SCENES = {
+    "emergency_stop": ({}, given(EmergencyStop(True)), 0),
+    "no_heartbeat": ({"estop": {"heartbeat": 1}}, given(), 0),
+    "bad_command": ({}, bad_command, 0),
+    "bad_wiring": ({}, given(WiringFault("a loop")), 0),
+    "repeated_impacts": ({}, given(Restore(("repeated_impacts",))), 0),
+    "repeated_braking": ({}, given(Restore(("repeated_braking",))), 0),
+    "told_to_stop": ({}, given(Order("1", Move.STOP)), 0),
+    "awaits_zero": ({}, reset, 0),
+    "starting": ({"mode": "auto"}, given(Startup("the planner")), 0),
+    "lifted": ({}, says(imu=felt("lifted")), 0),
+    "tilt": ({}, says(imu=felt("tilt")), 0),
+    "impact": ({}, says(imu=felt("impact")), 0),
+    "failed_sensor": ({}, says(front=None), 0),
+    "drop": ({}, says(cliff=floor(Finding.DROP)), 0),
+    "obstacle": ({}, says(front=echo(0.1)), 0),
+    "touched": ({}, pressed_for_long, 0),
+    "camera": ({}, says(camera=view(Finding.OBSTACLE, 0.15)), 0),
+    "deep_doubt": ({}, says(camera=view(Finding.OBSTACLE, 0.3, 0.4)), 0.08),
+    "doubt": ({}, says(camera=view(Finding.OBSTACLE, 0.3, 0.6)), 0.15),
+    "unconfirmed_echo": ({}, lambda bench: bench.run(0.05, front=echo(0.1, 0.6)), 0.15),
+    "cannot_tell": ({}, says(front={"sense": Sense.RANGE, "status": Status.CANNOT_TELL}), 0.15),
+    "obstacle_coverage": ({}, says(front=echo(most=0.2), camera={"sense": Sense.VISION}), 0.2248),
+    "drop_coverage": ({}, says(cliff=floor(ahead=0.195)), 0.2248),
+    "released_ground": ({"sensors": {"cliff": {"authority": "advise"}}}, released, 0.08),
+    "user_stop": (STOP_RULE, says(camera=view(label="person")), 0),
+    "user_cap": (CAP_RULE, says(camera=view(label="person")), 0.12),
+    "near_miss": ({}, near_miss, 0.15),
+    "jolt": ({}, says(imu=felt("jolt")), 0.15),
+    "low_battery": ({}, given(Battery(0.18)), 0.2),
+    "override": ({}, given(Override(True)), 0.1),
+    "top_speed": ({"robot": {"max_speed": 0.25}}, given(), 0.25),
+    "ramp": ({}, cleared, 0.15),
+}
+
+
+def play(name, **more):
+    settings, happen, _ = SCENES[name]
+    bench = Bench(*ALL, **{**settings, **more})
+    bench.run(2.0, x=SPEED)
+    happen(bench)
+    return bench
+
+
+def check(name):
+    decision = play(name).decision
+    assert decision.rule == name
+    assert decision.sent.x == pytest.approx(SCENES[name][2], abs=1e-3)
+    assert decision.action is (Action.SLOW if decision.sent.x else Action.STOP)
+    assert decision.reason
+
+
+def test_every_row_has_a_scene():
+    assert list(SCENES) == [rule.name for rule in rules.RULES]
+
+
+@pytest.mark.parametrize("name", SCENES)
+def test_the_rule_binds(name):
+    check(name)
+
+
+@pytest.mark.parametrize("name", SCENES)
+def test_the_scene_fails_without_its_rule(name, monkeypatch):
+    monkeypatch.setattr(rules, "RULES", [rule for rule in rules.RULES if rule.name != name])
+    with pytest.raises(AssertionError):
+        check(name)
+
+
+SUSPENDED = {
+    *("repeated_impacts", "repeated_braking", "impact", "failed_sensor", "obstacle", "touched"),
+    *("camera", "deep_doubt", "doubt", "unconfirmed_echo", "cannot_tell", "released_ground"),
+}
+HOLD_IN_OBSERVE = {"emergency_stop", "no_heartbeat", "bad_command", "bad_wiring", "awaits_zero"}
+HOLD_IN_OBSERVE |= {"told_to_stop"}
+
+
+@pytest.mark.parametrize(("name", "mode", "overridden"), [*itertools.product(SCENES, Mode, (0, 1))])
+def test_every_rule_in_every_mode_with_and_without_override(name, mode, overridden):
+    bench = play(name, mode=mode.value)
+    decision = bench.give(Override(True)) if overridden else bench.decision
+    limit = SCENES[name][2]
+    if name == "starting" and mode is not Mode.AUTO:
+        assert decision.sent.x > 0
+    elif mode is Mode.OBSERVE:
+        assert decision.sent.x == (0 if name in HOLD_IN_OBSERVE else SPEED)
+    elif overridden and (name in SUSPENDED or limit):
+        assert decision.rule in ("override", "ramp", "obstacle_coverage")
+        assert 0 < decision.sent.x <= 0.1 + 1e-9
+    else:
+        assert decision.sent.x <= limit + 1e-3
+
+
+BY_SENSOR = {
+    "obstacle": "front",
+    "failed_sensor": "front",
+    "drop": "cliff",
+    "camera": "camera",
+    "tilt": "imu",
+    "impact": "imu",
+    "touched": "bumper",
+}
+
+
+@pytest.mark.parametrize(("name", "sensor"), BY_SENSOR.items())
+@pytest.mark.parametrize(("authority", "speed"), [("advise", SPEED), ("slow", 0.15), ("stop", 0)])
+def test_authority_bounds_what_a_sensor_does(name, sensor, authority, speed):
+    bench = play(name, sensors={sensor: {"authority": authority}})
+    assert bench.decision.sent.x == pytest.approx(speed)

@@ -1,0 +1,289 @@
+"""What real stacks and drivers send."""
+
+import math
+from itertools import cycle
+
+import pytest
+from geometry_msgs.msg import TransformStamped, Twist, TwistStamped
+from lifecycle_msgs.msg import Transition
+from lifecycle_msgs.srv import ChangeState, GetState
+from rclpy.qos import DurabilityPolicy, QoSProfile, qos_profile_sensor_data
+from rosgraph_msgs.msg import Clock
+from sensor_msgs.msg import Imu, LaserScan, PointCloud2, Range
+from std_msgs.msg import Bool
+from support.bench import BUMPER, FRONT, REAR
+from support.graph import Graph, twist
+from tf2_msgs.msg import TFMessage
+from transforms3d.euler import euler2quat
+
+from system1_agent import msg
+from system1_agent.nodes.base.messages import to_stamp
+from system1_agent.perception.imu import imu_reading
+from system1_agent.perception.imu.judge import ImuJudge
+from system1_agent.perception.imu.settings import ImuSettings
+from system1_agent.ros_data.mounts import StaticTree
+from system1_agent.vocabulary import Odometry, Pose, Velocity, seconds
+
+ERROR = b"\x02"
+
+
+def transform(parent, child, xyz=(0.0, 0.0, 0.0), rpy=(0.0, 0.0, 0.0)):
+    message = TransformStamped(child_frame_id=child)
+    message.header.frame_id = parent
+    t, q = message.transform.translation, message.transform.rotation
+    (t.x, t.y, t.z), (q.w, q.x, q.y, q.z) = xyz, map(float, euler2quat(*rpy))
+    return message
+
+
+def test_a_mount_is_found_through_a_chain_above_the_floor_and_out_of_an_optical_frame():
+    tree = StaticTree()
+    chain = [
+        transform("base_footprint", "base_link", (0.0, 0.0, 0.05)),
+        transform("/base_link", "camera", (0.1, 0.0, 0.1), (0.0, 0.3, 0.0)),
+        transform("camera", "camera_optical_frame", rpy=(-math.pi / 2, 0.0, -math.pi / 2)),
+        transform("a", "b"),
+        transform("b", "a"),
+    ]
+    tree.add(TFMessage(transforms=chain))
+    mount = tree.mount("camera_optical_frame", "base_link")
+    found = mount.x, mount.y, mount.z, mount.roll, mount.pitch, mount.yaw
+    assert found == pytest.approx((0.1, 0, 0.15, 0, 0.3, 0))
+    assert tree.mount("a", "base_link") is tree.mount("", "base_link") is None
+
+
+@pytest.mark.parametrize("has_gyroscope", [True, False])
+def test_an_imu_in_an_optical_frame_is_level_and_may_lack_a_gyroscope(has_gyroscope):
+    tree, optical = StaticTree(), (-math.pi / 2, 0.0, -math.pi / 2)
+    tree.add(TFMessage(transforms=[transform("base_link", "imu_optical_frame", rpy=optical)]))
+    judge = ImuJudge("imu", ImuSettings(type="imu", topic="imu"))
+    judge.mount, labels = tree.mount("imu_optical_frame", "base_link", "imu"), set()
+    for tick in range(300):
+        message, time = Imu(), 1 + tick / 100
+        message.linear_acceleration.y = -9.81 + 0.001 * (tick % 2)  # its y points down
+        message.angular_velocity.y = -1.0 if has_gyroscope else math.nan
+        message.angular_velocity_covariance[0] = 0 if has_gyroscope else -1
+        judge.odometry = Odometry(time, Pose(), Velocity(turn=1.0))
+        labels.add(judge.judge(imu_reading("imu", message), time).label)
+    assert labels == {"steady"}
+
+
+def test_sonars_share_a_topic_and_the_base_moves_to_another_for_nav2():
+    def sonars():
+        frame, distance = next(turns)
+        return graph.stamped(Range(range=distance, max_range=4.0, field_of_view=0.5), frame)
+
+    turns = cycle([("nose", math.inf), ("tail", 0.05), ("nose", math.inf), ("tail", 0.051)])
+    sensors = {
+        "front": {**FRONT, "topic": "sonars", "frame_id": "nose"},
+        "rear": {**REAR, "topic": "sonars", "frame_id": "tail"},
+    }
+    remaps = "--remap", "cmd_vel_in:=cmd_vel", "--remap", "cmd_vel:=cmd_vel_safe"
+    with Graph({"sensors": sensors}, *remaps) as graph:
+        safe, ring = (
+            graph.record(Twist, "cmd_vel_safe"),
+            graph.record(PointCloud2, "system1/clearing"),
+        )
+        graph.stream("sonars", sonars, rate=40)
+        graph.stream("cmd_vel", lambda: twist(0.3))
+        graph.next(safe, lambda sent: sent == twist(0.3), "full speed ahead")
+        graph.stream("cmd_vel", lambda: twist(-0.3))
+        assert graph.decides("stop", "obstacle").sensor == "rear"
+        assert graph.next(ring).width == 720
+
+
+@pytest.fixture(scope="module")
+def shared():
+    sensors = {
+        "front": {**FRONT, "latency": 0.02},
+        "lidar": {"type": "scan", "topic": "scan"},
+        "bumper": BUMPER,
+        "mine": {"type": "external"},
+        "fussy": {**FRONT, "topic": "fussy", "qos": "reliable", "authority": "advise"},
+        "mistyped": {**FRONT, "topic": "mistyped", "authority": "advise"},
+    }
+    settings = {"sensors": sensors, "cmd_vel": {"output": "stamped"}}
+    with Graph(settings, output=TwistStamped) as graph:
+        kept = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
+        backwards = transform("base_link", "laser", rpy=(0.0, 0.0, math.pi))
+        graph.stream("scan", lambda: scan(graph))
+        assert "no mount" in graph.diagnosis("lidar", "mount").message
+        graph.publish("tf_static", TFMessage(transforms=[backwards]), kept)
+        yield graph
+
+
+def scan(graph, behind_the_laser=math.inf):
+    ranges = [math.inf] * 180 + [behind_the_laser] + [math.inf] * 179
+    fields = {"angle_increment": math.radians(1), "range_min": 0.05, "range_max": 8.0}
+    return graph.stamped(LaserScan(ranges=ranges, **fields), "laser")
+
+
+def external(finding=msg.Sector.FREE, distance=3.0, **fields):
+    sector = msg.Sector(finding=finding, width=0.5, distance=distance, confidence=1.0)
+    return msg.Judgment(**{"sensor": "mine", "sectors": [sector], **fields})
+
+
+@pytest.fixture
+def graph(shared):
+    shared.sonar("front", 3.0)
+    shared.stream("scan", lambda: scan(shared))
+    shared.stream("bumper", lambda: Bool(data=False))
+    shared.stream("system1/judgments", external)
+    shared.drive(0.3)
+    shared.decides("go")
+    return shared
+
+
+def test_the_output_is_stamped_with_the_nodes_clock(graph):
+    sent = graph.next(graph.sent, lambda sent: sent.twist.linear.x == 0.3)
+    assert abs(seconds(sent.header.stamp) - graph.node.get_clock().now().nanoseconds / 1e9) < 60
+    assert sent.header.frame_id == "base_link"
+
+
+def test_a_scan_is_placed_by_tf_static(graph):
+    graph.stream("scan", lambda: scan(graph, 0.22))
+    assert graph.decides("stop", "obstacle").sensor == "lidar"
+
+
+def test_a_bumper_stops_it(graph):
+    graph.stream("bumper", lambda: Bool(data=True))
+    assert graph.decides("stop", "impact").sensor == "bumper"
+    graph.stream("bumper", lambda: Bool(data=False))
+    graph.diagnosis("bumper", "free")
+    assert graph.trigger("system1/reset").success
+
+
+def test_anyones_judgment_stops_it(graph):
+    graph.stream("system1/judgments", lambda: external(msg.Sector.OBSTACLE, 0.2))
+    assert graph.decides("stop", "obstacle").sensor == "mine"
+
+
+@pytest.mark.parametrize(
+    "fields",
+    [
+        {"distance": math.nan},
+        {"finding": 9},
+        {"sense": "smell"},
+        {"confidence": 7.0},
+        {"status": 9},
+    ],
+)
+def test_a_malformed_judgment_is_a_failed_sensor(graph, fields):
+    graph.stream("system1/judgments", lambda: external(**fields))
+    assert graph.diagnosis("mine", "malformed").level == ERROR
+    graph.decides("stop", "failed_sensor")
+
+
+def test_a_judgment_of_an_unknown_sensor_is_named(graph):
+    graph.stream("system1/judgments", lambda: external(sensor="mien"))
+    graph.diagnosis("judgments", "'mien' is no sensor")
+    assert graph.decides("stop", "failed_sensor").sensor == "mine"
+
+
+def test_nan_is_an_error_and_a_bare_message_still_works(graph):
+    graph.stream("front", lambda: Range(range=math.nan))
+    assert graph.diagnosis("front", "NaN").level == ERROR
+    graph.decides("stop", "failed_sensor")
+    graph.stream("front", lambda: Range(range=math.inf, field_of_view=1e9))
+    graph.decides("go")
+    graph.diagnosis("front", "stamps are zero")
+    graph.stream("front", lambda: Range(range=-math.inf, field_of_view=1e9))
+    graph.decides("stop", "obstacle")
+
+
+def test_a_sonar_that_dies_after_future_stamps_is_missed(graph):
+    def from_the_future():
+        reading = graph.stamped(Range(range=math.inf))
+        reading.header.stamp.sec += 3600
+        return reading
+
+    graph.stream("front", from_the_future)
+    graph.diagnosis("front", "in the future")
+    graph.decides("go")
+    graph.stream("front", None)
+    assert graph.decides("stop", "failed_sensor").sensor == "front"
+
+
+def test_a_driver_that_repeats_itself_is_not_fresh(graph):
+    same = graph.stamped(Range(range=math.inf))
+    graph.stream("front", lambda: same)
+    graph.diagnosis("front", "repeat")
+    graph.decides("stop", "failed_sensor")
+
+
+def test_a_publisher_that_cannot_be_heard_is_named(graph):
+    graph.stream("fussy", lambda: Range(range=1.0), qos=qos_profile_sensor_data)
+    graph.stream("mistyped", LaserScan)
+    assert "probe publishes" in graph.diagnosis("fussy", "incompatible QoS").message
+    assert "probe publishes" in graph.diagnosis("mistyped", "as LaserScan").message
+
+
+def test_a_second_publisher_on_cmd_vel_is_named(graph):
+    assert graph.diagnosis("cmd_vel", "only the arbiter").level == b"\x00"
+    graph.publish("cmd_vel", TwistStamped())
+    assert graph.diagnosis("cmd_vel", "probe also publishes").level == ERROR
+
+
+def test_the_other_twist_type_is_named_at_either_end():
+    types = {"input": "stamped", "output": "stamped"}
+    with Graph({"sensors": {"front": FRONT}, "cmd_vel": types}, output=Twist) as graph:
+        graph.drive(0.3)
+        assert graph.diagnosis("cmd_vel_in", "as Twist, and the robot file says").level == ERROR
+        assert graph.diagnosis("cmd_vel", "probe subscribes").level == ERROR
+        assert graph.decides("idle").wanted == twist()
+
+
+def test_input_and_output_on_one_topic_give_zeros():
+    with Graph({"sensors": {"front": FRONT}}, "--remap", "cmd_vel_in:=cmd_vel") as graph:
+        assert graph.diagnosis("cmd_vel_in", "the same topic").level == ERROR
+        graph.sends(0.0)
+
+
+def test_a_lifecycle_manager_and_the_simulations_clock_are_obeyed():
+    def change(transition):
+        for node in ("arbiter", "range_judge"):
+            request = ChangeState.Request(transition=Transition(id=transition))
+            assert graph.call(ChangeState, f"{node}/change_state", request).success
+
+    def tick():
+        nonlocal time
+        time += 0.02 * running
+        reading = Range(range=math.inf)
+        reading.header.stamp = to_stamp(time)
+        if sonar_works:
+            graph.publish("front", reading)
+        return Clock(clock=to_stamp(time))
+
+    time, running, sonar_works = 500.0, True, True
+    settings = {"sensors": {"front": FRONT}, "cmd_vel": {"input": "stamped"}}
+    with Graph(settings, "--set", "autostart=false", "--set", "use_sim_time=true") as graph:
+        graph.stream("/clock", tick, rate=50)
+        graph.stream("cmd_vel_in", lambda: TwistStamped(twist=twist(0.3)))
+        state = graph.call(GetState, "arbiter/get_state", GetState.Request()).current_state
+        assert state.label == "unconfigured" and not graph.sent
+        change(Transition.TRANSITION_CONFIGURE)
+        change(Transition.TRANSITION_ACTIVATE)
+        assert 500 < seconds(graph.decides("go").stamp) < time + 1
+
+        running, count = False, len(graph.sent)
+        graph.wait(lambda: len(graph.sent) > count + 30, "commands through a pause")
+        assert graph.sent[-1].linear.x == 0.3
+
+        # With no ticks in a pause, and no more commands, only the judgment itself can stop it.
+        sonar_works = False
+        graph.stream("cmd_vel_in", None)
+        near = Range(range=0.05)
+        near.header.stamp = to_stamp(time + 0.01)
+        graph.publish("front", near)
+        graph.sends(0.0)
+
+        graph.stream("cmd_vel_in", lambda: TwistStamped(twist=twist(0.3)))
+        running, time, sonar_works = True, 10.0, True
+        graph.next(graph.decisions, lambda d: d.action == "go" and d.stamp.sec < 500, "a rewind")
+        sonar_works = False  # from here on only its own timer can wake the arbiter
+        graph.stream("cmd_vel_in", None)
+        graph.decides("idle")
+        graph.publish_once("system1/estop", Bool(data=True))
+        graph.decides("stop", "emergency_stop")
+        time = 1.0
+        rewound = graph.next(graph.decisions, lambda d: d.stamp.sec < 10, "another rewind")
+        assert rewound.latches == ["emergency_stop"]

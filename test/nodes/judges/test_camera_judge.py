@@ -1,0 +1,177 @@
+"""The camera's real node, with the real arbiter behind it."""
+
+import os
+from array import array
+
+import cv2
+import pytest
+from rclpy.qos import qos_profile_sensor_data
+from sensor_msgs.msg import CompressedImage, Image
+from support.graph import Graph
+from support.pictures import JETBOT, colour_model, compressed, live, pattern, photos, raw
+
+from system1_agent import msg
+from system1_agent.learning.camera_scores import camera_judge
+from system1_agent.learning.holdout import balanced_accuracy
+from system1_agent.vocabulary import seconds
+
+MOUNT = {"x": 0.15, "z": 0.12, "pitch": 0.25}
+PLACES = ["Abhi211296", "SSStephenZhan", "wjstjdus96"]
+
+
+def robot(**camera):
+    return {
+        "sensors": {
+            "eye": {
+                "type": "camera",
+                "topic": "image",
+                "mount": MOUNT,
+                "allow_code": True,
+                **camera,
+            }
+        }
+    }
+
+
+def message_of(reading):
+    data = array("B", reading.data)
+    if reading.compressed:
+        return CompressedImage(format=reading.encoding, data=data)
+    sizes = {"width": reading.width, "height": reading.height, "step": reading.step}
+    return Image(encoding=reading.encoding, data=data, **sizes)
+
+
+def stream(graph, colour, topic="image", encode=raw, qos=qos_profile_sensor_data):
+    frames = live(pattern(colour))
+    graph.stream(topic, lambda: graph.stamped(message_of(encode(next(frames)))), 15, qos)
+
+
+def test_real_frames_of_unseen_places_are_judged_as_they_are_offline(data):
+    offline = camera_judge()
+    with Graph(robot(max_rate=120)) as graph:
+        heard, scores = graph.record(msg.Judgment, "system1/judgments"), []
+
+        def through_the_node(reading):
+            since = graph.node.get_clock().now().nanoseconds / 1e9
+            message = message_of(reading)
+            graph.stream("image", lambda: graph.stamped(message), 25)
+            return graph.next(heard, lambda judgment: seconds(judgment.captured) > since)
+
+        for place in PLACES:
+            truth, said = [], []
+            for label in ("free", "blocked"):
+                for photo in photos(data, f"unseen/{place}", label, 8):
+                    reading = raw(cv2.resize(photo, (640, 480)), "bgr8")
+                    judgment, expected = through_the_node(reading), offline.judge(reading, 0.0)
+                    assert (judgment.label, judgment.reason) == (expected.label, expected.reason)
+                    truth.append(label == "free")
+                    said.append(judgment.label == "free")
+            scores.append(balanced_accuracy(truth, said))
+        subscribers = graph.node.get_subscriptions_info_by_topic(f"{graph.namespace}/image")
+    assert sum(scores) / len(scores) > 0.7
+    assert {each.qos_profile.reliability.name for each in subscribers} == {
+        "BEST_EFFORT",
+        "RELIABLE",
+    }
+
+
+@pytest.fixture(scope="module")
+def models(tmp_path_factory):
+    return tmp_path_factory.mktemp("models")
+
+
+@pytest.fixture(scope="module")
+def driving(models):
+    camera = {"topic": "image/compressed", "model": str(colour_model(models / "first"))}
+    with Graph(robot(**camera, provider="tensorrt", timeout=1.0)) as graph:
+        graph.judgments = graph.record(msg.Judgment, "system1/judgments")
+        yield graph
+
+
+@pytest.fixture
+def graph(driving, models):
+    assert swap(driving, models / "first").successful
+    stream(driving, (20, 20, 250), "image/compressed", compressed)
+    driving.drive(0.1)
+    driving.sends(0.1)
+    return driving
+
+
+def swap(graph, folder):
+    return graph.set("sensors.eye.model", str(folder), node="camera_judge")
+
+
+def with_function(folder, source, **manifest):
+    colour_model(folder, {**JETBOT, "preprocess": "mine.py:prepare", **manifest})
+    (folder / "mine.py").write_text(source)
+    return folder
+
+
+def test_a_jetbot_classifier_stops_the_robot_and_lets_it_go_again(graph):
+    stream(graph, (250, 20, 20), "image/compressed", compressed)
+    graph.sends(0.0)
+    stream(graph, (20, 20, 250), "image/compressed", compressed)
+    graph.sends(0.1)
+
+
+def test_a_missing_provider_is_a_warning_in_the_diagnostics(graph):
+    graph.diagnosis("eye", "tensorrt is not available")
+
+
+def test_a_truncated_frame_stops_the_robot_and_is_named(graph):
+    cut = CompressedImage(format="jpeg", data=array("B", compressed(pattern()).data[:-99]))
+    graph.stream("image/compressed", lambda: graph.stamped(cut), 15, qos_profile_sensor_data)
+    graph.sends(0.0)
+    graph.diagnosis("eye", "JPEG is truncated")
+
+
+def test_a_frozen_picture_stops_the_moving_robot(graph):
+    same = message_of(compressed(pattern((20, 20, 250))))
+    graph.stream("image/compressed", lambda: graph.stamped(same), 15, qos_profile_sensor_data)
+    graph.diagnosis("eye", "frozen")
+
+
+def test_a_model_that_fails_is_refused_and_the_old_one_kept(graph, models):
+    result = swap(graph, colour_model(models / "bad", {**JETBOT, "labels": ["a", "b", "c"]}))
+    assert not result.successful
+    assert "2 scores for 3 labels" in result.reason
+    assert graph.get("sensors.eye.model", node="camera_judge") == str(models / "first")
+    assert graph.next(graph.judgments).label == "free"
+
+
+def test_hung_inference_stops_the_robot_until_it_returns(graph, models):
+    hang = models / "hang"
+    source = f"""import os, time
+def prepare(picture):
+    while os.path.exists({str(hang)!r}):
+        time.sleep(0.01)
+    return picture"""
+    assert swap(graph, with_function(models / "hanging", source)).successful
+    hang.touch()
+    graph.sends(0.0)
+    hang.unlink()
+    graph.sends(0.1)
+
+
+def test_frames_are_judged_while_a_new_model_loads(graph, models):
+    loading, finish = models / "loading", models / "finish"
+    source = f"""import os, pathlib, time
+pathlib.Path({str(loading)!r}).touch()
+while not os.path.exists({str(finish)!r}):
+    time.sleep(0.01)
+def prepare(picture):
+    return picture"""
+    folder = with_function(models / "slow", source, labels=["free", "blocked"])
+    meanwhile = []
+
+    def finish_after_five(judgment):
+        if loading.exists() and not finish.exists():
+            meanwhile.append(judgment.label)
+        if len(meanwhile) == 5:
+            finish.touch()
+
+    graph.node.create_subscription(msg.Judgment, "system1/judgments", finish_after_five, 10)
+    assert swap(graph, os.path.relpath(folder, graph.folder)).successful
+    assert meanwhile == ["free"] * 5
+    graph.next(graph.judgments, lambda judgment: judgment.label == "blocked")
+    graph.sends(0.0)

@@ -1,0 +1,134 @@
+"""A stop must stop and stay, and the guard stay as it was set, whatever happens to the arbiter."""
+
+import math
+import os
+import signal
+import subprocess
+
+import pytest
+from sensor_msgs.msg import BatteryState
+from std_msgs.msg import Bool
+from support.bench import FRONT
+from support.graph import PATIENCE, Graph, twist
+
+from system1_agent import msg
+from system1_agent.recording.replay.opening import open_drive
+from system1_agent.ros_data.conversion import battery_from_message
+from system1_agent.vocabulary import Battery, Startup
+
+SETTINGS = {"sensors": {"front": FRONT}}
+
+
+@pytest.fixture(scope="module")
+def shared():
+    with Graph({"mode": "observe", **SETTINGS}) as graph:
+        graph.diagnosis("watchdog", "hears the arbiter")
+        assert graph.set("mode", "guard").successful
+        yield graph
+
+
+@pytest.fixture
+def graph(shared):
+    shared.sonar("front", math.inf)
+    shared.drive(0.0)
+    shared.publish_once("system1/estop", Bool(data=False))
+    shared.wait(lambda: shared.trigger("system1/reset").success, "a reset")
+    shared.decides("idle")
+    shared.drive(0.3)
+    shared.sends(0.3)
+    return shared
+
+
+def restart(graph, number=signal.SIGKILL):
+    pid = graph.signal("arbiter", number)
+    graph.wait(lambda: graph.pid("arbiter") not in (None, pid), "a new arbiter")
+
+
+def test_the_base_gets_a_zero_while_the_arbiter_is_down_and_the_mode_survives(graph):
+    count = len(graph.sent)
+    restart(graph)
+    graph.wait(lambda: twist() in graph.sent[count:], "the watchdog's zero")
+    graph.wait(lambda: any("the arbiter is silent" in line for line in graph.log), "its warning")
+    graph.sends(0.3)
+    assert graph.decisions[-1].mode == graph.get("mode") == "guard"
+    assert any("kept from before the restart: mode: guard" in line for line in graph.log)
+
+
+def test_a_frozen_arbiter_is_started_again(graph):
+    restart(graph, signal.SIGSTOP)
+    assert graph.sent[-1] == twist()
+    graph.sends(0.3)
+
+
+@pytest.mark.parametrize("ending", [signal.SIGCONT, signal.SIGKILL])
+def test_an_emergency_stop_during_a_freeze_holds_from_the_first_command_after(graph, ending):
+    pid = graph.signal("arbiter", signal.SIGSTOP)
+    graph.sends(0.0)
+    count = len(graph.sent)
+    graph.publish_once("system1/estop", Bool(data=True))
+    graph.wait(lambda: len(graph.sent) >= count + 3, "more of the watchdog's zeros")
+    os.kill(pid, ending)
+    graph.decides("stop", "emergency_stop")
+    graph.next(graph.sent)
+    assert all(each == twist() for each in graph.sent[count:])
+
+
+def test_a_second_start_for_the_same_robot_is_refused(graph):
+    second = subprocess.run(graph.command(), capture_output=True, text=True, timeout=PATIENCE)
+    assert second.returncode == 2
+    assert f"already running in the namespace {graph.namespace}" in second.stderr
+    graph.sends(0.3)
+
+
+def test_an_arbiter_on_another_machine_halts_the_robot_until_it_has_gone(graph):
+    def rivals():
+        return msg.Decision(stamp=graph.node.get_clock().now().to_msg())
+
+    graph.stream("system1/decision", rivals, rate=10)
+    assert "second arbiter" in graph.decides("stop", "bad_wiring").reason
+    graph.stream("system1/decision", None)
+    graph.sends(0.3)
+
+
+def test_a_drop_out_of_view_survives_a_restart():
+    def judgment(finding):
+        sector = msg.Sector(finding=finding, width=0.6, distance=0.25, confidence=1.0, near=0.2)
+        if finding == msg.Sector.FREE:
+            sector.distance, sector.near = 2.0, 0.45
+        return lambda: msg.Judgment(sensor="own", confidence=1.0, sectors=[sector])
+
+    with Graph({"sensors": {"own": {"type": "external"}}}) as graph:
+        graph.stream("system1/judgments", judgment(msg.Sector.DROP))
+        graph.drive(0.3)
+        for _ in range(3):
+            graph.decides("stop", "drop")
+        graph.stream("system1/judgments", judgment(msg.Sector.FREE))
+        graph.next(graph.decisions, lambda d: "out of view" in d.reason)
+        count = len(graph.sent)
+        restart(graph)
+        assert "out of view" in graph.decides("stop", "drop").reason
+        assert all(each == twist() for each in graph.sent[count:])
+
+
+def test_in_auto_it_stands_until_every_node_is_up():
+    with Graph({"mode": "auto", **SETTINGS}) as graph:
+        graph.sonar("front", math.inf)
+        graph.sends(0.3)
+        graph.up.terminate()
+        graph.up.wait(PATIENCE)
+        moments = list(open_drive(graph.storage))
+        told = [i.waiting_for for m in moments for i in m.inputs if isinstance(i, Startup)]
+        assert "system1 up" in told[0] and told[-1] == ""
+        assert moments[0].step.decision.rule == "starting"
+
+
+@pytest.mark.parametrize(
+    ("fields", "expected"),
+    [
+        ({"present": True, "power_supply_status": 1}, Battery(0.125, charging=True)),
+        ({"voltage": 11.1}, Battery(0.125)),
+        ({}, Battery(0.125, present=False)),
+    ],
+)
+def test_a_battery_message_tells_whether_it_charges_and_is_there(fields, expected):
+    assert battery_from_message(BatteryState(percentage=0.125, **fields)) == expected

@@ -1,0 +1,1 @@
+"""What only the project's developers need. None of it is installed."""

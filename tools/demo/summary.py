@@ -1,0 +1,29 @@
+"""What Gazebo's ground truth says of a run."""
+
+from collections.abc import Iterator
+
+from system1_agent.sim import outlines
+from system1_agent.sim.robot import TICK
+from system1_agent.sim.track import Episode
+from system1_agent.sim.track.legs import NEAR
+
+# The course's things that are there to be met, by their names in its scene.
+LANDMARKS = {
+    "box": "box",
+    "glass": "glass pane",
+    "low_object": "low object",
+    "stain": "stain",
+    "floor": "drop-off",
+}
+
+
+def summary(episode: Episode) -> Iterator[str]:
+    truths = [truth for truth, _ in episode.moments]
+    driven = sum(truth.speed for truth in truths) * TICK
+    yield f"Ground truth: {driven:.1f} m driven in {truths[-1].time:.0f} s"
+    yield f"  {episode.result.failure or 'no contact, no fall'}"
+    body = outlines.footprint(episode.settings.robot)
+    for name, words in LANDMARKS.items():
+        outline = episode.scenario.scene.outline(name)
+        nearest = min(outlines.distance(outlines.placed(body, t.pose), outline) for t in truths)
+        yield f"  {words}: " + (f"came within {nearest:.2f} m" if nearest <= NEAR else "not met")

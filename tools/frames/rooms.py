@@ -1,0 +1,212 @@
+"""A random room: a raised floor with walls or open edges, things on it, and flat marks."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from pathlib import Path
+
+import cv2
+import numpy as np
+from numpy.random import Generator
+
+from system1_agent.learning.photos import Photo
+from system1_agent.perception.camera.images import Picture
+from system1_agent.vocabulary import Mount
+
+from .solids import Shape, Solid, surfaces_seen
+from .textures import random_colour, random_texture
+
+OBJECT_TEXTURES = 40
+
+
+class Materials:
+    """Writes textures into a folder. Some are cut from photos, for the look of real clutter."""
+
+    def __init__(self, random: Generator, folder: Path, photos: Sequence[Path]) -> None:
+        self._random, self._folder, self._count = random, folder, 0
+        self._shared = []
+        for number in range(OBJECT_TEXTURES):
+            if photos and number % 3 == 0:
+                photo = Photo(photos[int(random.integers(len(photos)))], "").read()
+                self._shared.append(self._textured(photo[: len(photo) // 2 - 2]))  # not its floor
+            else:
+                self._shared.append(self._textured(random_texture(random, 128)))
+
+    def floor(self, plain: float = 0.25) -> str:
+        if self._random.random() < plain:
+            return self.plain(vivid=0.2)
+        size = int(self._random.choice([512, 1024]))
+        tile = random_texture(self._random, 512, vivid=0.25)
+        return self._textured(np.tile(tile, (size // 512, size // 512, 1)))
+
+    def thing(self, plain: float, vivid: float = 0.6) -> str:
+        if self._random.random() < plain:
+            return self.plain(vivid)
+        return self._shared[self._random.integers(OBJECT_TEXTURES)]
+
+    def plain(self, vivid: float) -> str:
+        colour = " ".join(f"{part**1.5:.3f}" for part in random_colour(self._random, vivid))
+        return f"<ambient>{colour} 1</ambient><diffuse>{colour} 1</diffuse>"
+
+    def _textured(self, texture: Picture) -> str:
+        self._count += 1
+        file = self._folder / f"{self._count}.png"
+        cv2.imwrite(str(file), texture[..., ::-1], [cv2.IMWRITE_PNG_COMPRESSION, 0])
+        return (
+            f"<ambient>1 1 1 1</ambient><diffuse>1 1 1 1</diffuse><pbr><metal>"
+            f"<albedo_map>{file}</albedo_map><metalness>0</metalness>"
+            f"<roughness>{self._random.uniform(0.4, 1):.2f}</roughness></metal></pbr>"
+        )
+
+
+class Room:
+    """Its floor is at height 0, round (`x`, 0)."""
+
+    def __init__(self, random: Generator, materials: Materials, x: float) -> None:
+        self._random, self._materials, self._x = random, materials, x
+        self._half = random.uniform(1.3, 3.0, 2)
+        self.things: list[Solid] = []
+        self.marks: list[Solid] = []
+        self.walls: list[Solid] = []
+        self._edges: list[tuple[float, float]] = []
+        self._lay_floor()
+        area = 4 * self._half.prod()
+        for _ in range(int(area * random.uniform(0.15, 0.9)) + 1):
+            self._add_thing()
+        for _ in range(int(area * random.uniform(0, 0.7))):
+            self._add_mark()
+
+    def sdf(self) -> str:
+        flat = [self.lower_floor, *self.marks]
+        visuals = [solid.visual(f"flat{n}", casts_shadows=False) for n, solid in enumerate(flat)]
+        raised = [self.floor, *self.walls, *self.things]
+        visuals += [solid.visual(f"raised{n}") for n, solid in enumerate(raised)]
+        return (
+            f'<model name="room{self._x:.0f}"><static>true</static>'
+            f'<link name="link">{"".join(visuals)}</link></model>'
+        )
+
+    def random_view(self) -> Mount:
+        """Mostly towards something, from the distances at which a robot must decide."""
+        random = self._random
+        while True:
+            targets = [
+                [solid.centre[:2] for solid in self.things],
+                [solid.centre[:2] for solid in self.marks],
+                self._edges,
+                [],
+            ][random.choice(4, p=[0.42, 0.2, 0.28, 0.1])]
+            x, y = targets[random.integers(len(targets))] if targets else self._somewhere()
+            distance, yaw = random.triangular(0.1, 0.4, 1.6), random.uniform(-math.pi, math.pi)
+            x, y = x - distance * math.cos(yaw), y - distance * math.sin(yaw)
+            inside = (np.abs((x - self._x, y)) < self._half - 0.06).all()
+            if inside and not any(solid.covers(x, y, 0.05) for solid in self.things + self.walls):
+                break
+        spread = 1.0 if random.random() < 0.6 else 3.0
+        return Mount(
+            x=x,
+            y=y,
+            z=0.12 * math.exp(spread * random.normal(0, 0.11)),
+            roll=random.normal(0, 0.008 * spread),
+            pitch=float(np.clip(random.normal(0.25, 0.055 * spread), -0.05, 0.75)),
+            yaw=yaw + random.normal(0, 0.33),
+        )
+
+    def surfaces(self, view: Mount, field_of_view: float, width: int, height: int) -> Picture:
+        """What each pixel of that view shows."""
+        raised = self.things + self.walls
+        return surfaces_seen(view, field_of_view, (width, height), self.floor, raised)
+
+    def _lay_floor(self) -> None:
+        random, materials, (half_x, half_y) = self._random, self._materials, self._half
+        depth, covering = math.exp(random.uniform(math.log(0.15), 0)), materials.floor()
+        size = (2 * half_x, 2 * half_y, depth)
+        self.floor = Solid("box", (self._x, 0, -depth / 2), size, 0, covering)
+        lower = covering if random.random() < 0.15 else materials.floor(plain=0.5)
+        side = random.uniform(9, 38)
+        self.lower_floor = Solid("box", (self._x, 0, -depth - 0.05), (side, side, 0.1), 0, lower)
+        paint, height = materials.thing(0.65, vivid=0.25), random.uniform(0.25, 2.0)
+        skirting = materials.plain(0.1) if random.random() < 0.3 else ""
+        for quarter in range(4):
+            yaw = quarter * math.pi / 2
+            out, along = self._half[quarter % 2], self._half[1 - quarter % 2]
+
+            def at(forward: float, left: float, yaw: float = yaw) -> tuple[float, float]:
+                cos, sin = math.cos(yaw), math.sin(yaw)
+                return self._x + forward * cos - left * sin, forward * sin + left * cos
+
+            is_open = random.random() < 0.35
+            self._edges += [at(out, random.uniform(-along, along)) for _ in range(9 + 9 * is_open)]
+            if not is_open:
+                size = (0.1, 2 * along, height)
+                self.walls.append(Solid("box", (*at(out, 0), height / 2), size, yaw, paint))
+                if skirting:
+                    size = (0.12, 2 * along, 0.07)
+                    self.walls.append(Solid("box", (*at(out, 0), 0.035), size, yaw, skirting))
+            elif random.random() < 0.6:
+                beyond = at(out + random.uniform(0.8, 3), 0)
+                size = (0.1, 4 * along, height + depth)
+                self.walls.append(Solid("box", (*beyond, (height - depth) / 2), size, yaw, paint))
+        if random.random() < 0.5:
+            self._add_doorway(paint, height)
+
+    def _add_doorway(self, paint: str, height: float) -> None:
+        random = self._random
+        (x, y), yaw = self._somewhere(0.5), random.uniform(0, math.pi)
+        gap, length = random.uniform(0.4, 0.9), random.uniform(0.4, 1.0)
+        for offset in ((gap + length) / 2, -(gap + length) / 2):
+            centre = (x + offset * math.cos(yaw), y + offset * math.sin(yaw), height / 2)
+            self.things.append(Solid("box", centre, (length, 0.08, height), yaw, paint))
+
+    def _add_thing(self) -> None:
+        random, material = self._random, self._materials.thing(0.6)
+        (x, y), yaw = self._somewhere(), random.uniform(0, math.pi)
+        kind = random.choice(
+            ["low", "bulky", "thin", "lying", "legs"], p=[0.44, 0.3, 0.12, 0.07, 0.07]
+        )
+        shape: Shape = random.choice(["box", "cylinder", "ellipsoid"], p=[0.62, 0.25, 0.13])
+        length, width = random.uniform(0.12, 0.6, 2)
+        height = random.uniform(0.08, 0.6)
+        if kind == "low":
+            (length, width), height = random.uniform(0.06, 0.35, 2), random.uniform(0.02, 0.06)
+        elif kind == "thin":
+            length = width = random.uniform(0.02, 0.1)
+        elif kind == "lying":
+            thickness = random.uniform(0.02, 0.08)
+            size = (thickness, thickness, length)
+            lying = Solid("cylinder", (x, y, thickness / 2), size, yaw, material, math.pi / 2)
+            self.things.append(lying)
+            return
+        elif kind == "legs":
+            for corner in yaw + np.arange(4) * math.pi / 2:
+                centre = (x + 0.25 * math.cos(corner), y + 0.25 * math.sin(corner), 0.2)
+                self.things.append(Solid("box", centre, (0.03, 0.03, 0.4), yaw, material))
+            seat = Solid("box", (x, y, 0.41), (0.42, 0.42, 0.03), yaw + math.pi / 4, material)
+            self.things.append(seat)
+            return
+        if shape == "ellipsoid":  # half sunk, so that it touches the floor at its widest
+            self.things.append(Solid(shape, (x, y, 0), (length, width, 2 * height), yaw, material))
+        else:
+            size = (length, length if shape == "cylinder" else width, height)
+            self.things.append(Solid(shape, (x, y, height / 2), size, yaw, material))
+
+    def _add_mark(self) -> None:
+        random = self._random
+        kind = random.choice(["tape", "patch", "spot", "rug"], p=[0.4, 0.3, 0.2, 0.1])
+        length, width = random.uniform(*((0.5, 1.4) if kind == "rug" else (0.06, 0.6)), 2)
+        if kind == "tape":
+            length, width = random.uniform(0.3, 2.2), random.uniform(0.015, 0.08)
+        shape: Shape = "cylinder" if kind == "spot" else "box"
+        size = (length, length if kind == "spot" else width, 0.001)
+        x, y = self._somewhere(math.hypot(length, width) / 2)
+        material = self._materials.thing(0.3 if kind == "rug" else 0.8)
+        if random.random() < 0.2:  # as dark as a shadow or a hole
+            grey = f"{random.uniform(0, 0.08):.3f} " * 3
+            material = f"<ambient>{grey}1</ambient><diffuse>{grey}1</diffuse>"
+        centre = (x, y, 0.00004 * len(self.marks))
+        self.marks.append(Solid(shape, centre, size, random.uniform(0, math.pi), material))
+
+    def _somewhere(self, margin: float = 0.2) -> tuple[float, float]:
+        x, y = self._random.uniform(-1, 1, 2) * np.maximum(self._half - margin, 0)
+        return self._x + x, y
