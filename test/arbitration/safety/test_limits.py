@@ -1,0 +1,327 @@
+"""The speed that each rule leaves, for a scene in which the number can be worked out by hand."""
+
+import math
+
+import pytest
+from pytest import approx
+from support.bench import Bench, bumper, echo, felt, floor, view
+
+from system1_agent.arbitration.safety.rules import rulings
+from system1_agent.arbitration.safety.situation import Situation
+from system1_agent.vocabulary import Finding, Odometry, Override, Sector, Sense, Status, Velocity
+
+BOX = [0.2, 0.1, -0.2, 0.1, -0.2, -0.1, 0.2, -0.1]
+
+
+def stops_within(room):
+    """The speed, for the default robot: 0.15 s until its motors answer, and then 1 m/s²."""
+    return math.sqrt(0.15**2 + 2 * room) - 0.15
+
+
+def situation(bench, wanted, moving=(), **more):
+    bench.run(x=0.0)
+    bench.give(Odometry(bench.time, bench.pose, Velocity(*moving)))
+    arbiter = bench.arbiter
+    parts = arbiter.evidence, arbiter.interlocks, arbiter._user_rules
+    return Situation(bench.time, Velocity(*wanted), *parts, more.pop("doubted_since", {}), **more)
+
+
+def speeds(bench, wanted, moving=(), **more):
+    """By rule: the lowest speed that it leaves, or the turn rate for a spin."""
+    found = rulings(situation(bench, wanted, moving, **more))
+    size = Velocity(*wanted).speed or abs(wanted[2])
+    return {ruling.rule.name: ruling.limit.scale * size for ruling in reversed(found)}
+
+
+def saying(*names, **settings):
+    says = {name: settings.pop(name) for name in names if name in settings}
+    bench = Bench(*names, **settings)
+    bench.says.update(says)
+    return bench
+
+
+def sectors(*each, sense=Sense.RANGE, **fields):
+    return {"sense": sense, "sectors": tuple(Sector(*one) for one in each), **fields}
+
+
+@pytest.mark.parametrize(
+    ("wanted", "moving", "speed"),
+    [
+        ((0.3, 0, 0), (), 0.3),
+        ((7.0, 0, 0), (), 0.5),
+        ((0.4, 0, -3.0), (), 0.2),
+        ((0.1, 0.1, 0), (0.3, 0.2, 0), 0.5 / math.sqrt(2)),
+        ((0.1, 0, 0), (-0.4, 0, 0), 0.1),
+    ],
+)
+def test_it_looks_as_far_as_its_highest_speed_needs(wanted, moving, speed):
+    fastest = 1.3 * speed
+    assert situation(Bench(), wanted, moving).horizon == approx(0.15 * fastest + fastest**2 / 2)
+
+
+@pytest.mark.parametrize(("turn", "rate"), [(1.2, 1.2), (-1.2, 0.2)])
+def test_only_a_spin_the_same_way_counts_as_speed(turn, rate):
+    fastest = 1.3 * rate * math.hypot(0.2, 0.1)
+    found = situation(Bench(robot={"footprint": BOX}), (0, 0, 0.2), (0, 0, turn))
+    assert found.horizon == approx(0.15 * fastest + fastest**2 / 2)
+
+
+@pytest.mark.parametrize(
+    ("turn", "shares"), [(0.1, []), (-0.4, [1]), (0.6, [1]), (1.4, [0.5, 1]), (-1.4, [0.5, 1])]
+)
+def test_the_path_may_also_begin_where_the_present_turn_ends(turn, shares):
+    starts = situation(Bench(), (0.3, 0, 0), (0.3, 0, turn)).starts
+    rolled = turn * (0.15 + abs(turn) * 0.15 / 2)
+    assert [start.yaw for start in starts] == approx([0, *(rolled * share for share in shares)])
+
+
+def test_a_ranger_stops_it_3_cm_before_the_margin_and_a_camera_7():
+    assert speeds(saying("front", front=echo(0.25)), (0.5,))["obstacle"] == approx(
+        stops_within(0.12), abs=2e-3
+    )
+    seen = saying("front", "camera", camera=view(Finding.OBSTACLE, 0.25))
+    assert speeds(seen, (0.5,))["camera"] == approx(stops_within(0.08), abs=2e-3)
+
+
+def test_the_nearer_of_two_hazards_gives_its_own_distance():
+    bench = saying("front", "rear", "camera", front=echo(0.5), camera=view(Finding.DROP, 0.2))
+    found = situation(bench, (0.5,)).encounters
+    assert [(each.hazard.sensor, each.gap) for each in found] == [
+        ("front", approx(0.5, abs=2e-3)),
+        ("camera", approx(0.2, abs=2e-3)),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("room", "held", "speed"),
+    [
+        (0.004, False, 0),
+        (0.04, False, stops_within(0.04)),
+        (0.04, True, 0),
+        (0.07, True, stops_within(0.07)),
+        (1, True, 0.5),
+    ],
+)
+def test_it_takes_5_cm_more_room_to_start_than_to_go_on(room, held, speed):
+    assert situation(Bench(), (0.5,), held=held).braking_for(room) * 0.5 == approx(speed)
+
+
+def test_a_command_below_the_least_speed_may_start_as_soon_as_it_fits():
+    assert situation(Bench(), (0.01,), held=True).braking_for(0.053) == 1
+
+
+@pytest.mark.parametrize(("cap", "scale"), [(0, 0), (0.05, 0.25), (0.2, 0.5), (0.6, 1)])
+def test_a_cap_is_never_below_what_the_motors_can_do(cap, scale):
+    assert situation(Bench(robot={"min_speed": 0.1}), (0.4,)).capped_at(cap) == approx(scale)
+
+
+@pytest.mark.parametrize("turn", [3.0, -3.0])
+def test_top_speed_holds_the_turn_too(turn):
+    assert speeds(Bench(), (0, 0, turn)) == {"top_speed": approx(1.5)}
+    assert speeds(Bench(), (2.0,))["top_speed"] == approx(0.5)
+
+
+@pytest.mark.parametrize(("sight", "room"), [(0.22, 0.12), (0.16, 0.08)])
+@pytest.mark.parametrize("bearing", [0.0, math.pi / 2])
+def test_it_can_stop_within_what_a_short_sensor_sees(sight, room, bearing):
+    bench = saying("front", front=echo(bearing=bearing, most=sight))
+    wanted = 0.5 * math.cos(bearing), 0.5 * math.sin(bearing)
+    (first, *_) = (r.limit for r in rulings(situation(bench, wanted)) if r.limit.sensor)
+    assert first.scale * 0.5 == approx(stops_within(room))
+
+
+def test_the_sensor_that_sees_furthest_counts_and_one_that_looks_straight_comes_first():
+    far, short = (Finding.FREE, 0.0, 0.5, 4.0), (Finding.FREE, 0.0, 0.5, 0.37)
+    assert speeds(saying("front", "rear", front=sectors(short), rear=sectors(far)), (0.5,)) == {}
+    assert speeds(saying("front", front=sectors(far, short)), (0.5,)) == {}
+    aside = saying("front", front=sectors(short, (Finding.FREE, 0.6, 0.5, 4.0)))
+    assert speeds(aside, (0.5,))["obstacle_coverage"] <= stops_within(0.12) + 1e-9
+
+
+@pytest.mark.parametrize(
+    ("sector", "is_blind"),
+    [
+        ((Finding.FREE, 0.75, 0.5, 4.0), False),
+        ((Finding.FREE, 0.8, 0.5, 4.0), True),
+        ((Finding.FREE, -0.8, 0.5, 4.0), True),
+        ((Finding.UNKNOWN, 0.0, 0.5, 4.0), True),
+    ],
+)
+def test_a_sensor_looks_a_way_that_is_within_30_degrees_of_its_field(sector, is_blind):
+    found = rulings(situation(saying("front", front=sectors(sector)), (0.5,)))
+    assert ("no sensor looks that way" in [each.limit.reason for each in found]) == is_blind
+
+
+def test_the_blind_speed_is_one_that_the_motors_can_do_and_never_for_its_own_motion():
+    assert speeds(Bench(robot={"min_speed": 0.2}), (-0.5,)) == {"obstacle_coverage": approx(0.2)}
+    assert speeds(Bench(), (-0.05,)) == {}
+    assert speeds(Bench(), (-0.5,), explores=True) == {"obstacle_coverage": 0}
+
+
+def strip(side, end):
+    """A narrow beam along the middle of one half of the lane."""
+    return sectors((Finding.FREE, 0.0, 0.01, end), y=side * 0.075)
+
+
+def lanes(left, right, **settings):
+    return saying("front", "rear", front=left, rear=right, **settings)
+
+
+@pytest.mark.parametrize("sides", [(1, -1), (-1, 1)])
+def test_each_half_of_the_lane_must_be_seen(sides):
+    one, other = sides
+    assert speeds(lanes(strip(one, 4.0), strip(other, 4.0)), (0.5,)) == {}
+    assert speeds(lanes(strip(one, 4.0), strip(one, 4.0)), (0.5,)) == {
+        "obstacle_coverage": approx(0.1)
+    }
+    # A view counts for the margin and 0.1 m past its end, and the path is tried every 4 cm.
+    short = speeds(lanes(strip(one, 4.0), strip(other, 0.16)), (0.5,))
+    assert short == {"obstacle_coverage": approx(stops_within(0.2 - 0.1))}
+
+
+@pytest.mark.parametrize(("offset", "is_seen"), [(0.17, True), (0.19, False)])
+def test_a_view_may_miss_its_half_of_the_lane_by_3_cm(offset, is_seen):
+    bench = lanes(strip(offset / 0.075, 4.0), strip(-1, 4.0))
+    assert (speeds(bench, (0.5,)) == {}) == is_seen
+
+
+@pytest.mark.parametrize("side", [1, -1])
+@pytest.mark.parametrize("direction", [0.0, 2.0])
+def test_the_lane_bends_with_the_command(side, direction):
+    bench = saying("front", front=sectors((Finding.FREE, direction + side * 0.9, 1.8, 4.0)))
+    x, y = 0.5 * math.cos(direction), 0.5 * math.sin(direction)
+    assert speeds(bench, (x, y, side * 1.5)) == {}
+    assert speeds(bench, (x, y, -side * 1.5)) == {"obstacle_coverage": approx(0.1)}
+
+
+def test_it_creeps_over_floor_that_is_too_near_for_the_sensor():
+    bench = saying(
+        "front", front=sectors((Finding.FREE, 0.0, 1.0, 4.0, 1.0, 0.5)), robot={"blind_speed": 0}
+    )
+    assert speeds(bench, (0.5,)) == {"obstacle_coverage": approx(0.08)}
+
+
+@pytest.mark.parametrize("turn", [1.5, -1.5])
+@pytest.mark.parametrize(
+    ("robot", "bearings", "rate"),
+    [
+        ({}, [0.0], 0.5),
+        ({}, [0.9], 0.5),
+        ({}, [0.9, -0.9], None),
+        ({}, [0.7, -0.9], 0.5),
+        ({}, [2.5, -2.5], 0.5),
+        ({"min_speed": 0.065}, [0.0], 1.0),
+        ({"min_speed": 0.13}, [0.0], None),
+        ({"blind_speed": 0}, [0.0], 0.0),
+        ({"blind_speed": 0.31}, [0.0], None),
+    ],
+)
+def test_corners_swing_slowly_unless_sensors_look_to_both_sides(turn, robot, bearings, rate):
+    looks = sectors(*((Finding.FREE, bearing, 0.5, 4.0) for bearing in bearings))
+    bench = saying("front", front=looks, robot={"footprint": BOX, **robot})
+    assert speeds(bench, (0, 0, turn)).get("obstacle_coverage") == (rate and approx(rate))
+
+
+@pytest.mark.parametrize(("speed", "swings"), [(0.32, True), (0.35, False)])
+def test_a_turn_is_tight_when_its_centre_lies_within_the_corners(speed, swings):
+    found = rulings(situation(Bench(robot={"footprint": BOX}), (speed, 0, 1.5)))
+    assert any("swing" in each.limit.reason for each in found) == swings
+
+
+@pytest.mark.parametrize("bearing", [0.0, 1.0])
+def test_it_can_stop_before_the_spot_that_a_cliff_sensor_sees(bearing):
+    spot = sectors((Finding.FREE, bearing + 0.5, 0.2, 0.2), sense=Sense.FLOOR)
+    wanted = 0.5 * math.cos(bearing), 0.5 * math.sin(bearing)
+    room = 0.2 * math.cos(0.5) - 0.075 - 0.02
+    assert speeds(saying("cliff", cliff=spot), wanted)["drop_coverage"] == approx(
+        stops_within(room)
+    )
+
+
+@pytest.mark.parametrize(
+    "sector", [(Finding.FREE, 0.9), (Finding.FREE, -0.9), (Finding.UNKNOWN, 0)]
+)
+def test_where_no_cliff_sensor_looks_only_the_override_moves_it_and_slowly(sector):
+    bench = saying("cliff", cliff=sectors((*sector, 0.2, 0.45), sense=Sense.FLOOR))
+    assert speeds(bench, (0.5,))["drop_coverage"] == 0
+    bench.give(Override(True))
+    assert speeds(bench, (0.5,))["drop_coverage"] == approx(0.1)
+
+
+@pytest.mark.parametrize(
+    ("wanted", "stops"),
+    [((0.1, 0.1), True), ((0.2, -0.1), True), ((0.1, -0.2), False), ((-0.1, 0), False)],
+)
+def test_no_motion_goes_toward_the_spot_where_a_drop_was_found(wanted, stops):
+    bench = saying("cliff", cliff=sectors((Finding.DROP, 0.8, 0.2, 0.39), sense=Sense.FLOOR))
+    assert (speeds(bench, wanted).get("drop") == 0) == stops
+
+
+@pytest.mark.parametrize("sense", [Sense.RANGE, Sense.FLOOR])
+def test_a_drop_that_is_measured_from_afar_is_braked_for(sense):
+    bench = saying("front", front=sectors((Finding.DROP, 0.0, 0.01, 0.41), sense=sense))
+    found = speeds(bench, (0.5,))
+    assert found["drop"] == approx(stops_within(0.13), abs=2e-3) and "obstacle" not in found
+
+
+@pytest.mark.parametrize(
+    ("sensor", "speed"),
+    [({}, None), ({"required": False}, 0.1), ({"authority": "slow"}, 0.1)],
+)
+def test_a_failed_sensors_side_is_blind_unless_its_failure_stops_the_robot(sensor, speed):
+    bench = saying("front", front=None, sensors={"front": sensor})
+    assert speeds(bench, (0.5,)).get("obstacle_coverage") == (speed and approx(speed))
+    bench.give(Override(True))
+    assert "obstacle_coverage" not in speeds(bench, (0.5,))
+
+
+@pytest.mark.parametrize(
+    ("finding", "confidence", "distance", "mode", "rule", "speed"),
+    [
+        (Finding.OBSTACLE, 0.6, 0.5, "guard", "doubt", 0.15),
+        (Finding.FREE, 0.6, 0.25, "guard", "doubt", stops_within(0.12)),
+        (Finding.FREE, 0.6, 0.16, "guard", "doubt", 0.15),
+        (Finding.OBSTACLE, 0.3, 0.5, "guard", "deep_doubt", 0.08),
+        (Finding.OBSTACLE, 0.3, 0.5, "assist", "deep_doubt", 0.0),
+    ],
+)
+def test_a_doubt_counts_once_it_has_lasted(finding, confidence, distance, mode, rule, speed):
+    bench = saying("front", "camera", camera=view(finding, distance, confidence), mode=mode)
+    assert speeds(bench, (0.5,), doubted_since={"camera": bench.time}) == {}
+    assert speeds(bench, (0.5,), doubted_since={"camera": 99.0}) == {rule: approx(speed, abs=2e-3)}
+
+
+@pytest.mark.parametrize(("finding", "holds"), [(Finding.OBSTACLE, False), (Finding.DROP, True)])
+def test_a_trusted_planner_overrules_the_cameras_obstacles_and_not_its_drops(finding, holds):
+    bench = saying("front", "camera", camera=view(finding, 0.16))
+    assert ("camera" in speeds(bench, (0.5,), camera_overruled=True)) == holds
+
+
+@pytest.mark.parametrize(
+    ("says", "reason"),
+    [
+        ({"front": echo(0.12)}, "front sonar 0.12 m, camera sees nothing there"),
+        (
+            {"front": echo(0.12), "camera": view(label="blocked")},
+            "front sonar 0.12 m, camera sees it too",
+        ),
+        (
+            {
+                "front": {**sectors(*[(Finding.OBSTACLE, 0, 0.01, 0.27)] * 2), "reason": "x"},
+                "camera": None,
+            },
+            "front sonar 0.12 m",
+        ),
+        ({"camera": view(Finding.DROP, 0.16)}, "camera sees a drop 0.16 m away, confidence 0.95"),
+        ({"bumper": bumper(True)}, "bumper is pressed"),
+        ({"imu": felt("tilt")}, "imu: tilt"),
+        ({"imu": {**felt("lifted"), "reason": "it rose"}}, "imu: it rose"),
+        (
+            {"cliff": {**floor(), "status": Status.CANNOT_TELL, "reason": "noisy"}},
+            "cliff cannot tell: noisy",
+        ),
+    ],
+)
+def test_the_reason_names_the_sensor_and_what_it_found(says, reason):
+    bench = saying("front", "camera", "imu", "bumper", "cliff", **says)
+    assert reason in [each.limit.reason for each in rulings(situation(bench, (0.5,)))]
