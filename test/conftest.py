@@ -64,3 +64,11 @@ def data():
         reason = f"no real data in {folder}; set SYSTEM1_DATA"
         (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
     return folder
+
+
+@pytest.fixture(scope="module")
+def track():
+    from system1_agent.sim.track import Track  # late, since it needs Gazebo
+
+    with Track() as track:
+        yield track

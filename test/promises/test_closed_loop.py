@@ -11,7 +11,7 @@ from support.flat_world import ODOMETRY, Cliff, Lidar, OwnJudge, Post, Sonar, Wo
 from system1_agent.vocabulary import Sense
 
 SEEDS = range(int(os.environ.get("SEEDS", 18)))  # set SEEDS to search further
-HARD_FOR_SONARS = (37, 109)  # a wall turns into a blind zone; two posts sound like one wide thing
+HARD_FOR_SONARS = (37, 109)  # a wall turns into a blind zone; a post is lost as a turn ends
 DRIVES = ("differential", "omnidirectional", "car_like")
 WELL_SEEN = 8  # readings
 

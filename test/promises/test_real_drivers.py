@@ -224,7 +224,7 @@ def test_a_sonar_with_motor_noise_slows_the_robot_and_says_so(random_to):
     world = World({"front": sonar}).drive(60, 0.3)
     assert world.stops <= 1
     noisy = sum("noisy" in step.decision.reason for step in world.steps)
-    assert noisy > 0.7 * len(world.steps)
+    assert noisy > 0.6 * len(world.steps)
     world.posts.append(wall(world.position.real + 0.8))
     assert 0.07 < world.drive(8, 0.3).least_gap < 0.2
 

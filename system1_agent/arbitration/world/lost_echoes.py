@@ -29,6 +29,7 @@ WIDE_WITHIN, WIDE_FOR = 0.4, 0.1  # m from the sonars, and m of travel for which
 AT_ONCE = 0.2  # s
 MOVED = 0.001  # m or rad
 SETTLED = 0.25  # s at rest, after which the wheels surely stand too
+WAS_TURNING = 0.05  # rad within that time
 OUTSIDE = 0.008  # m beyond the beam's edge
 ON_ITS_ARC = 0.08
 SIDES = np.array([1.0, -1.0])
@@ -106,5 +107,8 @@ def _ending(track: deque[_Echo], judgment: Judgment, place: Place) -> LostEcho:
         origin + distance * np.exp(1j * (beam.bearing + SIDES * half_width))
     )
     aside = SIDES * np.angle((place.to_robot(edges) - origin) * along)
-    is_possible = (aside > half_width - 1e-6) & (gaps(edges, last.arc.points) < ON_ITS_ARC)
+    # The motors may still be finishing a turn that dead reckoning has already ended.
+    turned_from = SIDES * (earlier.place.yaw - last.place.yaw) > WAS_TURNING
+    is_possible = turned_from | (aside > half_width - 1e-6)
+    is_possible &= gaps(edges, last.arc.points) < ON_ITS_ARC
     return LostEcho(replace(last.arc, points=edges[is_possible]))

@@ -26,7 +26,7 @@ from .mission import (
 )
 from .questions import Question
 
-MissionProgress = Callable[[str, float], None]  # the stage, and the distance so far
+ShowProgress = Callable[[str, float], None]  # the stage, and the distance so far
 
 NO_PLANNER = (
     "that is no plain command, and missions need a planner in the robot file; plain commands are "
@@ -53,9 +53,7 @@ class Dispatcher:
         self._asking: asyncio.Task[str] | None = None
         self._case: Case | None = None  # the latest
 
-    async def tell(
-        self, text: str, progress: MissionProgress, question_id: str = ""
-    ) -> MissionResult:
+    async def tell(self, text: str, progress: ShowProgress, question_id: str = "") -> MissionResult:
         """Cancelling it stops the robot."""
         try:
             understood = self._commands.understand(text)
@@ -195,7 +193,7 @@ class Dispatcher:
         distance = 0.0 if drive.move is Move.TURN else abs(report.amount)
         return MissionResult(outcome, describe(drive.move, report), distance, report.estimated)
 
-    async def _undertake(self, text: str, progress: MissionProgress) -> MissionResult:
+    async def _undertake(self, text: str, progress: ShowProgress) -> MissionResult:
         if self._client is None:
             result = MissionResult(MissionOutcome.FAILED, NO_PLANNER)
         elif self._means.robot.is_stopped() and not self._commands.orders_motion(text):

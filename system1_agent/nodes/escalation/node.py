@@ -95,7 +95,7 @@ class EscalationNode(AgentNode):
         self._has_cameras = cameras > 0
         self._grounds = PolledTopic(self, Image, GROUND_TOPIC, max(2 * cameras - 1, 1))
         if self.settings.habits.enabled:
-            self.listen(msg.MissionOutcome, "system1/outcomes", self._learn, 50)
+            self.listen(msg.Outcome, "system1/outcomes", self._learn, 50)
         for name, tool in tools.items():
             coroutines.offer(Trigger, f"system1/tools/{name}", partial(_trigger, tool))
         coroutines.serve(Deliberate, "system1/deliberate", self._deliberate)
@@ -186,7 +186,7 @@ class EscalationNode(AgentNode):
         self._look()
         self._habits.hear(event)
 
-    def _learn(self, message: msg.MissionOutcome) -> None:
+    def _learn(self, message: msg.Outcome) -> None:
         with suppress(InputError):  # no arbiter sent it
             self._habits.learn(outcome_from_message(message))
 

@@ -15,9 +15,11 @@ ALONE = 0.1
 CLEAN_AFTER = 200  # readings without a lost echo or a false echo
 CONFIRMATIONS = 2
 FLICKER_READINGS, FLICKER_SPEED, FLICKER_NOISE = 6, 0.6, 0.03
-# A sound sonar that faces a far wall has many false readings too, but few of them are near.
 RECORD, LEAST_RECORD = 120, 30
-NOISY_FROM, NOISY_DOWN_TO = (0.2, 4), (0.15, 1)  # the share of false readings, and the near ones
+NOISY_FROM, NOISY_DOWN_TO = 0.2, 0.15  # the share of false readings
+# A sound sonar that faces a far wall has such a share too, but only 1.5% of its readings are false
+# and near. So those are summed, less this share of all, and the sum must reach a threshold.
+USUAL_NEAR, NEAR_THRESHOLD = 0.02, 5.0
 NEAR, VERY_NEAR = 0.5, 0.3
 # Seconds that a near echo must stay away to be gone. Silence proves less than a farther echo, and
 # least after an approach, since a smooth wall turns the echo away when it is met at an angle.
@@ -34,6 +36,7 @@ class Echoes:
         self._surprises: list[tuple[float, float]] = []
         self._recent: deque[tuple[float, float]] = deque(maxlen=FLICKER_READINGS)
         self._false: deque[float] = deque(maxlen=RECORD)  # infinite for a reading that was not
+        self._excess = 0.0
         self.is_noisy = False
 
     @property
@@ -77,9 +80,12 @@ class Echoes:
         *_, first, second, middle, fourth, fifth = self._recent
         is_alone = all(abs(middle[1] - each[1]) > ALONE for each in (first, second, fourth, fifth))
         self._false.append(middle[1] if is_alone else math.inf)
-        if is_alone or self.is_noisy:
-            share, count = NOISY_DOWN_TO if self.is_noisy else NOISY_FROM
-            self.is_noisy = self.noise >= share and sum(d < NEAR for d in self._false) >= count
+        excess = self._excess + (is_alone and middle[1] < NEAR) - USUAL_NEAR
+        self._excess = min(max(excess, 0.0), 2 * NEAR_THRESHOLD)
+        if self.is_noisy:
+            self.is_noisy = self._excess > 0 and self.noise >= NOISY_DOWN_TO
+        else:
+            self.is_noisy = self._excess >= NEAR_THRESHOLD and self.noise >= NOISY_FROM
 
     def _is_confirmed(self, time: float, nearer: bool) -> bool:
         count = len(self._surprises)

@@ -56,7 +56,7 @@ def test_an_imu_in_an_optical_frame_is_level_and_may_lack_a_gyroscope(has_gyrosc
     tree, optical = StaticTree(), (-math.pi / 2, 0.0, -math.pi / 2)
     tree.add(TFMessage(transforms=[transform("base_link", "imu_optical_frame", rpy=optical)]))
     judge = ImuJudge("imu", ImuSettings(type="imu", topic="imu"))
-    judge.mount, labels = tree.mount("imu_optical_frame", "base_link", "imu"), set()
+    judge.mount, labels = tree.mount("imu_optical_frame", "base_link", is_camera=False), set()
     for tick in range(300):
         message, time = Imu(), 1 + tick / 100
         message.linear_acceleration.y = -9.81 + 0.001 * (tick % 2)  # its y points down

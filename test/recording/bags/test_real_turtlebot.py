@@ -3,6 +3,8 @@
 from pathlib import Path
 
 from system1_agent.agent import Agent
+from system1_agent.perception.imu import imu_reading
+from system1_agent.perception.lidar import scan_reading
 from system1_agent.recording.bags.bag import Bag
 from system1_agent.ros_data import conversion
 from system1_agent.settings import load_settings
@@ -10,8 +12,8 @@ from system1_agent.vocabulary import Command
 
 PICKED_UP = 34.0  # s; by the look of its IMU's readings, as the bag has no labels
 TOPICS = {
-    "/scan": lambda m, _: conversion.scan_reading("lidar", m),
-    "/imu": lambda m, _: conversion.imu_reading("imu", m),
+    "/scan": lambda m, _: scan_reading("lidar", m),
+    "/imu": lambda m, _: imu_reading("imu", m),
     "/odom": conversion.odometry_from_message,
     "/cmd_vel": lambda m, _: Command(conversion.velocity_from_message(m)),
 }

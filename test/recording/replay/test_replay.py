@@ -26,7 +26,7 @@ def test_a_trace_gives_the_same_decisions_and_says_why_it_stopped(trace, capsys)
         trace / "000001.jsonl",
         trace.parent,
         trace.parent / "latest",
-        trace.parents[2],
+        trace.parents[1],
     ):
         status, said = system1(capsys, "replay", path)
         assert status == 0 and "All 120 decisions are exactly the same." in said

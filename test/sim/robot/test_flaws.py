@@ -1,16 +1,17 @@
 import math
+from pkgutil import resolve_name
 
 import numpy as np
 import pytest
 from support.track import CONFIG, robot
 
+from system1_agent.perception.sensor_type import type_of
 from system1_agent.settings import Settings
 from system1_agent.settings.fields import build
 from system1_agent.sim.gazebo import gz
 from system1_agent.sim.robot import TICK, load_hardware
 from system1_agent.sim.robot.drive import Drivetrain
 from system1_agent.sim.robot.hardware import Hardware, Sonar
-from system1_agent.sim.robot.sensors import make_sensor
 from system1_agent.sim.robot.sonar import Flaws
 from system1_agent.vocabulary import InputError, Velocity
 
@@ -87,7 +88,7 @@ def read(kind, ranges, stamp=1.0, speed=0.0, *, sensor=None, **flaws):
     own = {"type": "scan" if kind == "lidar" else "range", "topic": "t"}
     own["mount"] = {"z": 0.1, "pitch": 0.5 * (kind == "cliff")}
     settings = Settings.from_dict({"sensors": {"s": own}}).sensors["s"]
-    sensor = sensor or make_sensor(
+    sensor = sensor or resolve_name(type_of(settings).simulated)(
         "s", settings, build(Hardware, {kind: flaws}), np.random.default_rng(0)
     )
     return sensor, sensor.read(message, stamp, speed)

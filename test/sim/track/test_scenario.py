@@ -38,7 +38,7 @@ def test_the_doorway_is_15_cm_wider_than_the_robot_on_each_side(name):
         (LEGS + "start: {x: =9 ** 9 ** 9}", "cannot work out"),
         (LEGS + "start: {x: =print(1)}", "cannot work out"),
         (LEGS + "start: {x: [.nan, 1]}", "start.x must be a number"),
-        (LEGS + "start: &s {x: *s}", "nests over 8 deep"),
+        (LEGS + "start: &s {x: *s}", "an anchor is used inside itself"),
         (LEGS + BOMB, "over 20000 values"),
     ],
 )
