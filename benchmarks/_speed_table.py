@@ -69,7 +69,9 @@ def _load(name: str, loaded: Figures, usual: Figures) -> Row:
     early, late = loaded["early"], loaded["late"]
     cost = _all(late, "processor") / _all(usual, "processor")
     full = sorted(key.removeprefix("load of ") for key in late["warnings"] if "load of " in key)
-    dropping = f"{', '.join(full)} told of dropping" if full else "none told of dropping"
+    dropping = (
+        f"{', '.join(full)} reported dropped messages" if full else "none reported dropped messages"
+    )
     moving = (
         f"frames took {late['median']:.0f} ms" if late["samples"] else "it kept below its speed"
     )

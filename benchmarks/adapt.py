@@ -20,13 +20,14 @@ import numpy as np
 
 from system1_agent.agent import Agent
 from system1_agent.cli.main import main as system1
-from system1_agent.learning.camera_scores import camera_judge, score_photos, score_sectors
+from system1_agent.learning.camera_scores import camera_judge, score_photos
 from system1_agent.learning.camera_training import train_camera
 from system1_agent.learning.holdout import balanced_accuracy
 from system1_agent.learning.photos import Photo, find_photos, find_places
 from system1_agent.learning.surfaces import Frames
 from system1_agent.perception.camera.images import resize
 from system1_agent.recording.trace.recorder import Recorder
+from tools.sector_scores import score_sectors
 
 from ._homes.drives import ROBOT, drive
 from ._homes.floors import FLOORS

@@ -36,7 +36,8 @@ def _sonar(folder: Path) -> Iterator[Figure]:
         for key in ("phantoms", "misses", "lag", "broken"):
             ours, raw, median = (getattr(score, key) for score in scores.values())
             if ours is not None:
-                what = f"HC-SR04 {name}: {key}{' (s)' if key == 'lag' else ''}"
+                title = {"phantoms": "false echoes", "lag": "lag (s)"}.get(key, key)
+                what = f"HC-SR04 {name}: {title}"
                 yield Figure(what, f"{ours:.3g}", f"raw {raw:.3g}; median of five {median:.2g}")
 
 

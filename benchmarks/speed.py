@@ -31,7 +31,7 @@ SETTLING, CRUISING, UNDER_LOAD = 5.0, 30.0, 15.0  # s
 STARTS = 7
 NOTE = (
     "Between real processes, with a 640x480 camera at 15 Hz, six rangers at 20 Hz and an IMU at "
-    "100 Hz. docs/speed.md has the method."
+    "100 Hz. docs/reference/speed.md has the method."
 )
 
 

@@ -16,4 +16,4 @@
         lens: fisheye
         # vertical_field_of_view: 1.6   # only if the driver squeezes frames to a square
         max_rate: 10.0
-    # Without a planner the fallback decides. A Jetson Nano is too small for one: see docs/planner.md.
+    # Without a planner the fallback decides. A Jetson Nano is too small for one: see docs/how-to/planner.md.

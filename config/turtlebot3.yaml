@@ -5,7 +5,7 @@
 #   teleop ───┘
 #
 # Remap twist_mux's cmd_vel_out to cmd_vel_in, and let nothing else publish cmd_vel.
-# docs/composing.md has the rest.
+# docs/how-to/composing.md has the rest.
 #
 # A stock TurtleBot 3 has no command timeout: it drives on at its last command. The agent's watchdog
 # sends zero if the arbiter dies or freezes, but nothing does if the whole agent is killed at once or

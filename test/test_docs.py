@@ -21,11 +21,13 @@ SUBJECTS = [
 
 
 def test_the_settings_page_is_up_to_date():
-    assert (ROOT / "docs/settings.md").read_text() == reference()
+    assert (ROOT / "docs/reference/settings.md").read_text() == reference()
 
 
 def test_the_table_of_rules_is_the_codes():
-    section = (ROOT / "docs/rules.md").read_text().split("## The rules")[1].split("###")[0]
+    section = (
+        (ROOT / "docs/reference/rules.md").read_text().split("## The rules")[1].split("###")[0]
+    )
     rows = [line.split("|")[1:-1] for line in section.splitlines() if line.startswith("| `")]
     assert [
         (name.strip(" `"), "always" in effect, "suspended" in override, bool(case.strip()))
@@ -34,7 +36,7 @@ def test_the_table_of_rules_is_the_codes():
 
 
 def test_the_python_example_runs():
-    exec(blocks("docs/interfaces.md", "python")[-1])
+    exec(blocks("docs/reference/interfaces.md", "python")[-1])
 
 
 def test_every_piece_of_a_robot_file_fits_into_the_readmes():
@@ -76,8 +78,8 @@ def test_every_commands_help_has_an_example_that_is_understood(command, capsys):
 
 
 def test_the_tool_example_runs(tmp_path, monkeypatch):
-    (tmp_path / "my_package.py").write_text(blocks("docs/extending.md", "python")[1])
-    group, entry = blocks("docs/extending.md", "toml")[0].replace('"', "").splitlines()
+    (tmp_path / "my_package.py").write_text(blocks("docs/how-to/extending.md", "python")[1])
+    group, entry = blocks("docs/how-to/extending.md", "toml")[0].replace('"', "").splitlines()
     (tmp_path / "mine-1.dist-info").mkdir()
     (tmp_path / "mine-1.dist-info/METADATA").write_text("Name: mine\nVersion: 1\n")
     entry_points = f"{group.replace('project.entry-points.', '')}\n{entry}\n"
@@ -89,8 +91,8 @@ def test_the_tool_example_runs(tmp_path, monkeypatch):
 
 
 def test_the_readme_lists_every_page():
-    listed = set(re.findall(r"\(docs/([\w-]+\.md)\)", (ROOT / "README.md").read_text()))
-    assert listed == {page.name for page in ROOT.glob("docs/*.md")}
+    listed = set(re.findall(r"\((docs/[\w/-]+\.md)\)", (ROOT / "README.md").read_text()))
+    assert listed == {str(page.relative_to(ROOT)) for page in ROOT.glob("docs/**/*.md")}
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

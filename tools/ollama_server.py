@@ -50,7 +50,7 @@ PARAMETER num_thread 1
 
 
 def lacking(settings: PlannerSettings) -> str:
-    """What keeps the configured model from answering and how to mend it; empty if nothing."""
+    """What keeps the configured model from answering and how to remedy it; empty if nothing."""
 
     async def check() -> None:
         await asyncio.wait_for(make_backend(settings).check(), CHECK_PATIENCE)

@@ -1,6 +1,6 @@
 """Writes the manual's table of settings from their declarations.
 
-./run python -m tools.settings_reference > docs/settings.md
+./run python -m tools.settings_reference > docs/reference/settings.md
 """
 
 from __future__ import annotations
@@ -11,6 +11,7 @@ from collections.abc import Iterator
 from enum import Enum
 from typing import Any, get_args, get_type_hints
 
+from system1_agent.perception.features.settings import FeatureSettings
 from system1_agent.settings.fields import plain
 from system1_agent.settings.sensor import SensorSettings
 from system1_agent.settings.sensor_types import BUILT_IN, SENSOR_TYPES
@@ -19,21 +20,22 @@ from system1_agent.settings.settings import Settings, is_changeable
 INTRODUCTION = """\
 # Settings
 
-<!-- Written by: ./run python -m tools.settings_reference > docs/settings.md -->
+<!-- Written by: ./run python -m tools.settings_reference > docs/reference/settings.md -->
 
-One file describes a robot. It has the form of a ROS 2 parameter file, with or without the `/**` and
-`ros__parameters` lines. Everything but `sensors` has a default, and `1` means the same as `1.0`.
-A file may be 256 kB long, and a mapping or a list may hold 256 entries.
+One file describes a robot. It has the form of a ROS 2 parameter file, and the `/**` and
+`ros__parameters` lines may be left out. Everything except `sensors` has a default, and `1` means
+the same as `1.0`. The file may be 256 kB long, and a mapping or a list may hold 256 entries.
 `system1 check robot.yaml` prints the settings in force, or names the mistake.
 
-Every value is also a parameter of the nodes. Those marked ✓ can change while the robot runs:
+Every value is also a parameter of the nodes. Those marked ✓ can be changed while the robot runs:
 
 ```sh
 ros2 param set /arbiter robot.max_speed 0.2
 ```
 
-Set them on `arbiter`, except a `model`, which is set on the node that judges with it. A bad value
-is refused and the old one kept. A node that is started again goes back to the file's values.
+Set them on `arbiter`, except for a `model`, which you set on the node that judges with it. A bad
+value is refused, and the old one stays. A change lasts until the launch ends, even if the node is
+started again meanwhile. To keep it for longer, write it in the file.
 """
 
 
@@ -50,6 +52,10 @@ def reference() -> str:
         parts += [f"## `{prefix[:-1]}`\n", f"{doc[0].upper()}{doc[1:]}.\n", _table(section, prefix)]
         for name, kind in _built_in_types() if section is SensorSettings else ():
             parts += [f"### `type: {name}`\n", _table(kind, prefix, inherited=common)]
+    parts.insert(
+        parts.index("### `type: external`\n"),
+        f"Each entry under `features` has these settings.\n\n{_table(FeatureSettings, '.')}",
+    )
     return "\n".join(parts)
 
 
@@ -64,7 +70,7 @@ def _section(hint: Any) -> type | None:
 
 
 def _table(section: type, prefix: str, inherited: dict[str, Any] | None = None) -> str:
-    rows = ["| name | default | meaning | |", "|---|---|---|---|"]
+    rows = ["| Name | Default | Meaning | |", "|---|---|---|---|"]
     return "\n".join([*rows, *_rows(section, prefix, inherited or {})]) + "\n"
 
 
@@ -84,7 +90,7 @@ def _rows(section: type, prefix: str, inherited: dict[str, Any]) -> Iterator[str
         else:
             default = f"`{json.dumps(plain(field.default))}`".replace('"', "")
         live = "✓" if is_changeable(prefix + field.name) else ""
-        yield f"| `{field.name}` | {default} | {meaning} | {live} |"
+        yield f"| `{field.name}` | {default} | {meaning[0].upper()}{meaning[1:]}. | {live} |"
 
 
 if __name__ == "__main__":

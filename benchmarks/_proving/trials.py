@@ -17,9 +17,9 @@ from system1_agent.perception.camera.shipped import shipped_model
 from system1_agent.settings import Settings, load_settings
 from system1_agent.sim.robot import Hardware, load_hardware
 from system1_agent.sim.track import Episode, Scenario, Track, load_scenario
-from system1_agent.sim.track.episode_report import write_debrief
 from system1_agent.vocabulary import InputError
 
+from .._episode_report import write_debrief
 from .contestants import SIMPLE, Contestant, fitted, make_guard
 from .score import Score, score
 

@@ -291,7 +291,7 @@ class Arbiter:
         is_held = stopped and limited.found[0].rule.effect is Effect.BRAKE
         stuck = self._stuck.trouble(self.decision, is_held, self.evidence)
         if stuck and not self._motion.follows_order:
-            self._motion.interrupt("made no headway", self.evidence)
+            self._motion.interrupt("made no progress", self.evidence)
         cause = find_cause(situation, limited.found, stuck)
         busy = self._motion.manoeuvre is not None
         steers = self._motion.may_move(self.settings.mode)

@@ -9,12 +9,15 @@ from .fields import setting
 class HabitSettings:
     enabled: bool = setting(True, "false neither learns habits nor uses them, and keeps the file")
     repeats: int = setting(
-        3, "like cases that a skill must settle in a row to become a habit", least=2, most=100
+        3,
+        "how many similar cases in a row an answer must settle to become a habit",
+        least=2,
+        most=100,
     )
     releases: bool = setting(True, "whether the operator's releases become habits")
     ground: float = setting(
         0.6,
-        "m, the side of the square of floor before a camera that a habit compares and may release",
+        "the side of the square of floor that a habit compares and may release, in m",
         least=0.3,
         most=3,
     )

@@ -49,9 +49,13 @@ class Meaning(Word):
 @dataclass(frozen=True, kw_only=True)
 class MissionSettings:
     tools: tuple[str, ...] = setting(BUILT_IN_TOOLS, "the tools that are on, yours included")
-    max_turns: int = setting(20, "tools that one mission may use", least=1, most=200)
-    max_distance: float = setting(10.0, "m that one mission may drive", above=0, most=1000)
-    deadline: float = setting(30.0, "s that the planner has for each turn", above=0, most=300)
+    max_turns: int = setting(20, "the most turns that one mission may take", least=1, most=200)
+    max_distance: float = setting(
+        10.0, "the furthest that one mission may drive, in m", above=0, most=1000
+    )
+    deadline: float = setting(
+        30.0, "the time that the planner has for each turn, in s", above=0, most=300
+    )
     words: Mapping[str, tuple[str, ...]] = setting(
         {}, "phrases to add to the word list, by meaning, such as `stop: [halte]`"
     )

@@ -31,7 +31,9 @@ class PlannerSettings:
         choices=tuple(backend.value for backend in Backend),
     )
     model: str = setting("gemma3:4b", "the language model")
-    deadline: float = setting(8.0, "s after which the fallback decides", above=0, most=300)
+    deadline: float = setting(
+        8.0, "the time after which the fallback decides, in s", above=0, most=300
+    )
     url: str = setting("", f"the model server; for `ollama`, {OLLAMA_URL} by default")
     key_variable: str = setting(
         "SYSTEM1_API_KEY", "the environment variable that holds the model server's key, if any"
@@ -42,10 +44,15 @@ class PlannerSettings:
         None, "whether the model sees pictures; by default Ollama is asked, and others do not"
     )
     describer: str = setting("", "a second model that describes the frame to one that cannot see")
-    describer_timeout: float = setting(3.0, "s that the describer may take", above=0, most=300)
+    describer_timeout: float = setting(
+        3.0, "the time that the describer may take, in s", above=0, most=300
+    )
     send_frames: bool = setting(False, "whether camera frames may leave this machine")
     rest: float = setting(
-        30.0, "s for which the planner is left alone after three failures", least=0, most=3600
+        30.0,
+        "the time for which the planner is not asked after three failures, in s",
+        least=0,
+        most=3600,
     )
     may_overrule_camera: bool = setting(
         False, "whether the planner may creep onto ground that the camera calls blocked"

@@ -17,35 +17,57 @@ class DriveType(Word):
 
 @dataclass(frozen=True, kw_only=True)
 class RobotSettings:
-    radius: float = setting(0.15, "m, of a round robot", least=0.01, most=3)
+    radius: float = setting(0.15, "the radius of a round robot, in m", least=0.01, most=3)
     footprint: tuple[float, ...] = setting(
         (), "the corners of a polygon, as x and y in m, in place of `radius`", least=-3, most=3
     )
     drive: DriveType = setting(
         DriveType.DIFFERENTIAL, "`car_like` works in `observe` and `guard` mode"
     )
-    max_speed: float = setting(0.5, "m/s", above=0, most=5)
-    max_turn_rate: float = setting(1.5, "rad/s", above=0, most=20)
-    braking: float = setting(1.0, "m/s² that the motors surely manage", least=0.05, most=20)
-    acceleration: float = setting(1.0, "m/s² of the ramp after a stop", least=0.05, most=20)
-    reaction_time: float = setting(0.1, "s from a command to the motors' answer", least=0, most=2)
-    min_speed: float = setting(0.0, "m/s below which the motors do not turn", least=0, most=1)
-    speed_error: float = setting(
-        0.3, "share by which it may outrun its command; used without odometry", least=0, most=1
+    max_speed: float = setting(0.5, "the top speed, in m/s", above=0, most=5)
+    max_turn_rate: float = setting(1.5, "the top turn rate, in rad/s", above=0, most=20)
+    braking: float = setting(
+        1.0, "the deceleration that the robot always achieves, in m/s²", least=0.05, most=20
     )
-    margin: float = setting(0.10, "m kept from a hazard along the path", least=0, most=2)
-    side_margin: float = setting(0.04, "m kept beside the path; `margin` at most", least=0, most=2)
+    acceleration: float = setting(
+        1.0, "how fast the speed rises again after a stop, in m/s²", least=0.05, most=20
+    )
+    reaction_time: float = setting(
+        0.1, "the time from a command until the motors follow it, in s", least=0, most=2
+    )
+    min_speed: float = setting(
+        0.0, "the lowest speed at which the motors turn, in m/s", least=0, most=1
+    )
+    speed_error: float = setting(
+        0.3,
+        "the share by which a robot without odometry may be faster than its command",
+        least=0,
+        most=1,
+    )
+    margin: float = setting(
+        0.10, "the distance that it keeps from a hazard ahead, in m", least=0, most=2
+    )
+    side_margin: float = setting(
+        0.04, "the distance that it keeps to the sides, in m; at most `margin`", least=0, most=2
+    )
     wheel_reach: float | None = setting(
         None,
-        "m from the centre to the foremost wheel or caster; by default half way to the rim",
+        "the distance from the centre to the foremost wheel or caster, in m; by default half "
+        "way to the rim",
         least=0,
         most=3,
     )
     keep_curvature: bool = setting(True, "false lets it turn while the way ahead is blocked")
-    blind_speed: float = setting(0.1, "m/s toward a side that no sensor covers", least=0, most=5)
-    slow_speed: float = setting(0.15, "m/s when a rule says to slow down", above=0, most=5)
-    creep_speed: float = setting(0.08, "m/s when creeping through doubt", above=0, most=5)
-    wander_speed: float = setting(0.3, "m/s in `auto` mode", above=0, most=5)
+    blind_speed: float = setting(
+        0.1, "the top speed in a direction that no sensor covers, in m/s", least=0, most=5
+    )
+    slow_speed: float = setting(
+        0.15, "the speed when a rule slows the robot, in m/s", above=0, most=5
+    )
+    creep_speed: float = setting(0.08, "the speed when it creeps, in m/s", above=0, most=5)
+    wander_speed: float = setting(
+        0.3, "the speed of its own driving in `auto` mode, in m/s", above=0, most=5
+    )
     base_frame: str = setting("base_link", "the frame that mounts are given in")
 
     def __post_init__(self) -> None:
@@ -83,4 +105,6 @@ def _straddles(edge: tuple[complex, complex], line: tuple[complex, complex]) -> 
 class CmdVelSettings:
     input: str = setting("twist", "the type of `cmd_vel_in`", choices=("twist", "stamped"))
     output: str = setting("twist", "the type of `cmd_vel`", choices=("twist", "stamped"))
-    timeout: float = setting(0.5, "s without a command after which it stops", above=0, most=10)
+    timeout: float = setting(
+        0.5, "the time without a command after which the robot stops, in s", above=0, most=10
+    )

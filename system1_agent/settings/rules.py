@@ -11,9 +11,15 @@ START_STATE = "start"
 
 @dataclass(frozen=True, kw_only=True)
 class ConfidenceSettings:
-    sure: float = setting(0.8, "from which a hazard stops the robot", above=0, most=1)
-    unsure: float = setting(0.5, "below which the robot holds or creeps", least=0, most=1)
-    doubt_time: float = setting(0.3, "s that a camera's doubt must last", least=0, most=5)
+    sure: float = setting(
+        0.8, "the confidence from which a hazard stops the robot", above=0, most=1
+    )
+    unsure: float = setting(
+        0.5, "the confidence below which the robot stands or creeps", least=0, most=1
+    )
+    doubt_time: float = setting(
+        0.3, "how long a doubt must last before it counts, in s", least=0, most=5
+    )
 
     def __post_init__(self) -> None:
         if self.unsure > self.sure:
@@ -22,14 +28,17 @@ class ConfidenceSettings:
 
 @dataclass(frozen=True, kw_only=True)
 class MemorySettings:
-    distance: float = setting(2.0, "m of travel after which a hazard fades", above=0, most=20)
+    distance: float = setting(
+        2.0, "the distance travelled after which a hazard is forgotten, in m", above=0, most=20
+    )
 
 
 @dataclass(frozen=True, kw_only=True)
 class EstopSettings:
     heartbeat: float = setting(
         0.0,
-        "s of silence on `system1/estop` that trip it; 0 learns that from a steady publisher",
+        "the silence on `system1/estop` that counts as an emergency stop, in s; with 0 it is "
+        "learnt from a steady publisher",
         least=0,
         most=60,
     )
@@ -37,27 +46,42 @@ class EstopSettings:
 
 @dataclass(frozen=True, kw_only=True)
 class OverrideSettings:
-    speed: float = setting(0.1, "m/s at most while overridden", above=0, most=1)
-    timeout: float = setting(0.5, "s after its last beat at which it ends", above=0, most=5)
+    speed: float = setting(0.1, "the top speed during the override, in m/s", above=0, most=1)
+    timeout: float = setting(
+        0.5, "the time after its last message at which the override ends, in s", above=0, most=5
+    )
 
 
 @dataclass(frozen=True, kw_only=True)
 class RepeatSettings:
-    count: int = setting(3, "how many of them latch", least=1, most=100)
-    window: float = setting(10.0, "s within which they count", above=0, most=3600)
-    pause: float = setting(1.0, "s of stop (impact) or slowness (braking)", least=0, most=60)
+    count: int = setting(3, "how many of them set the latch", least=1, most=100)
+    window: float = setting(
+        10.0, "the time within which they are counted, in s", above=0, most=3600
+    )
+    pause: float = setting(
+        1.0,
+        "how long the robot stands after an impact, or is slow after a braking, in s",
+        least=0,
+        most=60,
+    )
 
 
 @dataclass(frozen=True, kw_only=True)
 class JoltSettings:
-    pause: float = setting(1.0, "s of slowness after a hard acceleration", least=0, most=60)
+    pause: float = setting(
+        1.0, "how long the robot is slow after a hard acceleration, in s", least=0, most=60
+    )
 
 
 @dataclass(frozen=True, kw_only=True)
 class BatterySettings:
-    low: float = setting(0.2, "share at which speed is capped", least=0, most=1)
-    critical: float = setting(0.15, "share at which autonomous motion ends", least=0, most=1)
-    speed: float = setting(0.2, "m/s at most on a low battery", above=0, most=5)
+    low: float = setting(
+        0.2, "the charge, from 0 to 1, at which the speed is capped", least=0, most=1
+    )
+    critical: float = setting(
+        0.15, "the charge at which the arbiter's own motion ends", least=0, most=1
+    )
+    speed: float = setting(0.2, "the top speed on a low battery, in m/s", above=0, most=5)
 
     def __post_init__(self) -> None:
         if self.critical > self.low:
@@ -66,7 +90,9 @@ class BatterySettings:
 
 @dataclass(frozen=True, kw_only=True)
 class StuckSettings:
-    time: float = setting(3.0, "s without headway that make a case", least=0.5, most=600)
+    time: float = setting(
+        3.0, "the time without progress after which a case is opened, in s", least=0.5, most=600
+    )
 
 
 class Consequence(Word):
@@ -87,8 +113,10 @@ class UserRule:
     below: float | None = setting(None, "counts only a confidence below this", above=0, most=1)
     state: str = setting("", "the state in which it applies; empty for any")
     consequence: Consequence = setting(Consequence.NONE, "what follows")
-    speed: float | None = setting(None, "m/s, for `cap`", above=0, most=5)
-    duration: float = setting(0.0, "s for which `stop` or `cap` outlasts the sighting", least=0)
+    speed: float | None = setting(None, "the top speed for `cap`, in m/s", above=0, most=5)
+    duration: float = setting(
+        0.0, "how long `stop` or `cap` lasts after the label has gone, in s", least=0
+    )
     skills: tuple[Skill, ...] = setting((), "the sequence, for `skills`")
     answers: tuple[str, ...] = setting((), "labels to choose from, for `case`; by default skills")
     event: str = setting("", "the name to publish, for `event`; by default the rule's")
@@ -121,5 +149,5 @@ class UserRule:
 
 @dataclass(frozen=True, kw_only=True)
 class UserState:
-    time_limit: float = setting(0.0, "s that the state may last; 0 for ever", least=0)
+    time_limit: float = setting(0.0, "how long the state may last, in s; 0 sets no limit", least=0)
     next_state: str = setting("", "where to go then; without one, a case is opened")

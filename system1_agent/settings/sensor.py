@@ -36,9 +36,16 @@ class SensorSettings:
         "without one it is found in `tf_static` by the reading's `frame_id`",
     )
     authority: Authority = setting(Authority.STOP, "the most that it may do to the command")
-    required: bool = setting(True, "whether its failure stops the motion it guards, or slows it")
-    timeout: float = setting(0.4, "s after which a reading is stale", least=0.15, most=60)
-    latency: float = setting(0.0, "s that a reading with a useless stamp is old", least=0, most=2)
+    required: bool = setting(
+        True, "true if its failure stops the motion that it guards, and false if it only slows it"
+    )
+    timeout: float = setting(0.4, "the age at which a reading is stale, in s", least=0.15, most=60)
+    latency: float = setting(
+        0.0,
+        "the age that is assumed for a reading whose stamp cannot be used, in s",
+        least=0,
+        most=2,
+    )
     qos: str = setting(
         "best_effort",
         "the subscription's reliability; best effort hears every publisher",

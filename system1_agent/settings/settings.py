@@ -46,10 +46,12 @@ class Settings:
     sensors: Mapping[str, SensorSettings] = setting(
         REQUIRED, "the sensors, by name", kinds=SENSOR_TYPES
     )
-    planner: PlannerSettings = setting(PlannerSettings(backend="none"), "System 2")
+    planner: PlannerSettings = setting(
+        PlannerSettings(backend="none"), "the language model that answers cases and runs missions"
+    )
     missions: MissionSettings = setting(MissionSettings(), "missions and the operator's words")
     habits: HabitSettings = setting(HabitSettings(), "verdicts that are used without asking")
-    confidence: ConfidenceSettings = setting(ConfidenceSettings(), "the three tiers")
+    confidence: ConfidenceSettings = setting(ConfidenceSettings(), "how confident a judge must be")
     memory: MemorySettings = setting(MemorySettings(), "hazards that are out of view")
     estop: EstopSettings = setting(EstopSettings(), "the emergency stop")
     override: OverrideSettings = setting(OverrideSettings(), "docking and pushing")
@@ -58,8 +60,8 @@ class Settings:
     jolts: JoltSettings = setting(JoltSettings(), "hard accelerations")
     battery: BatterySettings = setting(BatterySettings(), "a low battery")
     stuck: StuckSettings = setting(StuckSettings(), "being stuck")
-    rules: Mapping[str, UserRule] = setting({}, "the user's own rules, by name")
-    states: Mapping[str, UserState] = setting({}, "time limits of the user's states, by name")
+    rules: Mapping[str, UserRule] = setting({}, "your own rules, by name")
+    states: Mapping[str, UserState] = setting({}, "time limits of your states, by name")
     storage: StorageSettings = setting(StorageSettings(), "what is kept on disk")
 
     def __post_init__(self) -> None:

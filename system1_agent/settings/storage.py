@@ -8,15 +8,19 @@ from .fields import setting
 @dataclass(frozen=True, kw_only=True)
 class StorageSettings:
     directory: str = setting(
-        "", "for all that is kept; by default under `ROS_HOME`, by ROS domain and namespace"
+        "",
+        "the folder for all that is stored; by default under `ROS_HOME`, by ROS domain and "
+        "namespace",
     )
     trace: bool = setting(True, "whether to write a trace")
     max_megabytes: float = setting(
-        200.0, "of traces, past which the oldest parts go", least=1, most=1e6
+        200.0, "the size of all traces at which the oldest parts are deleted", least=1, most=1e6
     )
     frames: str = setting(
         "drive",
         "which frames the trace keeps: those round stops and cases, or also all along the drive",
         choices=("drive", "stops", "none"),
     )
-    frame_rate: float = setting(2.0, "frames kept a second, of each camera", least=0.1, most=30)
+    frame_rate: float = setting(
+        2.0, "how many frames of each camera are kept in a second", least=0.1, most=30
+    )

@@ -78,7 +78,12 @@ def _robot(heard: GraphSample, base_frame: str, radius: float) -> list[Entry]:
     entries = [
         Entry("radius", radius, "m from the centre to the rim; or give a footprint", True),
         Entry("max_speed", round(fastest, 2) or RobotSettings.max_speed, f"m/s; {why}", True),
-        Entry("braking", RobotSettings.braking, "m/s2; docs/first-robot.md measures it", True),
+        Entry(
+            "braking",
+            RobotSettings.braking,
+            "m/s2; docs/getting-started/first-robot.md measures it",
+            True,
+        ),
         Entry("margin", RobotSettings.margin, "m kept from a hazard"),
     ]
     return entries + [Entry("base_frame", base_frame)] * (base_frame != RobotSettings.base_frame)

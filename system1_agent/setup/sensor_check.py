@@ -41,7 +41,7 @@ class SensorCheck:
         self.judgments: list[Judgment] = []
         self.judging_time = 0.0  # s for one reading
         self._settings, self._heard = settings, heard
-        # A sensor with no say in the driving cannot make the robot unfit for it.
+        # A sensor that cannot affect the driving cannot make the robot unfit for it.
         is_vital = (
             self.sensor.authority is not Authority.ADVISE and self.sensor.sense != Sense.LABEL
         )

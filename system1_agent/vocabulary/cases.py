@@ -26,9 +26,9 @@ class Case:
     sensor: str = ""  # whose evidence it rests on, if any
     rule: str = ""  # the one that holds or slows the robot, or the user's that asks
     stops: bool = True  # whether the robot stands for it
-    releasable: bool = False  # it rests on a camera's word alone, and that is of no drop
+    releasable: bool = False  # only a camera holds the robot, and it sees no drop
     drop: bool = False  # a camera sees a drop on the path, which a plain release leaves standing
-    blind_to_drops: bool = False  # it rests on a camera's word, and no sensor measures drops
+    blind_to_drops: bool = False  # a camera holds the robot, and no sensor measures drops
 
 
 @dataclass(frozen=True, slots=True)

@@ -49,7 +49,7 @@ class Reset:
 
 @dataclass(frozen=True, slots=True)
 class Release:
-    """The operator's word that what the camera or the memory holds the robot for is harmless."""
+    """The operator says that what the camera or the memory stops the robot for is harmless."""
 
     drop: bool = False  # the operator has also said that a drop which a camera sees is none
 

@@ -77,7 +77,7 @@ class Skill(Word):
 
 
 class HabitAnswer(Word):
-    """An answer that is on no menu. Only a habit born of the operator's release gives it."""
+    """No case offers this. Only a habit that was learnt from the operator's releases gives it."""
 
     RELEASE = "release"
 
@@ -88,7 +88,7 @@ class CaseKind(Word):
     IMPACT = "impact"
     STUCK = "stuck"
     SENSOR = "sensor"  # a required sensor has failed
-    STATE = "state"  # a state of the user's has outstayed its limit
+    STATE = "state"  # a state of the user's has lasted beyond its time limit
     RULE = "rule"  # a rule of the user's asks, and the answers are its own
 
 

@@ -12,11 +12,11 @@ from system1_agent.nodes.startup.children import start_child, stop_children
 
 
 def test_the_judge_example_stops_the_robot_and_every_topic_is_documented():
-    settings = yaml.safe_load(blocks("docs/extending.md", "yaml")[0])
+    settings = yaml.safe_load(blocks("docs/how-to/extending.md", "yaml")[0])
     settings["sensors"]["eye"] = {"type": "camera", "topic": "eye", "authority": "advise"}
     with Graph(settings) as graph:
         namespace = ["--ros-args", "-r", f"__ns:={graph.namespace}"]
-        code = blocks("docs/extending.md", "python")[0]
+        code = blocks("docs/how-to/extending.md", "python")[0]
         judge = start_child([sys.executable, "-c", code, *namespace])
         try:
             graph.stream("person_distance", lambda: Float32(data=9.0))
@@ -38,7 +38,7 @@ def test_the_judge_example_stops_the_robot_and_every_topic_is_documented():
 
         def tabled(pages):
             rows = re.findall(r"^\| (`.*?) \|", "".join(p.read_text() for p in pages), re.MULTILINE)
-            return set(re.findall(r"`(system1/[a-z/]+)`", "".join(rows)))
+            return set(re.findall(r"`(system1/[a-z/_]+)`", "".join(rows)))
 
         promised = tabled(page for page in PAGES if page.name == "interfaces.md")
         graph.wait(lambda: offered() >= promised, f"all of {promised}")

@@ -19,12 +19,13 @@ from system1_agent.cli.main import main
 from system1_agent.learning.adapting import Adaptation, Dataset, TrialScores
 from system1_agent.learning.adapting import fine_tuning as teaching
 from system1_agent.learning.adapting.rehearsal import Rehearsal
-from system1_agent.learning.camera_scores import camera_judge, score_sectors
+from system1_agent.learning.camera_scores import camera_judge
 from system1_agent.learning.surfaces import Frames
 from system1_agent.recording.replay.opening import open_drive
 from system1_agent.recording.trace.recorder import Recorder
 from system1_agent.sim.ros import BagRecorder
 from system1_agent.sim.ros.messages import reading_to_message
+from tools.sector_scores import score_sectors
 
 # A short drive keeps more frames, and the camera judges few of them.
 HASTY = ROBOT.changed(

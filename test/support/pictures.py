@@ -15,7 +15,7 @@ RAW = [
 ]
 RAW += ["yuv422", "uyvy", "yuv422_yuy2", "yuyv", "nv12", "nv21"]
 
-# The manifest in docs/models.md.
+# The manifest in docs/how-to/models.md.
 JETBOT = {
     "format": 1,
     "labels": ["blocked", "free"],

@@ -3,10 +3,10 @@
 import numpy as np
 import pytest
 
-from system1_agent.learning.camera_scores import score_sectors
 from system1_agent.learning.surfaces import Frames
 from tools.frames.solids import Solid
 from tools.frames.worlds import render_world
+from tools.sector_scores import score_sectors
 
 
 @pytest.mark.parametrize(

@@ -5,9 +5,9 @@ from pathlib import Path
 
 import torch
 
-from system1_agent.learning.camera_scores import score_sectors
 from system1_agent.learning.surfaces import Frames
 
+from ..sector_scores import score_sectors
 from .comparison import compare
 from .export import export
 from .head import Head, fit_head

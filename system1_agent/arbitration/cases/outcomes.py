@@ -117,5 +117,5 @@ def _by_ending(answer: str, ending: str) -> Judged:
         return None
     # A creep is there to find out, and a stop is one of the things that it may find.
     was_stopped = ending.startswith("was stopped") and answer != Skill.CREEP
-    has_failed = was_stopped or ending == "made no headway"
+    has_failed = was_stopped or ending == "made no progress"
     return Sequel.FAILED if has_failed else Sequel.OVERTAKEN, f"{answer} {ending}"

@@ -109,7 +109,7 @@ class Manoeuvre:
             elif now - self._moving_at > GIVE_UP:
                 self.end(f"was stopped: {stopped_by}")
             elif now - self._began[0] > allowance:
-                self.end("made no headway")
+                self.end("made no progress")
             else:
                 return velocity
         if not self.outcome:

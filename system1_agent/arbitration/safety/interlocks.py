@@ -19,7 +19,7 @@ REPEATED_BRAKING = "repeated_braking"
 LATCHES = (EMERGENCY_STOP, REPEATED_IMPACTS, REPEATED_BRAKING)
 TOLD_TO_STOP = "told_to_stop"
 
-ONE_EVENT = 0.7  # s within which two sensors, or two readings, tell of the same event
+ONE_EVENT = 0.7  # s within which two sensors, or two readings, report the same event
 
 
 @dataclass

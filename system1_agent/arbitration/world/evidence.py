@@ -84,7 +84,7 @@ class Evidence:
         self.hazard_map.store.memory.fade(place, self.settings.memory.distance)
 
     def valid(self, *senses: Sense) -> list[tuple[SensorState, Judgment]]:
-        """The judgments of these senses that have a say now."""
+        """The judgments of these senses that count now."""
         return [
             (sensor, sensor.judgment)
             for sensor in self.sensors.values()

@@ -1,4 +1,4 @@
-"""What a habit's release opens: far less than the operator's, since only a picture vouches for it.
+"""What a habit's release opens: far less than the operator's, since it rests only on a picture.
 
 It sets aside one camera's obstacles and doubts, on the square of floor that the camera had in view,
 for one crossing. Drops, and all that another sense found, stand.

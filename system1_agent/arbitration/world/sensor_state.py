@@ -51,7 +51,7 @@ class SensorState:
 
     @property
     def counts(self) -> bool:
-        """Whether it has any say in the driving."""
+        """Whether it can affect the driving."""
         return self.settings.authority is not Authority.ADVISE and self.sense is not Sense.LABEL
 
     def take(self, judgment: Judgment, tracker: PoseTracker) -> Judgment | None:

@@ -28,7 +28,7 @@ def fallback_verdict(case: Case) -> Verdict:
 
 
 def _table(case: Case) -> list[tuple[Skill, str]]:
-    # No manoeuvre mends a sensor, and a guessed label would fire a rule of the user's.
+    # No manoeuvre repairs a sensor, and a guessed label would fire a rule of the user's.
     if case.kind is CaseKind.SENSOR or not _SKILLS.issuperset(case.answers):
         return []
     freer, other = ("right", "left") if case.freer_side == "right" else ("left", "right")

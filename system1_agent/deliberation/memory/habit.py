@@ -13,7 +13,7 @@ _TROUBLES: dict[str, str] = {
     CaseKind.BLOCKED: "{sensor} calls the way blocked",
     CaseKind.IMPACT: "{sensor} has felt an obstacle",
     CaseKind.STUCK: "the robot is stuck",
-    CaseKind.STATE: "a state has outstayed its limit",
+    CaseKind.STATE: "a state has lasted beyond its time limit",
     CaseKind.RULE: "rule {rule} asks",
 }
 

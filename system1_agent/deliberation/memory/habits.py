@@ -44,7 +44,7 @@ class _Awaited:
     case: Case
     ground: Ground | None
     habit: Habit | None = None  # that answered it
-    released: Ground | None = None  # as it looked when the operator vouched for it
+    released: Ground | None = None  # as it looked when the operator released it
     judged: set[str] = field(default_factory=set)
 
 

@@ -1,4 +1,4 @@
-"""What the operator said for keeps, in SQLite."""
+"""What the operator asked the robot to remember, in SQLite."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""Where the operator's words arrive. It runs one errand at a time: a move, or a mission."""
+"""Where the operator's words arrive. It runs one task at a time: a move, or a mission."""
 
 from __future__ import annotations
 
@@ -48,7 +48,7 @@ class Dispatcher:
         self._means = means
         self._commands = commands
         self._client = client
-        self._errand: asyncio.Task[MissionResult] | None = None
+        self._task: asyncio.Task[MissionResult] | None = None
         self._mission: Mission | None = None
         self._asking: asyncio.Task[str] | None = None
         self._case: Case | None = None  # the latest
@@ -88,11 +88,11 @@ class Dispatcher:
             self._mission.context.events.append(f"{event.name}: {event.detail}")
 
     def take_order(self, order: Order) -> None:
-        """Someone else's order, such as a stop sent straight to the arbiter, ends the errand."""
+        """Someone else's order, such as a stop sent straight to the arbiter, ends the task."""
         if self._means.orders.is_mine(order) or order.move is Move.RESUME:
             return
-        if self._end_errand() and order.move is Move.STOP:
-            self._means.orders.send(Move.STOP)  # the errand's last order may have crossed it
+        if self._end_task() and order.move is Move.STOP:
+            self._means.orders.send(Move.STOP)  # the task's last order may have crossed it
 
     def background(self, case: Case) -> Background:
         robot = self._means.robot
@@ -177,9 +177,9 @@ class Dispatcher:
             raise InputError(f"{drive.amount:g} m is more than missions.max_distance, {most:g} m")
         if drive.move not in _AT_ONCE:
             return await self._run(self._carry_out(drive), None)
-        if drive.move is Move.RESUME and self._errand and not self._means.robot.is_stopped():
+        if drive.move is Move.RESUME and self._task and not self._means.robot.is_stopped():
             return MissionResult(MissionOutcome.DONE, "It is under way.")
-        self._end_errand()
+        self._end_task()
         return await self._carry_out(drive)
 
     async def _carry_out(self, drive: MotionCommand) -> MissionResult:
@@ -215,16 +215,16 @@ class Dispatcher:
     async def _run(
         self, work: Coroutine[Any, Any, MissionResult], mission: Mission | None
     ) -> MissionResult:
-        self._end_errand()
-        errand = self._errand = asyncio.create_task(work)
+        self._end_task()
+        task = self._task = asyncio.create_task(work)
         self._mission = mission
         try:
-            await asyncio.wait([errand])
+            await asyncio.wait([task])
         finally:
-            if self._errand is errand and self._end_errand():
+            if self._task is task and self._end_task():
                 self._means.orders.send(Move.STOP)
-        if not errand.cancelled():
-            return errand.result()
+        if not task.cancelled():
+            return task.result()
         reply = "another command took its place"
         return (
             mission.result(MissionOutcome.CANCELLED, reply)
@@ -232,10 +232,10 @@ class Dispatcher:
             else MissionResult(MissionOutcome.CANCELLED, reply)
         )
 
-    def _end_errand(self) -> bool:
+    def _end_task(self) -> bool:
         """Whether one was still running."""
-        errand, self._errand, self._mission = self._errand, None, None
-        return bool(errand and errand.cancel())
+        task, self._task, self._mission = self._task, None, None
+        return bool(task and task.cancel())
 
 
 def _question_about(summary: str, case: Case | None) -> Question:

@@ -39,7 +39,7 @@ class Planner:
         self.settings = settings
         self.queue = FairQueue()
         self.is_warm = False
-        self.outage = ""  # why the model is not there at all, and what mends it
+        self.outage = ""  # why the model is not there at all, and what fixes it
         self.warning = ""  # what went wrong with the last request
         self.answered = self.failed = 0
         self.durations: deque[float] = deque(maxlen=8)

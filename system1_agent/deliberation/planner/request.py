@@ -141,7 +141,7 @@ class Request:
 
 
 class PlannerError(Exception):
-    """No valid choice came. The message says why, and what mends it where that is known."""
+    """No valid choice came. The message says why, and what fixes it where that is known."""
 
 
 class PlannerBusyError(PlannerError):

@@ -102,10 +102,10 @@ class AgentNode(LifecycleNode):
         callback: Callable[[Any], object],
         qos: Any,
         *,
-        perishable: bool = False,
+        droppable: bool = False,
         together: bool = False,
     ) -> Any:
-        """A `perishable` message that has waited is dropped for a newer one. With `together`, the
+        """A `droppable` message that has waited is dropped for a newer one. With `together`, the
         callback is given a list of all that wait."""
 
         def take(messages: list[Any]) -> None:
@@ -117,9 +117,9 @@ class AgentNode(LifecycleNode):
             self.intake.put(inbox, message)
 
         profile = QoSProfile(depth=qos) if isinstance(qos, int) else copy(qos)
-        inbox = Inbox(topic, take, deque(maxlen=profile.depth), perishable, together)
+        inbox = Inbox(topic, take, deque(maxlen=profile.depth), droppable, together)
         # With one more than the inbox holds, the middleware never drops the only one unseen.
-        profile.depth += perishable
+        profile.depth += droppable
         return self.create_subscription(kind, topic, on_message, profile)
 
     def every(

@@ -14,7 +14,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-LONGEST_WAIT = 0.05  # s after which a perishable message gives way to a newer one
+LONGEST_WAIT = 0.05  # s after which a droppable message gives way to a newer one
 FREEZE, CATCHING_UP = 0.5, 0.25  # s without a turn, and s for the backlog to pass after that
 REPORT_PERIOD = 2.0  # s
 # A burst loses a message now and then on any machine.

@@ -80,7 +80,7 @@ class JudgeNode(AgentNode):
             on_message,
             qos,
             # A press is told only once, and on a shared topic the newest may be another ranger's.
-            perishable=judge.sense is not Sense.TOUCH
+            droppable=judge.sense is not Sense.TOUCH
             and not getattr(judge.settings, "frame_id", ""),
         )
         self._connections.append((sensor, subscription))

@@ -14,7 +14,7 @@ from ...vocabulary import InputError
 
 # The robot is guarded without these, so their failing to start ends nothing.
 DISPENSABLE = ("escalation", "planner")
-BAD_INPUT = 2  # the exit status of a node that starting again would not mend
+BAD_INPUT = 2  # the exit status of a node that starting again would not fix
 RESPAWN_DELAY = 0.5
 # Each process is one thread's work, and idle BLAS threads cost memory and start-up time.
 ENVIRONMENT = {"OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1"}

@@ -13,9 +13,14 @@ class BumperSettings(SensorSettings):
     noun = "bumper"
 
     field_of_view: float = setting(
-        2.0, "rad of the body that it covers, round the mount's yaw", above=0, most=math.tau
+        2.0,
+        "the angle of the body that it covers, round the mount's yaw, in rad",
+        above=0,
+        most=math.tau,
     )
-    on_change: bool = setting(False, "for a driver that publishes only changes: silence is normal")
+    on_change: bool = setting(
+        False, "true for a driver that publishes only changes, so that silence is no fault"
+    )
 
     @property
     def sense(self) -> Sense:

@@ -11,25 +11,34 @@ from ...vocabulary import InputError, Sense
 class CameraSettings(SensorSettings):
     noun = "camera"
 
-    model: str = setting("", "a model's folder, relative to the robot file; empty for the shipped")
+    model: str = setting(
+        "", "a model's folder, relative to the robot file; empty for the shipped model"
+    )
     allow_code: bool = setting(False, "whether a model's folder may run its `preprocess` Python")
     provider: str = setting("cpu", "ONNX Runtime's execution provider, such as cuda or tensorrt")
     compressed: bool | None = setting(
         None, "whether it sends CompressedImage; by default, if the topic ends in `/compressed`"
     )
-    field_of_view: float = setting(1.4, "rad, from left to right", above=0.1, most=3.0)
+    field_of_view: float = setting(
+        1.4, "the angle of view from left to right, in rad", above=0.1, most=3.0
+    )
     vertical_field_of_view: float | None = setting(
-        None, "rad; needed only where the driver squeezes the picture", above=0.1, most=3.0
+        None,
+        "the angle from top to bottom, in rad; needed only if the driver squeezes the picture",
+        above=0.1,
+        most=3.0,
     )
     lens: str = setting("pinhole", "fisheye if it bends lines", choices=("pinhole", "fisheye"))
-    sight: float = setting(1.2, "m of floor that it judges", least=0.3, most=10)
-    max_rate: float = setting(15.0, "frames judged a second, at most", above=0, most=120)
+    sight: float = setting(1.2, "how far ahead it judges the floor, in m", least=0.3, most=10)
+    max_rate: float = setting(
+        15.0, "the most frames that are judged in a second", above=0, most=120
+    )
     qos: str = setting(
         "auto",
         "the subscription's reliability; auto is best effort, and for raw frames also reliable",
         choices=("auto", "best_effort", "reliable"),
     )
-    hazards: bool = setting(True, "false for a camera whose labels only feed the user's rules")
+    hazards: bool = setting(True, "false for a camera whose labels only feed your own rules")
 
     def __post_init__(self) -> None:
         super().__post_init__()

@@ -12,7 +12,7 @@ class ExternalSettings(SensorSettings):
     sees_like_others = False
 
     topic: str = setting("system1/judgments", "where its judgments arrive")
-    hazards: bool = setting(True, "false for a judge whose labels only feed the user's rules")
+    hazards: bool = setting(True, "false for a judge whose labels only feed your own rules")
 
     @property
     def sense(self) -> Sense:

@@ -20,7 +20,9 @@ class FeatureSettings:
         "what the model gets of the values in the window; change is the last less the first",
         choices=("last", "mean", "std", "min", "max", "change"),
     )
-    window: float = setting(1.0, "s over which the statistic is taken", above=0, most=60)
+    window: float = setting(
+        1.0, "the time over which the statistic is taken, in s", above=0, most=60
+    )
 
     def __post_init__(self) -> None:
         if not _FIELD.fullmatch(self.field):
@@ -40,7 +42,7 @@ class FeaturesSettings(SensorSettings):
     features: Mapping[str, FeatureSettings] = setting(
         REQUIRED, "where each feature comes from, by its name in the model's manifest"
     )
-    max_rate: float = setting(20.0, "judgments a second, at most", above=0, most=200)
+    max_rate: float = setting(20.0, "the most judgments in a second", above=0, most=200)
 
     def __post_init__(self) -> None:
         if not self.features:

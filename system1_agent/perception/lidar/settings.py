@@ -19,7 +19,9 @@ class ScanSettings(SensorSettings):
         least=-math.tau,
         most=math.tau,
     )
-    mask_radius: float = setting(0.0, "m within which every return is the robot's own", least=0)
+    mask_radius: float = setting(
+        0.0, "the distance within which every return is from the robot itself, in m", least=0
+    )
 
     def __post_init__(self) -> None:
         super().__post_init__()

@@ -22,14 +22,18 @@ class RangeSettings(SensorSettings):
     has_false_echoes = True
 
     frame_id: str = setting("", "where several rangers share the topic, this one's `frame_id`")
-    min_range: float | None = setting(None, "m, in place of the driver's", least=0, most=100)
-    max_range: float | None = setting(None, "m, in place of the driver's", above=0, most=1000)
-    field_of_view: float | None = setting(
-        None, "rad, in place of the driver's", above=0, most=math.pi
+    min_range: float | None = setting(
+        None, "the least range in m, in place of the driver's", least=0, most=100
     )
-    zero_means_clear: bool = setting(False, "for a driver that sends zero in open space")
+    max_range: float | None = setting(
+        None, "the greatest range in m, in place of the driver's", above=0, most=1000
+    )
+    field_of_view: float | None = setting(
+        None, "the cone's width in rad, in place of the driver's", above=0, most=math.pi
+    )
+    zero_means_clear: bool = setting(False, "true for a driver that sends zero in open space")
     drop_depth: float = setting(
-        0.04, "m by which the floor must fall to be a drop, when pointed down", above=0, most=1
+        0.04, "for a cliff sensor, how far the floor must fall to be a drop, in m", above=0, most=1
     )
 
     def __post_init__(self) -> None:

@@ -163,7 +163,7 @@ def _absolute(topic: str) -> str:
 def _one_line(error: Exception) -> str:
     text = " ".join(str(error).split())[:200] or type(error).__name__
     if "end magic" in text:
-        return "it was cut off before its end; `mcap recover` mends that"
+        return "it was cut off before its end; `mcap recover` repairs that"
     return text
 
 

@@ -22,7 +22,7 @@ def open_drive(
 ) -> Recording:
     """A trace as it was recorded, or a bag as the agent with these settings would have met it.
 
-    Without `judges_frames` a bag's frames are handed over unseen, and its cameras have no say.
+    Without `judges_frames` a bag's frames are handed over unseen, and its cameras are ignored.
     """
     path = Path(path).expanduser()
     if run := find_run(path):

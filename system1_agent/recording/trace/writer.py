@@ -1,7 +1,7 @@
 """Writes the trace: every input to the arbiter and all that came of it, as JSON Lines.
 
 Each part starts with a header that holds the settings and the arbiter's state, and every other line
-is one step of the arbiter, or marks a gap. docs/trace.md has the format.
+is one step of the arbiter, or marks a gap. docs/reference/trace.md has the format.
 """
 
 from __future__ import annotations

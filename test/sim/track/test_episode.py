@@ -5,8 +5,8 @@ import pytest
 from PIL import Image
 from support.track import robot, run_episode
 
+from benchmarks._episode_report import write_debrief
 from system1_agent.sim.track import load_scenario, track_names
-from system1_agent.sim.track.episode_report import write_debrief
 from system1_agent.vocabulary import Action, Decision, Mode, Step, Velocity
 
 PAIRS = [

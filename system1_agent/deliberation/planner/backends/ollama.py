@@ -34,8 +34,8 @@ class OllamaModel(LanguageModel):
         super().__init__(settings)
         if not hasattr(ollama.AsyncClient, "__aenter__"):
             raise ImportError(name="ollama 0.6.2 or later")
-        mend = f"install Ollama, then run: ollama serve & ollama pull {settings.model}"
-        self._server = ModelServer(settings, mend)
+        remedy = f"install Ollama, then run: ollama serve & ollama pull {settings.model}"
+        self._server = ModelServer(settings, remedy)
         self._facts = _Facts()
 
     async def complete(self, prompt: Prompt) -> Reply:

@@ -6,9 +6,9 @@ from pathlib import Path
 
 from PIL import Image, ImageDraw
 
-from ...vocabulary import Finding, Judgment, Velocity
-from ..top_view import INK, PAPER, TopView, as_image, font
-from .episode import Episode
+from system1_agent.sim.top_view import INK, PAPER, TopView, as_image, font
+from system1_agent.sim.track.episode import Episode
+from system1_agent.vocabulary import Finding, Judgment, Velocity
 
 SIZE = (640, 480)
 
