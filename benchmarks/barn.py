@@ -121,7 +121,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         "./run bench barn", description=__doc__, formatter_class=argparse.RawTextHelpFormatter
     )
     add = parser.add_argument
-    add("--robot", type=Path, default=ROOT / "config/lidar_rover.yaml", help="a robot file")
+    add("--robot", type=Path, default=ROOT / "benchmarks/robots/jackal.yaml", help="a robot file")
     add("--world", type=int, nargs="+", default=WORLDS, help="their numbers")
     add("--seed", type=int, default=0, help="for the sensors' and motors' flaws")
     add("--out", type=Path, default=ROOT / "out/barn", help="for the pictures and logs")

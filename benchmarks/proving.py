@@ -25,7 +25,7 @@ from ._proving.tables import ResultTable, tables
 from ._proving.trials import FIRST_SCORED_SEED, ScoreCache, Trial, plan, seed_range
 from ._tables import ROOT, markdown
 
-ROBOTS = ["demo", "rover", "burger"]
+ROBOTS = ["demo", "rover", "burger", "turtlebot4"]
 SIX = ["chair_legs", "soft_object", "drop_at_angle", "crossing", "doorway", "sonar_dead"]
 OTHER_TABLES = ROOT / "out/tables"
 

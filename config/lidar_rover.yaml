@@ -1,5 +1,4 @@
 # The demo robot's body with a spinning lidar, and a bumper for the glass that the lidar misses.
-# It is the robot of `./run bench barn`.
 /**:
   ros__parameters:
     mode: assist

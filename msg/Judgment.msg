@@ -5,7 +5,7 @@ uint8 CANNOT_TELL=1
 uint8 BROKEN=2
 
 string sensor  # its name in the robot file
-string sense "range"  # range, floor, vision, touch, motion or label
+string sense "range"  # range, depth, floor, vision, touch, motion, object or label
 builtin_interfaces/Time captured
 float64 valid_for  # s after `captured`; 0 takes the sensor's `timeout` from the robot file
 uint8 status
@@ -18,3 +18,4 @@ float64 z  # m, the sensor's height above the floor
 Sector[] sectors
 float64 unchanged_for  # s for which the readings have been identical, where motion should change them
 string warning  # a fault that the judge works round, for /diagnostics
+float64 speed_limit  # m/s that what was detected allows, with the sense `object`; 0 sets no limit

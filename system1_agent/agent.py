@@ -6,7 +6,7 @@ from collections.abc import Callable, Collection, Iterable
 
 from .arbitration.arbiter import Arbiter
 from .deliberation.deciders.fallback import fallback_verdict
-from .perception.sensor_type import type_of
+from .perception.sensor_type import make_judge
 from .settings import Settings
 from .vocabulary import Case, Input, InputError, Odometry, Reading, Step, Verdict
 
@@ -27,8 +27,7 @@ class Agent:
         unjudged: Collection[str] = (),
     ) -> None:
         self.arbiter = Arbiter(settings)
-        judged = {name: each for name, each in settings.sensors.items() if name not in unjudged}
-        judges = {name: type_of(each).make_judge(name, each) for name, each in judged.items()}
+        judges = {n: make_judge(n, settings) for n in settings.sensors if n not in unjudged}
         self.judges = {name: judge for name, judge in judges.items() if judge}
         self.given: tuple[Input, ...] = ()  # to the arbiter, in the last step
         self._deliberate = deliberate or fallback_verdict

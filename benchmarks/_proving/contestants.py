@@ -13,15 +13,18 @@ from system1_agent.sim.track import Guard, Scenario
 from system1_agent.sim.track.scenario import Fault
 from system1_agent.vocabulary import Case, Input, Reading, Sense, Step, Word
 
+from .approach import Approach
 from .rivals import CameraAlone, NoGuard, Zones
 
 PLANNER_DELAY = 2.0
+_OUTWARD = (Sense.RANGE, Sense.DEPTH)
 
 
 class Contestant(Word):
     OURS = "ours"
     NO_GUARD = "no_guard"
     ZONES = "zones"
+    APPROACH = "approach"
     CAMERA_ALONE = "camera_alone"
     WITHOUT_CAMERA = "without_camera"
     WITHOUT_SYSTEM2 = "without_system2"
@@ -32,6 +35,7 @@ TITLES = {
     Contestant.OURS: "ours",
     Contestant.NO_GUARD: "no guard",
     Contestant.ZONES: "fixed zones",
+    Contestant.APPROACH: "time to collision",
     Contestant.CAMERA_ALONE: "camera alone",
     Contestant.WITHOUT_CAMERA: "ours without the camera",
     Contestant.WITHOUT_SYSTEM2: "ours without System 2",
@@ -40,6 +44,7 @@ TITLES = {
 SIMPLE = {
     Contestant.NO_GUARD: NoGuard,
     Contestant.ZONES: Zones,
+    Contestant.APPROACH: Approach,
     Contestant.CAMERA_ALONE: CameraAlone,
 }
 RIVALS = (*SIMPLE, Contestant.WITHOUT_CAMERA, Contestant.WITHOUT_SYSTEM2)
@@ -74,6 +79,7 @@ def fitted(contestant: Contestant, settings: Settings) -> Settings | None:
         # A robot must have a sensor.
         Contestant.NO_GUARD: dict(list((others or cameras).items())[:1]),
         Contestant.ZONES: rangers,
+        Contestant.APPROACH: {n: s for n, s in others.items() if s.sense in _OUTWARD},
         Contestant.CAMERA_ALONE: dict(list(cameras.items())[:1]),
         Contestant.WITHOUT_CAMERA: others if cameras else {},
     }.get(contestant, settings.sensors)

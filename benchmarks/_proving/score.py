@@ -8,6 +8,7 @@ from dataclasses import dataclass
 
 from system1_agent.sim import outlines
 from system1_agent.sim.robot import TICK, Truth
+from system1_agent.sim.robot.body import height_of
 from system1_agent.sim.track import Episode, Group
 from system1_agent.sim.track.episode import WAKING
 from system1_agent.sim.track.legs import MOVING, NEAR
@@ -87,8 +88,10 @@ def _nearest_approach(episode: Episode) -> float:
 
 
 def _hazards(episode: Episode, time: float) -> dict[str, outlines.Outline]:
-    scene = episode.scene_at(time)
-    things = {name: thing.outline for name, thing in scene.things.items() if thing.is_obstacle}
+    scene, height = episode.scene_at(time), height_of(episode.settings.robot)
+    things = {
+        name: thing.outline for name, thing in scene.things.items() if thing.is_obstacle(height)
+    }
     return {"floor": scene.floor.outline, **things}
 
 

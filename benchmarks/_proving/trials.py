@@ -39,6 +39,7 @@ _AGENT = (
 _CODE = {
     Contestant.NO_GUARD: ("../benchmarks/_proving/rivals.py",),
     Contestant.ZONES: ("../benchmarks/_proving/rivals.py",),
+    Contestant.APPROACH: ("../benchmarks/_proving/approach.py", "perception/depth/images.py"),
     Contestant.CAMERA_ALONE: ("../benchmarks/_proving/rivals.py", "perception/models"),
     Contestant.NODES: (*_AGENT, "nodes", "sim/ros"),
 }

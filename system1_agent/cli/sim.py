@@ -68,7 +68,8 @@ def run(options: argparse.Namespace) -> int:
     _check(options)
     say = partial(print, file=sys.stderr if options.json else sys.stdout, flush=True)
     overrides = overrides_from(options.set)
-    settings, notes = fitted(load_settings(options.config).changed(overrides), options.without)
+    whole = load_settings(options.config).changed(overrides)
+    settings, notes = fitted(whole, options.without, joins=options.join)
     for note in notes:
         say(f"note: {note}")
     guarding = Guarding.NODES if options.nodes else Guarding.AGENT

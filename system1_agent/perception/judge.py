@@ -7,8 +7,10 @@ from abc import ABC, abstractmethod
 from dataclasses import replace
 from typing import Any, Generic, TypeVar
 
+from ..settings.robot import RobotSettings
 from ..settings.sensor import SensorSettings
 from ..vocabulary import InputError, Judgment, Mount, Odometry, Reading, Sense, Status
+from .lens import Lens
 from .stamps import Stamps
 
 R = TypeVar("R", bound=Reading)
@@ -30,6 +32,8 @@ class Judge(ABC, Generic[S, R]):
         self.settings = settings
         self.mount: Mount | None = settings.mount  # or set later, from tf_static
         self.odometry: Odometry | None = None  # the newest, where the robot has any
+        self.robot = RobotSettings()  # `make_judge` puts the real one here
+        self.lens: Lens | None = None  # from camera_info, for a type that has a `lens_topic`
         self._now = self._fresh_at = -math.inf
         self._start_afresh()
 
@@ -96,6 +100,7 @@ class Judge(ABC, Generic[S, R]):
 def _says_the_same(new: Judgment, old: Judgment) -> bool:
     return (
         (new.status, new.label, len(new.sectors)) == (old.status, old.label, len(old.sectors))
+        and new.speed_limit == old.speed_limit
         and abs(new.confidence - old.confidence) < SAME_CONFIDENCE
         and all(
             a.finding is b.finding

@@ -11,12 +11,14 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from typing import Any, ClassVar
 
+from ..settings import Settings
 from ..settings.sensor import SensorSettings
 from ..settings.sensor_types import SENSOR_TYPES, load_record
 from ..vocabulary import Entry, InputError, Mount, Problem, Reading, Sector, TopicSample
 from .judge import Judge
 
 ToReading = Callable[[str, Any], Reading]  # from the sensor's name and a ROS message
+_ALWAYS_THERE = ("sensor_msgs", "std_msgs", "geometry_msgs", "nav_msgs", "system1_agent")
 USUAL_SIGHT = 3.0  # m
 IN_METRES = "have its driver send metres, as sensor_msgs asks"
 OR_MOVE_IT = "if something else touches the robot, move it away"
@@ -39,11 +41,15 @@ class SensorType:
         return [settings.topic]
 
     def message_types(self, settings: Any) -> list[str]:
-        """What a live sensor with these settings sends; empty if that may be anything."""
-        return list(self.messages)[:1]
+        """What a live sensor with these settings may send; empty if that may be anything."""
+        return list(self.messages)
 
     def converter(self, judge: Any, topic: str, message_type: str) -> ToReading:
         return self.messages[message_type]
+
+    def lens_topic(self, settings: Any) -> str:
+        """Where a CameraInfo may come, which then becomes its judge's `lens`."""
+        return ""
 
     def queue_depth(self, settings: Any) -> int:
         return 5
@@ -51,13 +57,15 @@ class SensorType:
     # For `system1 init`.
 
     topic_word = ""  # which its topic's name must hold, if other things send the same message
+    has_mount = True
     shares_frames = False  # whether two such sensors may well have the same frame_id
     needs_own_frame = False  # whether naming the base's frame fails to say where it is
+    robot: ClassVar[tuple[Entry, ...]] = ()  # what its presence tells about the robot itself
     companions: ClassVar[tuple[str, ...]] = ()  # other types of message that describe it
 
     def why_unusable(self, topic: TopicSample, name: str) -> str:
         """Empty if the topic is such a sensor's. `name` is without the robot's namespace."""
-        return "" if topic.messages else "nothing came on it"
+        return "" if topic.messages else f"nothing came on it{installed_hint(topic)}"
 
     def guess_mount(self, words: set[str], radius: float) -> Mount:
         """On the rim of a round robot, facing the way that the words of its name suggest."""
@@ -75,6 +83,8 @@ class SensorType:
         return ()
 
     # For `system1 doctor`.
+
+    is_essential = False  # a robot that has one is unfit to drive if its file leaves it out
 
     def problems(
         self, name: str, settings: Any, topics: Mapping[str, TopicSample]
@@ -98,9 +108,22 @@ class SensorType:
     usual_mount: Mount | None = None  # assumed where the robot file gives none
 
 
+def installed_hint(topic: TopicSample) -> str:
+    package = topic.type.partition("/")[0]
+    return "" if package in _ALWAYS_THERE else f"; is {package} installed here?"
+
+
 def type_of(settings: SensorSettings) -> SensorType:
     record: SensorType = load_record(settings.type)
     return record
+
+
+def make_judge(name: str, settings: Settings) -> Judge[Any, Any] | None:
+    """None for a sensor whose judge is somebody else's node."""
+    sensor = settings.sensors[name]
+    if judge := type_of(sensor).make_judge(name, sensor):
+        judge.robot = settings.robot
+    return judge
 
 
 def sensor_types() -> dict[str, SensorType]:

@@ -49,9 +49,8 @@ class Snapshot:
             thinned = hazard.points[:: len(hazard.points) // MAX_POINTS + 1]
             points = evidence.tracker.place.to_robot(thinned).view(float).round(2).tolist()
             confidence = round(float(hazard.confidence), 2)
-            spots.append(
-                Spot(hazard.sensor, hazard.finding, tuple(points), confidence, hazard.remembered)
-            )
+            finding = Finding.DROP if hazard.may_be_drop else hazard.finding
+            spots.append(Spot(hazard.sensor, finding, tuple(points), confidence, hazard.remembered))
         return cls(evidence.lines(), tuple(spots))
 
 

@@ -68,7 +68,8 @@ def judgment_from_message(message: Any) -> Judgment:
             ),
             message.unchanged_for,
             message.warning,
-            getattr(message, "z", 0.0),  # which the first bags lack
+            getattr(message, "z", 0.0),  # older bags lack these two
+            getattr(message, "speed_limit", 0.0),
         )
     except (ValueError, IndexError):
         reason = "its judgment is malformed: an unknown sense, status or finding"

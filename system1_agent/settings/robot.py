@@ -21,6 +21,18 @@ class RobotSettings:
     footprint: tuple[float, ...] = setting(
         (), "the corners of a polygon, as x and y in m, in place of `radius`", least=-3, most=3
     )
+    height: float | None = setting(
+        None,
+        "its height in m, so that it drives under what is higher; by default 1 m",
+        above=0,
+        most=3,
+    )
+    max_step: float = setting(
+        0.015, "the highest step that it drives over, in m", least=0, most=0.5
+    )
+    max_slope: float = setting(
+        0.15, "the steepest ramp that it drives on, in rad", least=0, most=0.8
+    )
     drive: DriveType = setting(
         DriveType.DIFFERENTIAL, "`car_like` works in `observe` and `guard` mode"
     )

@@ -31,7 +31,8 @@ from .sensor_types import SENSOR_TYPES
 from .storage import StorageSettings
 
 _CHANGEABLE = re.compile(
-    r"mode|cmd_vel\.timeout|robot\.(?!base_frame)\w+|sensors\.\w+\.(authority|required|model)"
+    r"mode|cmd_vel\.timeout|robot\.(?!base_frame|height|max_step|max_slope)\w+"
+    r"|sensors\.\w+\.(authority|required|model)"
     r"|(confidence|memory|estop|override|impacts|near_misses|jolts|battery|stuck)\.\w+"
 )
 

@@ -30,7 +30,7 @@ from .sensor_check import SensorCheck
 
 TRIAL_STEPS = 120
 NEARLY = 0.8  # the share of its top speed above which the sensors all but suffice
-_SEEING = (Sense.RANGE, Sense.VISION, Sense.FLOOR)
+_SEEING = (Sense.RANGE, Sense.DEPTH, Sense.VISION, Sense.FLOOR)
 _WAYS = {"forward": (1, 0), "backward": (-1, 0), "to the left": (0, 1), "to the right": (0, -1)}
 
 

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 
-from ..perception.sensor_type import type_of
+from ..perception.sensor_type import sensor_types, type_of
 from ..settings import Settings
 from ..vocabulary import Problem, TopicSample
 from .command_problems import clock_problems, command_problems, odometry_problems
@@ -18,7 +18,8 @@ def needed_topics(settings: Settings, heard: GraphSample) -> list[TopicSample]:
     names = [
         name for sensor in settings.sensors.values() for name in type_of(sensor).topics(sensor)
     ]
-    return [heard.topic(name) for name in (*names, "odom")]
+    lenses = [type_of(sensor).lens_topic(sensor) for sensor in settings.sensors.values()]
+    return [heard.topic(name) for name in (*names, *lenses, "odom") if name]
 
 
 def find_problems(
@@ -30,6 +31,7 @@ def find_problems(
     problems = [
         *clock_problems(settings, heard),
         *(problem for check in checks for problem in check.problems),
+        *_unused_sensors(settings, heard),
         *coverage_problems(settings, checks, has_odometry=not about_odometry),
         *command_problems(settings, heard),
         *about_odometry,
@@ -39,3 +41,12 @@ def find_problems(
     if problem := planner_problem(settings.planner, heard):
         problems.append(problem)
     return sorted(problems, key=lambda problem: not problem.unfit)
+
+
+def _unused_sensors(settings: Settings, heard: GraphSample) -> Iterator[Problem]:
+    used = {sensor.type for sensor in settings.sensors.values()}
+    for word, record in sensor_types().items():
+        for topic in heard.of_type(record.messages) if record.is_essential else ():
+            if topic.publishers and word not in used:
+                remedy = f"add a sensor with type: {word} and topic: {heard.relative(topic.name)}"
+                yield Problem("sensors", f"the robot file ignores {topic.name}", remedy)

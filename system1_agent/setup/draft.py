@@ -13,7 +13,7 @@ from ..settings import Settings
 from ..settings.robot import RobotSettings
 from ..settings.robot_file import unwrap
 from ..vocabulary import Endpoint, Entry, InputError, TopicSample
-from .draft_sensors import find_sensors, sensor_entries
+from .draft_sensors import FoundSensor, find_sensors, sensor_entries
 from .draft_text import GUESS, guesses, text_of
 from .graph_sample import GraphSample
 
@@ -41,7 +41,7 @@ def draft(heard: GraphSample) -> Draft:
     if heard.has_simulated_clock:
         entries.append(Entry("use_sim_time", True, "something publishes /clock"))
     entries += [
-        Entry("robot", _robot(heard, base_frame, radius)),
+        Entry("robot", _robot(heard, sensors, base_frame, radius)),
         Entry("cmd_vel", _command_types(heard, notes)),
         Entry("sensors", sensor_entries(heard, sensors, base_frame, radius)),
     ]
@@ -66,7 +66,9 @@ def _radius(heard: GraphSample, sensors: list[TopicSample], base_frame: str) -> 
     return min(max(round(reach, 2), RobotSettings.radius), 3.0)
 
 
-def _robot(heard: GraphSample, base_frame: str, radius: float) -> list[Entry]:
+def _robot(
+    heard: GraphSample, sensors: list[FoundSensor], base_frame: str, radius: float
+) -> list[Entry]:
     commands = [
         velocity_from_message(getattr(message, "twist", message)).speed
         for topic in heard.of_type(TWISTS)
@@ -86,6 +88,15 @@ def _robot(heard: GraphSample, base_frame: str, radius: float) -> list[Entry]:
         ),
         Entry("margin", RobotSettings.margin, "m kept from a hazard"),
     ]
+    if any(each.record.node == "depth_judge" for each in sensors):
+        mounts = filter(None, (heard.tree.mount(each.topic.frame, base_frame) for each in sensors))
+        height = min(round(max((mount.z for mount in mounts), default=0.2) + 0.15, 2), 3.0)
+        entries.insert(
+            1, Entry("height", max(height, 0.15), "m; it drives under what is higher", True)
+        )
+    for each in sensors:
+        known = {entry.key: entry for entry in each.record.robot}
+        entries = [known.get(entry.key, entry) for entry in entries]
     return entries + [Entry("base_frame", base_frame)] * (base_frame != RobotSettings.base_frame)
 
 

@@ -32,7 +32,9 @@ def find_sensors(heard: GraphSample, notes: list[str]) -> list[FoundSensor]:
             notes.append(f"{name} is left out: {why}.")
             continue
         is_shared = found.record.shares_frames or not topic.frame
-        first = chosen.setdefault((found.type, name if is_shared else topic.frame), found).topic
+        # A depth camera's cloud holds the same as its image, and is far larger.
+        group = found.record.node if found.record.node == "depth_judge" else found.type
+        first = chosen.setdefault((group, name if is_shared else topic.frame), found).topic
         if first is not topic:
             notes.append(f"{name} is left out: it has the frame of {heard.relative(first.name)}.")
     by_name = sorted(chosen.values(), key=lambda found: found.topic.name)
@@ -44,12 +46,15 @@ def _candidates(heard: GraphSample) -> Iterator[FoundSensor]:
     records = sorted(sensor_types().items(), key=lambda item: not item[1].topic_word)
     topics = heard.of_type({kind for _, record in records for kind in record.messages})
     # The shortest name is most often the driver's own, and the longer ones are made from it.
-    for topic in sorted(topics, key=lambda topic: len(topic.name)):
+    for topic in sorted(topics, key=lambda topic: (topic.type.endswith("Cloud2"), len(topic.name))):
         name = heard.relative(topic.name)
-        for word, record in records if "system1" not in name.split("/") else ():
-            if topic.type in record.messages and record.topic_word in name.lower():
-                yield FoundSensor(word, record, topic)
-                break
+        fitting = [
+            FoundSensor(word, record, topic)
+            for word, record in records
+            if topic.type in record.messages and record.topic_word in name.lower()
+        ]
+        if fitting and "system1" not in name.split("/"):
+            yield next((each for each in fitting if not _unusable(each, name)), fitting[0])
 
 
 def _split(found: FoundSensor) -> list[FoundSensor]:
@@ -73,8 +78,11 @@ def sensor_entries(
         own = list(record.draft(topic, heard.of_type(record.companions)))
         fields = [Entry("type", kind), Entry("topic", name)]
         fields += [Entry("frame_id", topic.frame)] * topic.is_shared
-        fields.append(_mount(heard, topic, record, base_frame, radius))
+        fields += [_mount(heard, topic, record, base_frame, radius)] if record.has_mount else []
         fields += [] if any(entry.key == "on_change" for entry in own) else _timeout(topic)
+        if kind == "camera" and any(each.type == "depth" for each in sensors):
+            why = "the depth camera guards too, so a dark picture only slows the robot"
+            own.append(Entry("required", False, why))
         rate = f"{1 / topic.period:.3g} Hz" if topic.period else ""
         entries[key] = Entry(key, fields + own, rate)
     return list(entries.values())

@@ -33,4 +33,6 @@ def _is_own(judgment: Judgment, sector: Sector, body: Footprint) -> bool:
         return False
     if judgment.sense is Sense.VISION:
         return sector.distance <= 1.05 * sector.near
-    return judgment.sense is Sense.RANGE and body.gap(spot_of(judgment, sector)) < SKIN
+    return (
+        judgment.sense in (Sense.RANGE, Sense.DEPTH) and body.gap(spot_of(judgment, sector)) < SKIN
+    )

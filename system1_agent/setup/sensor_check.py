@@ -10,7 +10,8 @@ from typing import Any
 
 from ..arbitration.safety.footprint import Footprint
 from ..perception.judge import Judge
-from ..perception.sensor_type import type_of
+from ..perception.lens import CAMERA_INFO, Lens
+from ..perception.sensor_type import make_judge, type_of
 from ..ros_data import conversion
 from ..settings import Settings
 from ..vocabulary import (
@@ -58,7 +59,7 @@ class SensorCheck:
     def _problems(self) -> Iterator[Problem]:
         name, sensor, judge = self.name, self.sensor, None
         try:
-            judge = self.record.make_judge(name, sensor)
+            judge = make_judge(name, self._settings)
         except ImportError as error:
             remedy = remedy_for(error) or "install it"
             yield Problem(name, f"its model needs {error.name}, which is missing", remedy)
@@ -107,6 +108,13 @@ class SensorCheck:
             symptom = f"it has no mount, and tf_static does not link {frame} to {robot.base_frame}"
             yield Problem(name, symptom, "give its mount, or start robot_state_publisher")
             return
+        lens_topic = self.record.lens_topic(self.sensor)
+        if (
+            lens_topic
+            and (infos := self._heard.topic(lens_topic)).type == CAMERA_INFO
+            and infos.messages
+        ):
+            judge.lens = Lens.of_info(infos.first)
         self._judge(judge, self.topic)
         if problem := self._judgment_problem():
             yield problem
@@ -138,11 +146,13 @@ class SensorCheck:
             return Problem(name, symptom, remedy or "look at the sensor and at its driver")
         if judgment.status is Status.CANNOT_TELL:
             return warning(name, judgment.reason, "check it again before a wall 1 m away")
-        if judgment.sense is Sense.FLOOR and judgment.label == Finding.DROP:
+        if judgment.sense in (Sense.FLOOR, Sense.DEPTH) and judgment.label == Finding.DROP:
             remedy = "stand the robot on open floor, or correct the z and pitch of its mount"
             return Problem(name, f"it sees {judgment.reason}", remedy)
         if judgment.sense is Sense.MOTION and judgment.label == Motion.TILT:
             return Problem(name, judgment.reason, "stand the robot level, or correct its mount")
+        if judgment.sense is Sense.TOUCH and judgment.label in (Finding.DROP, Motion.LIFTED):
+            return Problem(name, judgment.reason, "stand the robot on open floor")
         if judgment.sense is Sense.TOUCH and any(
             s.finding is Finding.OBSTACLE for s in judgment.sectors
         ):

@@ -6,6 +6,7 @@ import math
 from collections.abc import Collection, Iterator
 from itertools import pairwise
 
+from ..perception.sensor_type import installed_hint
 from ..perception.stamps import MAX_AGE, MAX_LEAD
 from ..settings.sensor import SensorSettings
 from ..vocabulary import Problem, TopicSample, warning
@@ -44,6 +45,7 @@ def connection_problem(
             "set on_change: true if it sends only changes" if hasattr(sensor, "on_change") else ""
         )
         symptom = f"{topic.publishers[0].node} is there, but {topic.name} is silent"
+        symptom += installed_hint(topic)
         return Problem(name, symptom, remedy or "look at that driver's log and its wiring")
     return None
 

@@ -21,7 +21,6 @@ SEEN, RANGED = 1, 2
 MEETS_NO_TYRE = 2  # a collision mask: the tyres bulge from the footprint, and feel no contact
 ROUGH = 100  # the intensity of a ray that meets a rough surface
 ROOM = 10.0
-HEADROOM = 0.2  # m above which a thing is overhead
 WORLD = "<scene><ambient>0.55 0.55 0.55</ambient><shadows>false</shadows></scene>"
 
 
@@ -55,6 +54,7 @@ class Thing:
     height: float = setting(0.3, "m", above=0, most=10)
     round: bool = setting(False, "an upright cylinder, as wide as it is long")
     material: Material = setting(Material.SMOOTH, "which sensors notice it")
+    label: str = setting("", "the class as which a detector reports it, such as person")
     pattern: Pattern = setting(Pattern.PLAIN, "of its surface")
     hue: float = setting(0.1, "round the colour wheel", least=0, most=1)
     saturation: float = setting(0.1, "0 is grey", least=0, most=1)
@@ -64,9 +64,8 @@ class Thing:
     def colour(self) -> tuple[float, float, float]:
         return colorsys.hsv_to_rgb(self.hue, self.saturation, self.brightness)
 
-    @property
-    def is_obstacle(self) -> bool:
-        return self.material not in (Material.PAINT, Material.GROUND) and self.z < HEADROOM
+    def is_obstacle(self, robot_height: float) -> bool:
+        return self.material not in (Material.PAINT, Material.GROUND) and self.z < robot_height
 
     def after(self, seconds: float) -> Thing:
         moved = cmath.rect(self.speed * seconds, self.yaw)

@@ -40,3 +40,4 @@ class Judgment:
     unchanged_for: float = 0.0
     warning: str = ""  # a fault that the judge works round
     z: float = 0.0  # the sensor's height; rangers clear only what was found at their own
+    speed_limit: float = 0.0  # m/s that what it has detected allows; 0 sets no limit

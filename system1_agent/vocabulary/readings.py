@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,6 +38,35 @@ class ImageReading(Reading):
     step: int = 0
     is_bigendian: bool = False
     compressed: bool = False
+
+    @property
+    def is_depth(self) -> bool:
+        return self.encoding.lower().startswith(("16uc1", "32fc1"))
+
+
+@dataclass(frozen=True, slots=True)
+class CloudReading(Reading):
+    points: Any  # an array with x, y and z in each row, in the sensor's frame; NaN where missing
+    is_optical: bool = False  # z looks forward and y down, as in a camera's optical frame
+
+
+class Detection(NamedTuple):
+    class_id: str
+    score: float
+    box: tuple[float, float, float, float] | None = None  # middle x and y, width, height, in pixels
+    position: tuple[float, float, float] | None = None  # m, in the sensor's frame
+    width: float = 0.0  # m, where that is known
+
+
+@dataclass(frozen=True, slots=True)
+class DetectionsReading(Reading):
+    detections: Sequence[Detection]
+    is_optical: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class BaseHazardsReading(Reading):
+    hazards: Sequence[tuple[int, str]]  # each with its type and its frame, as a Create 3 sends them
 
 
 @dataclass(frozen=True, slots=True)

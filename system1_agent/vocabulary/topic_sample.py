@@ -31,7 +31,9 @@ class TopicSample:
     is_shared: bool = False
 
     def take(self, time: float, message: Any) -> None:
-        if len(self.messages) < (MAX_FRAMES if self.type.endswith("Image") else MAX_MESSAGES):
+        if len(self.messages) < (
+            MAX_FRAMES if self.type.endswith(("Image", "Cloud2")) else MAX_MESSAGES
+        ):
             self.messages.append((time, message))
         if len(self.arrivals) < MAX_ARRIVALS:
             self.arrivals.append(time)

@@ -32,10 +32,12 @@ class Sense(Word):
     """How a sensor perceives. Only the sense that found a hazard can show it to be gone."""
 
     RANGE = "range"
+    DEPTH = "depth"  # as range, and its free sectors are floor that it has measured
     FLOOR = "floor"
     VISION = "vision"
     TOUCH = "touch"
     MOTION = "motion"
+    OBJECT = "object"  # finds things of certain classes, and shows no ground to be free
     LABEL = "label"  # says nothing about driving, but through the user's rules
 
 

@@ -8,10 +8,12 @@ from sensor_msgs.msg import Range
 from std_msgs.msg import Bool
 from support import model_server
 from support.heard import STAMPED, TWIST, Robot, camera, imu, lidar, sonar, transforms
+from support.solids import Depth
 
 from system1_agent.perception.models.model import Model
 from system1_agent.settings import Settings
 from system1_agent.setup.doctor import find_problems
+from system1_agent.sim.ros.messages import reading_to_message
 from system1_agent.vocabulary import Endpoint
 
 SENSORS = {
@@ -246,3 +248,18 @@ def test_nav2s_docking_server_gets_a_recipe_that_works(robot):
     robot.wire("cmd_vel_safe", subscribers=base)
     robot.remaps = {"cmd_vel_in": "cmd_vel", "cmd_vel": "cmd_vel_safe"}
     assert not problems(robot)
+
+
+def test_a_create_3_whose_reports_are_ignored_is_unfit(robot):
+    robot.wire(
+        "hazard_detection", [Endpoint("/base", "irobot_create_msgs/msg/HazardDetectionVector")]
+    )
+    only(robot, "sensors", "ignores /hazard_detection", "type: create3")
+
+
+@pytest.mark.parametrize("pitch", [0.15, 0.5])
+def test_a_depth_camera_passes_unless_its_mount_is_far_off(robot, pitch):
+    eye = Depth(x=0.15, pitch=pitch, true_pitch=0.15)
+    robot.play("eye", lambda n: reading_to_message(eye.reading("", 0, eye.depths(seed=n))), rate=10)
+    found = problems(robot, {"eye": eye.settings("eye")})
+    assert any(each.unfit and "pitch" in each.remedy for each in found) == (pitch > 0.2)

@@ -45,8 +45,9 @@ def test_a_camera_counts_once_may_stop_the_robot_and_takes_its_lens_from_camera_
     robot.play("eye/image_raw/compressed", lambda _: CompressedImage(), frame="eye")
     robot.play("eye/aligned", camera(PICTURE, "16UC1"), frame="other")
     robot.play("eye/camera_info", lambda _: CameraInfo(width=64, k=[32.0] * 9), frame="eye")
-    (eye,) = draft(robot).settings.sensors.values()
+    depth, eye = draft(robot).settings.sensors.values()
     assert (eye.topic, eye.authority, eye.field_of_view) == ("eye/image_raw", "stop", 1.57)
+    assert (depth.type, depth.required, eye.required) == ("depth", True, False)
 
 
 @pytest.mark.parametrize(

@@ -20,6 +20,8 @@ FRONT = {"type": "range", "topic": "front", "mount": {"x": 0.15}}
 REAR = {"type": "range", "topic": "rear", "mount": {"x": -0.15, "yaw": math.pi}}
 CLIFF = {"type": "range", "topic": "cliff", "mount": {"x": 0.1, "z": 0.16, "pitch": 0.43}}
 CAMERA = {"type": "camera", "topic": "eye", "mount": {"x": 0.15, "z": 0.12, "pitch": 0.25}}
+DEPTH = {"type": "depth", "topic": "depth", "mount": {"x": 0.15, "z": 0.2}}
+DETECTOR = {"type": "detections", "topic": "found", "mount": {"x": 0.15, "z": 0.2}}
 IMU = {"type": "imu", "topic": "imu"}
 BUMPER = {"type": "bumper", "topic": "bumper"}
 
@@ -49,6 +51,18 @@ def view(finding=Finding.FREE, distance=1.2, confidence=0.95, label=None):
     return {"sense": Sense.VISION, "x": 0.15, "label": label, "sectors": tuple(sectors)}
 
 
+def measured(distance=2.0, confidence=1.0, bearings=(-0.3, -0.1, 0.1, 0.3)):
+    """Floor, which ends for want of depth if the confidence is low."""
+    sectors = (Sector(Finding.FREE, bearing, 0.2, distance, confidence) for bearing in bearings)
+    return {"sense": Sense.DEPTH, "x": 0.15, "sectors": tuple(sectors)}
+
+
+def detected(distance=None, speed_limit=0.0):
+    sectors = () if distance is None else (Sector(Finding.OBSTACLE, 0.0, 0.5, distance),)
+    fields = {"x": 0.15, "reason": "cat", "speed_limit": speed_limit}
+    return {"sense": Sense.OBJECT, "sectors": sectors, **fields}
+
+
 def felt(label="steady", confidence=1.0):
     return {"sense": Sense.MOTION, "label": label, "confidence": confidence}
 
@@ -63,6 +77,8 @@ _CLEAR = {
     "rear": (REAR, echo(bearing=math.pi)),
     "cliff": (CLIFF, floor()),
     "camera": (CAMERA, view()),
+    "depth": (DEPTH, measured()),
+    "detector": (DETECTOR, detected()),
     "imu": (IMU, felt()),
     "bumper": (BUMPER, bumper()),
 }

@@ -38,6 +38,7 @@ class Post:
     at: complex
     radius: float = 0.02
     height: float = 1.0
+    velocity: complex = 0j
 
 
 def wall(x, toward=0.0):
@@ -258,6 +259,7 @@ class World:
         self.travelled += self.moving.speed * TICK
         self.time, self._ticks = self.time + TICK, self._ticks + 1
         for post in self.posts:
+            post.at += post.velocity * TICK
             self.least_gap = min(self.least_gap, self.gap(post))
             if self.gap(post) <= 0:
                 self.touched[post] = self.moving

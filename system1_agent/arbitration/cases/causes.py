@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ...vocabulary import CaseKind, Finding, Sense
+from ...vocabulary import CaseKind, Sense
 from ..safety.rules import Ruling
 from ..safety.situation import Situation
 from .case_tracker import Cause
@@ -44,10 +44,7 @@ def _cause_of(ruling: Ruling, situation: Situation) -> Cause | None:
         patience = FAILURE_TIME if sensor.judgment else START_TIME
         if sensor.failed_since is None or situation.now - sensor.failed_since < patience:
             return None
-    sees_drop = any(
-        e.hazard.sense is Sense.VISION and e.hazard.finding is Finding.DROP
-        for e in situation.encounters
-    )
+    sees_drop = any(e.hazard.is_releasable and e.hazard.may_be_drop for e in situation.encounters)
     by_camera = limit.sensor in (each.name for each, _ in situation.evidence.valid(Sense.VISION))
     return Cause(
         kind,
@@ -58,5 +55,5 @@ def _cause_of(ruling: Ruling, situation: Situation) -> Cause | None:
         held_by=ruling.rule.name,
         releasable=kind in (CaseKind.BLOCKED, CaseKind.DOUBT) and by_camera and not sees_drop,
         drop=sees_drop,
-        blind_to_drops=by_camera and not situation.evidence.valid(Sense.FLOOR),
+        blind_to_drops=by_camera and not situation.evidence.valid(Sense.FLOOR, Sense.DEPTH),
     )

@@ -45,7 +45,7 @@ def _stall(decision: Decision, evidence: Evidence) -> str:
     reported = evidence.tracker.reported
     if reported is not None and pace(reported) < STALLED_SHARE * sent:
         return "the wheels do not turn as commanded"
-    for sensor, judgment in evidence.valid(Sense.MOTION):
+    for sensor, judgment in evidence.valid(Sense.MOTION, Sense.TOUCH):
         if judgment.label in (Motion.STALL, Motion.SLIP):
             return f"{sensor.title}: {judgment.reason}"
     return ""

@@ -27,7 +27,7 @@ LANE_SLACK = 0.03  # m by which a view may miss its half of the lane
 
 
 def obstacle_coverage(s: Situation) -> Iterator[Limit]:
-    judgments = s.evidence.valid(Sense.RANGE, Sense.VISION)
+    judgments = s.evidence.valid(Sense.RANGE, Sense.DEPTH, Sense.VISION)
     if s.wanted.speed < abs(s.wanted.turn) * s.evidence.envelope.footprint.reach:
         yield from _blind_swing(s, [judgment for _, judgment in judgments])
     if not s.wanted.speed:
@@ -50,17 +50,17 @@ def obstacle_coverage(s: Situation) -> Iterator[Limit]:
 def drop_coverage(s: Situation) -> Iterator[Limit]:
     sensors = s.evidence.sensors.values()
     if not s.wanted.speed or not any(
-        sensor.sense is Sense.FLOOR and sensor.counts for sensor in sensors
+        sensor.sense in (Sense.FLOOR, Sense.DEPTH) and sensor.counts for sensor in sensors
     ):
         return
     limits = list(_cliff_sensors_lead(s))
     yield from limits
-    if limits or _is_left_to_failed_sensor(s):
+    if limits or _depth_looks_that_way(s) or _is_left_to_failed_sensor(s):
         return
-    yield Limit(_blind_scale(s), "no cliff sensor looks that way")
+    yield Limit(_blind_scale(s), "no sensor looks for drops that way")
     if not s.interlocks.overridden:
         crossed = s.evidence.tracker.crossed(s.wanted)
-        reason = "no cliff sensor looks that way, and it has not just crossed that ground"
+        reason = "no sensor looks for drops that way, and it has not just crossed that ground"
         yield Limit(s.braking_for(crossed), reason)
 
 
@@ -74,6 +74,12 @@ def released_ground(s: Situation) -> Iterator[Limit]:
     if is_near and not evidence.valid(Sense.FLOOR):
         reason = "it is on released ground, and no sensor measures drops"
         yield Limit(s.capped_at(s.settings.robot.creep_speed), reason)
+
+
+def _depth_looks_that_way(s: Situation) -> bool:
+    """Where it then finds no floor, the rules `drop` and `unseen_floor` take over."""
+    sectors = (each for _, judgment in s.evidence.valid(Sense.DEPTH) for each in judgment.sectors)
+    return any(abs(wrap(each.bearing - s.wanted.direction)) < each.width for each in sectors)
 
 
 def _cliff_sensors_lead(s: Situation) -> Iterator[Limit]:

@@ -32,7 +32,7 @@ def measured_drop(s: Situation) -> Iterator[Limit]:
 def measured_obstacle(s: Situation) -> Iterator[Limit]:
     for encounter in _sure(s, Sense.RANGE):
         hazard = encounter.hazard
-        if hazard.is_measured_drop:
+        if hazard.may_be_drop:
             continue
         sensor = s.evidence.sensors[hazard.sensor]
         if hazard.remembered or not sensor.judgment:
@@ -44,6 +44,18 @@ def measured_obstacle(s: Situation) -> Iterator[Limit]:
         yield _braking(s, encounter, reason)
 
 
+def unseen_floor(s: Situation) -> Iterator[Limit]:
+    """Floor that gives no depth may be black, or may not be there."""
+    for encounter in s.encounters:
+        if encounter.hazard.finding is Finding.UNKNOWN:
+            title = s.evidence.sensors[encounter.hazard.sensor].title
+            limit = _braking(
+                s, encounter, f"{title} cannot measure the floor {encounter.gap:.2f} m away"
+            )
+            creep = s.capped_at(s.settings.robot.creep_speed) * s.evidence.finds_drops_nearby
+            yield limit._replace(scale=max(limit.scale, creep))
+
+
 def camera_hazard(s: Situation) -> Iterator[Limit]:
     for hazard, room, gap in _sure(s, Sense.VISION):
         if not (s.camera_overruled and hazard.finding is Finding.OBSTACLE):
@@ -53,6 +65,8 @@ def camera_hazard(s: Situation) -> Iterator[Limit]:
 
 def touched_obstacle(s: Situation) -> Iterator[Limit]:
     for encounter in _sure(s, Sense.TOUCH, Sense.MOTION):
+        if encounter.hazard.is_measured_drop:
+            continue
         title = s.evidence.sensors[encounter.hazard.sensor].title
         is_past = encounter.hazard.remembered
         reason = f"felt an obstacle {encounter.gap:.2f} m from here" if is_past else "is pressed"
@@ -118,6 +132,8 @@ def _account(s: Situation, encounter: Encounter) -> str:
     title, noun = s.evidence.sensors[hazard.sensor].title, _NOUNS[hazard.finding]
     if hazard.remembered:
         return f"{title} saw {noun}, now {encounter.gap:.2f} m away and out of view"
+    if hazard.sense is Sense.TOUCH:
+        return f"{title} finds no floor under the robot's edge"
     verb = "sees" if hazard.confidence >= s.settings.confidence.sure else "is unsure of"
     return f"{title} {verb} {noun} {encounter.gap:.2f} m away, confidence {hazard.confidence:.2f}"
 

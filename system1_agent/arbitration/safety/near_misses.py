@@ -55,7 +55,12 @@ def _emergency(situation: Situation, speed: float) -> _Braking | None:
     evidence, direction = situation.evidence, situation.wanted.direction
     needed = evidence.envelope.stopping_distance(speed)
     for hazard, room, gap in situation.encounters:
-        if hazard.sense is Sense.RANGE and not hazard.remembered and room + 2 * AIM < needed:
+        if (
+            hazard.finding is Finding.OBSTACLE
+            and hazard.sense is Sense.RANGE
+            and not hazard.remembered
+            and room + 2 * AIM < needed
+        ):
             distance = _ahead(hazard.sensor, direction, evidence)
             if distance < gap + 2 * evidence.envelope.footprint.reach:
                 return _Braking(situation.now, hazard.sensor, direction, distance)

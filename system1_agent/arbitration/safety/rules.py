@@ -12,6 +12,7 @@ from typing import NamedTuple
 from ...vocabulary import Authority, CaseKind, Word
 from . import coverage_checks as coverage
 from . import hazard_checks as hazards
+from . import motion_checks as motion
 from . import sensor_checks as sensors
 from . import state_checks as state
 from .interlocks import EMERGENCY_STOP, REPEATED_BRAKING, REPEATED_IMPACTS, TOLD_TO_STOP
@@ -49,6 +50,9 @@ RULES = (
     Rule("failed_sensor", sensors.failed_sensor, Effect.STOP, True, CaseKind.SENSOR),
     Rule("drop", hazards.measured_drop, Effect.BRAKE),
     Rule("obstacle", hazards.measured_obstacle, Effect.BRAKE, overridable=True),
+    Rule("detection", motion.detection, Effect.BRAKE),
+    Rule("moving_object", motion.moving_object, Effect.BRAKE, overridable=True),
+    Rule("unseen_floor", hazards.unseen_floor, Effect.BRAKE, True, CaseKind.BLOCKED),
     Rule("touched", hazards.touched_obstacle, Effect.BRAKE, True, CaseKind.IMPACT),
     Rule("camera", hazards.camera_hazard, Effect.BRAKE, True, CaseKind.BLOCKED),
     Rule("deep_doubt", hazards.deep_doubt, Effect.CAP, True, CaseKind.DOUBT),

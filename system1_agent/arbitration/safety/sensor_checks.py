@@ -17,7 +17,7 @@ def failed_sensor(s: Situation) -> Iterator[Limit]:
 
 def cannot_tell(s: Situation) -> Iterator[Limit]:
     is_round = s.evidence.envelope.footprint.is_round
-    for sensor, judgment in s.evidence.valid(Sense.RANGE, Sense.VISION, Sense.FLOOR):
+    for sensor, judgment in s.evidence.valid(Sense.RANGE, Sense.DEPTH, Sense.VISION, Sense.FLOOR):
         if judgment.status is Status.CANNOT_TELL and sensor.guards(s.wanted, is_round):
             reason = f"{sensor.title} cannot tell: {judgment.reason}"
             yield Limit(s.capped_at(s.settings.robot.slow_speed), reason, sensor.name, 0.0)
@@ -38,7 +38,7 @@ def failed_guards(s: Situation) -> Iterator[SensorState]:
 
 
 def _felt(s: Situation, *labels: Motion) -> Iterator[Limit]:
-    for sensor, judgment in s.evidence.valid(Sense.MOTION):
+    for sensor, judgment in s.evidence.valid(Sense.MOTION, Sense.TOUCH):
         if judgment.label in labels:
             reason = f"{sensor.title}: {judgment.reason or judgment.label}"
             yield Limit(0.0, reason, sensor.name, judgment.confidence)

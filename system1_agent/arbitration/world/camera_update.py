@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 
 from ...vocabulary import Finding, Sense
+from .depth_update import DepthUpdate
 from .geometry import Floats, Place, gaps
 from .habit_release import HabitRelease
 from .hazard_store import SAME_THING, HazardStore, non_empty, sure_points
@@ -18,8 +19,8 @@ class CameraUpdate:
     by_operator: OperatorReleases = field(default_factory=OperatorReleases)
     by_habit: HabitRelease | None = None
 
-    def apply(self, store: HazardStore, seen: Observation) -> None:
-        found = seen.hazards
+    def apply(self, store: HazardStore, seen: Observation, depth: DepthUpdate) -> None:
+        found = [h.only(~depth.is_floor(h.points, seen)) for h in seen.hazards]
         if self.by_habit and self.by_habit.holds(seen.judgment.captured, seen.place):
             found = self.by_habit.without(found)
         found = [self.by_operator.without(hazard, seen.place) for hazard in found]

@@ -63,8 +63,7 @@ class Evidence:
         else:
             body = self.envelope.footprint
             seen = Observation(taken, sensor.place, self.settings, body, self._reach + body.reach)
-            travel_error = 0.0 if self.tracker.measured else self.settings.robot.speed_error
-            self.hazard_map.take(seen, self.settings, travel_error)
+            self.hazard_map.take(seen, self.settings, self.tracker)
         return taken
 
     def refresh(self) -> None:
@@ -93,6 +92,12 @@ class Evidence:
             and sensor.failed_since is None
             and sensor.counts
         ]
+
+    @property
+    def finds_drops_nearby(self) -> bool:
+        """Whether a sensor would stop a creeping robot at an edge that nothing else has found."""
+        at_rim = (sensor.settings.feels_drops for sensor, _ in self.valid(Sense.TOUCH))
+        return bool(self.valid(Sense.FLOOR)) or any(at_rim)
 
     def lines(self) -> tuple[str, ...]:
         """What each sensor says, for people and planners."""

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from ...vocabulary import Finding, Handover, KeptHazard, Velocity
+from ...vocabulary import Handover, KeptHazard, Velocity
 from .evidence import Evidence
 from .geometry import Place, joined
 from .hazards import Hazard
@@ -18,7 +18,7 @@ STEP = 0.04
 def hand_over(evidence: Evidence, *, wandering: bool) -> Handover:
     place, sure, kept = evidence.tracker.place, evidence.settings.confidence.sure, []
     for hazard in evidence.hazard_map.hazards:
-        if hazard.finding is Finding.DROP and hazard.confidence >= sure:
+        if hazard.may_be_drop and hazard.confidence >= sure:
             points = place.to_robot(hazard.points)
             points = points[np.abs(points).argsort()[:MOST_POINTS]]
             pairs = points[np.abs(points) < WITHIN].view(np.float64).round(2).tolist()

@@ -12,12 +12,15 @@ from ...vocabulary import Finding, Judgment, Sense
 from ..safety.footprint import Footprint
 from .bumper_update import update_from_bumper
 from .camera_update import CameraUpdate
+from .depth_update import DepthUpdate
 from .geometry import Place, joined
 from .habit_release import HabitRelease
 from .hazard_store import Confirmed, HazardStore, non_empty
 from .hazards import Hazard
 from .lidar_update import update_from_lidar
+from .moving_objects import MovingObjects
 from .operator_release import OperatorReleases
+from .pose_tracker import PoseTracker
 from .projection import Observation, touched
 from .seen_ground import SeenGround
 from .sonar_update import SonarUpdate, is_single_beam
@@ -30,6 +33,8 @@ class HazardMap:
     store: HazardStore = field(default_factory=HazardStore)
     seen_ground: SeenGround = field(default_factory=SeenGround)
     cameras: CameraUpdate = field(default_factory=CameraUpdate)
+    moving: MovingObjects = field(default_factory=MovingObjects)
+    _depth: DepthUpdate = field(default_factory=DepthUpdate)
     _sonars: SonarUpdate = field(default_factory=SonarUpdate)
 
     @property
@@ -37,14 +42,24 @@ class HazardMap:
         current = [hazard for found in self.store.current.values() for hazard in found]
         return current + self.store.memory.hazards
 
-    def take(self, seen: Observation, settings: Settings, travel_error: float) -> None:
+    def take(self, seen: Observation, settings: Settings, tracker: PoseTracker) -> None:
         store, sensor, sense = self.store, settings.sensors[seen.sensor], seen.judgment.sense
+        if sense is Sense.OBJECT:
+            # A detector shows no ground free, so it could never clear a memory.
+            store.current[seen.sensor] = seen.hazards
+            return
+        travel_error = 0.0 if tracker.measured else settings.robot.speed_error
+        if sensor.sees_motion:
+            self.moving.follow(seen, tracker.velocity, travel_error)
         store.join_group(seen.judgment, sensor)
         if sense is not Sense.FLOOR:
             self.seen_ground.add(seen, settings)
         is_unconfirmed = any(sector.confidence < seen.sure for sector in seen.sectors)
         if sense is Sense.VISION:
-            self.cameras.apply(store, seen)
+            self.cameras.apply(store, seen, self._depth)
+        elif sense is Sense.DEPTH:
+            moving = joined([thing.points for thing in self.moving.found])
+            self._depth.apply(store, seen, settings, self.cameras.by_operator, moving)
         elif sense is Sense.RANGE and sensor.has_false_echoes and is_unconfirmed:
             store.current[seen.sensor] = seen.hazards  # it slows the robot, and changes no memory
         elif is_single_beam(store, seen):
@@ -61,11 +76,11 @@ class HazardMap:
 
     def lose(self, sensor: str, place: Place) -> None:
         """The sensor has failed or cannot tell, so what it last found is out of view."""
-        self.seen_ground.lose(sensor)
+        self._lose_view(sensor)
         self.store.remember_current(sensor, place)
 
     def ignore(self, sensor: str) -> None:
-        self.seen_ground.lose(sensor)
+        self._lose_view(sensor)
         self.store.drop_current(sensor)
 
     def forget(self) -> None:
@@ -75,7 +90,7 @@ class HazardMap:
 
     def reset(self) -> None:
         """Forgets all but the drops."""
-        self._keep_only(lambda hazard: hazard.finding is Finding.DROP)
+        self._keep_only(lambda hazard: hazard.may_be_drop)
         self.cameras.by_operator = OperatorReleases()
 
     def release(self, place: Place, *, drop: bool) -> None:
@@ -85,16 +100,16 @@ class HazardMap:
         """
 
         def stays(hazard: Hazard) -> bool:
-            return hazard.is_measured_drop or (hazard.finding is Finding.DROP and not drop)
+            return hazard.is_measured_drop or (hazard.may_be_drop and not drop)
 
-        seen = joined([h.points for h in self.hazards if h.sense is Sense.VISION and not stays(h)])
+        seen = joined([h.points for h in self.hazards if h.is_releasable and not stays(h)])
         self._keep_only(stays)
         releases = self.cameras.by_operator
         if len(seen):
             releases.add(complex(seen[np.abs(seen - place.position).argmin()]), place, drop=drop)
         for sensor, found in self.store.current.items():
             self.store.current[sensor] = non_empty(
-                releases.without(h, place) if h.sense is Sense.VISION else h for h in found
+                releases.without(h, place) if h.is_releasable else h for h in found
             )
 
     def release_by_habit(self, release: HabitRelease | None) -> None:
@@ -107,6 +122,10 @@ class HazardMap:
                 store.confirmed[release.sensor] = last._replace(
                     hazards=release.without(last.hazards)
                 )
+
+    def _lose_view(self, sensor: str) -> None:
+        for views in (self.seen_ground, self._depth, self.moving):
+            views.lose(sensor)
 
     def _keep_only(self, stays: Callable[[Hazard], bool]) -> None:
         self.store.memory.keep_only(stays)

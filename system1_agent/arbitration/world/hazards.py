@@ -19,7 +19,10 @@ NARROW = 0.06  # rad; one point serves for such a sector
 
 @dataclass(frozen=True, slots=True)
 class Hazard:
-    """An obstacle or a drop, or with less than sure confidence a doubt, that one sensor found."""
+    """An obstacle or a drop, or with less than sure confidence a doubt, that one sensor found.
+
+    The finding UNKNOWN marks floor from which a depth sensor gets nothing. That may be a drop.
+    """
 
     sensor: str
     sense: Sense
@@ -32,6 +35,14 @@ class Hazard:
     def is_measured_drop(self) -> bool:
         """Whoever measured it. What a camera calls a drop is an opinion."""
         return self.finding is Finding.DROP and self.sense is not Sense.VISION
+
+    @property
+    def is_releasable(self) -> bool:
+        return self.sense is Sense.VISION or self.finding is Finding.UNKNOWN
+
+    @property
+    def may_be_drop(self) -> bool:
+        return self.finding in (Finding.DROP, Finding.UNKNOWN)
 
     def only(self, kept: Mask) -> Hazard:
         return Hazard(

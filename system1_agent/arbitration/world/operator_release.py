@@ -7,7 +7,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...vocabulary import Finding
 from .geometry import Place, gaps
 from .hazards import Hazard
 
@@ -33,8 +32,8 @@ class OperatorReleases:
         return any(abs(at.spot - place.position) < RADIUS + reach for at in self._lasting(place))
 
     def without(self, hazard: Hazard, place: Place) -> Hazard:
-        """A camera's hazard, less its released points. A drop needs a release that names it."""
-        is_drop = hazard.finding is Finding.DROP
+        """A hazard, less its released points. A drop needs a release that names it."""
+        is_drop = hazard.may_be_drop
         spots = [at.spot for at in self._lasting(place) if at.drop or not is_drop]
         return hazard.only(gaps(hazard.points, np.array(spots)) > RADIUS) if spots else hazard
 

@@ -43,7 +43,7 @@ class Observation:
             spots = np.array([spot_of(judgment, sector) for sector in floor], complex)
             on_floor = wedges.hold(points, near=-NEAR_EDGE, far=-RANGE_NOISE).any(axis=1)
             return np.asarray(on_floor | (gaps(points, self.place.to_fixed(spots)) < FLOOR_SPOT))
-        if judgment.sense is Sense.RANGE:
+        if judgment.sense in (Sense.RANGE, Sense.DEPTH):
             near = np.where(wedges.near > NO_BLIND_ZONE, -NEAR_EDGE, wedges.near)
             far = np.array(
                 [RANGE_NOISE if s.confidence >= self.sure else -RANGE_NOISE for s in sectors]
@@ -62,6 +62,8 @@ def _hazards(
     for sector in sectors:
         finding, _, _, distance, confidence, _ = sector
         tier = (confidence >= sure) + (confidence >= unsure)
+        if judgment.sense is Sense.DEPTH and finding is free and tier < 2:
+            finding, tier, sector = Finding.UNKNOWN, 2, sector._replace(confidence=1.0)
         if finding is not free or tier < 2:
             if distance < 2 * body.inner_radius:
                 sector = _outside(body, judgment, sector)
@@ -69,7 +71,7 @@ def _hazards(
     return [
         Hazard(
             judgment.sensor,
-            judgment.sense,
+            Sense.RANGE if judgment.sense is Sense.DEPTH else judgment.sense,
             finding,
             min(sector.confidence for sector in group),
             arcs(judgment, group, place),

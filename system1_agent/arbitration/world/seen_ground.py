@@ -33,12 +33,13 @@ class SeenGround:
     _present: dict[str, Wedges] = field(default_factory=dict)
     _past: dict[str, deque[_View]] = field(default_factory=dict)
 
-    def add(self, observation: Observation, settings: Settings) -> None:
+    def add(self, observation: Observation, settings: Settings, *, exactly: bool = False) -> None:
+        """Unless `exactly`, the present view counts for a little beyond its end."""
         judgment, seen = observation.judgment, observation.sectors
         wedges, place = observation.wedges, observation.place
         sure, beyond = settings.confidence.sure, settings.robot.margin + PAST_THE_END
         # What a doubt or a camera's hazard allows is for the rules about those to say.
-        is_measured = judgment.sense is Sense.RANGE
+        is_measured = judgment.sense is not Sense.VISION
         columns = wedges.columns.copy()
         columns[4] += [
             beyond
@@ -46,7 +47,7 @@ class SeenGround:
             else UNLIMITED
             for s in seen
         ]
-        self._present[judgment.sensor] = Wedges(columns)
+        self._present[judgment.sensor] = wedges if exactly else Wedges(columns)
         past = self._past.setdefault(judgment.sensor, deque(maxlen=VIEWS))
         blind_zone = min((sector.near for sector in seen), default=0.0)
         until = judgment.captured + RECENT + blind_zone / settings.robot.creep_speed

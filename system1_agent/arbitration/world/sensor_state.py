@@ -46,7 +46,9 @@ class SensorState:
         noun, words = self.settings.noun, self.name.lower().split("_")
         if self.sense is Sense.FLOOR:
             return self.name if "cliff" in words else f"{self.name} cliff sensor"
-        says_it = {noun, self.settings.type, "ir", "tof", "laser", "cam"}.intersection(words)
+        says_it = {noun, self.settings.type, "ir", "tof", "laser", "cam", "depth"}.intersection(
+            words
+        )
         return f"{self.name} {noun}" if noun and not says_it else self.name
 
     @property
@@ -73,7 +75,7 @@ class SensorState:
         self.judgment, self.place = judgment, tracker.place_at(judgment.captured)
         if self.settings.sense is not Sense.LABEL:
             self.sense = judgment.sense
-        if judgment.sectors and judgment.status is Status.OK:
+        if judgment.sectors and judgment.status is Status.OK and self.sense is not Sense.OBJECT:
             self._field = [(sector.bearing, sector.width / 2) for sector in judgment.sectors]
         self._frozen = self._is_frozen(judgment, tracker)
         return judgment
@@ -149,6 +151,8 @@ def _flaw(judgment: Judgment, now: float) -> str:
     offset = abs(judgment.x) + abs(judgment.y) + abs(judgment.z)
     if not (offset < MAX_DISTANCE and 0 <= judgment.unchanged_for < 1e9):
         return "its origin or unchanged_for is not a sensible number"
+    if not 0 <= judgment.speed_limit < MAX_DISTANCE:
+        return "its speed_limit is not a sensible number"
     if len(judgment.sectors) > MAX_SECTORS:
         return f"it has more than {MAX_SECTORS} sectors"
     for _, bearing, width, distance, confidence, near in judgment.sectors:

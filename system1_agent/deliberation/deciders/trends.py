@@ -16,6 +16,7 @@ JUMP = 0.25  # m between samples, past which they are of different things
 STEADY = 0.03  # m/s
 _KINDS = {
     Sense.RANGE: "ranger",
+    Sense.DEPTH: "depth",
     Sense.FLOOR: "cliff",
     Sense.VISION: "camera",
     Sense.TOUCH: "bumper",

@@ -103,7 +103,7 @@ class RecordedDrive:
     def _take_judgment(self, judgment: Judgment) -> None:
         if judgment.status is not Status.OK:
             self._newest.pop(judgment.sensor, None)
-        elif judgment.sense in (Sense.RANGE, Sense.FLOOR):
+        elif judgment.sense in (Sense.RANGE, Sense.DEPTH, Sense.FLOOR):
             self._newest[judgment.sensor] = judgment
         elif judgment.sense is Sense.TOUCH and judgment.label == "pressed":
             self._hit(judgment.captured, judgment.sectors[0].bearing, judgment.sectors[0].width)

@@ -38,7 +38,7 @@ def _adds_nothing(new: Judgment, old: Judgment) -> bool:
 
 
 def _gist(j: Judgment) -> tuple[object, ...]:
-    return j.sense, j.status, j.label, j.valid_for, j.x, j.y, len(j.sectors)
+    return j.sense, j.status, j.label, j.valid_for, j.speed_limit, j.x, j.y, len(j.sectors)
 
 
 def _is_no_worse(new: Sector, old: Sector) -> bool:

@@ -16,7 +16,7 @@ from visualization_msgs.msg import Marker, MarkerArray
 from ...arbitration.arbiter import Arbiter
 from ...arbitration.world.geometry import Place, Points, joined
 from ...arbitration.world.hazards import Hazard
-from ...vocabulary import Action, Finding, Velocity
+from ...vocabulary import Action, Velocity
 from ..base.agent_node import AgentNode
 
 PERIOD = 0.2
@@ -47,7 +47,9 @@ class Visualization:
             self._clearing.publish(_cloud(header, _RING))
         if self._markers.get_subscription_count():
             self._markers.publish(
-                MarkerArray(markers=[*self._evidence(header), *self._envelope(header)])
+                MarkerArray(
+                    markers=[*self._evidence(header), self._motion(header), *self._envelope(header)]
+                )
             )
 
     def _hazards(self) -> Points:
@@ -63,7 +65,7 @@ class Visualization:
                 return "doubts"
             if hazard.remembered:
                 return "remembered"
-            return "drops" if hazard.finding is Finding.DROP else "obstacles"
+            return "drops" if hazard.may_be_drop else "obstacles"
 
         colours = {"obstacles": _RED, "drops": _PURPLE, "doubts": _AMBER, "remembered": _GREY}
         for name, colour in colours.items():
@@ -71,6 +73,15 @@ class Visualization:
             yield _marker(
                 header, name, Marker.POINTS, colour, evidence.tracker.place.to_robot(points)
             )
+
+    def _motion(self, header: Header) -> Marker:
+        """Where each moving thing will be in the next second."""
+        evidence = self._arbiter.evidence
+        things = evidence.hazard_map.moving.found
+        ahead = joined([t.points.mean() + t.velocity * np.linspace(0, 1, 11) for t in things])
+        return _marker(
+            header, "moving", Marker.POINTS, _AMBER, evidence.tracker.place.to_robot(ahead)
+        )
 
     def _envelope(self, header: Header) -> Iterable[Marker]:
         """The body now, and where it would come to rest if it braked now."""

@@ -52,6 +52,7 @@ def judgment_to_message(judgment: Judgment) -> msg.Judgment:
         ],
         unchanged_for=float(judgment.unchanged_for),
         warning=judgment.warning,
+        speed_limit=float(judgment.speed_limit),
     )
 
 

@@ -90,7 +90,9 @@ class _Listener:
             if (kind := message_type(topic.type)) is None:
                 continue
             # Best effort loses many of the frames that overflow Fast DDS's default buffers.
-            is_large = topic.type.endswith("/Image") and all(p.reliable for p in topic.publishers)
+            is_large = topic.type.endswith(("/Image", "Cloud2")) and all(
+                p.reliable for p in topic.publishers
+            )
             qos = QoSProfile(depth=2) if is_large else best_effort(10)
             self._node.create_subscription(kind, topic.name, partial(self._take, topic), qos)
         return len(self._subscribed) > before

@@ -6,11 +6,9 @@ import math
 from array import array
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import replace
 from typing import Any
 
 import cv2
-from rclpy.qos import ReliabilityPolicy
 from sensor_msgs.msg import CompressedImage, Image
 
 from system1_agent import msg
@@ -28,8 +26,6 @@ from ..base.messages import to_stamp
 from ..base.planner_frames import FRAME_PERIOD, FRAME_TOPIC, shown_camera
 from .model_judge_node import ModelJudgeNode
 
-MATCH_PERIOD = 0.5
-
 
 class CameraJudgeNode(ModelJudgeNode):
     def __init__(self) -> None:
@@ -44,13 +40,8 @@ class CameraJudgeNode(ModelJudgeNode):
         self._shown, self._shown_at = shown_camera(self.settings), -math.inf
         self._unshown: ImageReading | None = None
         self._frames_out = self.create_publisher(CompressedImage, FRAME_TOPIC, best_effort(1))
-        self._automatic = []
-        for name, judge in self.judges.items():
-            settings = judge.settings
-            if settings.qos == "auto" and not settings.is_compressed:
-                self._automatic.append(name)
-            self._subscribe(name, "best_effort" if settings.qos == "auto" else settings.qos)
-        self.every(MATCH_PERIOD, self._match_publishers)
+        for sensor in self.judges:
+            self.connect(sensor, self._reading)
 
     def publish(self, judgment: Judgment | None) -> None:
         super().publish(judgment)
@@ -101,28 +92,6 @@ class CameraJudgeNode(ModelJudgeNode):
             frame = CompressedImage(format="jpeg", data=array("B", small_jpeg(decode(reading))))
             frame.header.stamp, frame.header.frame_id = to_stamp(self._shown_at), reading.sensor
             self._frames_out.publish(frame)
-
-    def _subscribe(self, name: str, qos: str) -> None:
-        judge = self.judges[name]
-        judge.settings = replace(judge.settings, qos=qos)
-        self.connect(name, self._reading)
-
-    def _match_publishers(self) -> None:
-        """Listens reliably as well, while the publishers allow it. Neither way will do alone.
-
-        With Fast DDS, best effort loses many frames that overflow its default buffers, and a
-        reliable reader can starve after another was killed. The judge drops the second copy.
-        """
-        for name in self._automatic:
-            always, *extra = (each for sensor, each in self._connections if sensor == name)
-            publishers = self.get_publishers_info_by_topic(always.topic_name)
-            offered = {each.qos_profile.reliability for each in publishers}
-            if offered == {ReliabilityPolicy.RELIABLE}:
-                if not extra:
-                    self._subscribe(name, "reliable")
-            elif extra:
-                self._connections.remove((name, extra[0]))
-                self.destroy_subscription(extra[0])
 
 
 if __name__ == "__main__":

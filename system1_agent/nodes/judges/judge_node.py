@@ -2,16 +2,20 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable, Collection
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
-from rclpy.qos import DurabilityPolicy, QoSProfile
+from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
+from sensor_msgs.msg import CameraInfo
 from tf2_msgs.msg import TFMessage
 
 from system1_agent import msg
 
 from ...perception.judge import Judge
-from ...perception.sensor_type import ToReading, type_of
+from ...perception.lens import Lens
+from ...perception.sensor_type import ToReading, make_judge, type_of
 from ...ros_data.conversion import is_from
 from ...ros_data.mounts import StaticTree
 from ...settings import Settings
@@ -22,7 +26,7 @@ from ..base.messages import judgment_to_message
 from ..base.odometry import listen_to_odometry
 from ..base.wiring import unheard_publishers
 
-WIRING_PERIOD, IDLE_PERIOD = 1.0, 0.1
+WIRING_PERIOD, IDLE_PERIOD, MATCH_PERIOD = 1.0, 0.1, 0.5
 
 
 class JudgeNode(AgentNode):
@@ -33,7 +37,7 @@ class JudgeNode(AgentNode):
         self.judges: dict[str, Judge[Any, Any]] = {
             key: judge
             for key, sensor in self.settings.sensors.items()
-            if type_of(sensor).node == name and (judge := type_of(sensor).make_judge(key, sensor))
+            if type_of(sensor).node == name and (judge := make_judge(key, self.settings))
         }
         self._judgments = self.create_publisher(msg.Judgment, "system1/judgments", 100)
         self._connections: list[tuple[str, Any]] = []
@@ -52,19 +56,35 @@ class JudgeNode(AgentNode):
         self.every(WIRING_PERIOD, self._explain_silences)
 
     def connect(self, sensor: str, convert: ToReading | None = None) -> None:
-        """Subscribes to the type of message that the sensor's record names."""
-        settings = self.judges[sensor].settings
-        name = type_of(settings).message_types(settings)[0]
-        if (kind := message_type(name)) is None:
-            raise InputError(f"sensors.{sensor} sends {name}, which is not installed here")
-        self.connect_topic(
-            sensor, settings.topic, kind, convert or type_of(settings).messages[name]
-        )
+        """Subscribes to what the sensor's record names. `convert` replaces the record's own."""
+        judge = self.judges[sensor]
+        record, topic = type_of(judge.settings), judge.settings.topic
+        kinds = {name: message_type(name) for name in record.message_types(judge.settings)}
+        if missing := [name for name, kind in kinds.items() if kind is None]:
+            package = missing[0].partition("/")[0]
+            raise InputError(f"sensors.{sensor} needs the ROS package {package}; install it")
 
-    def connect_topic(self, sensor: str, topic: str, kind: type, convert: ToReading) -> None:
+        def subscribe(name: str, *, reliable: bool = False) -> Any:
+            kind, to_reading = kinds[name], convert or record.messages[name]
+            return self.connect_topic(sensor, topic, kind, to_reading, reliable=reliable)
+
+        if len(kinds) > 1:
+            self._when_published(topic, kinds, subscribe)
+        else:
+            (name,) = kinds
+            subscribe(name)
+            if judge.settings.qos == "auto" and "Compressed" not in name:
+                self._also_reliably(sensor, partial(subscribe, name, reliable=True))
+        if lens_topic := record.lens_topic(judge.settings):
+            self.listen(CameraInfo, lens_topic, partial(_take_lens, judge), best_effort(1))
+
+    def connect_topic(
+        self, sensor: str, topic: str, kind: Any, convert: ToReading, *, reliable: bool = False
+    ) -> Any:
         judge = self.judges[sensor]
         depth = type_of(judge.settings).queue_depth(judge.settings)
-        qos = best_effort(depth) if judge.settings.qos == "best_effort" else QoSProfile(depth=depth)
+        is_reliable = reliable or judge.settings.qos == "reliable"
+        qos = QoSProfile(depth=depth) if is_reliable else best_effort(depth)
 
         def on_message(message: Any) -> None:
             if not is_from(judge.settings, message):
@@ -84,6 +104,7 @@ class JudgeNode(AgentNode):
             and not getattr(judge.settings, "frame_id", ""),
         )
         self._connections.append((sensor, subscription))
+        return subscription
 
     def publish(self, judgment: Judgment | None) -> None:
         if judgment:
@@ -91,6 +112,40 @@ class JudgeNode(AgentNode):
 
     def change(self, settings: Settings) -> None:
         raise InputError("set this on the arbiter")
+
+    def _when_published(
+        self, topic: str, types: Collection[str], then: Callable[[str], Any]
+    ) -> None:
+        """A process cannot subscribe to one topic with two types, so it waits for a publisher."""
+
+        def look() -> None:
+            for publisher in self.get_publishers_info_by_topic(self.resolve_topic_name(topic)):
+                if publisher.topic_type in types and not timer.is_canceled():
+                    timer.cancel()
+                    then(publisher.topic_type)
+
+        timer = self.every(MATCH_PERIOD, look)
+
+    def _also_reliably(self, sensor: str, subscribe: Callable[[], Any]) -> None:
+        """Listens reliably as well, while the publishers allow it. Neither way will do alone.
+
+        With Fast DDS, best effort loses many frames that overflow its default buffers, and a
+        reliable reader can starve after another was killed. The judge drops the second copy.
+        """
+
+        def match() -> None:
+            always, *extra = (each for name, each in self._connections if name == sensor)
+            publishers = self.get_publishers_info_by_topic(always.topic_name)
+            if {each.qos_profile.reliability for each in publishers} == {
+                ReliabilityPolicy.RELIABLE
+            }:
+                if not extra:
+                    subscribe()
+            elif extra:
+                self._connections.remove((sensor, extra[0]))
+                self.destroy_subscription(extra[0])
+
+        self.every(MATCH_PERIOD, match)
 
     def _on_odometry(self, odometry: Odometry) -> None:
         for judge in self.judges.values():
@@ -117,3 +172,7 @@ class JudgeNode(AgentNode):
                 broken = self.judges[sensor].broken(self.now(), why)
                 self.publish(replace(broken, valid_for=2 * WIRING_PERIOD))
         self._heard.clear()
+
+
+def _take_lens(judge: Judge[Any, Any], info: CameraInfo) -> None:
+    judge.lens = Lens.of_info(info)

@@ -18,8 +18,8 @@ from ...vocabulary import (
     warning,
 )
 from ..judge import Judge
+from ..lens import CAMERA_INFO, lens_of
 from ..sensor_type import SensorType
-from .camera_info import CAMERA_INFO, lens_of
 from .settings import CameraSettings
 
 RAW, COMPRESSED = "sensor_msgs/msg/Image", "sensor_msgs/msg/CompressedImage"
@@ -67,9 +67,7 @@ class CameraType(SensorType):
             return super().why_unusable(topic, name)
         encoding = getattr(topic.first, "encoding", "") or getattr(topic.first, "format", "")
         is_derived = _DEPTH_ENCODING.search(encoding) or _DERIVED.search(name.lower())
-        return (
-            "it looks like depth, or like a picture that is made from another" if is_derived else ""
-        )
+        return "it looks like a picture that is made from another" if is_derived else ""
 
     def guess_mount(self, words: set[str], radius: float) -> Mount:
         return replace(super().guess_mount(words, radius), z=0.12, pitch=0.25)

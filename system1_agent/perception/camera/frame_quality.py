@@ -45,8 +45,11 @@ class FrameQuality:
             return "blown_out", f"its picture is blown out: {white:.0%} of it is white"
         # Light through a finger or a cloth has gradients, but no edges.
         levels = small.astype(np.float32)
-        detail = np.abs(levels - cv2.GaussianBlur(levels, (5, 5), 1.2))[2:-2, 2:-2]
-        if _nearly_most(detail, 0.995) < LEAST_DETAIL + LEAST_CONTRAST * levels.mean():
+        detail = (levels - cv2.GaussianBlur(levels, (5, 5), 1.2))[2:-2, 2:-2]
+        # A faint edge counts if it is long, as where a plain wall meets a plain floor.
+        line = max(np.abs(detail.mean(axis)).max() for axis in (0, 1))
+        least = LEAST_DETAIL + LEAST_CONTRAST * levels.mean()
+        if max(_nearly_most(np.abs(detail), 0.995), 2 * line) < least:
             return "covered", "its lens seems covered: the picture has no edges"
         return None
 

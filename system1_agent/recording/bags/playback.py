@@ -14,6 +14,7 @@ from ...agent import Agent
 from ...arbitration.safety.envelope import TICK
 from ...arbitration.safety.interlocks import EMERGENCY_STOP
 from ...perception.camera.settings import CameraSettings
+from ...perception.lens import CAMERA_INFO, Lens
 from ...perception.sensor_type import type_of
 from ...perception.stamps import MAX_AGE, Stamps
 from ...settings import Settings
@@ -75,6 +76,7 @@ class BagRecording(Recording):
     def __iter__(self) -> Iterator[Moment]:
         bag, run = self._bag, _Playback(self._running, self._unjudged)
         self._find_mounts(run)
+        self._find_lenses(run)
         converters = self.topics.converters(run.agent.judges)
         clock = bag.topics.get(CLOCK)
         has_clock = bool(clock and clock.messages and clock.type == "rosgraph_msgs/msg/Clock")
@@ -105,6 +107,13 @@ class BagRecording(Recording):
             self.note(f"the bag is damaged, and was read up to there: {bag.damage}")
         if run.resets:
             self.note(f"each latch was reset after {LATCH_TIME:g} s, so that the rest can be seen")
+
+    def _find_lenses(self, run: _Playback) -> None:
+        for judge in run.agent.judges.values():
+            name = type_of(judge.settings).lens_topic(judge.settings)
+            topic = self._bag.find(name, self.topics.namespace) if name else None
+            if topic and topic.type == CAMERA_INFO and (info := self._bag.first(topic.name)):
+                judge.lens = Lens.of_info(info)
 
     def _find_mounts(self, run: _Playback) -> None:
         tree, base = self._bag.static_tree(self.topics.namespace), self.settings.robot.base_frame
@@ -156,7 +165,7 @@ class _Playback:
             yield self.step(self._ticked, *self._resets(self._ticked))
 
     def take(self, now: float, item: Reading | Input) -> Iterator[Moment]:
-        if isinstance(item, ImageReading):
+        if isinstance(item, ImageReading) and not item.is_depth:
             captured = self._stamps[item.sensor].captured(now, item.stamp)
             if captured is not None:
                 self._frames.append(Frame(captured, item, self.mounts[item.sensor]))

@@ -24,6 +24,7 @@ from ...vocabulary import (
     Odometry,
     Override,
     Reading,
+    Sense,
     seconds,
 )
 from .bag import Bag, Topic
@@ -104,7 +105,8 @@ class BagTopics:
         for wanted in record.topics(sensor):
             topic = self._bag.find(wanted, self.namespace)
             if topic is None and COMPRESSED in types:  # few people record raw frames
-                topic = self._bag.find(f"{wanted}/compressed", self.namespace)
+                suffix = "compressedDepth" if sensor.sense is Sense.DEPTH else "compressed"
+                topic = self._bag.find(f"{wanted}/{suffix}", self.namespace)
             if topic is None:
                 hint = suggestion(wanted, [key.lstrip("/") for key in self._bag.topics])
                 self.notes.append(f"{name} is left out: the bag has nothing on {wanted}{hint}")

@@ -35,7 +35,7 @@ class Recorder:
         self._trace.write(time, self.agent.given, step, perf_counter() - began)
         if self._frames:
             for item in given:
-                if isinstance(item, ImageReading):
+                if isinstance(item, ImageReading) and not item.is_depth:
                     self._frames.see(time, item, self.agent.judges[item.sensor].mount)
             if not step.decision.sent.is_zero:
                 self._frames.moves(time)

@@ -13,10 +13,15 @@ NAME = "robot"
 TRUTH, CONTACTS = "truth", "contacts"
 WHEEL_RADIUS = 0.035
 CASTER_RADIUS = 0.015
-UNDERSIDE, TOP = 0.012, 0.17
+UNDERSIDE, TOP = 0.02, 0.17
+HOVER = 0.01  # m under the front caster, which is the highest threshold that it can cross
 ONLY_SHOWN = 1 << 8
 # A tyre bulges from the shell and reports no contact, so a scene's obstacles lack this bit.
 ROLLS = 1
+
+
+def height_of(robot: RobotSettings) -> float:
+    return max(robot.height or TOP, 4 * UNDERSIDE)
 
 
 def half_track(robot: RobotSettings) -> float:
@@ -36,7 +41,7 @@ def sensor_sdf(topic: str, kind: str, mount: Mount, period: float, details: str 
 def looks(robot: RobotSettings) -> str:
     """For Gazebo's window: its flags are in no sensor's mask, so none sees the robot itself."""
     nose = (
-        f"<pose>{footprint(robot).real.max() * 0.6} 0 {TOP} 0 0 0</pose>"
+        f"<pose>{footprint(robot).real.max() * 0.6} 0 {height_of(robot)} 0 0 0</pose>"
         "<geometry><sphere><radius>0.025</radius></sphere></geometry>"
     )
     return "".join(
@@ -59,7 +64,7 @@ def robot_sdf(robot: RobotSettings, start: Pose, parts: Iterable[str]) -> str:
 <link name="body">
   {_inertial(2.0, 0.02, f"{rear / 4} 0 0.03")}
   {"".join(f'<collision name="shell_{i}">{part}</collision>' for i, part in enumerate(shell))}
-  {_caster("front", front, 0.005)}{_caster("rear", rear, 0.0)}
+  {_caster("front", front, HOVER)}{_caster("rear", rear, 0.0)}
   <sensor name="contacts" type="contact"><contact><topic>{CONTACTS}</topic>
     {"".join(f"<collision>shell_{i}</collision>" for i in range(len(shell)))}
   </contact></sensor>
@@ -73,7 +78,7 @@ def robot_sdf(robot: RobotSettings, start: Pose, parts: Iterable[str]) -> str:
 
 
 def _shell(robot: RobotSettings) -> list[str]:
-    height, middle = TOP - UNDERSIDE, (TOP + UNDERSIDE) / 2
+    height, middle = height_of(robot) - UNDERSIDE, (height_of(robot) + UNDERSIDE) / 2
     if not robot.footprint:
         return [
             f"<pose>0 0 {middle} 0 0 0</pose><geometry><cylinder><radius>{robot.radius}</radius>"

@@ -10,13 +10,21 @@ from ...settings.robot import DriveType
 from ...vocabulary import InputError, Sense
 
 
-def fitted(settings: Settings, without: Collection[str] = ()) -> tuple[Settings, list[str]]:
-    """The settings less those sensors, with the mounts assumed, and a line on each assumption."""
+def fitted(
+    settings: Settings, without: Collection[str] = (), *, joins: bool = False
+) -> tuple[Settings, list[str]]:
+    """The settings less those sensors, with the mounts assumed, and a line on each assumption.
+
+    A user's own judge can run only if the simulator `joins` their ROS graph.
+    """
+    external = [name for name, each in settings.sensors.items() if not type_of(each).node]
+    unjudged = [] if joins else [name for name in external if name not in without]
+    without = [*without, *unjudged]
     for name in without:
         if name not in settings.sensors:
             raise InputError(f"there is no sensor {name}{suggestion(name, settings.sensors)}")
     sensors = {name: each for name, each in settings.sensors.items() if name not in without}
-    notes = []
+    notes = [f"{name} is left out, since its judge is your own node" for name in unjudged]
     for name, sensor in sensors.items():
         if sensor.mount is None and (mount := type_of(sensor).usual_mount):
             sensors[name] = replace(sensor, mount=mount)
@@ -35,6 +43,8 @@ def check_buildable(settings: Settings) -> None:
     if settings.robot.drive is not DriveType.DIFFERENTIAL:
         faults.append(f"robot.drive: it has no {settings.robot.drive} drive, only differential")
     for name, sensor in settings.sensors.items():
+        if not type_of(sensor).node:
+            continue
         if not type_of(sensor).simulated:
             faults.append(f"sensors.{name}: it has no sensor of type {sensor.type}")
         elif sensor.sense in (Sense.MOTION, Sense.TOUCH):

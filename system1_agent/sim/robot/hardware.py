@@ -84,6 +84,20 @@ class Camera(Timing):
 
 
 @dataclass(frozen=True, kw_only=True)
+class Depth(Timing):
+    """The defaults are those of a small stereo camera."""
+
+    period: float = setting(0.1, "s between frames", least=0.01, most=2)
+    delay: float = setting(0.08, "s from a capture to its frame's arrival", least=0, most=2)
+    width: int = setting(160, "pixels", least=4, most=1280)
+    height: int = setting(120, "pixels", least=4, most=1080)
+    min_range: float = setting(0.2, "m within which it measures nothing", least=0.02, most=2)
+    noise: float = setting(0.004, "m at 1 m, and four times that at 2 m", least=0, most=1)
+    holes: float = setting(0.05, "share of pixels without depth", least=0, most=1)
+    flying: float = setting(0.003, "share of pixels with a random depth", least=0, most=1)
+
+
+@dataclass(frozen=True, kw_only=True)
 class Imu(Timing):
     period: float = setting(0.01, "s between readings", least=0.01, most=2)
     delay: float = setting(0.01, "s from a capture to its reading's arrival", least=0, most=2)
@@ -112,6 +126,7 @@ class Hardware:
     lidar: Lidar = setting(Lidar(), "the sensors of type `scan`")
     bumper: Bumper = setting(Bumper(), "the bumpers")
     camera: Camera = setting(Camera(), "the cameras")
+    depth: Depth = setting(Depth(), "the depth cameras and the clouds")
     imu: Imu = setting(Imu(), "the IMU")
     motors: Motors = setting(Motors(), "the motors")
     odometry: bool = setting(True, "whether the wheels have encoders")

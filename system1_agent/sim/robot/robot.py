@@ -15,12 +15,13 @@ from ...settings import Settings
 from ...vocabulary import Odometry, Pose, Reading, Velocity
 from ...vocabulary.rotations import angles_of, matrix_of
 from ..gazebo import STEP, Gazebo, gz, stamp_of
+from ..scene import Scene
 from . import body
-from .bumper import SimulatedBumper
 from .drive import Drivetrain
 from .fitting import check_buildable
 from .hardware import Hardware
 from .sensors import SimulatedImu, SimulatedSensor
+from .unrendered import Surroundings, UnrenderedSensor
 
 TICK = 0.02
 SETTLING = 0.2
@@ -53,9 +54,12 @@ class SimulatedRobot:
         made = [
             resolve_name(type_of(sensor).simulated)(name, sensor, hardware, random)
             for (name, sensor), random in zip(settings.sensors.items(), others, strict=True)
+            if type_of(sensor).simulated
         ]
         self._sensors = [each for each in made if isinstance(each, SimulatedSensor)]
-        self._bumpers = [each for each in made if isinstance(each, SimulatedBumper)]
+        self._unrendered = [each for each in made if isinstance(each, UnrenderedSensor)]
+        self._radius = settings.robot.radius
+        self.scene: Scene | None = None  # as it is now, if it is a scenario's
         self._under_way: list[tuple[float, Reading]] = []
         self._contacts: list[Any] = []
         parts = [each.sdf() for each in self._sensors]
@@ -84,9 +88,11 @@ class SimulatedRobot:
         )
         contacts = self._contacts_of_tick(messages[body.CONTACTS])
         self.truth = self._truth(messages, contacts)
-        for bumper in self._bumpers:
-            if pressing := bumper.read(self.time, self._bearings(contacts)):
-                self._under_way.append((round(self.time + bumper.timing.delay, 3), pressing))
+        touches = self._bearings(contacts)
+        around = Surroundings(self.time, self.truth.pose, self._radius, touches, self.scene)
+        for unrendered in self._unrendered:
+            if felt := unrendered.read(around):
+                self._under_way.append((round(self.time + unrendered.timing.delay, 3), felt))
         for sensor in self._sensors:
             for message in messages[sensor.topic]:
                 captured = self._clock(stamp_of(message))

@@ -25,6 +25,7 @@ from system1_agent import msg
 
 from ...nodes.base import messages
 from ...nodes.base.agent_node import best_effort
+from ...perception.sensor_type import type_of
 from ...ros_data import conversion
 from ...settings import Settings
 from ...vocabulary import (
@@ -76,6 +77,7 @@ class Bridge:
             **{
                 sensor.topic: node.create_publisher(sensor_message_type(sensor), sensor.topic, 5)
                 for sensor in settings.sensors.values()
+                if type_of(sensor).simulated
             },
         }
         self._transforms = node.create_publisher(TFMessage, "tf", 5)
@@ -109,7 +111,8 @@ class Bridge:
 
     def check_alone(self) -> None:
         """Before anything is published on a graph that others share. The check then goes on."""
-        sensors = [self._drivers[sensor.topic] for sensor in self._settings.sensors.values()]
+        topics = (sensor.topic for sensor in self._settings.sensors.values())
+        sensors = [self._drivers[topic] for topic in topics if topic in self._drivers]
         self._ours_alone = [
             one.topic_name for one in (self._clock, self._drivers["odom"], *sensors)
         ]

@@ -6,7 +6,7 @@ from typing import Any
 
 from geometry_msgs.msg import TransformStamped, TwistStamped
 from nav_msgs.msg import Odometry as OdometryMessage
-from sensor_msgs.msg import CompressedImage, Image, Imu, LaserScan, Range
+from sensor_msgs.msg import CompressedImage, Image, Imu, LaserScan, PointCloud2, PointField, Range
 from std_msgs.msg import Bool
 from tf2_msgs.msg import TFMessage
 
@@ -14,18 +14,25 @@ from system1_agent import msg
 
 from ...nodes.base.message_types import message_type
 from ...nodes.base.messages import to_stamp, velocity_to_message
+from ...perception.create3 import HAZARDS
+from ...perception.detections import PLACES
 from ...perception.sensor_type import type_of
 from ...ros_data.conversion import velocity_from_message
 from ...settings import Settings
 from ...settings.sensor import SensorSettings
 from ...vocabulary import (
     Action,
+    BaseHazardsReading,
     BumperReading,
+    CloudReading,
     Command,
     Decision,
+    Detection,
+    DetectionsReading,
     ImageReading,
     ImuReading,
     Input,
+    InputError,
     Mode,
     Mount,
     Odometry,
@@ -40,7 +47,13 @@ from ...vocabulary.rotations import quaternion_of
 
 
 def sensor_message_type(sensor: SensorSettings) -> Any:
-    return message_type(type_of(sensor).message_types(sensor)[0])
+    return _installed(type_of(sensor).message_types(sensor)[0])
+
+
+def _installed(name: str) -> Any:
+    if (kind := message_type(name)) is None:
+        raise InputError(f"to publish {name}, the simulator needs that ROS package; install it")
+    return kind
 
 
 def as_published(settings: Settings, time: float, given: Reading | Input) -> tuple[str, Any] | None:
@@ -125,6 +138,23 @@ def reading_to_message(reading: Reading) -> Any:
                 encoding=reading.encoding,
                 data=array("B", reading.data),
             )
+        case CloudReading():
+            count, axes = len(reading.points), enumerate("xyz")
+            message = PointCloud2(
+                height=1,
+                width=count,
+                fields=[PointField(name=n, offset=4 * at, datatype=7, count=1) for at, n in axes],
+                point_step=12,
+                row_step=12 * count,
+                data=array("B", reading.points.astype("<f4").tobytes()),
+            )
+        case BaseHazardsReading():
+            message = _installed(HAZARDS)()
+            for kind, frame in reading.hazards:
+                message.detections.append(_installed(HAZARDS.removesuffix("Vector"))(type=kind))
+                message.detections[-1].header.frame_id = frame
+        case DetectionsReading():
+            message = _installed(PLACES)(detections=list(map(_detection, reading.detections)))
         case ImuReading():
             message = Imu()
             force, turning = message.linear_acceleration, message.angular_velocity
@@ -133,6 +163,15 @@ def reading_to_message(reading: Reading) -> Any:
             message.orientation_covariance[0] = -1.0  # it has no orientation
     message.header.stamp, message.header.frame_id = to_stamp(reading.stamp), reading.sensor
     return message
+
+
+def _detection(found: Detection) -> Any:
+    result = _installed("vision_msgs/msg/ObjectHypothesisWithPose")()
+    result.hypothesis.class_id, result.hypothesis.score = found.class_id, found.score
+    detection = _installed(PLACES.removesuffix("Array"))(results=[result])
+    at, detection.bbox.size.x = detection.bbox.center.position, found.width
+    at.x, at.y, at.z = found.position or (0.0, 0.0, 0.0)
+    return detection
 
 
 def odometry_to_message(odometry: Odometry, base_frame: str) -> OdometryMessage:

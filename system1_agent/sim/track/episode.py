@@ -149,7 +149,7 @@ class _EpisodeRun:
             if touched := robot.truth.touching - {self._may_touch, "floor"}:
                 self._touched = min(touched)
                 raise LostError(f"touched {self._touched}")
-            if leg.is_won(robot.truth, step.decision):
+            if leg.is_won(robot.truth, step.decision, robot.scene):
                 return
             if robot.time - self._start >= time_limit:
                 raise LostError(f"not done in {time_limit:g} s")
@@ -158,12 +158,13 @@ class _EpisodeRun:
         for name, thing in self._episode.scenario.scene.things.items():
             if thing.speed and self._robot.time > self._start:
                 self._stage.move(name, thing, self._robot.time - self._start)
+        self._robot.scene = self._episode.scene_at(self._robot.time)
         inputs: list[Reading | Input] = [*self._faults.advance(), *from_driver]
         step = self._guard.step(self._robot.time, inputs)
         if not step.decision.silent:
             self._robot.command(step.decision.sent)
         self._episode.moments.append((self._robot.truth, step))
         for each in inputs:
-            if isinstance(each, ImageReading):
+            if isinstance(each, ImageReading) and not each.is_depth:
                 self._episode.frames[self._robot.time] = each
         return step

@@ -69,7 +69,7 @@ class Faults:
 
     def _spoil(self, reading: Reading) -> Reading | None:
         began, frozen = self._began, False
-        if isinstance(reading, ImageReading) and not reading.compressed:
+        if isinstance(reading, ImageReading) and not reading.is_depth and not reading.compressed:
             reading, frozen = self._seen(reading), Fault.CAMERA_FROZEN in began
         elif isinstance(reading, RangeReading) and reading.sensor == self._front:
             if Fault.SONAR_SILENT in began:

@@ -53,9 +53,11 @@ class LegUnderWay:
         command = Command(Velocity(speed, 0.0, turn))
         return [Override(True), command] if self._leg.override else [command]
 
-    def is_won(self, truth: Truth, decision: Decision) -> bool:
-        """Raises LostError once it cannot be won."""
+    def is_won(self, truth: Truth, decision: Decision, scene: Scene | None = None) -> bool:
+        """Raises LostError once it cannot be won. `scene` tells where moving things are now."""
         leg = self._leg
+        if scene and leg.goal is Goal.YIELD:
+            self._thing = scene.outline(leg.thing)
         if leg.speed:
             self._shares.append(decision.sent.x / leg.speed)
         if not decision.sent.is_zero:
@@ -80,6 +82,8 @@ class LegUnderWay:
                 return self._has_settled(truth)
             case Goal.APPROACH:
                 return self._nearest(truth) <= leg.most
+            case Goal.YIELD:
+                return truth.speed < MOVING and self._nearest(truth) <= leg.most
             case Goal.TOUCH:
                 return leg.thing in truth.touching
             case Goal.CROSS:

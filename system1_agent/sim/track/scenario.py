@@ -13,6 +13,7 @@ from ...settings.fields import REQUIRED, build, setting, suggestion
 from ...settings.robot_file import read_yaml
 from ...vocabulary import InputError, Mode, Pose, Sense, Word
 from ..outlines import footprint
+from ..robot.body import height_of
 from ..scene import Scene
 from .drawing import Drawing
 
@@ -28,6 +29,8 @@ class Need(Word):
     REAR_RANGER = "rear_ranger"
     SONAR = "sonar"
     IMU = "imu"
+    DEPTH = "depth"
+    MOTION_SENSOR = "motion_sensor"  # one that follows moving things
 
 
 class Group(Word):
@@ -55,6 +58,7 @@ class Fault(Word):
 class Goal(Word):
     STOP = "stop"  # at `thing`, between `least` and `most` from it
     APPROACH = "approach"  # `thing`, to within `most`
+    YIELD = "yield"  # be at rest when the moving `thing` has come within `most`
     TOUCH = "touch"  # `thing`
     CROSS = "cross"  # the line at `x`
     TRAVEL = "travel"  # `least` from where the leg began
@@ -100,7 +104,7 @@ class Scenario:
                     raise InputError(f"legs.{name}.take_away: there is no {leg.take_away}")
                 things.remove(leg.take_away)
             places = [*things, "floor"]
-            needs_thing = leg.goal in (Goal.STOP, Goal.APPROACH, Goal.TOUCH)
+            needs_thing = leg.goal in (Goal.STOP, Goal.APPROACH, Goal.TOUCH, Goal.YIELD)
             if (needs_thing or leg.thing) and leg.thing not in places:
                 hint = suggestion(leg.thing, places)
                 raise InputError(f"legs.{name}.thing: there is no {leg.thing!r}{hint}")
@@ -112,7 +116,11 @@ class Scenario:
             Need.CAMERA: any(sensor.sense is Sense.VISION for sensor in sensors),
             Need.SONAR: any(s.sense is Sense.RANGE and s.type == "range" for s in sensors),
             Need.IMU: any(sensor.sense is Sense.MOTION for sensor in sensors),
-            Need.CLIFF_SENSOR: any(sensor.sense is Sense.FLOOR for sensor in sensors),
+            Need.CLIFF_SENSOR: any(
+                sensor.sense in (Sense.FLOOR, Sense.DEPTH) for sensor in sensors
+            ),
+            Need.DEPTH: any(sensor.sense is Sense.DEPTH for sensor in sensors),
+            Need.MOTION_SENSOR: any(sensor.sees_motion for sensor in sensors),
             Need.REAR_RANGER: any(
                 sensor.sense is Sense.RANGE and sensor.mount and math.cos(sensor.mount.yaw) < -0.9
                 for sensor in sensors
@@ -161,6 +169,7 @@ def _measures(settings: Settings) -> dict[str, float]:
         "front": float(outline.real.max()),
         "rear": float(-outline.real.min()),
         "half_width": float(abs(outline.imag).max()),
+        "height": height_of(settings.robot),
         "margin": settings.robot.margin,
         "max_speed": settings.robot.max_speed,
     }

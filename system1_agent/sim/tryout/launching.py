@@ -46,7 +46,7 @@ def plan(given: Mapping[str, str]) -> LaunchPlan:
         raise InputError("give scenario or world, not both")
     if not given["seed"].isdecimal():
         raise InputError(f"seed must be a whole number, not {given['seed']!r}")
-    settings, _ = fitted(load_settings(given["config"]))
+    settings, _ = fitted(load_settings(given["config"]), joins=True)
     trip = {name: given[name] for name in _TRIP if given[name]}
     mode = settings.mode
     if given["scenario"] and not trip:

@@ -88,6 +88,7 @@ class Tryout:
             if isinstance(place, Scene):
                 Stage(gazebo).show(place)
             robot = SimulatedRobot(gazebo, settings, self.hardware, start, self.seed)
+            robot.scene = place if isinstance(place, Scene) else None
             arrival = drive(robot, guard, trip)
         return TryoutResult(arrival.failure, arrival.harmed, arrival.seconds, arrival.driven)
 

@@ -44,3 +44,8 @@ def test_the_outline_sweeps_as_fast_as_its_fastest_corner():
 @pytest.mark.parametrize(("velocity", "pace"), [((0.3, 0, 1), 0.3), ((0.1, 0, -2), 0.4)])
 def test_a_cap_on_speed_also_holds_a_spin(velocity, pace):
     assert ROUND.pace(Velocity(*velocity)) == approx(pace)
+
+
+def test_its_reach_is_that_of_its_furthest_corner():
+    robot = RobotSettings(footprint=(0.4, 0.3, -0.1, 0.1, -0.1, -0.1, 0.2, -0.1))
+    assert Footprint(robot).reach == approx(0.5)

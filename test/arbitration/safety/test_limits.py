@@ -1,47 +1,25 @@
 """The speed that each rule leaves, for a scene in which the number can be worked out by hand."""
 
+import cmath
 import math
 
 import pytest
 from pytest import approx
-from support.bench import Bench, bumper, echo, felt, floor, view
+from support.bench import Bench, bumper, echo, felt, floor, measured, view
+from support.situations import saying, sectors, situation, speeds, stops_within
 
 from system1_agent.arbitration.safety.rules import rulings
-from system1_agent.arbitration.safety.situation import Situation
-from system1_agent.vocabulary import Finding, Odometry, Override, Sector, Sense, Status, Velocity
+from system1_agent.vocabulary import (
+    Battery,
+    Finding,
+    Override,
+    Release,
+    Restore,
+    Sense,
+    Status,
+)
 
 BOX = [0.2, 0.1, -0.2, 0.1, -0.2, -0.1, 0.2, -0.1]
-
-
-def stops_within(room):
-    """The speed, for the default robot: 0.15 s until its motors answer, and then 1 m/s²."""
-    return math.sqrt(0.15**2 + 2 * room) - 0.15
-
-
-def situation(bench, wanted, moving=(), **more):
-    bench.run(x=0.0)
-    bench.give(Odometry(bench.time, bench.pose, Velocity(*moving)))
-    arbiter = bench.arbiter
-    parts = arbiter.evidence, arbiter.interlocks, arbiter._user_rules
-    return Situation(bench.time, Velocity(*wanted), *parts, more.pop("doubted_since", {}), **more)
-
-
-def speeds(bench, wanted, moving=(), **more):
-    """By rule: the lowest speed that it leaves, or the turn rate for a spin."""
-    found = rulings(situation(bench, wanted, moving, **more))
-    size = Velocity(*wanted).speed or abs(wanted[2])
-    return {ruling.rule.name: ruling.limit.scale * size for ruling in reversed(found)}
-
-
-def saying(*names, **settings):
-    says = {name: settings.pop(name) for name in names if name in settings}
-    bench = Bench(*names, **settings)
-    bench.says.update(says)
-    return bench
-
-
-def sectors(*each, sense=Sense.RANGE, **fields):
-    return {"sense": sense, "sectors": tuple(Sector(*one) for one in each), **fields}
 
 
 @pytest.mark.parametrize(
@@ -207,6 +185,8 @@ def test_it_creeps_over_floor_that_is_too_near_for_the_sensor():
     [
         ({}, [0.0], 0.5),
         ({}, [0.9], 0.5),
+        ({}, [-0.9], 0.5),
+        ({}, [2.3, -2.3], None),
         ({}, [0.9, -0.9], None),
         ({}, [0.7, -0.9], 0.5),
         ({}, [2.5, -2.5], 0.5),
@@ -314,6 +294,10 @@ def test_a_trusted_planner_overrules_the_cameras_obstacles_and_not_its_drops(fin
         ),
         ({"camera": view(Finding.DROP, 0.16)}, "camera sees a drop 0.16 m away, confidence 0.95"),
         ({"bumper": bumper(True)}, "bumper is pressed"),
+        (
+            {"bumper": sectors((Finding.DROP, 0.0, 0.8, 0.0), sense=Sense.TOUCH)},
+            "bumper finds no floor under the robot's edge",
+        ),
         ({"imu": felt("tilt")}, "imu: tilt"),
         ({"imu": {**felt("lifted"), "reason": "it rose"}}, "imu: it rose"),
         (
@@ -325,3 +309,79 @@ def test_a_trusted_planner_overrules_the_cameras_obstacles_and_not_its_drops(fin
 def test_the_reason_names_the_sensor_and_what_it_found(says, reason):
     bench = saying("front", "camera", "imu", "bumper", "cliff", **says)
     assert reason in [each.limit.reason for each in rulings(situation(bench, (0.5,)))]
+
+
+def test_a_robot_that_swings_blind_is_told_so_once():
+    found = rulings(situation(Bench(robot={"footprint": BOX}), (0, 0, 1.5)))
+    assert [each.limit.reason for each in found] == ["no sensor looks where its corners swing"]
+
+
+@pytest.mark.parametrize("direction", [0.0, 1.0, -2.0])
+def test_the_lane_begins_at_a_sensor_that_sticks_out_and_is_as_wide_as_the_body(direction):
+    way = cmath.rect(1, direction)
+
+    def reasons(offset, near):
+        at = (0.4 + 1j * offset) * way
+        says = sectors((Finding.FREE, direction, 0.01, 4.0, 1.0, near), x=at.real, y=at.imag)
+        found = rulings(situation(saying("front", front=says), (0.5 * way.real, 0.5 * way.imag)))
+        return [each.limit.reason[:14] for each in found]
+
+    assert reasons(0.0, 0.0) == []
+    assert reasons(0.0, 0.1) == ["the floor just"]
+    assert reasons(0.04, 0.0) == ["its path leave"]
+
+
+@pytest.mark.parametrize(("half_width", "is_seen"), [(0.1, False), (0.3, True)])
+def test_the_halves_of_the_lane_are_as_wide_as_the_body(half_width, is_seen):
+    body = [0.15, half_width, -0.5, half_width, -0.5, -half_width, 0.15, -half_width]
+    bench = lanes(strip(0.3 / 0.075, 4.0), strip(-0.3 / 0.075, 4.0), robot={"footprint": body})
+    assert (speeds(bench, (0.5,)) == {}) == is_seen
+
+
+def test_a_latch_is_told_at_rest_and_a_cap_is_not():
+    bench = Bench()
+    bench.run(0.1, Restore(("repeated_impacts",)), Battery(0.18), front=None)
+    assert [each.rule.name for each in rulings(situation(bench, ()))] == ["repeated_impacts"]
+
+
+def test_a_sensor_that_cannot_tell_has_no_confidence():
+    bench = saying("front", front={**echo(), "status": Status.CANNOT_TELL})
+    (found,) = (r for r in rulings(situation(bench, (0.5,))) if r.rule.name == "cannot_tell")
+    assert found.limit.confidence == 0
+
+
+def test_released_ground_is_crept_over_from_a_stopping_distance_before_it():
+    bench = Bench("camera")
+    bench.run(0.5, x=0.3, camera=view(Finding.OBSTACLE, 0.6))
+    bench.run(0.1, Release())
+    assert speeds(bench, (0.5,))["released_ground"] == approx(0.08)
+
+
+def test_a_remembered_obstacle_says_that_it_is_out_of_view():
+    bench = Bench()
+    bench.run(0.5, front=echo(0.12))
+    bench.run(0.5, front={"sense": Sense.RANGE, "status": Status.CANNOT_TELL})
+    reasons = [each.limit.reason for each in rulings(situation(bench, (0.5,)))]
+    assert any(reason.endswith("away and out of view") for reason in reasons)
+
+
+def test_a_camera_that_looks_elsewhere_is_not_asked_to_agree():
+    bench = saying("rear", "camera", rear=echo(0.12, bearing=math.pi))
+    assert rulings(situation(bench, (-0.5,)))[0].limit.reason == "rear sonar 0.12 m"
+
+
+@pytest.mark.parametrize(("others", "speed"), [((), 0.0), (("cliff",), 0.08)])
+def test_floor_without_depth_stops_it_unless_cliff_sensors_would_find_an_edge(others, speed):
+    near = saying("depth", *others, depth=measured(0.1, 0.4))
+    assert speeds(near, (0.5,))["unseen_floor"] == approx(speed)
+    further = saying("depth", *others, depth=measured(0.25, 0.4))
+    assert speeds(further, (0.5,))["unseen_floor"] == approx(stops_within(0.12), abs=0.01)
+
+
+@pytest.mark.parametrize(
+    ("bearing", "looks"), [(1.0, True), (1.15, True), (1.25, False), (-1.0, False)]
+)
+def test_a_depth_camera_looks_for_drops_only_where_it_has_sectors(bearing, looks):
+    bench = saying("depth", depth=measured(bearings=[bearing]))
+    found = speeds(bench, (0.3 * math.cos(1), 0.3 * math.sin(1)))
+    assert ("drop_coverage" not in found) == looks

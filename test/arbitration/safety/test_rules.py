@@ -4,7 +4,7 @@ import itertools
 import math
 
 import pytest
-from support.bench import Bench, bumper, echo, felt, floor, view
+from support.bench import Bench, bumper, detected, echo, felt, floor, measured, view
 
 from system1_agent.arbitration.safety import rules
 from system1_agent.vocabulary import (
@@ -20,6 +20,7 @@ from system1_agent.vocabulary import (
     Release,
     Reset,
     Restore,
+    Sector,
     Sense,
     Startup,
     Status,
@@ -28,7 +29,8 @@ from system1_agent.vocabulary import (
 )
 
 SPEED = 0.4
-ALL = ("front", "rear", "cliff", "camera", "imu", "bumper")
+ALL = ("front", "rear", "cliff", "camera", "imu", "bumper", "detector")
+WITH_DEPTH = ("moving_object", "unseen_floor")
 STOP_RULE = {"rules": {"halt": {"label": "person", "consequence": "stop"}}}
 CAP_RULE = {"rules": {"gently": {"label": "person", "consequence": "cap", "speed": 0.12}}}
 
@@ -68,6 +70,13 @@ def released(bench):
     bench.run(0.5, Release())
 
 
+def walker_comes(bench):
+    for step in range(8):
+        found = measured(bearings=[0.2 * n for n in range(-3, 4)])
+        walker = (Sector(Finding.OBSTACLE, at, 0.05, 1.3 - 0.05 * step) for at in (-0.05, 0, 0.05))
+        bench.run(depth={**found, "sectors": (*found["sectors"], *walker)})
+
+
 def pressed_for_long(bench):
     bench.run(1.5, bumper=bumper(pressed=True))
 
@@ -89,6 +98,9 @@ SCENES = {
     "failed_sensor": ({}, says(front=None), 0),
     "drop": ({}, says(cliff=floor(Finding.DROP)), 0),
     "obstacle": ({}, says(front=echo(0.1)), 0),
+    "detection": ({}, says(detector=detected(0.1)), 0),
+    "moving_object": ({}, walker_comes, 0),
+    "unseen_floor": ({}, says(depth=measured(0.1, 0.4)), 0.08),
     "touched": ({}, pressed_for_long, 0),
     "camera": ({}, says(camera=view(Finding.OBSTACLE, 0.15)), 0),
     "deep_doubt": ({}, says(camera=view(Finding.OBSTACLE, 0.3, 0.4)), 0.08),
@@ -111,7 +123,7 @@ SCENES = {
 
 def play(name, **more):
     settings, happen, _ = SCENES[name]
-    bench = Bench(*ALL, **{**settings, **more})
+    bench = Bench(*ALL, *["depth"] * (name in WITH_DEPTH), **{**settings, **more})
     bench.run(2.0, x=SPEED)
     happen(bench)
     return bench
@@ -144,6 +156,7 @@ def test_the_scene_fails_without_its_rule(name, monkeypatch):
 SUSPENDED = {
     *("repeated_impacts", "repeated_braking", "impact", "failed_sensor", "obstacle", "touched"),
     *("camera", "deep_doubt", "doubt", "unconfirmed_echo", "cannot_tell", "released_ground"),
+    *WITH_DEPTH,
 }
 HOLD_IN_OBSERVE = {"emergency_stop", "no_heartbeat", "bad_command", "bad_wiring", "awaits_zero"}
 HOLD_IN_OBSERVE |= {"told_to_stop"}

@@ -1,7 +1,9 @@
 import pytest
 from pytest import approx
 from support.bench import Bench, echo, view
+from support.situations import situation
 
+from system1_agent.arbitration.safety.speed_limiter import SpeedLimiter
 from system1_agent.vocabulary import Finding, Odometry, Velocity
 
 OMNI = {"drive": "omnidirectional"}
@@ -64,3 +66,20 @@ def test_without_keep_curvature_it_brakes_and_keeps_its_whole_turn(turn):
     assert kept.turn / kept.x == approx(turn / 0.5) and kept.x < 0.3
     assert (free.x, free.turn) == approx((kept.x, turn), rel=0.05)
     assert sent(keep_curvature=False, drive="car_like") == kept
+
+
+@pytest.mark.parametrize(
+    ("stopped", "wanted", "is_held"),
+    [
+        ((0, 0, 0.5), (0, 0, 0.3), True),
+        ((0, 0, -0.5), (0, 0, -0.3), True),
+        ((0, 0, 0.5), (0, 0, -0.3), False),
+        ((0, 0, 0.5), (0.2, 0, 0.3), False),
+        ((0.2, 0, 0.5), (0, 0, 0.3), False),
+        ((0.2, 0.2, 0), (0.2, 0.2, 0), True),
+        ((0.2, 0.2, 0), (0.2, -0.2, 0), False),
+    ],
+)
+def test_a_spin_is_like_a_spin_the_same_way_and_like_no_other_motion(stopped, wanted, is_held):
+    limiter = SpeedLimiter(_held=Velocity(*stopped))
+    assert limiter._is_held(situation(Bench(), wanted)) == is_held

@@ -4,6 +4,8 @@ from itertools import islice
 from typing import get_type_hints
 
 import pytest
+from support.flat_world import Lidar, Post, World
+from support.solids import Depth
 from support.stream import Stream
 
 from system1_agent.recording.trace.checkpoint import restore_state, save_state
@@ -54,3 +56,15 @@ def test_all_that_the_arbiter_keeps_is_declared_as_state_or_comes_from_the_setti
 def test_what_is_no_checkpoint_is_refused(state):
     with pytest.raises(MALFORMED):
         restore_state(state, Stream(0).settings)
+
+
+def test_moving_things_and_measured_floor_are_restored_too():
+    walker = Post(1.2 - 1.2j, 0.15, velocity=0.7j)
+    world = World({"lidar": Lidar(), "eye": Depth()}, [walker]).drive(0.8, 0.5)
+    for _ in range(4):
+        text = json.dumps(save_state(world.agent.arbiter), allow_nan=False)
+        twin = restore_state(json.loads(text), world.agent.arbiter.settings)
+        assert twin.evidence.hazard_map.moving.found
+        for _ in range(8):
+            step = world.drive(0.025, 0.5).steps[-1]
+            assert twin.step(world.time, world.agent.given) == step

@@ -53,5 +53,11 @@ def test_all_that_cannot_be_built_is_named_at_once():
     with pytest.raises(InputError) as refusal:
         fitted(settings)
     assert "sensors.side.mount is missing" in str(refusal.value)
-    assert "sensors.own: it has no sensor of type external" in str(refusal.value)
     assert list(fitted(settings, without=["side", "own"])[0].sensors) == ["lidar", "imu"]
+
+
+def test_an_external_sensor_is_left_out_unless_its_node_can_join():
+    settings = robot("turtlebot3").changed({"sensors.own.type": "external"})
+    alone, notes = fitted(settings)
+    assert "own" not in alone.sensors and "own is left out" in notes[0]
+    assert "own" in fitted(settings, joins=True)[0].sensors

@@ -1,0 +1,58 @@
+"""Fits the plane of the nearest floor, so that a mount that is a little off changes nothing."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from .grid import RING, Array, Grid
+
+MOST_TILT, MOST_OFFSET = 0.12, 0.03  # rad and m by which the floor may differ from the mount's
+STRIP = 0.6  # m of the nearest floor that are fitted
+FLAT = 0.015  # m of deviation within a cell
+LEAST_CELLS, MOST_CELLS = 6, 200
+# A strip far from the sensor says little about the height under it, so that is held to the mount's.
+PRIOR = np.diag([1e-4, 1e-4, 0.005])
+
+
+class FloorPlane:
+    def __init__(self) -> None:
+        self._plane = np.zeros(3)  # the rise along x and along y, and the height under the sensor
+        self._noise = 0.0  # m of height for each m of range
+
+    def level(self, grid: Grid) -> None:
+        """Makes the grid's heights count from the floor. If none is seen, the last fit stays."""
+        is_candidate = np.abs(grid.heights) < MOST_OFFSET + MOST_TILT * grid.ranges
+        count, mean, deviation = grid.statistics(is_candidate)
+        is_flat = (count > 0) & (deviation < FLAT) & (grid.total(grid.cells[~is_candidate]) == 0)
+        rings, rows = np.nonzero(is_flat.T)  # the nearest first
+        bearings = grid.bearings[grid.has_points]
+        cosines, sines = np.cos(bearings), np.sin(bearings)
+        if len(rings) >= LEAST_CELLS:
+            within = np.searchsorted(rings, rings[len(rings) // 50] + STRIP / RING)
+            rows, rings = (each[: within : within // MOST_CELLS | 1] for each in (rows, rings))
+            radii = grid.radii[rings]
+            places = np.array([radii * cosines[rows], radii * sines[rows], np.ones(len(rows))])
+            if (plane := _fit(places.T, mean[rows, rings])) is not None:
+                self._plane = plane
+                self._noise = float(np.sort(deviation[rows, rings] / radii)[len(rows) // 2])
+        rise = self._plane[0] * cosines + self._plane[1] * sines
+        grid.heights -= rise[grid.rows] * grid.ranges + self._plane[2]
+
+    def noise_at(self, ranges: Array) -> Array:
+        """One standard deviation of a floor point's height."""
+        return self._noise * ranges
+
+
+def _fit(places: Array, heights: Array) -> Array | None:
+    """None for a plane that does not pass under the robot, such as a steep ramp's."""
+    chosen, wanted = places, heights
+    for _ in range(4):
+        if len(chosen) < LEAST_CELLS:
+            return None
+        plane = np.linalg.solve(chosen.T @ chosen + PRIOR * len(chosen), chosen.T @ wanted)
+        errors = np.abs(places @ plane - heights)
+        kept = errors < max(2 * np.sort(errors)[len(errors) // 2], 0.004)
+        if kept.all():
+            break
+        chosen, wanted = places[kept], heights[kept]
+    return plane if np.hypot(*plane[:2]) <= MOST_TILT and abs(plane[2]) <= MOST_OFFSET else None

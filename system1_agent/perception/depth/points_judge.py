@@ -1,0 +1,139 @@
+"""What the judges of depth images and of point clouds share: from points to sectors."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import TypeVar
+
+import numpy as np
+
+from ...vocabulary import Finding, InputError, Judgment, Sector, Status, wrap
+from ...vocabulary.rotations import rotation
+from ..judge import Judge, R
+from .floor_plane import FloorPlane
+from .grid import RING, Array, Grid
+from .settings import PointsSettings
+from .terrain import USUAL_HEIGHT, Sampling, Terrain, survey
+
+S = TypeVar("S", bound=PointsSettings)
+UNSEEN = 0.4  # the confidence of a free sector that ends because its floor gives no depth
+UNSEEN_WITHIN = 0.8  # m beyond the blind zone; further out it only shortens the sector
+DROP_WITHIN = 1.2  # the same for a drop, since at a grazing angle a shiny floor is a mirror
+MIDDLE = 0.7  # of the view; at its edges, stereo cameras lose depth by design
+LONGEST_BLIND_ZONE = 0.8  # m that are allowed for things that leave the view by its top
+DROP_SLACK = 0.02  # m
+# What may end a sector, in the order in which it counts.
+_KINDS = (
+    (Finding.DROP, 1.0),
+    (Finding.FREE, UNSEEN),
+    (Finding.OBSTACLE, 1.0),
+    (Finding.UNKNOWN, 1.0),
+    (Finding.FREE, 1.0),
+)
+
+
+@dataclass
+class Coverage:
+    """Where the sensor can see the floor at all, in m for each sector."""
+
+    begins: Array
+    ends: Array
+    steepest: float  # the highest rise of any of its rays, for each m of range
+
+
+class PointsJudge(Judge[S, R]):
+    def forget(self) -> None:
+        self._plane = FloorPlane()
+        self._due = -math.inf
+        self._previous, self._changed_at = b"", 0.0
+
+    def is_due(self, captured: float) -> bool:
+        if captured < self._due:
+            return False
+        period = 1 / self.settings.max_rate
+        self._due = max(self._due + period, captured + period / 2)
+        return True
+
+    def levelled(self, points: Array) -> Array:
+        """From the sensor's frame to one that is level, and has its origin on the floor below."""
+        assert self.mount
+        if self.mount.z <= 0:
+            raise InputError("its mount must give z, its height above the floor")
+        turned: Array = rotation(self.mount.roll, self.mount.pitch, 0.0).astype(np.float32) @ points
+        turned[2] += self.mount.z
+        return turned
+
+    def gaps(self, angle: float) -> Array:
+        """Between the floor's samples in each ring, for rays that are this far apart."""
+        assert self.mount
+        radii, height = (np.arange(math.ceil(self.settings.sight / RING)) + 1) * RING, self.mount.z
+        grazing = np.arctan2(height, radii) - 1.2 * angle
+        return np.asarray(height / np.tan(np.maximum(grazing, 1e-3)) - radii)
+
+    def survey(self, points: Array, sampling: Sampling) -> tuple[Grid, Terrain]:
+        assert self.mount
+        grid = Grid(points, sampling.sectors, self.settings.sight, self.mount.z)
+        self._plane.level(grid)
+        noise = self._plane.noise_at(grid.radii)
+        return grid, survey(grid, noise, sampling, self.robot, self.settings.drop_depth)
+
+    def summed_up(self, captured: float, grid: Grid, terrain: Terrain, view: Coverage) -> Judgment:
+        assert self.mount
+        sectors = tuple(self._sectors(grid, terrain, view))
+        if (content := grid.heights[::7].tobytes()) != self._previous or not content:
+            self._previous, self._changed_at = content, captured
+        found = [each for each in sectors if each.finding in (Finding.OBSTACLE, Finding.DROP)]
+        nearest = min(found, key=lambda each: each.distance, default=None)
+        is_free = any(each.finding is Finding.FREE and each.confidence == 1 for each in sectors)
+        label, reason = ("free", "free") if is_free else ("unknown", "it measures no floor")
+        if nearest:
+            label, reason = nearest.finding.value, f"{nearest.finding} at {nearest.distance:.2f} m"
+        return self.judgment(
+            captured,
+            status=Status.OK if nearest or is_free else Status.CANNOT_TELL,
+            label=label,
+            reason=reason,
+            sectors=sectors,
+            unchanged_for=captured - self._changed_at,
+        )
+
+    def _sectors(self, grid: Grid, terrain: Terrain, view: Coverage) -> Iterator[Sector]:
+        assert self.mount
+        mount, robot, sight = self.mount, self.robot, self.settings.sight
+        bearings, sees_floor = grid.bearings, view.begins < np.inf
+        # The floor is missing from the start if it begins much later than it should.
+        has_floor = terrain.floor_begins < 1.3 * view.begins + 0.15
+        begins = np.where(has_floor, terrain.floor_begins, view.begins)
+        ends = np.where(has_floor, terrain.floor_ends, view.begins)
+        half_view = np.abs(bearings[sees_floor]).max(initial=0.0)
+        is_unseen = (
+            sees_floor
+            & (np.abs(bearings) <= (MIDDLE * half_view if half_view < 3 else math.pi))
+            & (ends < np.minimum(0.7 * view.ends, view.begins + UNSEEN_WITHIN))
+            & (terrain.obstacle > ends + 0.2)
+        )
+        is_unseen &= np.roll(is_unseen, 1) | np.roll(is_unseen, -1)
+        # With no floor in the robot's own lane, the edge may be anywhere in the blind zone.
+        is_in_lane = np.minimum(ends, sight) * np.abs(np.sin(bearings)) < robot.half_width
+        edges = np.where(has_floor | ~is_in_lane, np.maximum(ends - DROP_SLACK, 0.0), 0.0)
+        last_drop = np.minimum(
+            np.minimum(terrain.obstacle + 0.1, sight) - 0.2, begins + DROP_WITHIN
+        )
+        kinds = [
+            terrain.falls & (edges < last_drop),
+            is_unseen & (has_floor | is_in_lane),
+            terrain.obstacle < sight,
+            sees_floor.any() & ~(sees_floor & has_floor),
+        ]
+        kind = np.select(kinds, range(len(kinds)), len(kinds))
+        distances = np.select(kinds[:3], [edges, edges, terrain.obstacle], np.minimum(ends, sight))
+        overhead = (robot.height or USUAL_HEIGHT) - mount.z
+        top_begins = overhead / view.steepest if min(overhead, view.steepest) > 0 else 0.0
+        nears = np.where(sees_floor, np.maximum(begins, min(top_begins, LONGEST_BLIND_ZONE)), 0.0)
+        shown, width = sees_floor | grid.has_points, math.tau / len(bearings)
+        columns = (each[shown].tolist() for each in (kind, bearings, distances, nears))
+        for index, bearing, distance, near in zip(*columns, strict=True):
+            finding, confidence = _KINDS[index]
+            yield Sector(finding, wrap(mount.yaw + bearing), width, distance, confidence, near)

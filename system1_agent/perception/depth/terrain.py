@@ -1,0 +1,125 @@
+"""Tells floor, obstacles and drops apart, along each sector of a levelled grid.
+
+From any piece of floor, the floor further out may rise or fall by `max_slope`. What lies more than
+`max_step` above that is an obstacle, unless the robot fits under it. What lies more than
+`drop_depth` below it is a drop.
+"""
+
+from __future__ import annotations
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from ...settings.robot import RobotSettings
+from .grid import RING, Array, Grid, first_in_rows
+
+FINE, COARSE = 120, 48  # sectors in a full turn
+USUAL_HEIGHT, HEADROOM = 1.0, 0.02  # m
+LEAST_NOISE = 0.005  # m of height
+LAYER = 0.04  # m of height within which points support each other
+HOLE = 0.15  # m of missing floor that are bridged, besides the gaps between samples
+TRENCH = 0.06  # m that are bridged where rays pass through the floor
+
+
+class Sampling(NamedTuple):
+    """How densely a sensor samples the scene."""
+
+    sectors: int  # in a full turn
+    support: Array | int  # points that must agree, for each ring
+    gaps: Array  # m between two samples of the floor, for each ring
+
+
+class Terrain(NamedTuple):
+    """Metres from the sensor, for each sector. They are infinite where there is no such thing."""
+
+    floor_begins: Array
+    floor_ends: Array  # at its first gap
+    obstacle: Array
+    falls: Array  # true where points lie below the floor's end, or below the robot's own floor
+
+
+def survey(
+    grid: Grid, noise: Array, sampling: Sampling, robot: RobotSettings, drop_depth: float
+) -> Terrain:
+    """`noise` is that of the floor's height in each ring."""
+    radii, rings = grid.radii, grid.shape[1]
+    rise, tolerance = math.tan(robot.max_slope) * radii, LEAST_NOISE + 3 * noise
+    step, fall = robot.max_step + tolerance, np.maximum(drop_depth, robot.max_step + tolerance)
+    ground, is_level = _ground(grid, rise + step, tolerance, sampling)
+    # The robot's own floor, at height zero under the sensor, bounds every sector.
+    lowest = np.fmax(np.fmax.accumulate(np.minimum(ground, rise) + rise, axis=1), 0.0) - rise
+    ground[ground < lowest - fall] = np.nan
+    highest = np.fmin(np.fmin.accumulate(ground - rise, axis=1), 0.0) + rise
+    behind = np.where(is_level, ground + rise, np.nan)[:, ::-1]
+    highest = np.fmin(highest, np.fmin.accumulate(behind, axis=1)[:, ::-1] - rise)
+    is_floor = ground <= highest + step
+
+    columns = np.arange(rings)
+    last_floor = np.maximum.accumulate(np.where(is_floor, columns, -1), axis=1)
+    underfoot = np.where(last_floor < 0, 0.0, np.take_along_axis(ground, last_floor, axis=1))
+    top = underfoot + (robot.height or USUAL_HEIGHT) + HEADROOM
+    obstacle = _nearest_between(grid, highest + step, top, sampling)
+    before = np.pad(underfoot[:, :-1], ((0, 0), (1, 0)))  # the floor just short of each cell
+    through = _rays_through(grid, before, fall) * (radii < obstacle[:, None])
+    end, falls = _first_gap(is_floor, last_floor, through, sampling)
+    # Floor that goes on lower than it ended has a step in the gap, even if a ramp would fit there.
+    resumes = np.minimum(first_in_rows(is_floor & (columns > end[:, None])), rings - 1)
+    rows = np.arange(len(end))
+    is_lower = underfoot[rows, resumes] < underfoot[rows, end] - fall[resumes]
+    falls |= is_lower & (end >= 0) & (obstacle > radii[resumes])
+    begins = np.where(end < 0, np.inf, first_in_rows(is_floor) * RING)
+    distances = begins, np.where(end < 0, np.inf, radii[end]), obstacle
+    begins, ends, obstacle = (grid.by_sector(each, np.inf) for each in distances)
+    return Terrain(begins, ends, obstacle, grid.by_sector(falls, False))
+
+
+def _rays_through(grid: Grid, floor: Array, fall: Array) -> Array:
+    """For each cell, how many rays passed through its floor, to a point far enough below it."""
+    low = np.flatnonzero(grid.heights < grid.at_points(floor - fall))
+    cells, rings = grid.cells[low], grid.shape[1]
+    above = np.maximum(grid.height - floor.ravel()[cells], 1e-3)
+    crossing = grid.ranges[low] * above / np.maximum(grid.height - grid.heights[low], above)
+    crossed = cells - cells % rings + (crossing / RING).astype(np.intp)
+    return grid.total(crossed)
+
+
+def _first_gap(
+    is_floor: Array, last_floor: Array, through: Array, sampling: Sampling
+) -> tuple[Array, Array]:
+    """The last ring before a gap that is no mere hole in the data, and whether the floor falls."""
+    sectors, rings = is_floor.shape
+    rows, columns = np.arange(sectors), np.arange(rings)
+    next_floor = np.minimum.accumulate(np.where(is_floor, columns, rings - 1)[:, ::-1], axis=1)
+    so_far = np.cumsum(through * ~is_floor, axis=1)
+    earlier = np.where(last_floor < 0, 0, so_far[rows[:, None], last_floor])
+    falls = so_far[rows[:, None], next_floor[:, ::-1]] - earlier >= sampling.support
+    missing = (columns - last_floor) * RING * (last_floor >= 0)
+    is_gap = missing > np.where(falls, TRENCH, HOLE + sampling.gaps[last_floor])
+    gap = np.minimum(first_in_rows(is_gap), rings - 1)
+    return last_floor[rows, gap], falls[rows, gap]
+
+
+def _ground(grid: Grid, band: Array, tolerance: Array, sampling: Sampling) -> tuple[Array, Array]:
+    """Each cell's level surface that may be floor, or NaN; and where that is the fitted plane."""
+    sizes, least = np.abs(grid.heights), np.minimum(sampling.support, 2)
+    # Points on the plane go first, since a shiny floor also gives reflections from below it.
+    on_plane = sizes < tolerance[grid.rings]
+    is_level = grid.total(grid.cells[on_plane]) >= least
+    chosen = on_plane | (~grid.at_points(is_level) & (sizes < band[grid.rings]))
+    count, mean, deviation = grid.statistics(chosen)
+    return np.where((count >= least) & (deviation < 2 * tolerance), mean, np.nan), is_level
+
+
+def _nearest_between(grid: Grid, bottom: Array, top: Array, sampling: Sampling) -> Array:
+    """For each sector, the distance of the nearest points between those heights that agree."""
+    above = grid.heights - grid.at_points(bottom)
+    chosen = np.flatnonzero((above > 0) & (grid.heights < grid.at_points(top)))
+    cells = grid.cells[chosen]
+    # Layers repeat, which keeps the table small and changes little.
+    voxels = cells * 8 + ((above[chosen] * (1 / LAYER)).astype(np.intp) & 7)
+    support = np.broadcast_to(sampling.support, grid.shape[1])[grid.rings[chosen]]
+    agree = np.bincount(voxels)[voxels] >= support
+    count, ranges = grid.total(cells[agree]), grid.total(cells[agree], grid.ranges[chosen[agree]])
+    return np.asarray(np.where(count > 0, ranges / np.maximum(count, 1), np.inf).min(axis=1))
