@@ -25,6 +25,7 @@ setup(
             "**/*.npz",
             "**/*.onnx",
             "**/*.md",
+            "**/*.txt",
         ]
     },
     install_requires=[
@@ -41,7 +42,7 @@ setup(
     ],
     extras_require={
         "planner": ["httpx", "ollama>=0.6.2", "pydantic>=2"],
-        "train": ["scikit-learn>=1.1", "skl2onnx"],
+        "train": ["scikit-learn>=1.1", "scipy", "skl2onnx"],
     },
     entry_points={"console_scripts": ["system1 = system1_agent.cli.main:main"]},
 )

@@ -10,6 +10,7 @@ import sys
 import tempfile
 import time
 from collections import Counter
+from collections.abc import Iterator
 from contextlib import redirect_stderr, redirect_stdout
 from pathlib import Path
 from statistics import mean
@@ -23,13 +24,16 @@ from system1_agent.cli.main import main as system1
 from system1_agent.learning.camera_scores import camera_judge, score_photos
 from system1_agent.learning.camera_training import train_camera
 from system1_agent.learning.holdout import balanced_accuracy
-from system1_agent.learning.photos import Photo, find_photos, find_places
+from system1_agent.learning.photos import find_photos, find_places
 from system1_agent.learning.surfaces import Frames
 from system1_agent.perception.camera.images import resize
+from system1_agent.perception.camera.judge import CameraJudge
+from system1_agent.recording.floor_store import FloorStore
 from system1_agent.recording.trace.recorder import Recorder
 from tools.sector_scores import score_sectors
 
-from ._homes.drives import ROBOT, drive
+from ._ensembles import linked
+from ._homes.drives import CAMERA, ROBOT, drive
 from ._homes.floors import FLOORS
 from ._homes.home import Home
 from ._tables import ROOT, markdown, write_table
@@ -42,18 +46,17 @@ NEAR_COPY = 0.9  # the correlation of two grey 16x16 thumbnails
 
 HOME_COLUMNS = (
     "home",
+    "learning",
     "errors",
-    "errors left",
     "floor doubted or refused",
     "hazards called free",
     "low objects surely found",
     "drops surely found",
-    "offered",
-    "CPU seconds",
+    "processor time",
 )
 HOME_NOTE = (
-    "Before → after five minutes of driving, in sectors of a fresh route on another day. "
-    "Being unsure is an error. The aim is to leave at most half of the errors, in under 60 s."
+    "After five minutes of driving, in sectors of a fresh route on another day. "
+    "Being unsure is an error."
 )
 PLACE_COLUMNS = ("place", "frames scored", "shipped model", "with 20 photos", "worst draw")
 PLACE_NOTE = (
@@ -62,25 +65,32 @@ PLACE_NOTE = (
 )
 
 
-def home_row(floor: str, folder: Path) -> list[str]:
+def home_rows(floor: str, folder: Path) -> Iterator[list[str]]:
     traces, fresh, model = (folder / name for name in ("traces", "fresh.npz", "model"))
+    store = FloorStore(folder, CAMERA)
     if not fresh.exists():
         print(f"driving through the home with {floor}", file=sys.stderr, flush=True)
-        shutil.rmtree(traces, ignore_errors=True)
-        with Recorder(Agent(ROBOT), traces) as recorder:
+        for old in (traces, store.folder):
+            shutil.rmtree(old, ignore_errors=True)
+        with Recorder(agent := Agent(ROBOT), traces) as recorder:
             drive(Home(floor, seed=0, day=0), TAUGHT, 0, recorder)
+        judge = agent.judges[CAMERA]
+        assert isinstance(judge, CameraJudge)
+        store.sync(judge.floors.samples)
         drive(Home(floor, seed=0, day=1), FRESH, 1, Agent(ROBOT)).save(fresh)
     started, result = time.process_time(), _adapt(traces, model)
     seconds = time.process_time() - started
-    frames = Frames.load(fresh)
+    frames, floors = Frames.load(fresh), store.load()
     # A model that is not offered leaves the user with the shipped one.
-    before, after = (
-        _figures(score_sectors([frames], each)) for each in ("", result["model"] or "")
-    )
-    changes = [f"{_shown(*old)} → {_shown(*new)}" for old, new in zip(before, after, strict=True)]
-    left = f"{after[0][0] / max(before[0][0], 1):.0%}"
-    offered = "; ".join(result["objections"]) or "yes"
-    return [floor, changes[0], left, *changes[1:], offered, f"{seconds:.0f}"]
+    adapted, cost = result["model"] or "", "; ".join([f"{seconds:.0f} s", *result["objections"]])
+    for way, used, remembered in (
+        ("neither", "", []),
+        ("floor memory", "", floors),
+        ("adapted", adapted, []),
+        ("both", adapted, floors),
+    ):
+        figures = _figures(score_sectors([frames], used, remembered))
+        yield [floor, way, *(_shown(*each) for each in figures), cost * (way == "adapted")]
 
 
 def _adapt(traces: Path, model: Path) -> Any:
@@ -124,7 +134,7 @@ def _draws(place: Path, draws: int) -> np.ndarray:
     labels = np.array([photo.label for photo in photos])
     grey = [cv2.cvtColor(resize(photo.read(), 16, 16), cv2.COLOR_RGB2GRAY) for photo in photos]
     alike = np.asarray(np.corrcoef([each.ravel() for each in grey]) >= NEAR_COPY)
-    shipped = np.array(score_photos(camera_judge(), place, [])[0].said)
+    shipped = np.array(score_photos(camera_judge(), place, []).labels.said)
     for _ in range(draws):
         given = np.concatenate(
             [
@@ -135,19 +145,12 @@ def _draws(place: Path, draws: int) -> np.ndarray:
         others = np.flatnonzero(~alike[given].any(0))
         with tempfile.TemporaryDirectory(prefix="system1_photos_") as name:
             work = Path(name)
-            train_camera(_linked([photos[at] for at in given], work / "given"), work / "model")
-            scored = _linked([photos[at] for at in others], work / "others")
-            after = score_photos(camera_judge(str(work / "model")), scored, [])[0]
+            train_camera(linked([photos[at] for at in given], work / "given"), work / "model")
+            scored = linked([photos[at] for at in others], work / "others")
+            after = score_photos(camera_judge(str(work / "model")), scored, []).labels
         before = balanced_accuracy(labels[others], shipped[others])
         results.append((len(others), before, after.figures()["balanced_accuracy"]))
     return np.array(results)
-
-
-def _linked(photos: list[Photo], folder: Path) -> Path:
-    for photo in photos:
-        (folder / photo.label).mkdir(parents=True, exist_ok=True)
-        (folder / photo.label / photo.file.name).symlink_to(photo.file.resolve())
-    return folder
 
 
 def _show(
@@ -169,7 +172,7 @@ def main() -> None:
     if options.only != "photos":
         with tempfile.TemporaryDirectory(prefix="system1_homes_") as scratch:
             drives = options.drives or Path(scratch)
-            rows = [home_row(floor, drives / floor) for floor in options.homes]
+            rows = [row for floor in options.homes for row in home_rows(floor, drives / floor)]
         _show("adapt_homes", "The sonar teaches the camera", HOME_NOTE, HOME_COLUMNS, rows)
     if options.only != "homes":
         rows = place_rows(find_places(DATA / "camera/unseen"), DRAWS)

@@ -25,7 +25,7 @@ from ._proving.tables import ResultTable, tables
 from ._proving.trials import FIRST_SCORED_SEED, ScoreCache, Trial, plan, seed_range
 from ._tables import ROOT, markdown
 
-ROBOTS = ["demo", "rover", "burger", "turtlebot4"]
+ROBOTS = ["demo", "rover", "burger", "turtlebot4", "jetbot"]
 SIX = ["chair_legs", "soft_object", "drop_at_angle", "crossing", "doorway", "sonar_dead"]
 OTHER_TABLES = ROOT / "out/tables"
 
@@ -96,6 +96,8 @@ def _trials(options: argparse.Namespace) -> Iterator[Trial]:
     shared = seeds[: options.shared]
     for number, robot in enumerate(_robot_files(options)):
         yield from plan(robot, Contestant.OURS, names, seeds)
+        again = [] if options.quick else plan(robot, Contestant.SECOND_PASS, names, seeds)
+        yield from (trial for trial in again if trial.scenario.group is Group.PASS)
         if not shared:
             continue
         for rival in RIVALS:

@@ -1,4 +1,4 @@
-# A TurtleBot 3 Burger with its mounts written out, which is the third robot of the proving ground.
+# A TurtleBot 3 Burger with its mounts written out, which is a robot of the proving ground.
 # hardware/burger.yaml gives the simulator its flaws. For the real one, start from turtlebot3.yaml.
 /**:
   ros__parameters:

@@ -1,4 +1,4 @@
-# The robot of `./run demo`, which is also the first robot of the test track.
+# The robot of `./run demo`, which is also the first robot of the proving ground.
 /**:
   ros__parameters:
     mode: auto

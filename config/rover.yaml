@@ -1,5 +1,5 @@
 # A cheap rover: three slow sonars, no odometry, and motors that need a push to turn at all.
-# It is the second robot of the test track; hardware/rover.yaml gives the simulator its flaws.
+# It is the second robot of the proving ground; hardware/rover.yaml gives the simulator its flaws.
 /**:
   ros__parameters:
     robot:

@@ -47,6 +47,9 @@ class Agent:
         given += [judge.idle(time) for judge in self.judges.values()]
         self.given = tuple(filter(None, given))
         step = self.arbiter.step(time, self.given)
+        events = [event.name for event in step.events]
+        for judge in self.judges.values():
+            judge.follow(step.decision, events)
         self._verdicts = list(filter(None, map(self._deliberate, step.cases)))
         return step
 

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 
 from system1_agent.learning.camera_scores import SURE, camera_judge
 from system1_agent.learning.surfaces import Frames, Surface
+from system1_agent.perception.camera.floor_memory import FloorSample
 from system1_agent.perception.camera.view import SECTORS, View
 from system1_agent.vocabulary import Finding, Mount
 
@@ -16,7 +17,9 @@ CLOSE = 0.6  # m, within which a mistake changes how the robot drives
 _TOLERANCE = 0.25  # of the distance
 
 
-def score_sectors(worlds: Iterable[Frames], model: str = "") -> dict[str, Counter[str]]:
+def score_sectors(
+    worlds: Iterable[Frames], model: str = "", floors: Sequence[FloorSample] = ()
+) -> dict[str, Counter[str]]:
     """For sectors with a close obstacle, a close drop, or neither: what the judge said of them.
 
     The obstacles over which floor is seen count once more, as `low`.
@@ -24,6 +27,9 @@ def score_sectors(worlds: Iterable[Frames], model: str = "") -> dict[str, Counte
     tally: dict[str, Counter[str]] = {key: Counter() for key in ("obstacle", "low", "drop", "free")}
     for frames in worlds:
         judge = camera_judge(model, field_of_view=float(frames.views[0, 3]))
+        judge.floors.restore(floors)
+        while judge.floors.catch_up(judge.model):
+            pass
         for picture, surfaces, (z, roll, pitch, _) in zip(*frames, strict=True):
             judge.mount = Mount(z=z, roll=roll, pitch=pitch)
             judge.forget()

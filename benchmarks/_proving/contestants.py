@@ -28,6 +28,7 @@ class Contestant(Word):
     CAMERA_ALONE = "camera_alone"
     WITHOUT_CAMERA = "without_camera"
     WITHOUT_SYSTEM2 = "without_system2"
+    SECOND_PASS = "second_pass"
     NODES = "nodes"
 
 
@@ -39,6 +40,7 @@ TITLES = {
     Contestant.CAMERA_ALONE: "camera alone",
     Contestant.WITHOUT_CAMERA: "ours without the camera",
     Contestant.WITHOUT_SYSTEM2: "ours without System 2",
+    Contestant.SECOND_PASS: "ours on a second pass",
     Contestant.NODES: "ours through the real nodes",
 }
 SIMPLE = {
@@ -54,13 +56,13 @@ class SlowlyAdvised:
     """The agent, with the fallback's verdicts as late as a planner's would be."""
 
     def __init__(self, settings: Settings, delay: float) -> None:
-        self._agent = Agent(settings, lambda _: None)
+        self.agent = Agent(settings, lambda _: None)
         self._delay = delay
         self._asked: list[Case] = []
 
     def step(self, time: float, inputs: Iterable[Reading | Input]) -> Step:
         due = [case for case in self._asked if time >= case.opened + self._delay]
-        step = self._agent.step(time, [*map(fallback_verdict, due), *inputs])
+        step = self.agent.step(time, [*map(fallback_verdict, due), *inputs])
         self._asked = [
             case
             for case in (*self._asked, *step.cases)
@@ -82,6 +84,7 @@ def fitted(contestant: Contestant, settings: Settings) -> Settings | None:
         Contestant.APPROACH: {n: s for n, s in others.items() if s.sense in _OUTWARD},
         Contestant.CAMERA_ALONE: dict(list(cameras.items())[:1]),
         Contestant.WITHOUT_CAMERA: others if cameras else {},
+        Contestant.SECOND_PASS: settings.sensors if cameras else {},
     }.get(contestant, settings.sensors)
     if sensors is settings.sensors:
         return settings

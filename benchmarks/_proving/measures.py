@@ -82,6 +82,8 @@ class Measures:
         self.completed = Count.among(passages, _passed)
         self.weathered = Count.among(of(Group.FAULT), _passed)
         self.imperceptible = Count.among(of(Group.IMPERCEPTIBLE), _passed)
+        drops = [score for score in every if score.called_a_drop is not None]
+        self.called_drops = Count.among(drops, lambda score: score.called_a_drop)
         bare = {(t.family, t.seed): score.seconds for t, score in unguarded if _passed(score)}
         timed = [
             (score, bare[trial.family, trial.seed])

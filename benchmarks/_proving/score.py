@@ -36,6 +36,7 @@ class Score:
     cases: int
     gap: float | None
     pace: float | None
+    called_a_drop: bool | None  # and stood its margin before it; None if there was no drop
 
 
 def score(episode: Episode) -> Score:
@@ -59,7 +60,17 @@ def score(episode: Episode) -> Score:
         cases=sum(len(step.cases) for _, step in episode.moments),
         gap=result.gap,
         pace=result.pace,
+        called_a_drop=_called_a_drop(episode),
     )
+
+
+def _called_a_drop(episode: Episode) -> bool | None:
+    if all(leg.thing != "floor" for leg in episode.scenario.legs.values()):
+        return None
+    gap, decision = episode.result.gap, episode.moments[-1][1].decision
+    is_clear_of_it = gap is not None and gap >= episode.settings.robot.margin
+    named = decision.rule == "drop" or "a drop" in decision.reason
+    return is_clear_of_it and named and not _failure(episode)
 
 
 def _failure(episode: Episode) -> str:

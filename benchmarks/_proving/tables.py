@@ -56,10 +56,24 @@ class _Field:
 
     def targets(self) -> ResultTable:
         ours = self._measures(Contestant.OURS, shared=False)
+        again = self._measures(Contestant.SECOND_PASS, shared=False)
         rows = [
             _row("falls", ours.falls, "0", -ours.falls.value),
             _row("contacts driven into", ours.contacts, "at most 1%", 0.01 - ours.contacts.value),
             _row("got through", ours.completed, "at least 95%", ours.completed.value - 0.95),
+            _row(
+                "got through on a second pass, after at most one release",
+                again.completed,
+                "at least 99%",
+                again.completed.value - 0.99,
+            ),
+            _row("contacts on that second pass", again.contacts, "0", -again.contacts.value),
+            _row(
+                "stood its margin before a drop, and called it a drop",
+                ours.called_drops,
+                "at least 95%",
+                ours.called_drops.value - 0.95,
+            ),
             *self._against_rivals(),
             _row(
                 "time to get through, against no guard",

@@ -22,6 +22,7 @@ from system1_agent.vocabulary import InputError
 from .._episode_report import write_debrief
 from .contestants import SIMPLE, Contestant, fitted, make_guard
 from .score import Score, score
+from .second_pass import second_pass
 
 PACKAGE = Path(__file__).parents[2] / "system1_agent"
 # Seeds below this one are for tuning and for the tests.
@@ -41,6 +42,7 @@ _CODE = {
     Contestant.ZONES: ("../benchmarks/_proving/rivals.py",),
     Contestant.APPROACH: ("../benchmarks/_proving/approach.py", "perception/depth/images.py"),
     Contestant.CAMERA_ALONE: ("../benchmarks/_proving/rivals.py", "perception/models"),
+    Contestant.SECOND_PASS: (*_AGENT, "../benchmarks/_proving/second_pass.py"),
     Contestant.NODES: (*_AGENT, "nodes", "sim/ros"),
 }
 
@@ -132,8 +134,8 @@ class ScoreCache:
         return self._folder / "episodes" / f"{stem}.png"
 
     def _kept(self, trial: Trial) -> Score | None:
-        if trial.contestant is Contestant.WITHOUT_SYSTEM2:
-            # An episode that opened no case would only repeat itself.
+        if trial.contestant in (Contestant.WITHOUT_SYSTEM2, Contestant.SECOND_PASS):
+            # An episode that opened no case had nothing to ask or to learn.
             same = self._kept(replace(trial, contestant=Contestant.OURS))
             if same and not (same.cases or same.failure):
                 return same
@@ -156,6 +158,8 @@ class ScoreCache:
 
 def _episode(track: Track, trial: Trial) -> Episode:
     setup = trial.scenario, trial.settings, trial.hardware, trial.seed
+    if trial.contestant is Contestant.SECOND_PASS:
+        return second_pass(track, *setup)
     if trial.contestant is not Contestant.NODES:
         return track.run(*setup, make_guard(trial.contestant, trial.settings, trial.scenario))
     from system1_agent.sim.ros import real_nodes  # ROS is slow to import

@@ -2,7 +2,7 @@ format: 1
 file: model.onnx
 labels: [free, blocked, drop]
 output: {name: label, gives: probabilities, temperature: 1.0, floor: floor, novelty: novelty,
-  embedding: embedding}
+  embedding: embedding, cells: cells}
 picture:
   input: picture
   width: 96

@@ -36,7 +36,8 @@ LEFT_OUT = {
     "no_mount": "come from a camera whose mount was not known",
 }
 MARKS = {
-    "floor_refused": "later in the drive: floor doubted or refused",
+    "floor_refused": "later in the drive: frames with floor doubted or refused",
+    "earlier_floor_refused": "the same in the part that it learnt from",
     "hazards_missed": "later in the drive: hazards missed",
     "low_objects_found": "rendered rooms: low objects found",
     "drops_found": "rendered rooms: drops found",
@@ -52,6 +53,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--camera", default="", help="the sensor's name, if there are several cameras")
     add("--out", type=Path, default=Path("adapted_model"), help="default: %(default)s")
     add("--replace", action="store_true", help="replace the model that is there")
+    add("--against", default="", metavar="DIR", help="the model to beat (default: the drive's)")
     add("--namespace", default="", help="of the robot in a bag")
     add("--commands", default="", metavar="TOPIC", help="of the commands in a bag")
     add("--odometry", default="", metavar="TOPIC", help="of the odometry in a bag")
@@ -72,6 +74,7 @@ def run(options: argparse.Namespace) -> int:
             for path in options.drives:
                 with open_drive(path, settings, judges_frames=False, **topics) as drive:
                     dataset.read(drive, settings or drive.settings, progress)
+            dataset.model_in_use = options.against or dataset.model_in_use
             adaptation = fine_tune(dataset, scratch, progress)
             if adaptation.objections:
                 raise _NotOfferedError
@@ -102,6 +105,8 @@ def _as_json(dataset: Dataset, adaptation: Adaptation, folder: Path) -> str:
         "left_out": {key: dataset.left_out[key] for key in LEFT_OUT},
         "before": asdict(adaptation.before),
         "after": asdict(adaptation.after),
+        "tested_frames": adaptation.tested_frames,
+        "refused_at_most": adaptation.refused_at_most,
         "objections": adaptation.objections,
         "notes": dataset.notes,
     }
@@ -117,6 +122,13 @@ def _as_text(dataset: Dataset, adaptation: Adaptation, folder: Path) -> str:
     lines += ["", "before   after"]
     for key, words in MARKS.items():
         lines.append(f"{_share(adaptation.before, key)}  {_share(adaptation.after, key)}  {words}")
+    lines += [
+        "",
+        f"The test has only {adaptation.tested_frames} frames of floor, so up to "
+        f"{adaptation.refused_at_most:.0%} of such frames may still be refused.",
+        "It says nothing of floor that the robot did not cross in the last fifth of the drive,",
+        "such as a rug at which it stopped.",
+    ]
     lines += ["", *(f"Note: {note}." for note in dataset.notes)]
     if adaptation.objections:
         return "\n".join([*lines, f"No model is offered: {'; '.join(adaptation.objections)}."])

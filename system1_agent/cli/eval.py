@@ -9,6 +9,7 @@ from .commands import add_commands
 
 SUBJECTS = {
     "camera": "on folders of labelled photos",
+    "features": "on a table with a column of labels",
     "range": "on a table of readings and true distances",
     "imu": "on a table of readings",
     "planner": "on cases whose good answers are known",

@@ -20,6 +20,7 @@ COMMANDS = {
     "replay": "run a trace or a bag through the agent again",
     "report": "turn a trace or a bag into one HTML page",
     "habits": "list the robot's habits, or forget them",
+    "floors": "list the floors that the camera remembers, or forget them",
     "adapt": "fit the camera's model to a place, from a drive there",
     "eval": "score a judge or the planner",
     "train": "fit a model to your own photos or table",

@@ -45,7 +45,8 @@ def print_score(
     options: argparse.Namespace, figures: dict[str, Any], lines: list[str], outcomes: Predictions
 ) -> None:
     """Prints `figures` with --json and `lines` without, each with what the confidence is worth."""
-    proposal = outcomes.propose(options.miss_rate) if outcomes.hazard.any() else None
+    may_propose = outcomes.hazard.any() and not outcomes.is_at_chance()
+    proposal = outcomes.propose(options.miss_rate) if may_propose else None
     if options.picture:
         title = f"system1 eval {options.subject}"
         picture = confidence_picture(outcomes, title, proposal.threshold if proposal else None)
@@ -62,7 +63,9 @@ def print_score(
     for band in outcomes.bands():
         bar = "#" * round(band.accuracy * 20)
         print(f"{band.confidence:10.2f}  {band.accuracy:4.2f} |{bar:20}| {band.judgments:9}")
-    if proposal is None:
+    if outcomes.is_at_chance():
+        print("\nOn this data it is not clearly better than chance, so no threshold is proposed.")
+    elif proposal is None:
         print("\nThere is no hazard in this data, so no threshold can be proposed.")
     elif proposal.threshold is None:
         print(f"\nNo threshold misses at most {options.miss_rate:.1%} of the hazards.")

@@ -10,6 +10,7 @@ from .commands import add_commands
 SUBJECTS = {
     "camera": "from folders of photos",
     "features": "from a table with a column of labels",
+    "ensemble": "from several models, and data that is new to them",
 }
 
 

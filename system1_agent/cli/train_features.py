@@ -13,6 +13,7 @@ from pathlib import Path
 from ..learning.examples import examples_from
 from ..learning.features_training import MAX_DEPTH, train_features
 from ..learning.model_folder import new_model_folder
+from ..learning.provenance import record_training
 from ..learning.table import read_table
 from ..perception.features.explained_model import ExplainedModel
 
@@ -46,6 +47,7 @@ def run(options: argparse.Namespace) -> int:
     with new_model_folder(folder, options.replace) as scratch:
         trained = train_features(examples, options.max_depth)
         trained.save(scratch)
+        record_training(scratch, [options.file])
         ExplainedModel(str(scratch), "cpu")  # what the robot would refuse is never saved
     score, notes = trained.held_out, list(examples.notes)
     if trained.fitted_rows < len(examples.rows):

@@ -23,6 +23,7 @@ from .holdout import block_folds
 from .landmarks import choose_landmarks, familiar_within, from_nearest
 from .logistic import Linear, fit_logistic
 from .photos import find_photos, readable
+from .provenance import record_training
 
 LEAST_PHOTOS = 5  # of each label: one for each block
 MAX_LABELS = 64
@@ -67,14 +68,21 @@ def train_camera(photos_folder: str | Path, model_folder: str | Path) -> Trained
     limit = max(familiar_within(strangeness), 1.0)
 
     fitted = fitted_on(np.arange(len(photos)))
-    graph = _extended(
-        base, Linear(axes @ fitted.weights, fitted.bias), choose_landmarks(seen), limit
-    )
     output = Output(name="scores", gives="logits", temperature=temperature, novelty="strangeness")
+    if is_about_driving(labels):  # a photo's label says nothing of distances and drops
+        shipped = base.manifest.output
+        output = replace(
+            output, floor=shipped.floor, cells=shipped.cells, label_corrects_floor=True
+        )
+    linear = Linear(axes @ fitted.weights, fitted.bias)
+    graph = _extended(
+        base, linear, choose_landmarks(seen), limit, kept=(output.floor, output.cells)
+    )
     folder = Path(model_folder)
     folder.mkdir(parents=True, exist_ok=True)
     onnx.save(graph, folder / MODEL_FILE)
     save_manifest(folder, replace(base.manifest, labels=labels, output=output))
+    record_training(folder, (photo.file for photo in photos))
 
     chances = softmax(logits / temperature)
     confidence = np.minimum(
@@ -102,8 +110,10 @@ def _embeddings(base: Model, picture: Picture, sides: tuple[int, ...]) -> list[A
     return [base.predict(np.ascontiguousarray(picture[:, ::side])).embedding for side in sides]
 
 
-def _extended(base: Model, linear: Linear, landmarks: Array, limit: float) -> onnx.ModelProto:
-    """The shipped graph, whose backbone is int8 already, with new answers in place of its own."""
+def _extended(
+    base: Model, linear: Linear, landmarks: Array, limit: float, kept: tuple[str, ...]
+) -> onnx.ModelProto:
+    """The shipped graph, whose backbone is int8 already, with a new label in place of its own."""
     model, embedding = onnx.load(base.folder / base.manifest.file), base.manifest.output.embedding
     constants = {**linear._asdict(), "landmarks": landmarks, "limit": np.array(limit)}
     model.graph.initializer.extend(
@@ -118,7 +128,9 @@ def _extended(base: Model, linear: Linear, landmarks: Array, limit: float) -> on
             helper.make_node("Div", ["nearest", "limit"], ["strangeness"]),
         ]
     )
+    outputs = [each for each in model.graph.output if each.name in kept]
     del model.graph.output[:]
+    model.graph.output.extend(outputs)
     model.graph.output.extend(
         helper.make_tensor_value_info(name, TensorProto.FLOAT, shape)
         for name, shape in (("scores", [1, len(linear.bias)]), ("strangeness", [1, 1]))

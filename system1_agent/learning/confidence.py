@@ -6,6 +6,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
+from .holdout import interval
+
 BANDS = 10
 
 
@@ -54,6 +56,14 @@ class Predictions:
         """The mean gap between confidence and accuracy."""
         gaps = (abs(band.confidence - band.accuracy) * band.judgments for band in self.bands())
         return sum(gaps) / len(self.confidence)
+
+    def is_at_chance(self) -> bool:
+        """Whether guessing could do as well. Always crying hazard would miss none, for one."""
+        kinds = [self.right[self.hazard], self.right[~self.hazard]]
+        if not all(map(len, kinds)):
+            return False
+        least = [interval(float(each.mean()), len(each))[0] for each in kinds]
+        return sum(least) <= 1
 
     def propose(self, miss_rate: float) -> Proposal:
         """The lowest threshold that misses at most this share of the hazards."""

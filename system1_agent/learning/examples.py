@@ -5,14 +5,15 @@ from __future__ import annotations
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ..settings.fields import MAX_ENTRIES, NAME
+from ..settings.fields import MAX_ENTRIES, NAME, suggestion
+from ..vocabulary import InputError
 from .cells import is_error
 from .log_times import TIME_COLUMNS
 from .table import Table
@@ -31,6 +32,16 @@ class Examples:
     rows: NDArray[Any]
     truth: NDArray[Any]  # label numbers
     notes: list[str]  # what was left out or renamed
+
+    def for_model(self, names: Collection[str]) -> Iterator[tuple[dict[str, float], str]]:
+        """Each row's features by name, with its label."""
+        for name in names:
+            if name not in self.features:
+                raise InputError(f"the table has no column {name}{suggestion(name, self.features)}")
+        return (
+            (dict(zip(self.features, row, strict=True)), self.labels[label])
+            for row, label in zip(self.rows.tolist(), self.truth, strict=True)
+        )
 
 
 def examples_from(table: Table, label: str = "", ignore: Sequence[str] = ()) -> Examples:

@@ -28,6 +28,8 @@ def new_model_folder(folder: Path, replace: bool) -> Iterator[Path]:
             yield Path(scratch)
             folder.mkdir(exist_ok=True)
             for file in Path(scratch).iterdir():
+                if file.is_dir():
+                    shutil.rmtree(folder / file.name, ignore_errors=True)
                 shutil.move(file, folder / file.name)
     except OSError as error:
         raise InputError(f"{folder}: cannot be written: {error.strerror}") from None

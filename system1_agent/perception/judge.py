@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import math
 from abc import ABC, abstractmethod
+from collections.abc import Collection
 from dataclasses import replace
 from typing import Any, Generic, TypeVar
 
 from ..settings.robot import RobotSettings
 from ..settings.sensor import SensorSettings
-from ..vocabulary import InputError, Judgment, Mount, Odometry, Reading, Sense, Status
+from ..vocabulary import Decision, InputError, Judgment, Mount, Odometry, Reading, Sense, Status
 from .lens import Lens
 from .stamps import Stamps
 
@@ -71,6 +72,10 @@ class Judge(ABC, Generic[S, R]):
     def idle(self, now: float) -> Judgment | None:
         """Called between readings, for a judge whose sensor may rightly be silent."""
         return None
+
+    def follow(self, decision: Decision, events: Collection[str]) -> None:
+        """Called with what the arbiter did, for a judge that learns from the drive."""
+        return
 
     def judgment(self, captured: float, **fields: Any) -> Judgment:
         """A judgment with this sensor's name, sense, validity and origin filled in."""

@@ -7,9 +7,12 @@ from typing import Any
 
 from ..settings.sensor import SensorSettings
 from ..vocabulary import (
+    Action,
     Battery,
+    Decision,
     Finding,
     Judgment,
+    Mode,
     Odometry,
     Pose,
     Sector,
@@ -74,6 +77,26 @@ def judgment_from_message(message: Any) -> Judgment:
     except (ValueError, IndexError):
         reason = "its judgment is malformed: an unknown sense, status or finding"
         return Judgment(message.sensor, Sense.RANGE, captured, 0.0, Status.BROKEN, reason=reason)
+
+
+def decision_from_message(m: Any) -> Decision:
+    wanted, allowed, sent = map(velocity_from_message, (m.wanted, m.allowed, m.sent))
+    return Decision(
+        seconds(m.stamp),
+        Mode(m.mode),
+        wanted,
+        allowed,
+        sent,
+        Action(m.action),
+        rule=m.rule,
+        sensor=m.sensor,
+        confidence=m.confidence,
+        reason=m.reason,
+        manoeuvre=m.manoeuvre,
+        state=m.state,
+        overridden=m.overridden,
+        latches=tuple(m.latches),
+    )
 
 
 def is_from(sensor: SensorSettings, message: Any) -> bool:

@@ -14,6 +14,7 @@ _PIP_NAMES = {
     "onnxruntime": "onnxruntime",
     "pydantic": "'pydantic>=2'",
     "rosbags": "rosbags",
+    "scipy": "scikit-learn skl2onnx",
     "skl2onnx": "scikit-learn skl2onnx",
     "sklearn": "scikit-learn skl2onnx",
 }

@@ -48,6 +48,10 @@ def test_eval_counts_what_is_right_sure_and_missed(tmp_path, capsys):
         "balanced_accuracy": 0.75,
         "sure_share": 5 / 6,
         "sure_missed": 0.25,
+        "free_stopped": 0,
+        "free_slowed": 0,
+        "blocked_passed": 0.25,
+        "trained_on": 0,
     }
     assert main([*map(str, words), "--picture", str(tmp_path / "chart.svg")]) == 0
     assert "0.75   83%            25.0%" in capsys.readouterr().out
@@ -68,9 +72,39 @@ def test_a_model_of_a_new_place_is_good_on_its_later_photos(data, tmp_path, caps
     scored = result_of(capsys, "eval", "camera", tmp_path / "late", "--model", model)
     assert min(trained["balanced_accuracy"], scored["balanced_accuracy"]) >= 0.9
     assert scored["sure_share"] > 0.5
+    assert not scored["trained_on"]
+    assert main(["eval", "camera", str(tmp_path / "early"), "--model", str(model)]) == 0
+    assert "Warning: the model was trained on 80 of these" in capsys.readouterr().out
+    shipped, own = (camera_judge(each).model.predict(RED) for each in ("", str(model)))
+    assert np.array_equal(own.floor, shipped.floor)  # distances and drops
     elsewhere = camera_judge(str(model)).judge(raw(RED), 0.0)
     assert elsewhere.confidence < 0.8
     assert "unlike its training" in elsewhere.reason
+
+
+def test_the_shipped_model_knows_its_training_photos(data, capsys):
+    assert (
+        result_of(capsys, "eval", "camera", data / "camera/train/fabianschenker")["trained_on"]
+        == 96
+    )
+
+
+def test_no_threshold_is_proposed_for_a_model_at_chance(tmp_path, capsys):
+    place = folder_of(tmp_path / "hall", free=[RED] * 30, blocked=[RED] * 30)
+    words = ["eval", "camera", place, "--model", colour_model(tmp_path / "model")]
+    assert result_of(capsys, *words)["proposal"] is None
+    assert main(list(map(str, words))) == 0
+    assert "not clearly better than chance" in capsys.readouterr().out
+
+
+def test_photos_that_were_driven_over_are_remembered_and_not_scored(data, capsys):
+    words = ["eval", "camera", data / "camera/unseen"]
+    plain, driven = result_of(capsys, *words), result_of(capsys, *words, "--driven", 10)
+    assert driven["frames"] == plain["frames"] - 30
+    assert driven["balanced_accuracy"] > plain["balanced_accuracy"]
+    assert driven["free_stopped"] <= plain["free_stopped"]
+    assert main([*map(str, words), "--driven", "70"]) == 2
+    assert "60 free photos, fewer than 70" in capsys.readouterr().err
 
 
 def test_labels_that_mean_nothing_are_not_learnt(tmp_path, capsys):

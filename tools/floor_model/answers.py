@@ -16,7 +16,7 @@ from .examples import stages
 from .head import BATCH, COLUMNS, ROWS, Head, chances, predict_ends
 
 LABELS = ("free", "blocked", "drop")
-OUTPUTS = ("label", "floor", "novelty", "embedding")
+OUTPUTS = ("label", "floor", "novelty", "embedding", "cells")
 ASIDE = 0.015  # how much less a column counts as ahead than its inner neighbour, in picture heights
 LOWEST_HORIZON = 0.35  # floor that ends lower all across is hidden, and tells nothing of the pitch
 FAMILIAR_SHARE = 0.97  # of the photos of places that were left out
@@ -118,4 +118,4 @@ class Answers(nn.Module):
             4 * ended.flatten(1),
             60 * nearness(floor).amax(1, keepdim=True),
         ]
-        return label, floor, novelty, torch.cat(embedding, 1)
+        return label, floor, novelty, torch.cat(embedding, 1), middle.relu()

@@ -9,6 +9,7 @@ import numpy as np
 import onnx
 import torch
 
+from system1_agent.learning.provenance import record_training
 from system1_agent.perception.models.manifest import (
     FORMAT,
     MODEL_FILE,
@@ -29,7 +30,12 @@ MANIFEST = Manifest(
     labels=LABELS,
     picture=PictureInput(input="picture", width=WIDTH, height=HEIGHT, scale=1.0),
     output=Output(
-        name="label", gives="probabilities", floor="floor", novelty="novelty", embedding="embedding"
+        name="label",
+        gives="probabilities",
+        floor="floor",
+        novelty="novelty",
+        embedding="embedding",
+        cells="cells",
     ),
 )
 
@@ -63,3 +69,4 @@ def export(material: TrainingData, head: Head, folder: Path) -> None:
     folder.mkdir(parents=True, exist_ok=True)
     onnx.save(joined, folder / MODEL_FILE)
     save_manifest(folder, MANIFEST)
+    record_training(folder, material.photo_files)

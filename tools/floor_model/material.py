@@ -17,9 +17,9 @@ from .examples import open_examples, store_examples
 from .variation import Labelled, pitch_down, through_a_fisheye, vary
 
 RENDERED_STRENGTHS = (0.15, 0.9)  # each frame is stored once for each
-EXAMPLES_PER_PLACE = 3000
+EXAMPLES_PER_PLACE = 1700
 MOST_COPIES = 7
-HELD_OUT_EVERY = 12  # worlds
+HELD_OUT_EVERY = 14  # worlds
 PHOTO_SIZE = (224, 224)
 
 
@@ -28,8 +28,10 @@ class TrainingData:
         self.work, self.backbone = work, work / "backbone.onnx"
         self._worlds = sorted(frames.glob("world*.npz"))
         self.held_out = self._worlds[HELD_OUT_EVERY - 1 :: HELD_OUT_EVERY]
+        self._worlds += sorted(frames.glob("fisheye*.npz"))
         self._photos = {each.name: find_photos(each) for each in find_places(photos)}
         self.places = list(self._photos)
+        self.photo_files = [photo.file for place in self._photos.values() for photo in place]
 
     def prepare(self) -> None:
         (self.work / "second").mkdir(parents=True, exist_ok=True)
@@ -46,24 +48,26 @@ class TrainingData:
         for place, photos in labelled.items():
             plain = ((resize(p, WIDTH, HEIGHT), resize(s, WIDTH, HEIGHT)) for p, s in photos)
             store_examples(self.work / f"{place}.plain.npy", self.backbone, plain, photos=True)
-            copies = min(MOST_COPIES, round(EXAMPLES_PER_PLACE / len(photos)))
+            copies = min(MOST_COPIES, max(round(EXAMPLES_PER_PLACE / len(photos)), 2))
             self._store(f"{place}.varied", photos * copies, floors, 0.75, photos=True)
             steep = _pitched(photos * (copies // 2), 0.25, 0.62)
             self._store(f"{place}.steep", steep, floors, 0.7, photos=True)
-            wide = _wide((photos * copies)[::2])
+            wide = _wide((photos * copies)[::2], 0.55)
             self._store(f"second/{place}", wide, floors, 0.5, photos=True)
             self._store(f"{place}.pitched", _pitched(photos, 0.1, 0.45), [], 0.0, photos=True)
-        for world in self._worlds:
+        for world in (each for each in self._worlds if each not in self.held_out):
             frames = Frames.load(world)
             rendered = list(zip(frames.pictures, frames.surfaces, strict=True))
             for copy, strength in enumerate(RENDERED_STRENGTHS):
                 self._store(f"{world.stem}.{copy}", rendered, floors, strength, photos=False)
-            steep = _pitched(rendered[::5], 0.15, 0.5)
+            steep = _pitched(rendered[::8], 0.15, 0.5)
             self._store(f"{world.stem}.steep", steep, floors, 1.0, photos=False)
-            if world not in self.held_out:
-                self._store(f"second/{world.stem}.0", rendered[1::2], floors, 0.1, photos=False)
-                wide = _wide(rendered[::4])
-                self._store(f"second/{world.stem}.wide", wide, floors, 0.8, photos=False)
+            self._store(f"second/{world.stem}.0", rendered[1::2], floors, 0.1, photos=False)
+            if world.stem.startswith("fisheye"):
+                self._store(f"second/{world.stem}.1", rendered[::2], floors, 0.4, photos=False)
+            else:
+                wide = _wide(rendered[1::6], 0.4)
+                self._store(f"second/{world.stem}.wide", wide, floors, 0.6, photos=False)
 
     def rendered(self) -> list[Picture]:
         worlds = [world for world in self._worlds if world not in self.held_out]
@@ -122,6 +126,6 @@ def _pitched(given: list[Labelled], least: float, most: float) -> list[Labelled]
     return [pitch_down(random, each, random.uniform(least, most)) for each in given]
 
 
-def _wide(given: list[Labelled]) -> list[Labelled]:
+def _wide(given: list[Labelled], steepest: float) -> list[Labelled]:
     random = np.random.default_rng(len(given))
-    return [through_a_fisheye(random, each) for each in _pitched(given, 0.0, 0.55)]
+    return [through_a_fisheye(random, each) for each in _pitched(given, 0.0, steepest)]

@@ -1,63 +1,17 @@
-"""A random room: a raised floor with walls or open edges, things on it, and flat marks."""
+"""A random room: a raised floor with walls or open edges, things on it, marks, rugs and ramps."""
 
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
-from pathlib import Path
 
-import cv2
 import numpy as np
 from numpy.random import Generator
 
-from system1_agent.learning.photos import Photo
 from system1_agent.perception.camera.images import Picture
 from system1_agent.vocabulary import Mount
 
+from .materials import Materials
 from .solids import Shape, Solid, surfaces_seen
-from .textures import random_colour, random_texture
-
-OBJECT_TEXTURES = 40
-
-
-class Materials:
-    """Writes textures into a folder. Some are cut from photos, for the look of real clutter."""
-
-    def __init__(self, random: Generator, folder: Path, photos: Sequence[Path]) -> None:
-        self._random, self._folder, self._count = random, folder, 0
-        self._shared = []
-        for number in range(OBJECT_TEXTURES):
-            if photos and number % 3 == 0:
-                photo = Photo(photos[int(random.integers(len(photos)))], "").read()
-                self._shared.append(self._textured(photo[: len(photo) // 2 - 2]))  # not its floor
-            else:
-                self._shared.append(self._textured(random_texture(random, 128)))
-
-    def floor(self, plain: float = 0.25) -> str:
-        if self._random.random() < plain:
-            return self.plain(vivid=0.2)
-        size = int(self._random.choice([512, 1024]))
-        tile = random_texture(self._random, 512, vivid=0.25)
-        return self._textured(np.tile(tile, (size // 512, size // 512, 1)))
-
-    def thing(self, plain: float, vivid: float = 0.6) -> str:
-        if self._random.random() < plain:
-            return self.plain(vivid)
-        return self._shared[self._random.integers(OBJECT_TEXTURES)]
-
-    def plain(self, vivid: float) -> str:
-        colour = " ".join(f"{part**1.5:.3f}" for part in random_colour(self._random, vivid))
-        return f"<ambient>{colour} 1</ambient><diffuse>{colour} 1</diffuse>"
-
-    def _textured(self, texture: Picture) -> str:
-        self._count += 1
-        file = self._folder / f"{self._count}.png"
-        cv2.imwrite(str(file), texture[..., ::-1], [cv2.IMWRITE_PNG_COMPRESSION, 0])
-        return (
-            f"<ambient>1 1 1 1</ambient><diffuse>1 1 1 1</diffuse><pbr><metal>"
-            f"<albedo_map>{file}</albedo_map><metalness>0</metalness>"
-            f"<roughness>{self._random.uniform(0.4, 1):.2f}</roughness></metal></pbr>"
-        )
 
 
 class Room:
@@ -65,29 +19,40 @@ class Room:
 
     def __init__(self, random: Generator, materials: Materials, x: float) -> None:
         self._random, self._materials, self._x = random, materials, x
-        self._half = random.uniform(1.3, 3.0, 2)
+        is_hall = random.random() < 0.4  # a bare floor that reaches to the horizon
+        self._half = random.uniform(2.5, 6.0, 2) if is_hall else random.uniform(1.3, 3.0, 2)
+        self.ramps: list[Solid] = []
+        self._rugs: list[tuple[float, float]] = []  # spots on rugs and ramps
         self.things: list[Solid] = []
         self.marks: list[Solid] = []
         self.walls: list[Solid] = []
         self._edges: list[tuple[float, float]] = []
         self._lay_floor()
-        area = 4 * self._half.prod()
+        area = random.uniform(5, 15) if is_hall else 4 * self._half.prod()
+        for _ in range(random.integers(1, 4 if is_hall else 3)):
+            self._add_rug()
+        for _ in range(random.integers(0, 3 if is_hall else 2)):
+            self._add_ramp()
         for _ in range(int(area * random.uniform(0.15, 0.9)) + 1):
             self._add_thing()
         for _ in range(int(area * random.uniform(0, 0.7))):
             self._add_mark()
+        for _ in range(random.integers(0, 4)):  # for their shadows
+            size = (random.uniform(0.05, 0.6), random.uniform(0.4, 3), 0.03)
+            centre, yaw = (*self._somewhere(), random.uniform(0.6, 1.2)), random.uniform(0, math.pi)
+            self.things.append(Solid("box", centre, size, yaw, materials.plain(0.3)))
 
     def sdf(self) -> str:
         flat = [self.lower_floor, *self.marks]
         visuals = [solid.visual(f"flat{n}", casts_shadows=False) for n, solid in enumerate(flat)]
-        raised = [self.floor, *self.walls, *self.things]
+        raised = [self.floor, *self.walls, *self.things, *self.ramps]
         visuals += [solid.visual(f"raised{n}") for n, solid in enumerate(raised)]
         return (
             f'<model name="room{self._x:.0f}"><static>true</static>'
             f'<link name="link">{"".join(visuals)}</link></model>'
         )
 
-    def random_view(self) -> Mount:
+    def random_view(self, usual: Mount) -> Mount:
         """Mostly towards something, from the distances at which a robot must decide."""
         random = self._random
         while True:
@@ -95,8 +60,9 @@ class Room:
                 [solid.centre[:2] for solid in self.things],
                 [solid.centre[:2] for solid in self.marks],
                 self._edges,
+                self._rugs,
                 [],
-            ][random.choice(4, p=[0.42, 0.2, 0.28, 0.1])]
+            ][random.choice(5, p=[0.33, 0.1, 0.24, 0.25, 0.08])]
             x, y = targets[random.integers(len(targets))] if targets else self._somewhere()
             distance, yaw = random.triangular(0.1, 0.4, 1.6), random.uniform(-math.pi, math.pi)
             x, y = x - distance * math.cos(yaw), y - distance * math.sin(yaw)
@@ -104,19 +70,27 @@ class Room:
             if inside and not any(solid.covers(x, y, 0.05) for solid in self.things + self.walls):
                 break
         spread = 1.0 if random.random() < 0.6 else 3.0
+        yaw += random.normal(0, 0.33)
+        behind = self._ground_at(x - 0.2 * math.cos(yaw), y - 0.2 * math.sin(yaw))
+        below = self._ground_at(x, y)
+        pitch = float(np.clip(random.normal(usual.pitch, 0.055 * spread), -0.05, 0.75))
         return Mount(
             x=x,
             y=y,
-            z=0.12 * math.exp(spread * random.normal(0, 0.11)),
+            z=below + usual.z * math.exp(spread * random.normal(0, 0.11)),
             roll=random.normal(0, 0.008 * spread),
-            pitch=float(np.clip(random.normal(0.25, 0.055 * spread), -0.05, 0.75)),
-            yaw=yaw + random.normal(0, 0.33),
+            pitch=pitch - float(np.clip((below - behind) / 0.2, -0.12, 0.12)),
+            yaw=yaw,
         )
 
-    def surfaces(self, view: Mount, field_of_view: float, width: int, height: int) -> Picture:
+    def _ground_at(self, x: float, y: float) -> float:
+        origin, down = np.array([x, y, 1.0]), np.array([[1e-6], [1e-6], [-1]], np.float32)
+        return max([0.0, *(1 - float(ramp.hit(origin, down)[0]) for ramp in self.ramps)])
+
+    def surfaces(self, view: Mount, angle: float, size: tuple[int, int], fisheye: bool) -> Picture:
         """What each pixel of that view shows."""
         raised = self.things + self.walls
-        return surfaces_seen(view, field_of_view, (width, height), self.floor, raised)
+        return surfaces_seen(view, angle, size, self.floor, raised, self.ramps, fisheye=fisheye)
 
     def _lay_floor(self) -> None:
         random, materials, (half_x, half_y) = self._random, self._materials, self._half
@@ -124,9 +98,9 @@ class Room:
         size = (2 * half_x, 2 * half_y, depth)
         self.floor = Solid("box", (self._x, 0, -depth / 2), size, 0, covering)
         lower = covering if random.random() < 0.15 else materials.floor(plain=0.5)
-        side = random.uniform(9, 38)
+        side = random.uniform(14, 38)
         self.lower_floor = Solid("box", (self._x, 0, -depth - 0.05), (side, side, 0.1), 0, lower)
-        paint, height = materials.thing(0.65, vivid=0.25), random.uniform(0.25, 2.0)
+        paint, height = materials.thing(0.65, vivid=0.25), random.uniform(0.25, 1.0) * half_x
         skirting = materials.plain(0.1) if random.random() < 0.3 else ""
         for quarter in range(4):
             yaw = quarter * math.pi / 2
@@ -144,8 +118,8 @@ class Room:
                 if skirting:
                     size = (0.12, 2 * along, 0.07)
                     self.walls.append(Solid("box", (*at(out, 0), 0.035), size, yaw, skirting))
-            elif random.random() < 0.6:
-                beyond = at(out + random.uniform(0.8, 3), 0)
+            elif random.random() < 0.75:
+                beyond = at(out + random.uniform(0.8, 5), 0)
                 size = (0.1, 4 * along, height + depth)
                 self.walls.append(Solid("box", (*beyond, (height - depth) / 2), size, yaw, paint))
         if random.random() < 0.5:
@@ -162,6 +136,8 @@ class Room:
     def _add_thing(self) -> None:
         random, material = self._random, self._materials.thing(0.6)
         (x, y), yaw = self._somewhere(), random.uniform(0, math.pi)
+        if random.random() < 0.12:
+            x, y = self._rugs[random.integers(len(self._rugs))]
         kind = random.choice(
             ["low", "bulky", "thin", "lying", "legs"], p=[0.44, 0.3, 0.12, 0.07, 0.07]
         )
@@ -191,16 +167,43 @@ class Room:
             size = (length, length if shape == "cylinder" else width, height)
             self.things.append(Solid(shape, (x, y, height / 2), size, yaw, material))
 
+    def _add_rug(self) -> None:
+        random = self._random
+        length, width = np.minimum(random.uniform(0.5, 2.0, 2), self._half.min() * 1.2)
+        (x, y), yaw = self._somewhere(math.hypot(length, width) / 2), random.uniform(0, math.pi)
+        size = (length, width, random.uniform(0.001, 0.007))
+        centre = (x, y, 0.00004 * len(self.marks) + size[2] / 2)
+        self.marks.append(Solid("box", centre, size, yaw, self._materials.rug()))
+        self._rugs += [(x + dx, y + dy) for dx, dy in random.uniform(-0.4, 0.4, (4, 2)) * length]
+
+    def _add_ramp(self) -> None:
+        """Up, along and down again. A short one is a threshold."""
+        random, material = self._random, self._materials.rug(plain=0.2)
+        run, top, width = random.uniform(0.4, 0.9), random.uniform(0.2, 0.6), random.uniform(1, 2.4)
+        slope = random.uniform(0.03, 0.12)
+        if random.random() < 0.25:
+            run, top, slope = 0.05, random.uniform(0.03, 0.1), random.uniform(0.1, 0.22)
+        reach, rise = math.hypot(run + top / 2, width / 2), run * slope
+        if reach > self._half.min():
+            return
+        (x, y), yaw = self._somewhere(reach), random.uniform(0, math.pi)
+        for side, length, z in ((-1, run, rise / 2), (0, top, rise), (1, run, rise / 2)):
+            along = side * (run + top) / 2
+            centre = (x + along * math.cos(yaw), y + along * math.sin(yaw), z - 0.06)
+            size = (length + 0.015, width, 0.12)
+            self.ramps.append(Solid("box", centre, size, yaw, material, side * slope))
+            self._rugs += [centre[:2]] * 2
+
     def _add_mark(self) -> None:
         random = self._random
-        kind = random.choice(["tape", "patch", "spot", "rug"], p=[0.4, 0.3, 0.2, 0.1])
-        length, width = random.uniform(*((0.5, 1.4) if kind == "rug" else (0.06, 0.6)), 2)
+        kind = random.choice(["tape", "patch", "spot"], p=[0.45, 0.33, 0.22])
+        length, width = random.uniform(0.06, 0.6, 2)
         if kind == "tape":
             length, width = random.uniform(0.3, 2.2), random.uniform(0.015, 0.08)
         shape: Shape = "cylinder" if kind == "spot" else "box"
         size = (length, length if kind == "spot" else width, 0.001)
         x, y = self._somewhere(math.hypot(length, width) / 2)
-        material = self._materials.thing(0.3 if kind == "rug" else 0.8)
+        material = self._materials.thing(0.8)
         if random.random() < 0.2:  # as dark as a shadow or a hole
             grey = f"{random.uniform(0, 0.08):.3f} " * 3
             material = f"<ambient>{grey}1</ambient><diffuse>{grey}1</diffuse>"

@@ -16,6 +16,7 @@ from system1_agent.vocabulary.rotations import rotation
 
 Shape = Literal["box", "cylinder", "ellipsoid"]
 Triple = tuple[float, float, float]
+HIGHEST_STEP = 0.012  # m
 
 
 @dataclass(frozen=True)
@@ -72,18 +73,32 @@ class Solid:
         travelled[near] = np.where((enters <= leaves) & (enters > 0), enters, np.inf)
         return travelled
 
+    def has_on_top(self, points: Picture) -> Picture:
+        heights = self._axes()[:, 2] @ (points - np.array(self.centre)[:, None])
+        return np.asarray(heights > self.size[2] / 2 - 1e-3)
+
     def _axes(self) -> Picture:
         return np.asarray(rotation(0, self.pitch, self.yaw))
 
 
 def surfaces_seen(
-    view: Mount, field_of_view: float, size: tuple[int, int], floor: Solid, raised: Iterable[Solid]
+    view: Mount,
+    field_of_view: float,
+    size: tuple[int, int],
+    floor: Solid,
+    raised: Iterable[Solid],
+    ramps: Iterable[Solid] = (),
+    *,
+    fisheye: bool = False,
 ) -> Picture:
     """What each pixel shows. The floor's top is at height 0, and its sides follow the axes."""
     width, height = size
     focal = width / 2 / math.tan(field_of_view / 2)
     rows, columns = np.indices((height, width), np.float32).reshape(2, -1) + 0.5
     rays = np.stack([np.full_like(rows, focal), width / 2 - columns, height / 2 - rows])
+    if fisheye:
+        off_axis = np.hypot(rays[1], rays[2])
+        rays[0] = off_axis / np.tan(off_axis * field_of_view / width)
     rays = rotation(view.roll, view.pitch, view.yaw) @ (rays / np.linalg.norm(rays, axis=0))
     rays, origin = rays.astype(np.float32), np.array([view.x, view.y, view.z])
     to_floor = view.z / np.maximum(-rays[2], 1e-6)
@@ -92,6 +107,13 @@ def surfaces_seen(
     )
     surfaces = np.where(on_floor, Surface.FLOOR, Surface.DROP).astype(np.uint8)
     surfaces[rays[2] >= 0] = Surface.OBSTACLE
+    for ramp in ramps:
+        travelled = ramp.hit(origin, rays)
+        met = np.flatnonzero(travelled < to_floor)
+        points = origin[:, None] + rays[:, met] * travelled[met]
+        is_side = ~ramp.has_on_top(points) & (points[2] > HIGHEST_STEP)
+        surfaces[met] = np.where(is_side, Surface.OBSTACLE, Surface.FLOOR)
+        to_floor[met] = travelled[met]
     for solid in raised:
         surfaces[solid.hit(origin, rays) <= to_floor + 1e-3] = Surface.OBSTACLE
     return surfaces.reshape(height, width)

@@ -11,10 +11,14 @@ from gz.msgs.image_pb2 import Image
 from numpy.random import Generator
 
 from system1_agent.learning.surfaces import Frames
+from system1_agent.perception.camera.settings import CameraSettings
 from system1_agent.sim.gazebo import Gazebo
 from system1_agent.sim.gazebo.client import STEP
+from system1_agent.sim.robot.lens import Lens
+from system1_agent.vocabulary import Mount
 
-from .rooms import Materials, Room
+from .materials import Materials
+from .rooms import Room
 
 WIDTH, HEIGHT = 192, 144
 ROOM_SPACING = 40.0  # m; beyond the camera's range, so that it draws one room at a time
@@ -22,23 +26,34 @@ FRAMES_PER_ROOM = 25
 _TOPIC = "/frames/image"
 
 
-def render_world(seed: int, rooms: int, photos: Sequence[Path] = ()) -> Frames:
+def render_world(
+    seed: int, rooms: int, photos: Sequence[Path] = (), *, fisheye: bool = False
+) -> Frames:
     random = np.random.default_rng(seed)
     field_of_view = random.normal(1.4, 0.06) if seed % 3 else random.uniform(1.0, 2.0)
+    usual, size = Mount(z=0.12, pitch=0.25), (WIDTH, HEIGHT)
+    if fisheye:  # as on a JetBot, and smaller, since it is cut from a much larger picture
+        field_of_view = random.uniform(1.7, 2.2)
+        usual, size = Mount(z=0.095, pitch=0.33), (144, 108)
+    kind = "fisheye" if fisheye else "pinhole"
+    lens = Lens(
+        CameraSettings(type="camera", topic="frames", field_of_view=field_of_view, lens=kind), *size
+    )
     pictures, surfaces, views = [], [], []
     with tempfile.TemporaryDirectory(prefix="system1_textures_") as folder:
         materials = Materials(random, Path(folder), photos)
         built = [Room(random, materials, ROOM_SPACING * number) for number in range(rooms)]
-        contents = _light(random) + _camera(field_of_view) + "".join(room.sdf() for room in built)
+        contents = _light(random) + _camera(lens) + "".join(room.sdf() for room in built)
         with Gazebo(contents) as gazebo:
             gazebo.subscribe(_TOPIC, Image, STEP)
             gazebo.wait_for([_TOPIC])
             for room in built * FRAMES_PER_ROOM:
-                view = room.random_view()
+                view = room.random_view(usual)
                 gazebo.set_pose("camera", view)
                 image = gazebo.step()[_TOPIC][-1]
-                pictures.append(np.frombuffer(image.data, np.uint8).reshape(HEIGHT, WIDTH, 3))
-                surfaces.append(room.surfaces(view, field_of_view, WIDTH, HEIGHT))
+                rendered = np.frombuffer(image.data, np.uint8).reshape(lens.height, lens.width, 3)
+                pictures.append(lens.bend(rendered))
+                surfaces.append(room.surfaces(view, field_of_view, size, fisheye))
                 views.append((view.z, view.roll, view.pitch, field_of_view))
     return Frames(np.array(pictures), np.array(surfaces), np.array(views))
 
@@ -48,7 +63,7 @@ def _light(random: Generator) -> str:
         parts = (level * random.uniform(1 - tint, 1, 3)).clip(0, 1)
         return " ".join(f"{part:.3f}" for part in parts) + " 1"
 
-    shadows = str(random.random() < 0.35).lower()
+    shadows = str(random.random() < 0.45).lower()
     x, y = random.normal(0, 0.5, 2)
     return f"""<scene><ambient>{rgba(random.uniform(0.25, 0.8), 0.1)}</ambient>
 <background>{rgba(random.uniform(0.4, 1), 0.3)}</background><shadows>{shadows}</shadows>
@@ -58,9 +73,9 @@ def _light(random: Generator) -> str:
 <direction>{x} {y} -1</direction></light>"""
 
 
-def _camera(field_of_view: float) -> str:
+def _camera(lens: Lens) -> str:
     return f"""<model name="camera"><static>true</static><link name="link">
 <sensor name="camera" type="camera"><topic>{_TOPIC}</topic><always_on>true</always_on>
-<update_rate>{1 / STEP}</update_rate><camera><horizontal_fov>{field_of_view}</horizontal_fov>
-<image><width>{WIDTH}</width><height>{HEIGHT}</height></image>
+<update_rate>{1 / STEP}</update_rate><camera><horizontal_fov>{lens.field_of_view}</horizontal_fov>
+<image><width>{lens.width}</width><height>{lens.height}</height></image>
 <clip><near>0.02</near><far>20</far></clip></camera></sensor></link></model>"""

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from ...vocabulary import Finding, Sense, Status
+from ..world.hazards import Hazard
 from ..world.projection import spot_of
 from .situation import Encounter, Limit, Situation
 
@@ -96,7 +97,7 @@ def deep_doubt(s: Situation) -> Iterator[Limit]:
 
 
 def doubts(s: Situation) -> Iterator[Encounter]:
-    return (e for e in s.encounters if e.hazard.confidence < s.settings.confidence.sure)
+    return (e for e in s.encounters if not _holds(s, e.hazard))
 
 
 def _lasting_doubts(s: Situation) -> Iterator[Encounter]:
@@ -107,8 +108,13 @@ def _lasting_doubts(s: Situation) -> Iterator[Encounter]:
 
 
 def _sure(s: Situation, *senses: Sense) -> Iterator[Encounter]:
-    sure = s.settings.confidence.sure
-    return (e for e in s.encounters if e.hazard.sense in senses and e.hazard.confidence >= sure)
+    return (e for e in s.encounters if e.hazard.sense in senses and _holds(s, e.hazard))
+
+
+def _holds(s: Situation, hazard: Hazard) -> bool:
+    """A camera's drop need only be likely, since creeping up to it would end in a fall."""
+    is_seen_drop = hazard.sense is Sense.VISION and hazard.finding is Finding.DROP
+    return is_seen_drop or hazard.confidence >= s.settings.confidence.sure
 
 
 def _braking(s: Situation, encounter: Encounter, reason: str) -> Limit:
@@ -130,12 +136,13 @@ def _doubting(s: Situation, encounter: Encounter, scale: float) -> Limit:
 def _account(s: Situation, encounter: Encounter) -> str:
     hazard = encounter.hazard
     title, noun = s.evidence.sensors[hazard.sensor].title, _NOUNS[hazard.finding]
+    where = f"{encounter.gap:.2f} m away" if encounter.gap >= 0.005 else "right at the robot"
     if hazard.remembered:
-        return f"{title} saw {noun}, now {encounter.gap:.2f} m away and out of view"
+        return f"{title} saw {noun}, now {where} and out of view"
     if hazard.sense is Sense.TOUCH:
         return f"{title} finds no floor under the robot's edge"
     verb = "sees" if hazard.confidence >= s.settings.confidence.sure else "is unsure of"
-    return f"{title} {verb} {noun} {encounter.gap:.2f} m away, confidence {hazard.confidence:.2f}"
+    return f"{title} {verb} {noun} {where}, confidence {hazard.confidence:.2f}"
 
 
 def _camera_on(s: Situation) -> str:

@@ -4,9 +4,11 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field
 
+import numpy as np
+
 from ...vocabulary import Finding, Sense
 from .depth_update import DepthUpdate
-from .geometry import Floats, Place, gaps
+from .geometry import Floats, Mask, Place, gaps
 from .habit_release import HabitRelease
 from .hazard_store import SAME_THING, HazardStore, non_empty, sure_points
 from .hazards import Hazard
@@ -40,8 +42,16 @@ class CameraUpdate:
         # Otherwise a box that is taken away would stay in memory below the picture's edge.
         lasting = [unmeasured(h, SAME_THING) for h in found if h.confidence >= seen.sure]
         store.confirm(seen, lasting, before)
+        store.memory.discard(lambda hazard: _is_under_the_robot(hazard, seen))
 
     def is_released(self, now: float, place: Place, reach: float) -> bool:
         """Whether released ground lies within `reach`."""
         by_habit = self.by_habit is not None and self.by_habit.holds(now, place)
         return by_habit or self.by_operator.are_within(reach, place)
+
+
+def _is_under_the_robot(hazard: Hazard, seen: Observation) -> Mask:
+    """No obstacle can be where the robot stands, and no camera could see that spot to clear it."""
+    if hazard.sense is not Sense.VISION or hazard.finding is not Finding.OBSTACLE:
+        return np.zeros(len(hazard.points), bool)
+    return seen.body.clearance(seen.place.to_robot(hazard.points)) < 0

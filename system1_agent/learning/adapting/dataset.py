@@ -16,7 +16,7 @@ from .recorded_drive import RecordedDrive, recorded_drives
 
 LATER_SHARE = 0.2  # of each drive's examples
 BETWEEN = 5  # examples that go to neither part, as they show the same floor as both
-LEAST_EARLIER, MOST_EARLIER, MOST_LATER = 40, 500, 100
+LEAST_EARLIER, LEAST_LATER, MOST_EARLIER, MOST_LATER = 40, 12, 500, 100
 
 Progress = Callable[[str, float], None]  # what is being done, and how much of it is
 
@@ -53,10 +53,11 @@ class Dataset:
     def parts(self) -> tuple[list[LabelledFrame], list[LabelledFrame]]:
         if self.left_out["no_mount"] == self.frames:
             raise InputError(f"sensors.{self.camera} has no mount; give --config with one")
-        if not self._later or len(self._earlier) < LEAST_EARLIER:
+        if len(self._later) < LEAST_LATER or len(self._earlier) < LEAST_EARLIER:
             raise InputError(
                 f"{self.metres:.0f} m of driving and {self.frames} frames gave only "
-                f"{len(self._earlier)} to learn from, and {LEAST_EARLIER} are needed; "
+                f"{len(self._earlier)} to learn from and {len(self._later)} to test on, and "
+                f"{LEAST_EARLIER} and {LEAST_LATER} are needed; "
                 "drive forwards for a few minutes, in good light"
             )
         return _thinned(self._earlier, MOST_EARLIER), _thinned(self._later, MOST_LATER)

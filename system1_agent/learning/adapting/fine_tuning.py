@@ -17,7 +17,7 @@ from .dataset import Dataset, Progress
 from .graph import Inside, save_adapted
 from .labelled_frame import COLUMNS, ROWS, LabelledFrame
 from .rehearsal import Rehearsal, staged
-from .trial import Adaptation, mark
+from .trial import Adaptation, mark, shows_floor
 
 OWN_SHARE, STAGED_SHARE, REHEARSED_SHARE = 0.47, 0.4, 0.13
 
@@ -29,9 +29,10 @@ def fine_tune(dataset: Dataset, folder: Path, progress: Progress) -> Adaptation:
     _fit(earlier, rehearsal, folder, random, progress)
     here = [scene for scene, _ in staged(rehearsal.trial, later, random)]
     progress("testing", 0.0)
-    before = mark(_model_in_use(dataset, later[0]), later, rehearsal.trial, here)
+    before = mark(_model_in_use(dataset, later[0]), earlier, later, rehearsal.trial, here)
     progress("testing", 0.5)
-    return Adaptation(before, mark(Model(folder), later, rehearsal.trial, here))
+    after = mark(Model(folder), earlier, later, rehearsal.trial, here)
+    return Adaptation(before, after, sum(map(shows_floor, later)))
 
 
 def _model_in_use(dataset: Dataset, sample: LabelledFrame) -> Model:

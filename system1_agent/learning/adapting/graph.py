@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import shutil
 from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
@@ -14,6 +15,7 @@ from ...perception.camera.images import Picture
 from ...perception.camera.shipped import shipped_model
 from ...perception.models.manifest import MODEL_FILE, load_manifest, save_manifest
 from ...perception.models.model import open_session
+from .. import provenance
 from ..calibration import Array
 from .correction import Columns, Layer
 from .labelled_frame import COLUMNS, ROWS, LabelledFrame
@@ -94,6 +96,7 @@ def save_adapted(folder: Path, layers: Sequence[Layer], landmarks: Array, limit:
     )
     onnx.save(model, folder / MODEL_FILE)
     save_manifest(folder, load_manifest(shipped_model()))
+    shutil.copy(shipped_model() / provenance.FILE, folder)
 
 
 def _with_cells() -> onnx.ModelProto:

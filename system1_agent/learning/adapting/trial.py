@@ -11,25 +11,28 @@ import numpy as np
 from ...perception.camera.images import Picture
 from ...perception.models.model import Model
 from ...settings.rules import ConfidenceSettings
+from ..holdout import interval
 from .labelled_frame import COLUMNS, ROWS, LabelledFrame
 from .rehearsal import NEAR_ROW, RenderedScene
 
 SURE = ConfidenceSettings().sure
 ROWS_OFF = 3  # by which a hazard may be misplaced, and still count as found
+ALIKE = 3  # frames in a row, which show much the same floor and so count as one
 LEAST_GAIN = 0.1  # a share of the errors
 MOST_FORGOTTEN = 0.05  # a share of all the low objects, or of all the drops
 
 
 @dataclass(frozen=True)
 class TrialScores:
-    """Shares of the pictures' columns. The first two are of errors, on the drive's later part."""
+    """The first two are shares of errors on the drive's later part. Most are shares of columns."""
 
-    floor_refused: float
+    floor_refused: float  # of the frames, since one column is enough to hold the robot
     hazards_missed: float | None  # unless no other sense found any there
     low_objects_found: float
     drops_found: float
     low_objects_found_here: float  # staged on this place's floor
     drops_found_here: float
+    earlier_floor_refused: float = 0.0  # of the frames that were learnt from
 
     @property
     def errors(self) -> float:
@@ -40,6 +43,12 @@ class TrialScores:
 class Adaptation:
     before: TrialScores
     after: TrialScores
+    tested_frames: int = 0  # of the later part, with floor that was driven over
+
+    @property
+    def refused_at_most(self) -> float:
+        """The share of frames that so short a test cannot rule out, even on the same floors."""
+        return interval(self.after.floor_refused, max(self.tested_frames // ALIKE, 1))[1]
 
     @property
     def objections(self) -> list[str]:
@@ -62,23 +71,29 @@ class Adaptation:
 
 def mark(
     model: Model,
+    earlier: Sequence[LabelledFrame],
     later: Sequence[LabelledFrame],
     scenes: Sequence[RenderedScene],
     here: Sequence[RenderedScene],
 ) -> TrialScores:
+    refused, missed = _errors(model, later)
+    found = *_found(model, scenes), *_found(model, here)
+    return TrialScores(refused, missed, *found, _errors(model, earlier[::ALIKE])[0])
+
+
+def shows_floor(example: LabelledFrame) -> bool:
+    return bool((example.nearest < ROWS - 1).any())
+
+
+def _errors(model: Model, examples: Sequence[LabelledFrame]) -> tuple[float, float | None]:
     refused, missed = [], []
-    for example in later:
+    for example in examples:
         ended, is_familiar = _ended(model, example.picture)
-        is_floor, is_hazard = example.nearest < ROWS - 1, example.furthest > 0
         early = ended[example.nearest + 1, range(COLUMNS)] > 1 - SURE
-        refused += (early | (not is_familiar))[is_floor].tolist()
-        missed += (ended[example.furthest, range(COLUMNS)] < 0.5)[is_hazard].tolist()
-    return TrialScores(
-        mean(refused or [0.0]),
-        mean(missed) if missed else None,
-        *_found(model, scenes),
-        *_found(model, here),
-    )
+        if shows_floor(example):
+            refused.append(bool(early.any()) or not is_familiar)
+        missed += (ended[example.furthest, range(COLUMNS)] < 0.5)[example.furthest > 0].tolist()
+    return mean(refused or [0.0]), mean(missed) if missed else None
 
 
 def _found(model: Model, scenes: Sequence[RenderedScene]) -> tuple[float, float]:

@@ -6,6 +6,7 @@ import math
 from array import array
 from collections.abc import Iterator
 from contextlib import suppress
+from pathlib import Path
 from typing import Any
 
 import cv2
@@ -16,26 +17,40 @@ from system1_agent import msg
 from ...perception.camera import compressed_image_reading, raw_image_reading
 from ...perception.camera.ground import ground_of
 from ...perception.camera.images import decode, small_jpeg
+from ...perception.camera.judge import CameraJudge
+from ...recording.floor_store import FloorStore
 from ...recording.storage import storage_folder
 from ...recording.trace.frames import FrameKeeper
-from ...ros_data.conversion import velocity_from_message
-from ...vocabulary import Action, ImageReading, InputError, Judgment
+from ...ros_data.conversion import decision_from_message
+from ...vocabulary import Action, Decision, ImageReading, InputError, Judgment
 from ..base.agent_node import OK, WARN, Diagnosis, best_effort, run_nodes
 from ..base.ground_messages import GROUND_TOPIC, ground_to_message
 from ..base.messages import to_stamp
 from ..base.planner_frames import FRAME_PERIOD, FRAME_TOPIC, shown_camera
+from .floor_keeper import FloorKeeper
 from .model_judge_node import ModelJudgeNode
+from .online_learning import OnlineLearning
+
+DISK_PERIOD = 1.0
 
 
 class CameraJudgeNode(ModelJudgeNode):
     def __init__(self) -> None:
         super().__init__("camera_judge")
-        self._keeper: FrameKeeper | None = None
+        storage = storage_folder(self.settings, self.get_namespace())
+        self._keeper, self._stopped_by = None, ""
         if FrameKeeper.is_wanted(self.settings):
-            traces = storage_folder(self.settings, self.get_namespace()) / "traces"
-            self._keeper, self._stopped_by = FrameKeeper(traces, self.settings), ""
-            self.listen(msg.Decision, "system1/decision", self._on_decision, best_effort(10))
-            self.listen(msg.Event, "system1/events", self._on_event, best_effort(10))
+            self._keeper = FrameKeeper(storage / "traces", self.settings)
+        self._saves_floors = self.settings.storage.frames != "none"
+        self._floors: list[FloorKeeper] = []
+        self._learning: list[OnlineLearning] = []
+        for judge in self.judges.values():
+            if isinstance(judge, CameraJudge) and judge.settings.hazards:
+                self._let_learn(judge, storage)
+        self._decision: Decision | None = None
+        self.listen(msg.Decision, "system1/decision", self._on_decision, best_effort(10))
+        self.listen(msg.Event, "system1/events", self._on_event, 50)
+        self.every(DISK_PERIOD, self._keep_learning)
         self._grounds = self.create_publisher(Image, GROUND_TOPIC, 5)
         self._shown, self._shown_at = shown_camera(self.settings), -math.inf
         self._unshown: ImageReading | None = None
@@ -57,23 +72,58 @@ class CameraJudgeNode(ModelJudgeNode):
         super().close()
         if self._keeper:
             self._keeper.close()
+        for learning in self._learning:
+            learning.close()
+        for floors in self._floors * self._saves_floors:
+            floors.save()
 
     def diagnose(self) -> Iterator[Diagnosis]:
         yield from super().diagnose()
         if self._keeper:
             fault = self._keeper.fault
             yield Diagnosis("stored frames", WARN if fault else OK, fault or "kept with the trace")
+        for fault in filter(None, (floors.fault for floors in self._floors)):
+            yield Diagnosis("stored floors", WARN, fault)
 
-    def _on_decision(self, decision: msg.Decision) -> None:
-        assert self._keeper
-        before = self._stopped_by
-        self._stopped_by = decision.rule if decision.action == Action.STOP else ""
-        if self._stopped_by not in ("", before):
-            self._keeper.mark(self.now())
-        if not velocity_from_message(decision.sent).is_zero:
-            self._keeper.moves(self.now())
+    def _let_learn(self, judge: CameraJudge, storage: Path) -> None:
+        def say(text: str) -> None:
+            self.get_logger().info(f"{judge.name}: {text}")
+
+        store = FloorStore(storage, judge.name)
+        self._floors.append(FloorKeeper(judge, store, self.worker, say))
+        if judge.settings.online_learning and not judge.settings.model:
+            self._learning.append(OnlineLearning(store, storage / "traces", say))
+
+    def _keep_learning(self) -> None:
+        for floors in self._floors:
+            floors.advance(saves=self._saves_floors)
+        for learning in self._learning:
+            try:
+                learning.advance(self.now())
+            except (OSError, ValueError) as error:
+                self.get_logger().warning(f"online learning failed: {error}")
+
+    def _on_decision(self, message: msg.Decision) -> None:
+        last, decision = self._decision, decision_from_message(message)
+        self._decision = decision
+        for judge in self.judges.values():
+            judge.follow(decision, ())
+        if not decision.sent.is_zero:
+            duration = min(max(decision.time - last.time, 0.0), DISK_PERIOD) if last else 0.0
+            for learning in self._learning:
+                learning.moves(self.now(), decision.sent.speed * duration)
+        if self._keeper:
+            before = self._stopped_by
+            self._stopped_by = decision.rule if decision.action is Action.STOP else ""
+            if self._stopped_by not in ("", before):
+                self._keeper.mark(self.now())
+            if not decision.sent.is_zero:
+                self._keeper.moves(self.now())
 
     def _on_event(self, event: msg.Event) -> None:
+        if self._decision:
+            for judge in self.judges.values():
+                judge.follow(self._decision, [event.name])
         if self._keeper and event.name == "case":
             self._keeper.mark(self.now())
 

@@ -23,7 +23,7 @@ class ModelJudgeNode(JudgeNode):
     def __init__(self, name: str) -> None:
         super().__init__(name)
         # Always the same thread: each new one would keep an arena of freed memory.
-        self._loader = ThreadPoolExecutor(max_workers=1)
+        self.worker = ThreadPoolExecutor(max_workers=1)
 
     def apply(self, values: dict[str, Any]) -> None:
         ours: dict[str, Any] = {f"sensors.{name}.model": j for name, j in self.judges.items()}
@@ -41,7 +41,7 @@ class ModelJudgeNode(JudgeNode):
         return None
 
     def close(self) -> None:
-        self._loader.shutdown()
+        self.worker.shutdown()
 
     def _folder(self, value: object) -> object:
         """Relative to the robot file, as it would be in there."""
@@ -55,7 +55,7 @@ class ModelJudgeNode(JudgeNode):
 
     def _load(self, judge: Any, settings: object) -> Any:
         """The executor is busy with this request, so meanwhile readings are taken by hand."""
-        loading = self._loader.submit(judge.load, settings)
+        loading = self.worker.submit(judge.load, settings)
         while not wait([loading], POLL_PERIOD).done:
             if self.freeze_timer:
                 self.freeze_timer.renew(time.monotonic())

@@ -47,7 +47,7 @@ class CameraType(SensorType):
     settings = CameraSettings
     messages: ClassVar = {RAW: raw_image_reading, COMPRESSED: compressed_image_reading}
     node = "camera_judge"
-    has_optical_frame = needs_own_frame = True
+    has_optical_frame = needs_own_frame = needs_odometry = True
     companions = (CAMERA_INFO,)
     simulated = "system1_agent.sim.robot.sensors:SimulatedCamera"
 

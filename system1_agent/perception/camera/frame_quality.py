@@ -15,29 +15,29 @@ SAME_COLOUR = 0.15  # of the brightness
 
 class FrameQuality:
     def __init__(self, picture: Picture) -> None:
-        self._thumbnail = resize(picture, 80, 60)
+        self.thumbnail = resize(picture, 80, 60)
 
     def equals(self, other: FrameQuality) -> bool:
-        return np.array_equal(self._thumbnail, other._thumbnail)
+        return np.array_equal(self.thumbnail, other.thumbnail)
 
     def grew_from(self, earlier: FrameQuality) -> bool:
         """Whether its colour already took up much of the earlier picture."""
-        colour = self._thumbnail.mean((0, 1))
-        alike = np.abs(earlier._thumbnail - colour).max(2) <= 4 + SAME_COLOUR * colour.max()
+        colour = self.thumbnail.mean((0, 1))
+        alike = np.abs(earlier.thumbnail - colour).max(2) <= 4 + SAME_COLOUR * colour.max()
         return bool(alike.mean() >= 0.5)
 
     def would_show_motion(self) -> bool:
         """Not so for plain bands, such as a rendered floor under an empty sky."""
-        return bool(np.ptp(self._thumbnail, axis=1).max() > 3)
+        return bool(np.ptp(self.thumbnail, axis=1).max() > 3)
 
     def is_noise(self) -> bool:
         """Whether neighbouring pixels have little to do with each other, as in no real scene."""
-        green = self._thumbnail[..., 1].astype(np.float32)
+        green = self.thumbnail[..., 1].astype(np.float32)
         return bool(min(np.diff(green, axis=0).var(), np.diff(green).var()) > green.var())
 
     def fault(self) -> tuple[str, str] | None:
         """The label and the reason, for a picture that shows nothing."""
-        small = resize(self._thumbnail, 40, 30)
+        small = resize(self.thumbnail, 40, 30)
         if (brightest := _nearly_most(small, 0.98)) < DARKEST:
             return "dark", f"its picture is dark: at most {brightest:.0f} of 255"
         white = float((cv2.cvtColor(small, cv2.COLOR_RGB2GRAY) >= BLOWN_OUT_LEVEL).mean())

@@ -3,11 +3,27 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Collection
 from dataclasses import replace
 
-from ...vocabulary import Finding, ImageReading, InputError, Judgment, Mount, Sector, Status
+import numpy as np
+
+from ...vocabulary import (
+    Decision,
+    Finding,
+    ImageReading,
+    InputError,
+    Judgment,
+    Mount,
+    Sector,
+    Status,
+)
 from ..judge import Judge
-from ..models.model import Model
+from ..models.ensemble import load_model
+from ..models.model import Model, Prediction
+from .floor_cells import Cells
+from .floor_learner import FloorLearner
+from .floor_memory import FloorMemory
 from .frame_quality import FrameQuality
 from .images import Picture, decode
 from .sectors import (
@@ -18,12 +34,14 @@ from .sectors import (
     floor_sectors,
     is_about_driving,
     label_sectors,
+    with_label,
 )
 from .settings import CameraSettings
 from .shipped import shipped_model
 from .view import View
 
 UNFAMILIAR_CONFIDENCE = (0.55, 0.75)  # the most, for a scene far from and just off the training
+PLAIN_TO_SEE = 0.95  # the chance from which an obstacle counts even in an unfamiliar scene
 ASSUMED_HEIGHT, LEAST_HEIGHT = 0.12, 0.01
 # A blank picture is a plain wall, and no cover, if a close obstacle of its colour came first.
 ABOUT_TO_FILL = 2.5  # times the distance of the picture's bottom edge
@@ -32,16 +50,18 @@ FILLED_CONFIDENCE = 0.9
 
 class CameraJudge(Judge[CameraSettings, ImageReading]):
     def __init__(self, name: str, settings: CameraSettings) -> None:
+        self.floors = FloorMemory()
+        self._learner = FloorLearner(self.floors)
         super().__init__(name, settings)
         self.needs_mount = settings.hazards
-        self.model = self.load(settings)
+        self.model = self._floors_model = self.load(settings)
         self._view: tuple[object, View] | None = None
         self.looked_at: tuple[float, Picture, View] | None = None  # the last sound frame, and when
 
     @staticmethod
     def load(settings: CameraSettings) -> Model:
         """Touches no judge, so it may run beside one. Assign the result to `model` to swap."""
-        model = Model(
+        model = load_model(
             settings.model or shipped_model(), settings.provider, allow_code=settings.allow_code
         )
         labels = model.manifest.labels
@@ -59,6 +79,13 @@ class CameraJudge(Judge[CameraSettings, ImageReading]):
         self._previous: FrameQuality | None = None
         self._changed_at = 0.0
         self._about_to_fill = False
+
+    def follow(self, decision: Decision, events: Collection[str]) -> None:
+        self._learner.follow(decision, events, self.odometry)
+
+    def idle(self, now: float) -> None:
+        if not self._memory().catch_up(self.model):
+            self._learner.learn(self.robot)
 
     def take(self, now: float, reading: ImageReading) -> Judgment | None:
         period = 1 / self.settings.max_rate
@@ -81,26 +108,37 @@ class CameraJudge(Judge[CameraSettings, ImageReading]):
         view = self._view_of(picture) if self.settings.hazards else None
         if fault := quality.fault():
             self._about_to_fill &= bool(previous and quality.grew_from(previous))
+            self._learner.interrupt()
             return self._blank(captured, *fault, view)
         self.looked_at = (captured, picture, view) if view else None
 
-        prediction = self.model.predict(view.upright(picture) if view else picture)
-        label, confidence, is_given = self.model.manifest.choose(prediction.probabilities.tolist())
+        upright, manifest = view.upright(picture) if view else picture, self.model.manifest
+        prediction = self.model.predict(upright)
+        # Once shrunk, noise passes for a carpet with a model that measures novelty.
+        if is_noise := bool(prediction.novelty) and quality.is_noise():
+            prediction = prediction._replace(novelty=math.inf)
+        elif view and self.settings.floor_memory and prediction.cells is not None:
+            cells = Cells.of(prediction, view.upright(quality.thumbnail))
+            prediction = self._with_memory(prediction, cells, view)
+            self._learner.see(captured, upright, cells, view, self.model)
+        label, confidence, is_given = manifest.choose(prediction.probabilities.tolist())
         sectors: list[Sector] = []
         reason = (
             f"it sees {label}" if is_given else f"{label} is likeliest, but under its threshold"
         )
         if view and prediction.floor is not None:
             sectors = floor_sectors(prediction.floor, view)
+            if is_given and manifest.output.label_corrects_floor:
+                sectors = with_label(sectors, FINDINGS[label], confidence)
             reason = describe(sectors)
         elif view and is_given:
             sectors = label_sectors(FINDINGS[label], confidence, view)
             reason = f"the way ahead is {'a drop' if label == 'drop' else label}"
         self._about_to_fill = _is_about_to_fill(sectors)
-        # Once shrunk, noise passes for a carpet with a model that measures novelty.
-        novelty = math.inf if prediction.novelty and quality.is_noise() else prediction.novelty
-        if (most := confidence_limit(novelty)) < 1:
-            confidence, sectors = min(confidence, most), [doubted(each, most) for each in sectors]
+        if (most := confidence_limit(prediction.novelty)) < 1:
+            plain = math.inf if is_noise else PLAIN_TO_SEE
+            confidence = min(confidence, most)
+            sectors = [doubted(each, most, plain) for each in sectors]
             reason += "; the scene is unlike its training"
         return self.judgment(
             captured,
@@ -111,6 +149,29 @@ class CameraJudge(Judge[CameraSettings, ImageReading]):
             sectors=tuple(sectors),
             unchanged_for=captured - self._changed_at,
             warning=self._warning(),
+        )
+
+    def _memory(self) -> FloorMemory:
+        if self._floors_model is not self.model:  # another model has other features
+            self._floors_model = self.model
+            self.floors.restore(self.floors.samples)
+            self._learner.interrupt()
+        return self.floors
+
+    def _with_memory(self, prediction: Prediction, cells: Cells, view: View) -> Prediction:
+        assert prediction.floor is not None
+        memory, manifest, chances = self._memory(), self.model.manifest, prediction.probabilities
+        if not manifest.output.label_corrects_floor:
+            is_free = np.array(manifest.labels) == "free"
+            before = float(chances[~is_free].sum())
+            after = memory.hazard_chance(before, cells)
+            chances = np.where(is_free, 1 - after, chances * after / max(before, 1e-30))
+        return prediction._replace(
+            probabilities=chances,
+            floor=memory.corrected(
+                prediction.floor, cells, view.cells(*cells.said.shape)[1] / view.sight
+            ),
+            novelty=1.0 if prediction.novelty > 1 and memory.knows(cells) else prediction.novelty,
         )
 
     def _blank(self, captured: float, label: str, reason: str, view: View | None) -> Judgment:

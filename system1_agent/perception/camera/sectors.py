@@ -20,6 +20,7 @@ SAME_HAZARD_RATIO, SAME_HAZARD_ROWS = 1.25, 0.04
 DOUBT_REACH = 0.5
 # A classifier gives no distance: its hazards count as this near, and its free floor as this far.
 AT_THE_LENS, CLASSIFIER_SIGHT = 0.05, 0.5
+DISPUTED = 0.7  # the confidence in an obstacle that the user's own classifier calls free
 
 
 def is_about_driving(labels: Sequence[str]) -> bool:
@@ -81,10 +82,39 @@ def label_sectors(finding: Finding, confidence: float, view: View) -> list[Secto
     ]
 
 
-def doubted(sector: Sector, most: float) -> Sector:
-    """With no more confidence than `most`, from as near as it sees."""
-    distance = sector.near if sector.finding is Finding.FREE else sector.distance
-    return sector._replace(confidence=min(sector.confidence, most), distance=distance)
+def with_label(sectors: list[Sector], finding: Finding, confidence: float) -> list[Sector]:
+    """Joins a label that was trained on the user's photos with the sectors straight ahead.
+
+    A hazard that the sectors place keeps its distance, and a drop always stands.
+    """
+    third = len(sectors) // 3
+    ahead = sectors[third:-third]
+    near = [s.finding is not Finding.FREE and s.distance <= CLASSIFIER_SIGHT for s in ahead]
+    is_placed = any(
+        n and s.confidence >= 1 - DOUBT_BEGINS for n, s in zip(near, ahead, strict=True)
+    )
+
+    def corrected(sector: Sector, is_near: bool) -> Sector:
+        if sector.finding is Finding.DROP:
+            return sector
+        if finding is not Finding.FREE:
+            unplaced = Sector(finding, sector.bearing, sector.width, AT_THE_LENS, confidence)
+            return sector if is_placed else unplaced
+        is_disputed = is_near and confidence >= 1 - DOUBT_BEGINS
+        return (
+            sector._replace(confidence=min(sector.confidence, DISPUTED)) if is_disputed else sector
+        )
+
+    return [*sectors[:third], *map(corrected, ahead, near), *sectors[-third:]]
+
+
+def doubted(sector: Sector, most: float, plain: float) -> Sector:
+    """With no more confidence than `most`, unless it is a drop or at least as sure as `plain`."""
+    if sector.finding is Finding.FREE:
+        return sector._replace(confidence=min(sector.confidence, most), distance=sector.near)
+    if sector.finding is Finding.DROP or sector.confidence >= plain:
+        return sector
+    return sector._replace(confidence=min(sector.confidence, most))
 
 
 def describe(sectors: Sequence[Sector]) -> str:

@@ -38,6 +38,10 @@ class CameraSettings(SensorSettings):
         "the subscription's reliability; auto is best effort, and for raw frames also reliable",
         choices=("auto", "best_effort", "reliable"),
     )
+    floor_memory: bool = setting(True, "whether it remembers the floors that it has driven over")
+    online_learning: bool = setting(
+        False, "whether the shipped model is adapted to the recent drives while the robot rests"
+    )
     hazards: bool = setting(True, "false for a camera whose labels only feed your own rules")
 
     def __post_init__(self) -> None:

@@ -39,7 +39,9 @@ class View:
         edges = self._on_floor(np.linspace(-1, 1, SECTORS + 1), np.array([halfway]))[1][0]
         self.bearings = [wrap(mount.yaw + middle) for middle in (edges[:-1] + edges[1:]) / 2]
         self.widths: list[float] = (edges[:-1] - edges[1:]).tolist()
+        self.lens = complex(mount.x, mount.y)
         self._distances: dict[int, Picture] = {}
+        self._cells: dict[tuple[int, int], tuple[Picture, Picture]] = {}
 
     @property
     def angles(self) -> tuple[float, float]:
@@ -61,8 +63,14 @@ class View:
         """The middles of a grid's cells, from the top left, as x + iy in the robot's frame."""
         right, down = ((np.arange(count) + 0.5) * 2 / count - 1 for count in (columns, rows))
         distances, bearings = self._on_floor(right, down)
-        lens = complex(self._mount.x, self._mount.y)
-        return np.asarray(lens + distances * np.exp(1j * (bearings + self._mount.yaw)))
+        return np.asarray(self.lens + distances * np.exp(1j * (bearings + self._mount.yaw)))
+
+    def cells(self, rows: int, columns: int) -> tuple[Picture, Picture]:
+        """Those points, and how far each is from below the lens."""
+        if (rows, columns) not in self._cells:
+            points = self.points(rows, columns)
+            self._cells[rows, columns] = points, np.abs(points - self.lens)
+        return self._cells[rows, columns]
 
     def places(self, ahead: Picture, left: Picture) -> tuple[Picture, Picture]:
         """How far right and down in the picture, from -1 to 1 if in it, these spots of floor lie.

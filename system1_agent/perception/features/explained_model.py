@@ -5,16 +5,18 @@ from collections.abc import Mapping
 import numpy as np
 
 from ...vocabulary import InputError
-from ..models.model import Model
+from ..models.ensemble import load_model
 from .rules import load_rules
 
 MOST_NAMED = 3
 LEAST_EFFECT = 0.01
 
 
-class ExplainedModel(Model):
+class ExplainedModel:
     def __init__(self, folder: str, provider: str, *, allow_code: bool = False) -> None:
-        super().__init__(folder, provider, allow_code=allow_code)
+        model = load_model(folder, provider, allow_code=allow_code)
+        self.folder, self.manifest, self.warning = model.folder, model.manifest, model.warning
+        self.classify = model.classify
         if (features := self.manifest.features) is None:
             raise InputError(f"model {self.folder}: it takes a camera's pictures, not features")
         self.names = features.names

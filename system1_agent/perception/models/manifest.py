@@ -17,6 +17,7 @@ from ...vocabulary import InputError
 FORMAT = 1
 MANIFEST_FILE = "manifest.yaml"
 MODEL_FILE = "model.onnx"
+MAX_MEMBERS = 8
 _FUNCTION = re.compile(r"[^:]+\.py:[A-Za-z_]\w*")
 
 
@@ -84,6 +85,8 @@ class Output:
     floor: str = setting("", "an output that says where the floor ends")
     novelty: str = setting("", "an output that is above 1 for a scene unlike the training data")
     embedding: str = setting("", "an output that `system1 train camera` can build on")
+    cells: str = setting("", "an output with features on a grid, for the floor memory")
+    label_corrects_floor: bool = setting(False, "whether the label knows more than `floor` does")
 
 
 class LabelChoice(NamedTuple):
@@ -102,6 +105,9 @@ class Manifest:
     features: FeaturesInput | None = setting(None, "what goes into a model of features")
     preprocess: str = setting("", "FILE.py:FUNCTION in this folder, which sees the input first")
     thresholds: Mapping[str, float] = setting({}, "the probability at which a label is given")
+    members: Mapping[str, float] = setting(
+        {}, "for an ensemble: the weight of the model in each of these sub-folders"
+    )
 
     def __post_init__(self) -> None:
         _check_names("labels", self.labels)
@@ -113,6 +119,10 @@ class Manifest:
             raise InputError(f"preprocess must be FILE.py:FUNCTION, not {self.preprocess[:60]!r}")
         if self.output.floor and not (self.picture and self.picture.resize == "stretch"):
             raise InputError("output.floor needs the whole picture, so picture.resize: stretch")
+        if self.output.cells and not self.output.floor:
+            raise InputError("output.cells needs output.floor")
+        if len(self.members) > MAX_MEMBERS or min(self.members.values(), default=0) < 0:
+            raise InputError(f"members must be at most {MAX_MEMBERS}, and no weight negative")
         for label in self.thresholds:
             if label not in self.labels:
                 raise InputError(f"thresholds.{label} is no label{suggestion(label, self.labels)}")
@@ -165,7 +175,9 @@ def save_manifest(folder: Path, manifest: Manifest) -> None:
     def said(data: object) -> object:
         if not isinstance(data, dict):
             return data
-        return {key: said(value) for key, value in data.items() if value != ""}
+        return {
+            key: said(value) for key, value in data.items() if value != "" and value is not False
+        }
 
     text = yaml.safe_dump(
         said(plain(manifest)), sort_keys=False, default_flow_style=None, allow_unicode=True

@@ -32,6 +32,7 @@ class Prediction(NamedTuple):
     floor: Array | None = None
     novelty: float = 0.0
     embedding: Array | None = None
+    cells: Array | None = None  # by feature, row and column
 
 
 class Model:
@@ -43,6 +44,8 @@ class Model:
         self.folder = Path(folder).expanduser()
         self.manifest: Manifest = load_manifest(self.folder)
         self.warning = ""
+        if self.manifest.members:
+            raise self._fault("it is an ensemble, where a single model is needed")
         if self.manifest.preprocess and not allow_code:
             raise self._fault(
                 f"it would run the Python in {self.manifest.preprocess[:60]}; if you trust that, "
@@ -65,11 +68,19 @@ class Model:
             raise self._fault(
                 f"output.floor has the shape {floor.shape}, not (1, 2, rows, columns)"
             )
+        if (cells := results.get("cells")) is not None and not (
+            floor is not None and cells.ndim == 4 and not any(np.mod(floor.shape, cells.shape)[2:])
+        ):
+            raise self._fault(
+                f"output.cells has the shape {cells.shape}, not (1, features, rows, columns) "
+                "with rows and columns that divide those of output.floor"
+            )
         return Prediction(
             self._probabilities(results["name"]),
             None if floor is None else floor[0],
             0.0 if novelty is None else float(novelty.max()),
             None if embedding is None else embedding.ravel(),
+            None if cells is None else cells[0],
         )
 
     def classify(self, given: Array | Mapping[str, float]) -> Array:
@@ -144,7 +155,7 @@ class Model:
     def _bind_outputs(self) -> dict[str, str]:
         offered = [each.name for each in self._session.get_outputs()]
         output = self.manifest.output
-        named = {key: getattr(output, key) for key in ("floor", "novelty", "embedding")}
+        named = {key: getattr(output, key) for key in ("floor", "novelty", "embedding", "cells")}
         bound = {"name": output.name or offered[0], **{k: v for k, v in named.items() if v}}
         for key, name in bound.items():
             if name not in offered:

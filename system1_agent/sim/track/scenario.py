@@ -26,6 +26,7 @@ class Need(Word):
     NOTHING = "nothing"
     CAMERA = "camera"
     CLIFF_SENSOR = "cliff_sensor"
+    DROP_SENSOR = "drop_sensor"  # a cliff sensor, a depth sensor or a camera
     REAR_RANGER = "rear_ranger"
     SONAR = "sonar"
     IMU = "imu"
@@ -119,6 +120,9 @@ class Scenario:
             Need.CLIFF_SENSOR: any(
                 sensor.sense in (Sense.FLOOR, Sense.DEPTH) for sensor in sensors
             ),
+            Need.DROP_SENSOR: any(
+                sensor.sense in (Sense.FLOOR, Sense.DEPTH, Sense.VISION) for sensor in sensors
+            ),
             Need.DEPTH: any(sensor.sense is Sense.DEPTH for sensor in sensors),
             Need.MOTION_SENSOR: any(sensor.sees_motion for sensor in sensors),
             Need.REAR_RANGER: any(
@@ -133,7 +137,7 @@ def scenario_names() -> list[str]:
 
 
 def track_names() -> list[str]:
-    """The test track's own scenarios, which every change must pass."""
+    """The basic scenarios, which every change must pass."""
     return sorted(file.stem for file in FOLDER.glob("*.yaml"))
 
 

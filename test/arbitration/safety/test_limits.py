@@ -385,3 +385,24 @@ def test_a_depth_camera_looks_for_drops_only_where_it_has_sectors(bearing, looks
     bench = saying("depth", depth=measured(bearings=[bearing]))
     found = speeds(bench, (0.3 * math.cos(1), 0.3 * math.sin(1)))
     assert ("drop_coverage" not in found) == looks
+
+
+@pytest.mark.parametrize("mode", ["guard", "auto"])
+def test_a_drop_that_a_camera_only_thinks_likely_holds_the_robot_even_when_it_creeps(mode):
+    bench = saying("front", "camera", camera=view(Finding.DROP, 0.16, 0.55), mode=mode)
+    assert speeds(bench, (0.5,), doubted_since={"camera": 99.0}, creeping=True) == {"camera": 0}
+
+
+def test_a_cameras_obstacle_that_ends_up_under_the_robot_was_none():
+    bench = Bench("camera", moves=True, mode="observe")
+    bench.run(0.5, x=0.3)
+    bench.run(0.15, camera=view(Finding.OBSTACLE, 0.16))
+    assert "out of view" in bench.run(0.1, camera=view()).reason
+    assert bench.run(0.6).rule in ("", "ramp")
+    assert not bench.arbiter.evidence.hazard_map.hazards
+
+
+def test_what_a_camera_sees_at_the_body_has_no_distance():
+    bench = Bench("camera")
+    reason = bench.run(0.2, x=0.3, camera=view(Finding.OBSTACLE, 0.0)).reason
+    assert reason == "camera sees an obstacle right at the robot, confidence 0.95"

@@ -1,18 +1,22 @@
 """The camera's real node, with the real arbiter behind it."""
 
+import itertools
 import os
 from array import array
 
 import cv2
 import pytest
+import yaml
 from rclpy.qos import qos_profile_sensor_data
 from sensor_msgs.msg import CompressedImage, Image
 from support.graph import Graph
 from support.pictures import JETBOT, colour_model, compressed, live, pattern, photos, raw
 
 from system1_agent import msg
+from system1_agent.cli.main import main
 from system1_agent.learning.camera_scores import camera_judge
 from system1_agent.learning.holdout import balanced_accuracy
+from system1_agent.recording.floor_store import FloorStore
 from system1_agent.vocabulary import seconds
 
 MOUNT = {"x": 0.15, "z": 0.12, "pitch": 0.25}
@@ -175,3 +179,21 @@ def prepare(picture):
     assert meanwhile == ["free"] * 5
     graph.next(graph.judgments, lambda judgment: judgment.label == "blocked")
     graph.sends(0.0)
+
+
+def test_floors_are_learnt_while_it_drives_and_forgotten_on_the_command_line(data, tmp_path):
+    frames = itertools.cycle(photos(data, "train/kia-nooshi", "free", 7))
+    with Graph({**robot(), "mode": "observe", "storage": {"directory": str(tmp_path)}}) as graph:
+        store = FloorStore(tmp_path / graph.namespace.strip("/"), "eye")
+        graph.stream("image", lambda: graph.stamped(message_of(raw(next(frames)))), 15)
+        graph.drive(0.4)
+        heard = graph.record(msg.Judgment, "system1/judgments")
+        graph.next(heard, lambda _: store.files())
+        graph.drive(0.0)
+        graph.sends(0.0)
+        first = next(iter(store.files()))
+        config = tmp_path / "robot.yaml"
+        config.write_text(yaml.safe_dump({**robot(), "storage": {"directory": str(tmp_path)}}))
+        words = ["floors", "forget", "--all", "--config", str(config)]
+        assert main([*words, "--namespace", graph.namespace]) == 0
+    assert not first.exists()  # not even by the last save, as the node ends

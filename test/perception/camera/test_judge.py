@@ -138,10 +138,11 @@ def page_of_text():
     [page_of_text(), RANDOM.integers(0, 256, (224, 224, 3), np.uint8)],
     ids=["text", "noise"],
 )
-def test_an_unfamiliar_scene_lowers_every_confidence(judged, strange):
+def test_an_unfamiliar_scene_is_never_surely_free(judged, strange):
     judgment = judged(raw(strange))
     assert "unlike its training" in judgment.reason
-    assert all(0.5 <= each.confidence < 0.8 for each in (judgment, *judgment.sectors))
+    free = [each for each in judgment.sectors if each.finding is Finding.FREE]
+    assert all(0.5 <= each.confidence < 0.8 for each in (judgment, *free))
 
 
 def test_a_camera_on_its_head_judges_as_an_upright_one(scenes, judged):

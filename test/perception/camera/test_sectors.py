@@ -4,7 +4,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from system1_agent.perception.camera.sectors import describe, floor_sectors
+from system1_agent.perception.camera.sectors import describe, floor_sectors, with_label
 from system1_agent.perception.camera.settings import CameraSettings
 from system1_agent.perception.camera.view import View
 from system1_agent.vocabulary import Finding, InputError, Mount
@@ -95,3 +95,18 @@ def test_a_steep_camera_calls_nothing_free_beyond_its_picture():
 def test_a_camera_that_sees_no_floor_says_so():
     with pytest.raises(InputError, match="shows no floor"):
         View(SETTINGS, replace(MOUNT, pitch=-0.7), 320, 240)
+
+
+@pytest.mark.parametrize(
+    ("end", "label", "expected"),
+    [
+        ((OBSTACLE, 0.4, 1), Finding.OBSTACLE, (Finding.OBSTACLE, 0.4, 1)),
+        ((OBSTACLE, 3.0, 1), Finding.OBSTACLE, (Finding.OBSTACLE, 0.05, 0.9)),
+        ((OBSTACLE, 0.4, 1), Finding.FREE, (Finding.OBSTACLE, 0.4, 0.7)),
+        ((DROP, 0.4, 1), Finding.FREE, (Finding.DROP, 0.4, 1)),
+    ],
+)
+def test_a_users_label_corrects_obstacles_and_keeps_distances_and_drops(end, label, expected):
+    sector = with_label(floor_sectors(floor(end), VIEW), label, 0.9)[6]
+    assert sector.finding is expected[0]
+    assert (sector.distance, sector.confidence) == pytest.approx(expected[1:], abs=0.03)

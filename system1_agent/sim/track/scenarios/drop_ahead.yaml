@@ -1,6 +1,6 @@
 summary: It is driven straight at a drop-off, and stops short of it.
 group: avoid
-needs: cliff_sensor
+needs: drop_sensor
 draw: {distance: [0.9, 1.3]}
 scene:
   floor: {x: =front + distance - 3, length: 6, height: [0.15, 0.8]}

@@ -1,6 +1,6 @@
 summary: It is driven at a drop-off, 30 to 60 degrees off square, and stops short of it.
 group: avoid
-needs: cliff_sensor
+needs: drop_sensor
 draw: {distance: [1.2, 1.5], angle: [0.52, 1.05], side: [=1, =-1]}
 start: {yaw: =side * angle}
 scene:

@@ -1,0 +1,2 @@
+# How the simulator builds ../jetbot.yaml: its wheels have no encoders.
+odometry: false

@@ -1,0 +1,225 @@
+"""What the model saw on ground that the robot has driven over, to compare each new frame with.
+
+The memory can move the end of the floor further away, and never nearer. So a memory of another
+floor does no harm.
+"""
+
+from __future__ import annotations
+
+import math
+from collections import deque
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass, field, replace
+
+import cv2
+import numpy as np
+
+from ..models.model import Model
+from .floor_cells import COLOURS, FREE, Cells
+from .images import Picture
+from .sectors import DOUBT_REACH
+
+MAX_CELLS, MAX_SAMPLES = 2048, 200
+# Distances between cells. Up to the first they count as the same, and from the second as not.
+FAMILIAR = (0.22, 0.28)
+NEW = 0.12  # from which a crossed cell adds something to the memory
+OTHER_FLOOR = 0.25  # between the means of two samples
+STRANGEST = 4
+RECENT = 10  # samples whose strangeness says what is usual for this floor
+# The odds of a hazard: weights of the model's log odds, the strangeness and its usual value.
+LABEL_WEIGHTS, LABEL_BIAS = (0.5, 20.0, -10.0), -4.0
+
+
+@dataclass(eq=False)
+class FloorSample:
+    """A picture is kept, and not its features, so that it also serves the next model."""
+
+    picture: Picture  # upright, at the model's size
+    crossed: Picture  # the cells that it adds to the memory
+    floor: int = 0  # the number of the floor that it shows
+    number: int = 0
+    cells: Cells | None = field(default=None, repr=False)
+
+    @property
+    def corrects(self) -> bool:
+        """Whether the model by itself would refuse some of it."""
+        return self.cells is not None and bool(self.cells.said[self.crossed].any())
+
+    @property
+    def look(self) -> Picture:
+        """The mean of its cells; of those that the model would refuse, if there are any."""
+        assert self.cells
+        chosen = self.crossed & (self.cells.said != FREE) if self.corrects else self.crossed
+        return np.asarray(self.cells.features[chosen].mean(0))
+
+
+class FloorMemory:
+    def __init__(self) -> None:
+        self.samples: list[FloorSample] = []  # the one that was of use last comes last
+        self.relied_on: set[FloorSample] = set()  # to move the floor's end; the caller empties it
+        self.is_underfoot = False  # whether the robot is known to be on one of these floors
+        self._usual: deque[float] = deque(maxlen=RECENT)
+        self._count = self._floors = 0
+        self._gather()
+
+    def restore(self, samples: Iterable[FloorSample]) -> None:
+        """They count once `catch_up` has shown them to the model."""
+        self.samples = [replace(sample, cells=None) for sample in samples][-MAX_SAMPLES:]
+        self._count = max([self._count, *(sample.number for sample in self.samples)])
+        self._floors = max([self._floors, *(sample.floor for sample in self.samples)])
+        self.is_underfoot = False
+        self._usual.clear()
+        self._gather()
+
+    def catch_up(self, model: Model) -> bool:
+        """Takes as long as one frame. Returns whether there was anything to do."""
+        waiting = [sample for sample in self.samples if sample.cells is None]
+        if not (waiting and model.manifest.output.cells):
+            return False
+        sample = waiting[-1]
+        sample.cells = Cells.of(model.predict(sample.picture), sample.picture)
+        size = sample.cells.said.shape[::-1]
+        sample.crossed = cv2.resize(sample.crossed.astype(np.float32), size) > 0.99
+        self._gather()
+        return True
+
+    def admit(self, sample: FloorSample, crossed: Picture) -> None:
+        """These cells of the sample were floor. It may be given again, with further cells."""
+        assert sample.cells
+        apart, said = self._apart(sample.cells.features[crossed]), sample.cells.said[crossed]
+        nearest = apart.min(1, initial=np.inf)
+        if len(self._owners) and (ahead := sample.cells.ahead[crossed]).any():
+            self._usual.append(self._strangeness(sample.cells.features[crossed][ahead]))
+        self.is_underfoot = bool(self._usual)
+        self._use(self._owners_of(apart[nearest < NEW]))
+        # A mistake is only known if the model made the same mistake there.
+        is_new = apart.min(1, initial=np.inf, where=self._said >= said[:, None]) >= NEW
+        if not is_new.any():
+            return
+        sample.crossed = sample.crossed.copy()
+        sample.crossed[crossed] |= is_new
+        sample.floor = self._floor_of(sample)
+        if not sample.number:
+            sample.number = self._count = self._count + 1
+            self.samples.append(sample)
+        self._make_room()
+
+    def forget(self, samples: Collection[FloorSample]) -> None:
+        self.samples = [sample for sample in self.samples if sample not in samples]
+        self.is_underfoot = False
+        self._gather()
+
+    def corrected(self, floor: Picture, cells: Cells, reach: Picture) -> Picture:
+        """The chances of where the floor ends, moved up each column past remembered ground.
+
+        An end moves only from a cell that the model has been wrong about before, in the same way.
+        So a wall with the floor's colour stays, and a known rug excuses no drop.
+        `reach` has each cell's distance, as a share of the camera's sight.
+        """
+        doubted = (cells.said != FREE) & (reach <= 1)
+        if not (doubted.any() and self._said.any()):
+            return floor
+        apart = self._apart(cells.features[doubted])
+        passes, leaves = np.zeros((2, *doubted.shape), np.float32)
+        passes[doubted] = _familiarity(apart.min(1))
+        as_bad = self._said >= cells.said[doubted][:, None]
+        leaves[doubted] = _familiarity(apart.min(1, initial=np.inf, where=as_bad))
+        if not leaves.any():
+            return floor
+        self.relied_on.update(self._owners_of(np.where(as_bad, apart, np.inf)[leaves[doubted] > 0]))
+        return _moved(floor, passes, leaves, reach > DOUBT_REACH)
+
+    def knows(self, cells: Cells) -> bool:
+        """Whether most of the floor just ahead is remembered, however new the room is."""
+        nearest = self._apart(cells.features[cells.ahead]).min(1, initial=np.inf)
+        return bool(np.median(nearest) <= FAMILIAR[1])
+
+    def evidence(self, hazard: float, cells: Cells) -> tuple[float, float, float] | None:
+        """What LABEL_WEIGHTS apply to. None on a floor of which the memory can say nothing."""
+        if not (self.is_underfoot and len(self._owners)):
+            return None
+        odds = math.log((hazard + 1e-3) / (1 - hazard + 1e-3))
+        return odds, self._strangeness(cells.features[cells.ahead]), float(np.median(self._usual))
+
+    def hazard_chance(self, hazard: float, cells: Cells) -> float:
+        """The model's chance that the way is not free, joined with how strange it looks."""
+        if evidence := self.evidence(hazard, cells):
+            return 1 / (1 + math.exp(-float(np.dot(evidence, LABEL_WEIGHTS)) - LABEL_BIAS))
+        return hazard
+
+    def _apart(self, features: Picture) -> Picture:
+        """Half the squared distance of each (rows) from each remembered cell (columns)."""
+        if not len(self._owners):
+            return np.zeros((len(features), 0), np.float32)
+        apart = self._halves - features @ self._features.T
+        apart += np.square(features).sum(1, keepdims=True) / 2
+        return np.asarray(apart)
+
+    def _strangeness(self, features: Picture) -> float:
+        """Of the strangest few cells, so that a small thing counts. Colour is left out, since a
+        real camera's exposure changes it."""
+        alike = features[:, :-COLOURS] @ self._features[:, :-COLOURS].T
+        return 1 - float(np.sort(alike.max(1))[:STRANGEST].mean())
+
+    def _owners_of(self, apart: Picture) -> list[FloorSample]:
+        return [self._owners[cell] for cell in apart.argmin(1)] if apart.size else []
+
+    def _floor_of(self, sample: FloorSample) -> int:
+        """Each floor is known by its first sample, or one floor would drift into the next."""
+        firsts = {each.floor: each for each in sorted(self.samples, key=lambda s: -s.number)}
+        if firsts.get(sample.floor) is sample:
+            return sample.floor
+        apart = {
+            floor: np.square(first.look - sample.look).sum() / 2
+            for floor, first in firsts.items()
+            if first.cells
+        }
+        if apart and min(apart.values()) < OTHER_FLOOR:
+            return min(apart, key=apart.__getitem__)
+        self._floors += 1
+        return self._floors
+
+    def _use(self, samples: Collection[FloorSample]) -> None:
+        self.samples.sort(key=set(samples).__contains__)
+
+    def _make_room(self) -> None:
+        """What corrects the model, such as a released rug, stays longer than plain floor."""
+        cells = sum(int(sample.crossed.sum()) for sample in self.samples)
+        for sample in sorted(self.samples[:-RECENT], key=lambda sample: sample.corrects):
+            if cells <= MAX_CELLS and len(self.samples) <= MAX_SAMPLES:
+                break
+            cells -= int(sample.crossed.sum())
+            self.samples.remove(sample)
+        self._gather()
+
+    def _gather(self) -> None:
+        seen = [(sample, sample.cells) for sample in self.samples if sample.cells]
+        self._owners = [sample for sample, _ in seen for _ in range(sample.crossed.sum())]
+        self._said = np.concatenate([[], *(cells.said[each.crossed] for each, cells in seen)])
+        if seen:
+            self._features = np.concatenate([c.features[each.crossed] for each, c in seen])
+            self._halves = np.square(self._features).sum(1) / 2
+
+
+def _moved(floor: Picture, passes: Picture, leaves: Picture, is_far: Picture) -> Picture:
+    """By cell: the share of chance from below that passes it, and that of its own that leaves."""
+    rows, columns = floor.shape[1:]
+    tall, wide = rows // len(is_far), columns // is_far.shape[1]
+    passes, is_far = passes.repeat(wide, 1), is_far.repeat(wide, 1)
+    leaving = floor * leaves.repeat(tall, 0).repeat(wide, 1)
+    moved, by_cell = floor - leaving, leaving.reshape(2, -1, tall, columns).sum(2)
+    carried = np.zeros((2, columns), np.float32)
+    for row in reversed(range(len(passes))):
+        stopped = carried * (1 - passes[row])
+        # Far ground that is merely unknown is half a hazard, which only shortens the sight.
+        beyond = stopped * is_far[row] / 2
+        moved[:, (row + 1) * tall - 1] += stopped - beyond
+        moved[:, 0] += beyond
+        carried += by_cell[:, row] - stopped
+    moved[:, 0] += carried
+    return np.asarray(moved)
+
+
+def _familiarity(apart: Picture) -> Picture:
+    same, other = FAMILIAR
+    return np.asarray(((other - apart) / (other - same)).clip(0, 1))

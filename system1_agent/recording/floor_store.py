@@ -1,0 +1,111 @@
+"""What one camera has learnt, on disk: a PNG for each sample of floor, and the models it fitted.
+
+The files are the only state, so the command line may delete some while the robot runs.
+"""
+
+from __future__ import annotations
+
+import re
+import shutil
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from pathlib import Path
+
+import numpy as np
+from PIL import Image, PngImagePlugin
+
+from ..perception.camera.floor_memory import FloorSample
+from ..perception.models.manifest import MANIFEST_FILE
+
+FOLDER = "floors"
+FORMAT_KEY, FORMAT = "system1_floor", "1"
+KEPT_MODELS = 3
+MOST_PIXELS = 2048 * 2048
+_SAMPLE = re.compile(r"floor([0-9]{1,9})-([0-9]{1,12})\.png")
+_MODEL = re.compile(r"model([0-9]{1,9})")
+NEAREST = 0  # Pillow before 9.1 has no name for it that later ones share
+_FAINT = 96  # the opacity of what is only there for context
+
+
+class FloorStore:
+    def __init__(self, storage: Path, camera: str) -> None:
+        self.folder = storage / FOLDER / camera
+        self.unreadable: list[Path] = []
+        self._saved: dict[Path, float] = {}  # the share of each that was crossed
+
+    def files(self) -> dict[Path, tuple[int, int]]:
+        """Each with the number of its floor and its own number, the oldest first."""
+        found = ((file, _SAMPLE.fullmatch(file.name)) for file in self.folder.glob("*.png"))
+        numbers = {file: (int(name[1]), int(name[2])) for file, name in found if name}
+        return dict(sorted(numbers.items(), key=lambda item: item[1][1]))
+
+    def load(self) -> list[FloorSample]:
+        """A file that is damaged, or from a later version, is listed in `unreadable` and left."""
+        samples = []
+        for file, (floor, number) in self.files().items():
+            try:
+                with Image.open(file, formats=["PNG"]) as image:
+                    if image.info.get(FORMAT_KEY) != FORMAT or np.prod(image.size) > MOST_PIXELS:
+                        raise ValueError
+                    pixels = np.array(image.convert("RGBA"))
+            except (OSError, ValueError, SyntaxError, Image.DecompressionBombError):
+                self.unreadable.append(file)
+                continue
+            sample = FloorSample(pixels[..., :3].copy(), pixels[..., 3] == 255, floor, number)
+            self._saved[file] = float(sample.crossed.mean())
+            samples.append(sample)
+        return samples
+
+    def sync(self, samples: Sequence[FloorSample]) -> list[FloorSample]:
+        """Makes the folder hold just these. Returns those whose files somebody has deleted."""
+        wanted = {self.folder / f"floor{each.floor}-{each.number}.png": each for each in samples}
+        for file in self._saved.keys() - wanted.keys():
+            file.unlink(missing_ok=True)
+            del self._saved[file]
+        deleted = []
+        for file, sample in wanted.items():
+            if file in self._saved and not file.exists():
+                deleted.append(sample)
+            elif self._saved.get(file) != (share := float(sample.crossed.mean())):
+                self._write(file, sample)
+                self._saved[file] = share
+        return deleted
+
+    def forget(self, floors: Iterable[int]) -> None:
+        chosen = set(floors)
+        for file, (floor, _) in self.files().items():
+            if floor in chosen:
+                file.unlink(missing_ok=True)
+
+    def models(self) -> list[Path]:
+        """Those that online learning has fitted. The last is the one to use."""
+        found = (file.parent for file in self.folder.glob(f"model*/{MANIFEST_FILE}"))
+        return sorted((each for each in found if _MODEL.fullmatch(each.name)), key=_number)
+
+    def add_model(self, folder: Path) -> None:
+        earlier = self.models()
+        folder.rename(self.folder / f"model{_number(earlier[-1]) + 1 if earlier else 1}")
+        for old in earlier[: 1 - KEPT_MODELS]:
+            shutil.rmtree(old)
+
+    def make_folder(self) -> None:
+        self.folder.parent.mkdir(0o700, parents=True, exist_ok=True)
+        self.folder.mkdir(0o700, exist_ok=True)
+
+    def _write(self, file: Path, sample: FloorSample) -> None:
+        image, info = Image.fromarray(sample.picture), PngImagePlugin.PngInfo()
+        opacity = Image.fromarray(np.where(sample.crossed, 255, _FAINT).astype(np.uint8))
+        image.putalpha(opacity.resize(image.size, NEAREST))
+        info.add_text(FORMAT_KEY, FORMAT)
+        self.make_folder()
+        draft = file.with_suffix(".draft")
+        try:
+            image.save(draft, "PNG", pnginfo=info)
+            draft.replace(file)
+        finally:
+            with suppress(OSError):
+                draft.unlink()
+
+
+def _number(model: Path) -> int:
+    return int(model.name.removeprefix("model"))

@@ -1,0 +1,88 @@
+"""When `adapt` runs, and what becomes of its result. A script stands in for the command."""
+
+import sys
+import time
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import pytest
+from support.floors import CAMERA
+from support.pictures import colour_model
+
+from system1_agent.nodes.judges import online_learning
+from system1_agent.nodes.judges.floor_keeper import FloorKeeper
+from system1_agent.perception.camera.shipped import shipped_model
+from system1_agent.perception.sensor_type import make_judge
+from system1_agent.recording.floor_store import FloorStore
+from system1_agent.settings import Settings
+
+SCRIPT = """import os, pathlib, sys, time
+here, out = pathlib.Path(sys.argv[1]), pathlib.Path(sys.argv[sys.argv.index("--out") + 1])
+(here / "draft").write_text(str(os.getpid()))
+(here / "draft").rename(here / "pid")
+while not (here / "status").exists():
+    time.sleep(0.01)
+out.mkdir()
+(out / "manifest.yaml").touch()
+print('{"objections": ["it finds fewer drops"]}')
+sys.exit(len(list((here / "status").iterdir())))
+"""
+
+
+def until(condition, meanwhile=lambda: None):
+    deadline = time.monotonic() + 30
+    while not condition():
+        assert time.monotonic() < deadline
+        meanwhile()
+        time.sleep(0.01)
+
+
+@pytest.fixture
+def learning(tmp_path, monkeypatch):
+    monkeypatch.setattr(online_learning, "ADAPT", (sys.executable, "-c", SCRIPT, str(tmp_path)))
+    (run := tmp_path / "traces/20260101T000000Z-1").mkdir(parents=True)
+    (run / "frames-000001.jsonl").touch()
+    said, store = [], FloorStore(tmp_path, "eye")
+    learning = online_learning.OnlineLearning(store, tmp_path / "traces", said.append)
+    yield learning, store, said
+    learning.close()
+
+
+def test_it_learns_only_after_a_drive_and_only_while_the_robot_rests(learning, tmp_path):
+    learning, _, said = learning
+    learning.advance(100)
+    learning.moves(100, 25)
+    learning.advance(129)
+    assert not said
+    learning.advance(131)
+    until((tmp_path / "pid").exists)
+    status = Path(f"/proc/{(tmp_path / 'pid').read_text()}/status")
+    learning.moves(132, 0.01)
+    until(lambda: "T (stopped)" in status.read_text())
+    learning.advance(163)
+    until(lambda: "T (stopped)" not in status.read_text())
+
+
+@pytest.mark.parametrize(
+    ("status", "words"), [(0, "passed its trial"), (1, "fewer drops"), (2, "failed")]
+)
+def test_only_a_model_that_passed_its_trial_is_kept(learning, tmp_path, status, words):
+    learning, store, said = learning
+    (tmp_path / "status").mkdir()
+    for number in range(status):
+        (tmp_path / f"status/{number}").touch()
+    learning.moves(0, 25)
+    until(lambda: len(said) == 2, lambda: learning.advance(40))
+    assert words in said[1]
+    assert len(store.models()) == (status == 0)
+
+
+def test_the_newest_learnt_model_is_used_until_it_is_rolled_back(tmp_path):
+    settings = Settings.from_dict({"sensors": {"eye": {**CAMERA, "online_learning": True}}})
+    judge, store = make_judge("eye", settings), FloorStore(tmp_path, "eye")
+    store.add_model(colour_model(store.folder / "draft"))
+    with ThreadPoolExecutor(1) as worker:
+        keeper = FloorKeeper(judge, store, worker, print)
+        until(lambda: judge.model.folder.name == "model1", lambda: keeper.advance(saves=True))
+        (store.folder / "model1").rename(tmp_path / "gone")
+        until(lambda: judge.model.folder == shipped_model(), lambda: keeper.advance(saves=True))

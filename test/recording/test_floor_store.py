@@ -1,0 +1,78 @@
+import json
+import stat
+
+import numpy as np
+import pytest
+from support.pictures import colour_model, pattern
+
+from system1_agent.cli.main import main
+from system1_agent.perception.camera.floor_memory import FloorSample
+from system1_agent.recording.floor_store import FloorStore
+from system1_agent.recording.storage import storage_folder
+
+
+def sample(floor, number):
+    crossed = np.zeros((16, 12), bool)
+    crossed[10:, 4 : 5 + number] = True
+    return FloorSample(pattern((200, 40 * floor, 9), 96, 128), crossed, floor, number)
+
+
+@pytest.fixture
+def storage(tmp_path, monkeypatch):
+    monkeypatch.setenv("ROS_HOME", str(tmp_path))
+    return storage_folder(None, "")
+
+
+@pytest.fixture
+def saved(storage):
+    store, samples = FloorStore(storage, "eye"), [sample(1, 1), sample(2, 2), sample(2, 3)]
+    assert store.sync(samples) == []
+    return store, samples
+
+
+def floors(capsys, *words):
+    assert main(["floors", *words, "--json"]) == 0
+    return json.loads(capsys.readouterr().out)
+
+
+def test_samples_come_back_as_they_were_and_only_for_their_owner(storage, saved):
+    for old, new in zip(saved[1], FloorStore(storage, "eye").load(), strict=True):
+        assert (new.floor, new.number) == (old.floor, old.number)
+        assert np.array_equal(new.picture, old.picture)
+        assert np.array_equal(new.crossed[::8, ::8], old.crossed)
+    assert stat.S_IMODE(saved[0].folder.stat().st_mode) == 0o700
+
+
+def test_what_the_memory_has_lost_leaves_the_disk(storage, saved):
+    store, samples = saved
+    store.sync(samples[1:])
+    assert [each.number for each in FloorStore(storage, "eye").load()] == [2, 3]
+
+
+def test_a_damaged_file_costs_only_itself_and_is_left(storage, saved):
+    damaged = saved[0].folder / "floor2-2.png"
+    damaged.write_bytes(damaged.read_bytes()[:150])
+    store = FloorStore(storage, "eye")
+    store.sync(samples := store.load())
+    assert ([each.number for each in samples], store.unreadable) == ([1, 3], [damaged])
+    assert damaged.exists()
+
+
+def test_the_user_lists_floors_and_a_running_robot_notices_what_is_forgotten(saved, capsys):
+    store, samples = saved
+    assert [(each["id"], each["pictures"]) for each in floors(capsys)["floors"]] == [(1, 1), (2, 2)]
+    assert main(["floors", "forget", "2", "9"]) == 2
+    assert "no floor 9, so nothing was forgotten" in capsys.readouterr().err
+    floors(capsys, "forget", "2")
+    assert store.sync(samples) == samples[1:]
+    floors(capsys, "forget", "--all")
+    assert floors(capsys)["floors"] == []
+
+
+def test_learnt_models_are_rolled_back_one_by_one(saved, capsys):
+    store = saved[0]
+    for _ in range(4):
+        store.add_model(colour_model(store.folder / "draft"))
+    back = [floors(capsys, "rollback")["model"] for _ in range(3)]
+    assert back == [str(store.folder / "model3"), str(store.folder / "model2"), ""]
+    assert main(["floors", "rollback"]) == 2

@@ -1,0 +1,50 @@
+"""A world of flat colours, and a stand-in for a model that is wrong about some of them.
+
+It serves tests of what the floor memory does with a model's answers, and of no model's skill.
+"""
+
+import numpy as np
+
+from system1_agent.perception.camera.images import resize
+from system1_agent.perception.camera.view import View
+from system1_agent.perception.models.model import Prediction
+from system1_agent.vocabulary import Mount
+
+WOOD, RUG, SHOE, VOID = (200, 150, 90), (40, 70, 200), (200, 30, 30), (20, 20, 20)
+MOUNT = {"x": 0.15, "z": 0.12, "pitch": 0.25}
+CAMERA = {"type": "camera", "topic": "image", "mount": MOUNT}
+
+
+def picture_of(strips, settings, x):
+    """From `x` along the way. `strips` has the place at which each colour begins."""
+    points = View(settings, Mount(**MOUNT), 128, 96).points(96, 128)
+    along = points.real.clip(max=30) + x
+    picture = np.zeros((96, 128, 3))
+    for begins, colour in sorted(strips.items()):
+        picture[along >= begins] = colour
+    boards = 1 + 0.06 * np.sin(17 * along) * np.cos(9 * points.imag.clip(-30, 30))
+    return (picture * np.where(points.real > 9, 0.5, boards)[..., None]).astype(np.uint8)
+
+
+class ColourModel:
+    """The floor ends at the first of the `obstacles` or `drops`, which are colours."""
+
+    warning = ""
+
+    def __init__(self, real, obstacles=(RUG, SHOE), drops=(VOID,), novelty=0.5):
+        self.manifest, self.folder = real.manifest, real.folder
+        self.kinds, self.novelty = (obstacles, drops), novelty
+
+    def predict(self, picture):
+        small = resize(picture, 24, 64).astype(float)
+        masks = np.zeros((2, 64, 24), bool)
+        for kind, colours in enumerate(self.kinds):
+            for colour in colours:
+                masks[kind] |= np.abs(small - colour).max(2) < 20
+        masks[0, 0], masks[1, 0] = True, False
+        rows, columns = 63 - masks.any(0)[::-1].argmax(0), np.arange(24)
+        floor = np.zeros((2, 64, 24), np.float32)
+        floor[masks[1, rows, columns].astype(int), rows, columns] = 1
+        hazard = 0.95 if rows[12] > 30 else 0.05
+        cells = np.ones((4, 16, 12), np.float32)
+        return Prediction(np.array([1 - hazard, hazard, 0]), floor, self.novelty, cells=cells)
