@@ -145,7 +145,7 @@ def _split_header(rows: list[Row]) -> tuple[tuple[str, ...], list[Row]]:
     start = next(
         at
         for at, count in enumerate(counts)
-        if count and 2 * (count + sum(map(is_missing, rows[at].cells))) > usual
+        if count and 2 * (count + sum(map(is_missing, rows[at].cells))) >= usual
     )
     header = max(reversed(rows[:start]), key=_likeness_to_names, default=Row(0, []))
     if 2 * len(header.cells) <= len(rows[start].cells):

@@ -31,6 +31,7 @@ def test_it_compares_with_the_rivals_and_pictures_each_failure(tmp_path, capsys,
         "ours": "",
         "no_guard": "touched wall",
         "zones": "",
+        "approach": "",
         "without_system2": "",
     }
     assert "torn.json holds no table" in printed.err

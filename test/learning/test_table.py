@@ -117,3 +117,10 @@ def test_a_step_back_in_time_is_a_gap_and_other_units_are_refused(read):
 def test_columns_that_are_numbered_have_a_header(read, text, names, rows):
     table = read(text)
     assert (table.names, len(table.rows)) == (names, rows)
+
+
+def test_a_word_in_the_first_row_of_numbers_does_not_make_it_the_header(read):
+    table = read(b"gap,load,label\nabout 2,3,near\n1,4,far\n2,5,far\n")
+    assert table.names == ("gap", "load", "label")
+    with pytest.raises(InputError, match="line 2"):
+        table.numbers(0)

@@ -41,5 +41,6 @@ def test_the_judge_example_stops_the_robot_and_every_topic_is_documented():
             return set(re.findall(r"`(system1/[a-z/_]+)`", "".join(rows)))
 
         promised = tabled(page for page in PAGES if page.name == "interfaces.md")
+        promised.remove("system1/planner/consult")  # this robot has no planner
         graph.wait(lambda: offered() >= promised, f"all of {promised}")
         assert offered() <= tabled(PAGES)

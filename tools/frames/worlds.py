@@ -14,7 +14,7 @@ from system1_agent.learning.surfaces import Frames
 from system1_agent.perception.camera.settings import CameraSettings
 from system1_agent.sim.gazebo import Gazebo
 from system1_agent.sim.gazebo.client import STEP
-from system1_agent.sim.robot.lens import Lens
+from system1_agent.sim.robot.lens import SimulatedLens
 from system1_agent.vocabulary import Mount
 
 from .materials import Materials
@@ -36,7 +36,7 @@ def render_world(
         field_of_view = random.uniform(1.7, 2.2)
         usual, size = Mount(z=0.095, pitch=0.33), (144, 108)
     kind = "fisheye" if fisheye else "pinhole"
-    lens = Lens(
+    lens = SimulatedLens(
         CameraSettings(type="camera", topic="frames", field_of_view=field_of_view, lens=kind), *size
     )
     pictures, surfaces, views = [], [], []
@@ -73,7 +73,7 @@ def _light(random: Generator) -> str:
 <direction>{x} {y} -1</direction></light>"""
 
 
-def _camera(lens: Lens) -> str:
+def _camera(lens: SimulatedLens) -> str:
     return f"""<model name="camera"><static>true</static><link name="link">
 <sensor name="camera" type="camera"><topic>{_TOPIC}</topic><always_on>true</always_on>
 <update_rate>{1 / STEP}</update_rate><camera><horizontal_fov>{lens.field_of_view}</horizontal_fov>

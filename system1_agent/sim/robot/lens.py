@@ -11,7 +11,7 @@ WIDEST = 1.35  # rad off the axis; a fisheye's corners are dark beyond it
 MOST_PIXELS = 1920
 
 
-class Lens:
+class SimulatedLens:
     """`field_of_view`, `width` and `height` are those of the picture to render."""
 
     def __init__(self, settings: CameraSettings, width: int, height: int) -> None:

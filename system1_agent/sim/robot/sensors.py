@@ -17,7 +17,7 @@ from ..scene import RANGED, ROUGH, SEEN
 from . import sonar
 from .body import sensor_sdf
 from .hardware import Hardware, Timing
-from .lens import Lens
+from .lens import SimulatedLens
 
 CLIFF_BEAM = 0.02
 SENT_AS = {"zero": 0.0, "nan": math.nan, "inf": math.inf, "minus_inf": -math.inf}
@@ -168,7 +168,7 @@ class SimulatedCamera(SimulatedSensor):
     def __init__(self, *arguments: Any) -> None:
         super().__init__(*arguments)
         own = self._hardware.camera
-        self._lens = Lens(self._settings, own.width, own.height)
+        self._lens = SimulatedLens(self._settings, own.width, own.height)
 
     @property
     def timing(self) -> Timing:

@@ -27,6 +27,7 @@ from ...nodes.base import messages
 from ...nodes.base.agent_node import best_effort
 from ...perception.sensor_type import type_of
 from ...ros_data import conversion
+from ...ros_data.conversion import decision_from_message
 from ...settings import Settings
 from ...vocabulary import (
     Action,
@@ -45,7 +46,6 @@ from ...vocabulary import (
 from ..robot import TICK
 from .messages import (
     as_published,
-    decision_from_message,
     mounts_to_message,
     odometry_to_transform,
     sensor_message_type,

@@ -10,30 +10,24 @@ from sensor_msgs.msg import CompressedImage, Image, Imu, LaserScan, PointCloud2,
 from std_msgs.msg import Bool
 from tf2_msgs.msg import TFMessage
 
-from system1_agent import msg
-
 from ...nodes.base.message_types import message_type
 from ...nodes.base.messages import to_stamp, velocity_to_message
 from ...perception.create3 import HAZARDS
 from ...perception.detections import PLACES
 from ...perception.sensor_type import type_of
-from ...ros_data.conversion import velocity_from_message
 from ...settings import Settings
 from ...settings.sensor import SensorSettings
 from ...vocabulary import (
-    Action,
     BaseHazardsReading,
     BumperReading,
     CloudReading,
     Command,
-    Decision,
     Detection,
     DetectionsReading,
     ImageReading,
     ImuReading,
     Input,
     InputError,
-    Mode,
     Mount,
     Odometry,
     Override,
@@ -41,7 +35,6 @@ from ...vocabulary import (
     Reading,
     ScanReading,
     Velocity,
-    seconds,
 )
 from ...vocabulary.rotations import quaternion_of
 
@@ -182,22 +175,3 @@ def odometry_to_message(odometry: Odometry, base_frame: str) -> OdometryMessage:
     turn.z, turn.w = math.sin(odometry.pose.yaw / 2), math.cos(odometry.pose.yaw / 2)
     message.twist.twist = velocity_to_message(odometry.velocity)
     return message
-
-
-def decision_from_message(message: msg.Decision) -> Decision:
-    return Decision(
-        seconds(message.stamp),
-        Mode(message.mode),
-        wanted=velocity_from_message(message.wanted),
-        allowed=velocity_from_message(message.allowed),
-        sent=velocity_from_message(message.sent),
-        action=Action(message.action),
-        rule=message.rule,
-        sensor=message.sensor,
-        confidence=message.confidence,
-        reason=message.reason,
-        manoeuvre=message.manoeuvre,
-        state=message.state,
-        overridden=message.overridden,
-        latches=tuple(message.latches),
-    )

@@ -134,7 +134,11 @@ def test_a_users_model_reads_fields_of_a_bags_messages(tmp_path, replay, capsys)
 def test_an_external_judges_messages_are_read_by_the_bags_own_definitions(tmp_path, replay):
     for name in ("Sector", "Judgment"):
         text = (ROOT / f"msg/{name}.msg").read_text()
-        text = "\n".join(line for line in text.splitlines() if "float64 z" not in line)
+        text = "\n".join(
+            line
+            for line in text.splitlines()
+            if not line.startswith(("float64 z", "float64 speed_limit"))  # as an older one lacks
+        )
         ROS2.register(get_types_from_msg(text, f"system1_agent/msg/{name}"))
 
     def messages(make):
