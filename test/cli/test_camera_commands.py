@@ -32,8 +32,8 @@ def result_of(capsys, *words):
 def test_the_shipped_model_on_the_unseen_places(data, capsys):
     result = result_of(capsys, "eval", "camera", data / "camera/unseen")
     assert [each["frames"] for each in result["folders"].values()] == [192, 68, 176]
-    # What the model card reports, less a little for other CPUs. The aims are 0.85, 0.03 and 0.5.
-    assert result["balanced_accuracy"] >= 0.79
+    # What the model card reports, less a little for other CPUs.
+    assert result["balanced_accuracy"] >= 0.82
     assert result["sure_missed"] <= 0.05
     assert result["sure_share"] >= 0.46
 
@@ -101,7 +101,8 @@ def test_photos_that_were_driven_over_are_remembered_and_not_scored(data, capsys
     words = ["eval", "camera", data / "camera/unseen"]
     plain, driven = result_of(capsys, *words), result_of(capsys, *words, "--driven", 10)
     assert driven["frames"] == plain["frames"] - 30
-    assert driven["balanced_accuracy"] > plain["balanced_accuracy"]
+    assert driven["sure_share"] > plain["sure_share"]
+    assert driven["balanced_accuracy"] >= 0.82
     assert driven["free_stopped"] <= plain["free_stopped"]
     assert main([*map(str, words), "--driven", "70"]) == 2
     assert "60 free photos, fewer than 70" in capsys.readouterr().err

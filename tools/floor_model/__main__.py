@@ -25,7 +25,8 @@ material = TrainingData(options.photos, options.frames, options.work)
 material.prepare()
 first = material.rendered() + material.varied(material.places)
 head = None
-for examples, steps in ((first, 8000), (first + 2 * material.second_round(), 5000)):
+second = first + 2 * material.second_round()
+for examples, steps in ((first, 8000), (second, 5000), (second[::2] + 3 * material.ledges(), 3500)):
     if not (weights := options.work / f"head{steps}.pt").exists():
         torch.save(fit_head(examples, steps, head).state_dict(), weights)
     head = Head().eval()

@@ -29,6 +29,7 @@ class TrainingData:
         self._worlds = sorted(frames.glob("world*.npz"))
         self.held_out = self._worlds[HELD_OUT_EVERY - 1 :: HELD_OUT_EVERY]
         self._worlds += sorted(frames.glob("fisheye*.npz"))
+        self._ledges = sorted(frames.glob("ledge*.npz"))
         self._photos = {each.name: find_photos(each) for each in find_places(photos)}
         self.places = list(self._photos)
         self.photo_files = [photo.file for place in self._photos.values() for photo in place]
@@ -68,6 +69,13 @@ class TrainingData:
             else:
                 wide = _wide(rendered[1::6], 0.4)
                 self._store(f"second/{world.stem}.wide", wide, floors, 0.6, photos=False)
+        for world in self._ledges:
+            rendered = list(zip(*Frames.load(world)[:2], strict=True))
+            for copy, strength in enumerate((0.05, 0.4)):
+                self._store(f"{world.stem}.{copy}", rendered, floors, strength, photos=False)
+
+    def ledges(self) -> list[Picture]:
+        return open_examples(sorted(self.work.glob("ledge*.npy")))
 
     def rendered(self) -> list[Picture]:
         worlds = [world for world in self._worlds if world not in self.held_out]

@@ -17,9 +17,11 @@ from .solids import Shape, Solid, surfaces_seen
 class Room:
     """Its floor is at height 0, round (`x`, 0)."""
 
-    def __init__(self, random: Generator, materials: Materials, x: float) -> None:
+    def __init__(self, random: Generator, materials: Materials, x: float, is_ledge: bool) -> None:
+        """A ledge is mostly open and is seen from close by, where a drop is most like a rug."""
+        self._is_ledge = is_ledge
         self._random, self._materials, self._x = random, materials, x
-        is_hall = random.random() < 0.4  # a bare floor that reaches to the horizon
+        is_hall = random.random() < 0.4 and not is_ledge  # a bare floor that reaches to the horizon
         self._half = random.uniform(2.5, 6.0, 2) if is_hall else random.uniform(1.3, 3.0, 2)
         self.ramps: list[Solid] = []
         self._rugs: list[tuple[float, float]] = []  # spots on rugs and ramps
@@ -28,7 +30,7 @@ class Room:
         self.walls: list[Solid] = []
         self._edges: list[tuple[float, float]] = []
         self._lay_floor()
-        area = random.uniform(5, 15) if is_hall else 4 * self._half.prod()
+        area = random.uniform(5, 15) if is_hall or is_ledge else 4 * self._half.prod()
         for _ in range(random.integers(1, 4 if is_hall else 3)):
             self._add_rug()
         for _ in range(random.integers(0, 3 if is_hall else 2)):
@@ -56,15 +58,12 @@ class Room:
         """Mostly towards something, from the distances at which a robot must decide."""
         random = self._random
         while True:
-            targets = [
-                [solid.centre[:2] for solid in self.things],
-                [solid.centre[:2] for solid in self.marks],
-                self._edges,
-                self._rugs,
-                [],
-            ][random.choice(5, p=[0.33, 0.1, 0.24, 0.25, 0.08])]
+            kinds = [[s.centre[:2] for s in solids] for solids in (self.things, self.marks)]
+            shares = [0.17, 0.03, 0.5, 0.3, 0] if self._is_ledge else [0.33, 0.1, 0.24, 0.25, 0.08]
+            targets = [*kinds, self._edges, self._rugs, []][random.choice(5, p=shares)]
             x, y = targets[random.integers(len(targets))] if targets else self._somewhere()
-            distance, yaw = random.triangular(0.1, 0.4, 1.6), random.uniform(-math.pi, math.pi)
+            distance = random.triangular(*((0.08, 0.2, 1.0) if self._is_ledge else (0.1, 0.4, 1.6)))
+            yaw = random.uniform(-math.pi, math.pi)
             x, y = x - distance * math.cos(yaw), y - distance * math.sin(yaw)
             inside = (np.abs((x - self._x, y)) < self._half - 0.06).all()
             if inside and not any(solid.covers(x, y, 0.05) for solid in self.things + self.walls):
@@ -97,7 +96,11 @@ class Room:
         depth, covering = math.exp(random.uniform(math.log(0.15), 0)), materials.floor()
         size = (2 * half_x, 2 * half_y, depth)
         self.floor = Solid("box", (self._x, 0, -depth / 2), size, 0, covering)
-        lower = covering if random.random() < 0.15 else materials.floor(plain=0.5)
+        lower = (
+            covering
+            if random.random() < 0.15
+            else materials.floor(plain=0.75 if self._is_ledge else 0.5)
+        )
         side = random.uniform(14, 38)
         self.lower_floor = Solid("box", (self._x, 0, -depth - 0.05), (side, side, 0.1), 0, lower)
         paint, height = materials.thing(0.65, vivid=0.25), random.uniform(0.25, 1.0) * half_x
@@ -110,7 +113,7 @@ class Room:
                 cos, sin = math.cos(yaw), math.sin(yaw)
                 return self._x + forward * cos - left * sin, forward * sin + left * cos
 
-            is_open = random.random() < 0.35
+            is_open = random.random() < (0.85 if self._is_ledge else 0.35)
             self._edges += [at(out, random.uniform(-along, along)) for _ in range(9 + 9 * is_open)]
             if not is_open:
                 size = (0.1, 2 * along, height)
@@ -118,7 +121,7 @@ class Room:
                 if skirting:
                     size = (0.12, 2 * along, 0.07)
                     self.walls.append(Solid("box", (*at(out, 0), 0.035), size, yaw, skirting))
-            elif random.random() < 0.75:
+            elif random.random() < 0.75 or self._is_ledge:
                 beyond = at(out + random.uniform(0.8, 5), 0)
                 size = (0.1, 4 * along, height + depth)
                 self.walls.append(Solid("box", (*beyond, (height - depth) / 2), size, yaw, paint))

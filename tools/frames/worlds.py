@@ -27,7 +27,12 @@ _TOPIC = "/frames/image"
 
 
 def render_world(
-    seed: int, rooms: int, photos: Sequence[Path] = (), *, fisheye: bool = False
+    seed: int,
+    rooms: int,
+    photos: Sequence[Path] = (),
+    *,
+    fisheye: bool = False,
+    ledges: bool = False,
 ) -> Frames:
     random = np.random.default_rng(seed)
     field_of_view = random.normal(1.4, 0.06) if seed % 3 else random.uniform(1.0, 2.0)
@@ -42,7 +47,7 @@ def render_world(
     pictures, surfaces, views = [], [], []
     with tempfile.TemporaryDirectory(prefix="system1_textures_") as folder:
         materials = Materials(random, Path(folder), photos)
-        built = [Room(random, materials, ROOM_SPACING * number) for number in range(rooms)]
+        built = [Room(random, materials, ROOM_SPACING * number, ledges) for number in range(rooms)]
         contents = _light(random) + _camera(lens) + "".join(room.sdf() for room in built)
         with Gazebo(contents) as gazebo:
             gazebo.subscribe(_TOPIC, Image, STEP)

@@ -14,15 +14,21 @@ from .hazard_store import SAME_THING, HazardStore, non_empty, sure_points
 from .hazards import Hazard
 from .operator_release import OperatorReleases
 from .projection import Observation, vision_noise
+from .seen_drops import SeenDrops
 
 
 @dataclass
 class CameraUpdate:
     by_operator: OperatorReleases = field(default_factory=OperatorReleases)
     by_habit: HabitRelease | None = None
+    _drops: dict[str, SeenDrops] = field(default_factory=dict)
 
-    def apply(self, store: HazardStore, seen: Observation, depth: DepthUpdate) -> None:
+    def apply(
+        self, store: HazardStore, seen: Observation, depth: DepthUpdate, *, measures_drops: bool
+    ) -> None:
         found = [h.only(~depth.is_floor(h.points, seen)) for h in seen.hazards]
+        if not measures_drops:
+            found = self._drops.setdefault(seen.sensor, SeenDrops()).added_to(found, seen)
         if self.by_habit and self.by_habit.holds(seen.judgment.captured, seen.place):
             found = self.by_habit.without(found)
         found = [self.by_operator.without(hazard, seen.place) for hazard in found]

@@ -56,7 +56,9 @@ class HazardMap:
             self.seen_ground.add(seen, settings)
         is_unconfirmed = any(sector.confidence < seen.sure for sector in seen.sectors)
         if sense is Sense.VISION:
-            self.cameras.apply(store, seen, self._depth)
+            senses = {each.sense for each in settings.sensors.values()}
+            measures_drops = not senses.isdisjoint((Sense.FLOOR, Sense.DEPTH))
+            self.cameras.apply(store, seen, self._depth, measures_drops=measures_drops)
         elif sense is Sense.DEPTH:
             moving = joined([thing.points for thing in self.moving.found])
             self._depth.apply(store, seen, settings, self.cameras.by_operator, moving)

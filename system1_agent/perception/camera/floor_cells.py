@@ -36,7 +36,7 @@ class Cells(NamedTuple):
         colour = HUE_WEIGHT * (levels - brightness) + BRIGHTNESS_WEIGHT * (brightness - MID_GREY)
         # An edge is the same edge only between the same two colours, whichever is nearer.
         above, below = colour[[0, *range(rows - 1)]], colour[[*range(1, rows), -1]]
-        ended = _by_cell(prediction.floor, rows, columns)[:, ::-1].cumsum(1)[:, ::-1]
+        ended = by_cell(prediction.floor, rows, columns)[:, ::-1].cumsum(1)[:, ::-1]
         kind = np.where(ended[1] >= MAYBE_A_DROP, DROP, OBSTACLE)
         said = np.where(ended.sum(0) >= DOUBT_BEGINS, kind, FREE)
         sides = (above + below) / math.sqrt(2), np.abs(above - below) / math.sqrt(2)
@@ -60,7 +60,7 @@ def _main_colours(picture: Picture, rows: int, columns: int) -> Picture:
     return np.asarray(np.where(is_top[..., None], top, bottom))
 
 
-def _by_cell(floor: Picture, rows: int, columns: int) -> Picture:
+def by_cell(floor: Picture, rows: int, columns: int) -> Picture:
     """The chances by kind, added up over a cell's rows, in the worst of its columns."""
     parts = floor.reshape(2, rows, -1, columns, floor.shape[2] // columns)
     return np.asarray(parts.sum(2).max(3))

@@ -15,7 +15,7 @@ import cv2
 import numpy as np
 
 from ..models.model import Model
-from .floor_cells import COLOURS, FREE, Cells
+from .floor_cells import COLOURS, DROP, FREE, OBSTACLE, Cells, by_cell
 from .images import Picture
 from .sectors import DOUBT_REACH
 
@@ -24,10 +24,11 @@ MAX_CELLS, MAX_SAMPLES = 2048, 200
 FAMILIAR = (0.22, 0.28)
 NEW = 0.12  # from which a crossed cell adds something to the memory
 OTHER_FLOOR = 0.25  # between the means of two samples
+NEGLIGIBLE = 0.03  # the chance that the floor ends in one cell
 STRANGEST = 4
 RECENT = 10  # samples whose strangeness says what is usual for this floor
 # The odds of a hazard: weights of the model's log odds, the strangeness and its usual value.
-LABEL_WEIGHTS, LABEL_BIAS = (0.5, 20.0, -10.0), -4.0
+LABEL_WEIGHTS, LABEL_BIAS = (1.05, 18.14, 2.16), -5.25
 
 
 @dataclass(eq=False)
@@ -91,9 +92,9 @@ class FloorMemory:
         if len(self._owners) and (ahead := sample.cells.ahead[crossed]).any():
             self._usual.append(self._strangeness(sample.cells.features[crossed][ahead]))
         self.is_underfoot = bool(self._usual)
-        self._use(self._owners_of(apart[nearest < NEW]))
         # A mistake is only known if the model made the same mistake there.
         is_new = apart.min(1, initial=np.inf, where=self._said >= said[:, None]) >= NEW
+        self._use(self._owners_of(apart[nearest < NEW]))
         if not is_new.any():
             return
         sample.crossed = sample.crossed.copy()
@@ -117,16 +118,15 @@ class FloorMemory:
         `reach` has each cell's distance, as a share of the camera's sight.
         """
         doubted = (cells.said != FREE) & (reach <= 1)
-        if not (doubted.any() and self._said.any()):
+        # Most ends are real, and a look at the few cells that hold them shows that.
+        holds = doubted & (by_cell(floor, *doubted.shape).sum(0) >= NEGLIGIBLE)
+        leaving, matches = self._mistakes_like(cells, holds)
+        if not leaving.any():
             return floor
-        apart = self._apart(cells.features[doubted])
+        self.relied_on.update(self._owners[cell] for cell in matches[leaving > 0])
         passes, leaves = np.zeros((2, *doubted.shape), np.float32)
-        passes[doubted] = _familiarity(apart.min(1))
-        as_bad = self._said >= cells.said[doubted][:, None]
-        leaves[doubted] = _familiarity(apart.min(1, initial=np.inf, where=as_bad))
-        if not leaves.any():
-            return floor
-        self.relied_on.update(self._owners_of(np.where(as_bad, apart, np.inf)[leaves[doubted] > 0]))
+        passes[doubted] = _familiarity(self._apart(cells.features[doubted]).min(1))
+        leaves[doubted] = self._mistakes_like(cells, doubted)[0]
         return _moved(floor, passes, leaves, reach > DOUBT_REACH)
 
     def knows(self, cells: Cells) -> bool:
@@ -147,18 +147,32 @@ class FloorMemory:
             return 1 / (1 + math.exp(-float(np.dot(evidence, LABEL_WEIGHTS)) - LABEL_BIAS))
         return hazard
 
-    def _apart(self, features: Picture) -> Picture:
+    def _mistakes_like(self, cells: Cells, chosen: Picture) -> tuple[Picture, Picture]:
+        """How like each is to a remembered cell that the model thought as bad, and which that is."""
+        features, said = cells.features[chosen], cells.said[chosen]
+        alike, matches = np.zeros(len(said), np.float32), np.zeros(len(said), int)
+        for kind in (OBSTACLE, DROP):
+            first = int(np.searchsorted(self._said, kind))
+            if first < len(self._said) and (these := said == kind).any():
+                apart = self._apart(features[these], first)
+                alike[these], matches[these] = _familiarity(apart.min(1)), first + apart.argmin(1)
+        return alike, matches
+
+    def _apart(self, features: Picture, first: int = 0) -> Picture:
         """Half the squared distance of each (rows) from each remembered cell (columns)."""
         if not len(self._owners):
             return np.zeros((len(features), 0), np.float32)
-        apart = self._halves - features @ self._features.T
+        apart = self._halves[first:] - features @ self._features[first:].T
         apart += np.square(features).sum(1, keepdims=True) / 2
         return np.asarray(apart)
 
     def _strangeness(self, features: Picture) -> float:
-        """Of the strangest few cells, so that a small thing counts. Colour is left out, since a
-        real camera's exposure changes it."""
-        alike = features[:, :-COLOURS] @ self._features[:, :-COLOURS].T
+        """Against the samples that were of use last, which show the floor underfoot.
+
+        It is that of the strangest few cells, so that a small thing counts. Colour is left out, since a
+        real camera's exposure changes it.
+        """
+        alike = features[:, :-COLOURS] @ self._recent.T
         return 1 - float(np.sort(alike.max(1))[:STRANGEST].mean())
 
     def _owners_of(self, apart: Picture) -> list[FloorSample]:
@@ -180,7 +194,10 @@ class FloorMemory:
         return self._floors
 
     def _use(self, samples: Collection[FloorSample]) -> None:
+        recent = set(self.samples[-RECENT:])
         self.samples.sort(key=set(samples).__contains__)
+        if recent != set(self.samples[-RECENT:]):
+            self._gather()
 
     def _make_room(self) -> None:
         """What corrects the model, such as a released rug, stays longer than plain floor."""
@@ -194,11 +211,14 @@ class FloorMemory:
 
     def _gather(self) -> None:
         seen = [(sample, sample.cells) for sample in self.samples if sample.cells]
-        self._owners = [sample for sample, _ in seen for _ in range(sample.crossed.sum())]
-        self._said = np.concatenate([[], *(cells.said[each.crossed] for each, cells in seen)])
-        if seen:
-            self._features = np.concatenate([c.features[each.crossed] for each, c in seen])
+        owners = [sample for sample, _ in seen for _ in range(sample.crossed.sum())]
+        said = np.concatenate([[], *(cells.said[each.crossed] for each, cells in seen)])
+        order = said.argsort(kind="stable")  # so that the model's mistakes are one slice
+        self._owners, self._said = [owners[cell] for cell in order], said[order]
+        if features := [cells.features[each.crossed] for each, cells in seen]:
+            self._features = np.concatenate(features)[order]
             self._halves = np.square(self._features).sum(1) / 2
+            self._recent = np.concatenate(features[-RECENT:])[:, :-COLOURS].copy()
 
 
 def _moved(floor: Picture, passes: Picture, leaves: Picture, is_far: Picture) -> Picture:

@@ -406,3 +406,20 @@ def test_what_a_camera_sees_at_the_body_has_no_distance():
     bench = Bench("camera")
     reason = bench.run(0.2, x=0.3, camera=view(Finding.OBSTACLE, 0.0)).reason
     assert reason == "camera sees an obstacle right at the robot, confidence 0.95"
+
+
+def test_a_drop_that_only_a_camera_can_find_outlasts_the_frames_that_miss_it():
+    bench = Bench("camera")
+    bench.run(0.2, x=0.3, camera=view(Finding.DROP, 0.2))
+    assert "sees a drop" in bench.run(1.5, camera=view()).reason
+    assert "sees a drop" in bench.run(5, camera=view(Finding.FREE, 0.2, 0.7)).reason
+    assert "sees a drop" in bench.run(0.2, camera=view(Finding.OBSTACLE, 0.18)).reason
+    assert bench.run(3.5, camera=view()).reason == "the way is clear"
+
+
+@pytest.mark.parametrize(("sensors", "seconds"), [(("camera",), 0.05), (("camera", "cliff"), 1)])
+def test_a_drop_in_one_frame_or_before_a_cliff_sensor_does_not_last(sensors, seconds):
+    bench = Bench(*sensors)
+    bench.run(seconds, x=0.3, camera=view(Finding.DROP, 0.3))
+    bench.run(0.1, camera=view())
+    assert not bench.arbiter.evidence.hazard_map.hazards

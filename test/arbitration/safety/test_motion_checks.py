@@ -119,3 +119,9 @@ def test_what_walks_beside_it_is_no_reason_to_brake_unless_it_cuts_in(direction,
     way = cmath.rect(1, direction)
     wanted = (0.2 * way.real, 0.2 * way.imag)
     assert bool(limits((0.1 + 0.2j) * way, cmath.rect(0.2, angle) * way, wanted)) == brakes
+
+
+def test_a_thing_has_come_nearer_since_it_was_seen():
+    now, late = (limits(0.8, -0.2, age=age) for age in (0.0, 0.3))
+    assert now[0] < 0.5
+    assert late == approx(now)
