@@ -75,7 +75,10 @@ def _meeting(
     # Slowing is no help against what catches up from behind.
     meets = (is_near & ((seen * np.exp(-1j * wanted.direction)).real > 0)).any(axis=(1, 2))
     is_behind = ((points * np.exp(-1j * wanted.direction)).real < 0).all()
-    return float(TIMES[meets.argmax()]) if meets.any() and not is_behind else None
+    # One that comes from behind at a slant would pass a robot that stood, and so it is let by.
+    standing = s.evidence.envelope.footprint.clearance(points + velocity * TIMES[:, None])
+    catches_up = is_behind and (standing < s.evidence.envelope.side_margin).any()
+    return float(TIMES[meets.argmax()]) if meets.any() and not catches_up else None
 
 
 def _is_safer_ahead(s: Situation, points: Points, velocity: complex, room: float) -> bool:

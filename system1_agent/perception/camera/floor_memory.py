@@ -148,7 +148,7 @@ class FloorMemory:
         return hazard
 
     def _mistakes_like(self, cells: Cells, chosen: Picture) -> tuple[Picture, Picture]:
-        """How like each is to a remembered cell that the model thought as bad, and which that is."""
+        """How like each is to a remembered cell that the model thought as bad, and to which."""
         features, said = cells.features[chosen], cells.said[chosen]
         alike, matches = np.zeros(len(said), np.float32), np.zeros(len(said), int)
         for kind in (OBSTACLE, DROP):
@@ -169,8 +169,8 @@ class FloorMemory:
     def _strangeness(self, features: Picture) -> float:
         """Against the samples that were of use last, which show the floor underfoot.
 
-        It is that of the strangest few cells, so that a small thing counts. Colour is left out, since a
-        real camera's exposure changes it.
+        It is that of the strangest few cells, so that a small thing counts. Colour is left out,
+        since a real camera's exposure changes it.
         """
         alike = features[:, :-COLOURS] @ self._recent.T
         return 1 - float(np.sort(alike.max(1))[:STRANGEST].mean())

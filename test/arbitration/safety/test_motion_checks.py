@@ -125,3 +125,9 @@ def test_a_thing_has_come_nearer_since_it_was_seen():
     now, late = (limits(0.8, -0.2, age=age) for age in (0.0, 0.3))
     assert now[0] < 0.5
     assert late == approx(now)
+
+
+def test_it_lets_by_a_thing_that_cuts_in_from_behind_at_a_slant():
+    velocity = 0.5 - 1j
+    (speed,) = limits(0.55 - 1.3 * velocity, velocity, moving=(0.1,))
+    assert speed < 0.5
