@@ -39,8 +39,11 @@ class CameraUpdate:
             """Without what a ranger has measured too, and measured better."""
             return hazard.only(gaps(hazard.points, measured) > within)
 
+        # A plain wall can pass for a drop. Only a robot that could measure one takes that risk.
         found = non_empty(
-            h if h.finding is Finding.DROP else unmeasured(h, vision_noise(h.points, seen.place))
+            unmeasured(h, vision_noise(h.points, seen.place))
+            if measures_drops or h.finding is not Finding.DROP
+            else h
             for h in found
         )
         before = store.replace(seen, found)

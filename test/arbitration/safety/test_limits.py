@@ -423,3 +423,11 @@ def test_a_drop_in_one_frame_or_before_a_cliff_sensor_does_not_last(sensors, sec
     bench.run(seconds, x=0.3, camera=view(Finding.DROP, 0.3))
     bench.run(0.1, camera=view())
     assert not bench.arbiter.evidence.hazard_map.hazards
+
+
+@pytest.mark.parametrize(("more", "stays"), [((), True), (("cliff",), False)])
+def test_a_cameras_drop_at_a_measured_wall_is_that_wall_if_drops_are_measured(more, stays):
+    bench = Bench("front", "camera", *more)
+    bench.run(0.2, x=0.3, front=echo(0.3), camera=view(Finding.DROP, 0.3))
+    hazards = bench.arbiter.evidence.hazard_map.hazards
+    assert any(hazard.finding is Finding.DROP for hazard in hazards) == stays

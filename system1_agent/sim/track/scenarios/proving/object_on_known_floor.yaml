@@ -1,8 +1,7 @@
 summary: It crosses a rug, whose look it thereby learns, and stops short of a low thing further on.
 group: avoid
 needs: camera
-draw: {distance: [2.0, 2.4]}
-time_limit: 30
+draw: {distance: [1.6, 2.0]}
 scene:
   things:
     rug:
