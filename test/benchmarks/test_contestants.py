@@ -47,7 +47,7 @@ def test_the_zones_are_no_straw_man(speed, ranges, sent):
 
 def test_no_camera_is_rendered_for_those_that_use_none():
     seeing = {each for each in Contestant if "camera" in fitted(each, robot("demo")).sensors}
-    assert seeing == {"ours", "camera_alone", "without_system2", "nodes"}
+    assert seeing == {"ours", "camera_alone", "without_system2", "second_pass", "nodes"}
     assert fitted(Contestant.CAMERA_ALONE, robot("rover")) is None
     assert fitted(Contestant.WITHOUT_CAMERA, robot("rover")) is None
 

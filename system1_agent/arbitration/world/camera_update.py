@@ -27,13 +27,13 @@ class CameraUpdate:
         self, store: HazardStore, seen: Observation, depth: DepthUpdate, *, measures_drops: bool
     ) -> None:
         found = [h.only(~depth.is_floor(h.points, seen)) for h in seen.hazards]
+        ranged = (h for each in store.current.values() for h in each if h.sense is Sense.RANGE)
+        measured = sure_points(ranged, seen.sure)
         if not measures_drops:
-            found = self._drops.setdefault(seen.sensor, SeenDrops()).added_to(found, seen)
+            found = self._drops.setdefault(seen.sensor, SeenDrops()).added_to(found, seen, measured)
         if self.by_habit and self.by_habit.holds(seen.judgment.captured, seen.place):
             found = self.by_habit.without(found)
         found = [self.by_operator.without(hazard, seen.place) for hazard in found]
-        ranged = (h for each in store.current.values() for h in each if h.sense is Sense.RANGE)
-        measured = sure_points(ranged, seen.sure)
 
         def unmeasured(hazard: Hazard, within: float | Floats) -> Hazard:
             """Without what a ranger has measured too, and measured better."""

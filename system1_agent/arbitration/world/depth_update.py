@@ -8,7 +8,7 @@ import numpy as np
 
 from ...settings import Settings
 from ...vocabulary import Finding, Sense
-from .geometry import NO_POINTS, Mask, Points, gaps
+from .geometry import NO_POINTS, Mask, Points, gaps, joined
 from .hazard_store import CONFIRMED_WITHIN, SAME_THING, HazardStore, non_empty, sure_points
 from .hazards import Hazard
 from .operator_release import OperatorReleases
@@ -74,7 +74,9 @@ def _worth_remembering(
 ) -> Hazard:
     """Not what moves on, nor what a lidar sees, which can still clear it from close by."""
     if hazard.finding is Finding.DROP:
-        return hazard
+        # Where no floor shows before a low thing, its top can pass for floor that then falls.
+        things = joined([h.points for h in seen.hazards if h.finding is Finding.OBSTACLE])
+        return hazard.only(gaps(hazard.points, things) > SAME_FACE)
     stays = gaps(hazard.points, moving) > SAME_BODY
     if hazard.finding is Finding.OBSTACLE:
         lidars = (name for name, group in store.groups.items() if group.type == "scan")

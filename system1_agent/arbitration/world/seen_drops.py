@@ -11,7 +11,7 @@ import numpy as np
 
 from ...vocabulary import Finding, Sense
 from .geometry import Floats, Points, gaps, joined
-from .hazard_store import non_empty
+from .hazard_store import SAME_THING, non_empty
 from .hazards import SPACING, Hazard
 from .projection import Observation
 
@@ -27,14 +27,17 @@ class SeenDrops:
     _before: Points = field(default_factory=lambda: np.empty(0, np.complex128))
     _confidence: float = 0.0
 
-    def added_to(self, found: list[Hazard], seen: Observation) -> list[Hazard]:
-        """With the drops of the last frames. An obstacle on such an edge is that drop."""
+    def added_to(self, found: list[Hazard], seen: Observation, measured: Points) -> list[Hazard]:
+        """With the drops of the last frames. An obstacle on such an edge is that drop.
+
+        None is kept where a ranger has `measured` a thing, or it would outlast that thing.
+        """
         now, drops = seen.judgment.captured, [h for h in found if h.finding is Finding.DROP]
         fresh, before = joined([h.points for h in drops]), self._before
-        self._before = fresh
+        self._before = fresh = fresh[gaps(fresh, measured) > SAME_THING]
         is_doubted = gaps(self._points, joined([h.points for h in found])) < SAME_EDGE
         doubted = np.where(is_doubted, now, self._doubted)
-        kept = np.abs(now - doubted) < LASTS
+        kept = (np.abs(now - doubted) < LASTS) & (gaps(self._points, measured) > SAME_THING)
         is_new = (gaps(fresh, before) < SAME_EDGE) & (gaps(fresh, self._points[kept]) > SPACING)
         points = np.append(self._points[kept], fresh[is_new])
         nearest = np.abs(points - seen.place.position).argsort(kind="stable")[:CAPACITY]

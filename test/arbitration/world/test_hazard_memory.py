@@ -4,7 +4,7 @@ import math
 import pytest
 from support.bench import Bench, bumper, echo, felt, floor, low_object_at, view, wall_at
 
-from system1_agent.vocabulary import Action, Finding, Override, Release, Reset
+from system1_agent.vocabulary import Action, Finding, Override, Release, Reset, Sector, Sense
 
 BOX = [0.2, 0.12, -0.2, 0.12, -0.2, -0.12, 0.2, -0.12]
 
@@ -195,3 +195,18 @@ def test_a_box_that_the_camera_took_for_a_drop_leaves_no_ghost():
     bench.give(Override(False))
     bench.run(0.5)
     assert bench.run(2, front=echo()).sent.x == 0.3
+
+
+@pytest.mark.parametrize(("beside", "stays"), [(Finding.OBSTACLE, False), (Finding.DROP, True)])
+def test_a_low_things_top_is_not_remembered_as_a_drop(beside, stays):
+    def depth(*findings, distance):
+        bearings = (-0.05, 0.0, 0.05)
+        each = zip(findings, bearings, strict=True)
+        sectors = tuple(Sector(found, at, 0.05, distance, 1.0, 0.44) for found, at in each)
+        return {"sense": Sense.DEPTH, "x": 0.15, "sectors": sectors}
+
+    bench = Bench("depth")
+    bench.run(0.3, x=0.3, depth=depth(beside, Finding.DROP, beside, distance=0.44))
+    bench.run(0.3, depth=depth(*[Finding.FREE] * 3, distance=2.0))
+    hazards = bench.arbiter.evidence.hazard_map.hazards
+    assert any(hazard.is_measured_drop for hazard in hazards) == stays

@@ -67,7 +67,8 @@ def test_a_model_taught_that_all_is_floor_fails_the_trial(scenes, monkeypatch, t
     seen = Inside().see(lessons)
     save_adapted(tmp_path, fitted(monkeypatch, seen.columns, 60), seen.looks, 1.0)
     before, after = (
-        mark(Model(each), lessons, scenes, scenes) for each in (shipped_model(), tmp_path)
+        mark(Model(each), lessons[:3], lessons, scenes, scenes)
+        for each in (shipped_model(), tmp_path)
     )
     assert after.errors < before.errors / 2
     assert min(before.low_objects_found, before.drops_found) > 0.5
