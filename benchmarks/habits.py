@@ -68,7 +68,10 @@ class HabitsHome:
     def __init__(self, settings: Settings, file: Path, *, is_harmless: bool) -> None:
         self.lap = Lap()
         self._settings, self._is_harmless = settings, is_harmless
-        self._agent = Agent(settings, lambda _: None)
+        # Without the floor memory, which would take the credit for the marks.
+        self._agent = Agent(
+            settings.changed({"sensors.camera.floor_memory": False}), lambda _: None
+        )
         self._habits = Habits(settings.habits, HabitStore(file))
         self._verdicts: list[Verdict] = []
         self._release_at: float | None = None

@@ -16,7 +16,7 @@ from .material import TrainingData
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("photos", type=Path, help="a folder of places, each with free/ and blocked/")
 parser.add_argument("frames", type=Path, help="what tools.frames made")
-parser.add_argument("--work", type=Path, required=True, help="for 8 GB of stored features")
+parser.add_argument("--work", type=Path, required=True, help="for 11 GB of stored features")
 parser.add_argument("--out", type=Path, required=True, help="the model's folder")
 parser.add_argument("--compare", action="store_true", help="also score the other ways")
 options = parser.parse_args()
