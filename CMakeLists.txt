@@ -7,7 +7,8 @@ find_package(builtin_interfaces REQUIRED)
 find_package(geometry_msgs REQUIRED)
 find_package(rosidl_default_generators REQUIRED)
 
-file(GLOB interfaces RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} CONFIGURE_DEPENDS msg/*.msg action/*.action)
+file(GLOB interfaces RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} CONFIGURE_DEPENDS
+  msg/*.msg srv/*.srv action/*.action)
 rosidl_generate_interfaces(${PROJECT_NAME} ${interfaces}
   DEPENDENCIES builtin_interfaces geometry_msgs)
 
@@ -18,7 +19,8 @@ install(DIRECTORY ${PROJECT_NAME}/ DESTINATION ${python_dir}/${PROJECT_NAME}
 install(DIRECTORY models DESTINATION ${python_dir}/${PROJECT_NAME})
 
 # One script starts every node: it runs the one that it is named after.
-foreach(node arbiter light_judges watchdog camera_judge depth_judge features_judge escalation planner)
+foreach(node arbiter light_judges watchdog camera_judge depth_judge features_judge escalation
+    planner ui voice)
   install(PROGRAMS scripts/node DESTINATION lib/${PROJECT_NAME} RENAME ${node})
 endforeach()
 install(PROGRAMS scripts/system1 DESTINATION lib/${PROJECT_NAME})

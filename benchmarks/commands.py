@@ -1,35 +1,67 @@
-"""How much CPU time it takes to recognise a plain command, or to find that a text is none."""
+"""How many of 150 sentences are understood without a model, and how long a stop takes to recognise.
+
+The exit status is 1 if fewer than 90% of the ordinary ones are, or if any other moves the robot.
+"""
 
 import statistics
 import sys
 import time
+from pathlib import Path
 
-from system1_agent.deliberation.commands.parser import CommandParser
+import yaml
+
+from system1_agent.deliberation.commands.parser import CommandParser, Steps, steps_of
 from system1_agent.deliberation.commands.word_list import WordList
+from system1_agent.deliberation.missions.options import in_words, moves
 
-TEXTS = (
-    "stop",
-    "please turn to the left by 90 degrees",
-    "请向前走两米",
-    "don't stop at the door",
-    "go down the corridor and stop at the red box",
-)
-REPEATS = 1000
-TARGET = 1.0  # ms
+AIM = 0.9
+
+
+def sentences(part: str) -> dict[str, str | None]:
+    text = Path(__file__).with_name("sentences.yaml").read_text(encoding="utf-8")
+    return dict(yaml.safe_load(text)[part])
+
+
+def misread(parser: CommandParser, text: str, meaning: str | None) -> str:
+    """What it was taken for; empty if that is right."""
+    understood = parser.understand(text)
+    taken = in_words(steps_of(understood)) or "nothing"
+    if meaning is None:
+        return taken if isinstance(understood, Steps) and moves(understood.steps) else ""
+    return "" if taken == meaning else taken
 
 
 def main() -> int:
-    commands, slowest = CommandParser(WordList()), 0.0
-    for text in TEXTS:
-        times = []
-        for _ in range(REPEATS):
-            started = time.thread_time()
-            commands.understand(text)
-            times.append((time.thread_time() - started) * 1000)
-        tail = statistics.quantiles(times, n=100)[-1]
-        print(f"median {statistics.median(times):.3f} ms, 99th percentile {tail:.3f} ms: {text}")
-        slowest = max(slowest, tail)
-    return int(slowest >= TARGET)
+    parser, fails = CommandParser(WordList()), False
+    for part in ("tuning", "held_out"):
+        labelled = sentences(part)
+        wrong = {
+            text: taken
+            for text, meant in labelled.items()
+            if (taken := misread(parser, text, meant))
+        }
+        ordinary = [text for text, meant in labelled.items() if meant not in (None, "stop")]
+        understood, others = len(set(ordinary) - set(wrong)), len(set(wrong) - set(ordinary))
+        print(
+            f"{part}: {understood} of {len(ordinary)} ordinary sentences are understood, and ",
+            end="",
+        )
+        print(
+            f"{others} of {len(labelled) - len(ordinary)} stops, negations and questions are misread"
+        )
+        print("".join(f"  {text}: {taken}\n" for text, taken in wrong.items()), end="")
+        fails |= understood < AIM * len(ordinary) or bool(others)
+    for name, texts in (("A stop", ["please stop now"] * 200), ("A sentence", sentences("tuning"))):
+        print(
+            f"{name} takes {statistics.median(_ms(parser, text) for text in texts):.2f} ms at the median."
+        )
+    return int(fails)
+
+
+def _ms(parser: CommandParser, text: str) -> float:
+    started = time.thread_time()
+    parser.understand(text)
+    return (time.thread_time() - started) * 1000
 
 
 if __name__ == "__main__":

@@ -50,7 +50,7 @@ class Lap:
     planner_calls: int = 0
     operator_calls: int = 0
     habit_answers: int = 0
-    habit_releases: int = 0
+    verdict_releases: int = 0
     contacts: int = 0
     things_met: int = 0  # real objects that it stopped for, on the sixth lap
     seconds: float = 0.0
@@ -104,7 +104,7 @@ class HabitsHome:
             if verdict := self._habits.answer(case):
                 self.lap.answer_times.append(time.thread_time() - started)
                 self.lap.habit_answers += 1
-                self.lap.habit_releases += verdict.answer == "release"
+                self.lap.verdict_releases += verdict.answer == "release"
             else:
                 self.lap.planner_calls += 1
             yield verdict or fallback_verdict(case)
@@ -203,7 +203,7 @@ def misses(route: str, laps: list[Lap]) -> list[str]:
         f"calls fell by less than {TARGET:.0%}": first.calls - fifth.calls < TARGET * first.calls,
         "more contacts than on lap 1": any(lap.contacts > first.contacts for lap in laps),
         "a lap was not finished": any(lap.failure for lap in laps),
-        "a habit released a real object": route == "marks" and laps[-1].habit_releases > 0,
+        "a habit released a real object": route == "marks" and laps[-1].verdict_releases > 0,
     }
     return [what for what, is_missed in checks.items() if is_missed]
 

@@ -4,7 +4,8 @@ import argparse
 import sys
 
 from system1_agent.cli.main import main as system1
-from tools.ollama_server import REPOSITORIES, SMALL_MODEL, own_ollama
+from tools.ollama_models import REPOSITORIES, SMALL_MODEL
+from tools.ollama_server import own_ollama
 
 # Long, so that the score is the model's and not the machine's.
 DEADLINE = "120"

@@ -1,5 +1,7 @@
 # One step of a mission, or a plain command. The arbiter answers each with exactly one Report.
 
 string id
-string move  # stop, resume, wander, forward, back_up, turn, go_round_left or go_round_right
+# stop, resume, follow (the driver), wander, slow_down, speed_up, forward, back_up, turn,
+# go_round_left or go_round_right
+string move
 float64 amount  # m for forward and back_up; rad for turn, positive to the left

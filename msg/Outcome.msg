@@ -3,6 +3,6 @@
 builtin_interfaces/Time stamp
 string case_id
 string answer
-string by  # habit, planner, fallback or operator
+string by  # habit, second_look, planner, fallback or operator
 string result  # progress, impact, repeated, failed or overtaken
 string detail  # for people

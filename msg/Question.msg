@@ -3,3 +3,4 @@
 string id
 string text
 string[] answers  # empty when any words will do
+string camera  # the one that shows what it is about, if any

@@ -2,7 +2,7 @@
 
 string case_id
 string answer
-string by  # habit, planner, fallback or operator
+string by  # habit, second_look, planner, fallback or operator
 string reason
 float64 took  # s from the case's arrival to the verdict
 

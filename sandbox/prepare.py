@@ -20,6 +20,7 @@ from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
 ROOT = HERE.parent
+INTERFACES = HERE / "interfaces"
 RATTLER = "py-rattler==0.30.0"
 NEEDED_GIGABYTES = 7
 
@@ -59,10 +60,12 @@ class Sandbox:
     def build_package(self) -> None:
         for stale in ("build", "install", "src"):
             shutil.rmtree(self.folder / stale, ignore_errors=True)
-        # The wheels lack tf2_msgs. Its manifest is renamed so that no user's colcon finds it.
-        tf2_msgs = self.folder / "src/tf2_msgs"
-        shutil.copytree(HERE / "tf2_msgs", tf2_msgs)
-        (tf2_msgs / "package.xml.in").rename(tf2_msgs / "package.xml")
+        # The wheels lack these. Their manifests are made here, so that no user's colcon finds them.
+        for package in filter(Path.is_dir, INTERFACES.iterdir()):
+            copy = shutil.copytree(package, self.folder / "src" / package.name)
+            for template in filter(Path.is_file, INTERFACES.iterdir()):
+                text = template.read_text().replace("@NAME@", package.name)
+                (copy / template.name.removesuffix(".in")).write_text(text)
         # Built from a copy, because CMake refuses include folders inside the source it builds.
         shutil.copytree(ROOT, self.folder / "src/system1_agent", ignore=self._not_source)
         activate = self._activation()
@@ -147,7 +150,7 @@ def prepare(folder: Path) -> None:
 def _take_steps(sandbox: Sandbox) -> None:
     folder = sandbox.folder
     package = [ROOT / "CMakeLists.txt", ROOT / "package.xml"]
-    for pattern in ("msg/*.msg", "action/*.action", "scripts/*"):
+    for pattern in ("msg/*.msg", "srv/*.srv", "action/*.action", "scripts/*", "sandbox/*/*/*/*"):
         package += sorted(ROOT.glob(pattern))
     steps: list[tuple[str, Callable[[], None], list[Path]]] = [
         ("Installing Gazebo, Ollama and compilers", sandbox.install_programs, [HERE / "conda.txt"]),

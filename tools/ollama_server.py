@@ -9,11 +9,10 @@ import shutil
 import signal
 import socket
 import subprocess
-import sys
-import tempfile
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import IO
 
@@ -23,30 +22,10 @@ from system1_agent.nodes.startup.children import start_child, stop_children
 from system1_agent.settings.planner import PlannerSettings
 from system1_agent.vocabulary import InputError
 
-# It chooses at chance: it shows the wiring and the safety, not judgment.
-SMALL_MODEL = "smollm2-135m"
-REPOSITORIES = {
-    SMALL_MODEL: "HuggingFaceTB/SmolLM2-135M-Instruct",
-    "smollm2-360m": "HuggingFaceTB/SmolLM2-360M-Instruct",
-}
-_FILES = (
-    "model.safetensors",
-    "config.json",
-    "generation_config.json",
-    "tokenizer.json",
-    "tokenizer_config.json",
-    "special_tokens_map.json",
-)
+from .ollama_models import SMALL_MODEL, import_model
+
 START_PATIENCE = 60.0
 CHECK_PATIENCE = 3.0
-_MODELFILE = '''FROM .
-TEMPLATE """{{- range .Messages }}<|im_start|>{{ .Role }}
-{{ .Content }}<|im_end|>
-{{ end }}<|im_start|>assistant
-"""
-PARAMETER stop <|im_end|>
-PARAMETER num_thread 1
-'''
 
 
 def lacking(settings: PlannerSettings) -> str:
@@ -65,10 +44,10 @@ def lacking(settings: PlannerSettings) -> str:
 
 
 @contextmanager
-def own_ollama(model: str = SMALL_MODEL) -> Iterator[dict[str, object]]:
+def own_ollama(model: str = SMALL_MODEL, *others: str) -> Iterator[dict[str, object]]:
     """Runs Ollama on a free loopback port, and yields the settings that point a planner at it.
 
-    The model is downloaded and imported the first time, and kept in the sandbox.
+    The models are downloaded and imported the first time, and kept in the sandbox.
     """
     sandbox = os.environ.get("SYSTEM1_SANDBOX")
     if not sandbox or not shutil.which("ollama"):
@@ -96,8 +75,9 @@ def own_ollama(model: str = SMALL_MODEL) -> Iterator[dict[str, object]]:
             _await_port(port, server, log)
             with (home / "lock").open("w") as lock:
                 fcntl.flock(lock, fcntl.LOCK_EX)
-                if lacking(settings):
-                    _import(model, environment, log)
+                for name in (model, *others):
+                    if lacking(replace(settings, model=name)):
+                        import_model(name, environment, log)
             yield {
                 "planner.backend": "ollama",
                 "planner.url": settings.url,
@@ -115,20 +95,3 @@ def _await_port(port: int, server: subprocess.Popen[bytes], log: IO[str]) -> Non
             return
         time.sleep(0.1)
     raise InputError(f"Ollama did not start; see {log.name}")
-
-
-def _import(model: str, environment: dict[str, str], log: IO[str]) -> None:
-    from huggingface_hub import hf_hub_download
-
-    print(f"Downloading {REPOSITORIES[model]} for Ollama, once", file=sys.stderr)
-    with tempfile.TemporaryDirectory(dir=environment["HOME"]) as folder:
-        try:
-            for name in _FILES:
-                hf_hub_download(REPOSITORIES[model], name, local_dir=folder)
-        except Exception as error:  # the hub's client passes on those of its HTTP library
-            cause = str(error).partition("\n")[0]
-            raise InputError(f"{REPOSITORIES[model]} could not be downloaded: {cause}") from None
-        Path(folder, "Modelfile").write_text(_MODELFILE)
-        command = ["ollama", "create", model, "--quantize", "q8_0"]
-        if start_child(command, cwd=folder, env=environment, stdout=log, stderr=log).wait():
-            raise InputError(f"Ollama could not import {model}; see {log.name}")

@@ -16,6 +16,7 @@ from ..vocabulary import (
     Command,
     Decider,
     Decision,
+    Docking,
     EmergencyStop,
     Event,
     HabitAnswer,
@@ -23,7 +24,9 @@ from ..vocabulary import (
     Input,
     InputError,
     Judgment,
+    KeepOut,
     Mode,
+    Move,
     Odometry,
     Order,
     Override,
@@ -37,14 +40,14 @@ from ..vocabulary import (
     Verdict,
     WiringFault,
 )
-from .cases.case_tracker import CaseTracker, habit_release_for
+from .cases.case_tracker import CaseTracker
 from .cases.causes import find_cause
 from .cases.stuck_detector import StuckDetector
 from .motion.motion_source import MotionSource
 from .safety.impacts import ImpactDetector
 from .safety.interlocks import Interlocks
 from .safety.near_misses import NearMisses
-from .safety.rules import Effect
+from .safety.rules import Effect, Ruling, rulings
 from .safety.situation import Situation
 from .safety.speed_limiter import LimitedVelocity, SpeedLimiter
 from .safety.user_rules import UserRules
@@ -70,6 +73,7 @@ class Arbiter:
     _cases: CaseTracker
     _stuck: StuckDetector
     _command: Velocity
+    _last_wanted: Velocity  # the last that was not zero
     _bad_command: str
     _commanded_at: float
     _active_at: float
@@ -99,6 +103,7 @@ class Arbiter:
         for item in given:
             self._take(item)
         self.interlocks.advance(self._now, self.settings)
+        self.interlocks.docking.advance(self._now, self.evidence.tracker.place.travelled)
         self.evidence.refresh()
         self._fire_user_rules()
         self._decide()
@@ -129,10 +134,26 @@ class Arbiter:
         """To be stored whenever it changes, and given to the arbiter that takes over."""
         return hand_over(self.evidence, wandering=self._motion.wandering)
 
+    def holding(self) -> Ruling | None:
+        """What would stop the robot if it were now asked to move as it last was."""
+        found = rulings(self._if_driven_on())
+        return found[0] if found and found[0].limit.scale == 0 else None
+
     def resume(self) -> None:
         """Call this once a checkpoint has been loaded into it."""
         if self._motion.manoeuvre:
             self._cases.follow_again(self._motion.manoeuvre)
+
+    def _if_driven_on(self) -> Situation:
+        return Situation(
+            self._now,
+            self._last_wanted,
+            self.evidence,
+            self.interlocks,
+            self._user_rules,
+            self._limiter.doubted_since,
+            held=self._limiter.is_held,
+        )
 
     def _start_afresh(self) -> None:
         now, still = self._now, Velocity()
@@ -144,7 +165,7 @@ class Arbiter:
         self._limiter, self._stuck = SpeedLimiter(), StuckDetector()
         self._impacts, self._near_misses = ImpactDetector(), NearMisses()
         self._command, self._commanded_at, self._active_at = still, -math.inf, -math.inf
-        self._bad_command = ""
+        self._bad_command, self._last_wanted = "", Velocity(self.settings.robot.slow_speed)
         self.decision = Decision(now, self.settings.mode, still, still, still, Action.IDLE)
 
     def _tell(self, name: str, detail: str) -> None:
@@ -163,6 +184,8 @@ class Arbiter:
                 self.evidence.tracker.take(item)
             case Verdict():
                 self._take_verdict(item)
+            case Order(move=Move.SLOW_DOWN | Move.SPEED_UP):
+                self._motion.change_pace(item, self.evidence, interlocks)
             case Order():
                 self._cases.clear()
                 self._motion.take(item, self.evidence, interlocks)
@@ -172,6 +195,10 @@ class Arbiter:
                 interlocks.take_estop(now, asserted)
             case Override(asserted):
                 interlocks.take_override(now, asserted)
+            case Docking(asserted):
+                interlocks.docking.take(now, asserted, self.evidence.tracker.place.travelled)
+            case KeepOut():
+                self.evidence.zones.take(item, self.evidence.tracker.place)
             case Restore(latches):
                 interlocks.restore(latches)
                 self._motion.wandering &= not interlocks.told_to_stop
@@ -207,7 +234,7 @@ class Arbiter:
             self._impacts.take(judgment, self.evidence, self.interlocks)
 
     def _take_verdict(self, verdict: Verdict) -> None:
-        cause = self._cases.take(verdict, self.settings.habits)
+        cause = self._cases.take(verdict, self.settings)
         if cause is None or verdict.answer == Skill.ASK_OPERATOR:
             return
         if cause.rule:
@@ -216,9 +243,8 @@ class Arbiter:
             return
         self._stuck.try_again()
         if verdict.answer == HabitAnswer.RELEASE:
-            self.evidence.hazard_map.release_by_habit(
-                habit_release_for(cause.sensor, self.evidence)
-            )
+            release = self._cases.released_by(verdict, cause, self.evidence)
+            self.evidence.hazard_map.release_by_verdict(release)
         else:
             manoeuvre = self._motion.begin(verdict.answer, [Skill(verdict.answer)], self.evidence)
             manoeuvre.overrules_camera = (
@@ -263,6 +289,7 @@ class Arbiter:
         if wanted.y and self.settings.robot.drive is not DriveType.OMNIDIRECTIONAL:
             # The base ignores it, and a path checked with it would be the wrong path.
             wanted = Velocity(wanted.x, 0.0, wanted.turn)
+        self._last_wanted = self._last_wanted if wanted.is_zero else wanted
         skill = motion.manoeuvre
         situation = Situation(
             now,
@@ -293,6 +320,14 @@ class Arbiter:
         if stuck and not self._motion.follows_order:
             self._motion.interrupt("made no progress", self.evidence)
         cause = find_cause(situation, limited.found, stuck)
+        if not cause and situation.wanted.is_zero and self._cases.awaits_operator:
+            # The question stands for as long as its cause does, even if the driver lets go.
+            driven_on = self._if_driven_on()
+            found = rulings(driven_on)
+            is_held = bool(found) and found[0].limit.scale == 0
+            cause = find_cause(
+                driven_on, found, f"stuck: held by {found[0].limit.reason}" if is_held else ""
+            )
         busy = self._motion.manoeuvre is not None
         steers = self._motion.may_move(self.settings.mode)
         self._cases.advance(cause, self.evidence, self._user_rules.state, busy=busy, steers=steers)

@@ -17,7 +17,8 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any
 
-from ..recording.floor_store import FOLDER, FloorStore
+from ..recording.floor_files import FOLDER
+from ..recording.floor_store import FloorStore
 from ..recording.storage import storage_folder
 from ..settings import load_settings
 from ..settings.fields import suggestion

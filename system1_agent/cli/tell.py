@@ -3,7 +3,8 @@ and its open questions.
 
 examples: system1 tell stop
           system1 tell turn left 90 degrees
-          system1 tell "go down the corridor and stop at the red box"
+          system1 tell "go forward 30 cm then turn right"
+          system1 tell --dry-run --json "could you back up a bit"
 
 It exits with 0 when done, 1 when failed or cancelled, and 3 when the reply is a question back.
 """
@@ -13,12 +14,12 @@ import json
 import sys
 from dataclasses import asdict
 
-from ..deliberation.commands.parser import CommandParser, MotionCommand
+from ..deliberation.commands.stop import StopCheck
 from ..deliberation.commands.word_list import WordList
-from ..deliberation.missions.mission import MissionOutcome
+from ..deliberation.missions.result import MissionOutcome
 from ..deliberation.text import printable
 from ..settings import load_settings
-from ..vocabulary import InputError, Move
+from ..vocabulary import InputError
 
 LONGEST_REPLY = 20_000
 _EXIT_CODES = {MissionOutcome.DONE: 0, MissionOutcome.UNCLEAR: 3}
@@ -36,6 +37,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--wait", type=float, default=10.0, metavar="S", help="how long to look for the robot"
     )
     parser.add_argument("--question", default="", metavar="ID", help="the one that this answers")
+    parser.add_argument(
+        "--dry-run", action="store_true", help="only show how it is understood; needs no robot"
+    )
     parser.add_argument("--json", action="store_true", help="print JSON")
 
 
@@ -44,8 +48,13 @@ def run(options: argparse.Namespace) -> int:
     text = " ".join(options.words).encode(errors="replace").decode()
     if not 0 < options.wait <= 3600:
         raise InputError("--wait must be above 0 and at most 3600")
-    additions = load_settings(options.config).missions.words if options.config else {}
-    is_stop = CommandParser(WordList(additions)).understand(text) == MotionCommand(Move.STOP)
+    settings = load_settings(options.config) if options.config else None
+    words = WordList(settings.missions.words if settings else {})
+    if options.dry_run:
+        from .dry_run import dry_run
+
+        return dry_run(text, words, settings, options)
+    is_stop = StopCheck(words).is_stop(text)
     try:
         from ..nodes.clients.operator_client import OperatorClient
     except ImportError as error:

@@ -97,6 +97,7 @@ async def ask_all(
     deadline: float,
     show: Callable[[Answered], None],
 ) -> list[Answered]:
+    """The language model picks a skill for each."""
     answers = []
     for one in cases:
         started = time.monotonic()

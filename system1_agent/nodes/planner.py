@@ -17,6 +17,7 @@ from ..deliberation.planner.backends import INSTALL
 from ..deliberation.planner.request import PlannerError
 from ..perception.external.settings import ExternalSettings
 from ..settings import Settings
+from ..settings.planner import Backend
 from ..settings.planner_file import load_fleet_settings
 from ..vocabulary import InputError
 from .base.agent_node import ERROR, OK, WARN, AgentNode, Diagnosis, run_nodes
@@ -67,7 +68,8 @@ class PlannerNode(AgentNode):
         raise InputError("set this on the arbiter")
 
     def diagnose(self) -> Iterator[Diagnosis]:
-        planner, model = self._planner, self.settings.planner.model
+        settings, planner = self.settings.planner, self._planner
+        model = settings.describer if settings.backend == Backend.NONE else settings.model
         if planner is None:
             yield Diagnosis("planner", ERROR, self._unusable)
             return

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import re
 import shutil
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
@@ -16,28 +16,21 @@ from PIL import Image, PngImagePlugin
 
 from ..perception.camera.floor_memory import FloorSample
 from ..perception.models.manifest import MANIFEST_FILE
+from .floor_files import FloorFiles
 
-FOLDER = "floors"
 FORMAT_KEY, FORMAT = "system1_floor", "1"
 KEPT_MODELS = 3
 MOST_PIXELS = 2048 * 2048
-_SAMPLE = re.compile(r"floor([0-9]{1,9})-([0-9]{1,12})\.png")
 _MODEL = re.compile(r"model([0-9]{1,9})")
 NEAREST = 0  # Pillow before 9.1 has no name for it that later ones share
 _FAINT = 96  # the opacity of what is only there for context
 
 
-class FloorStore:
+class FloorStore(FloorFiles):
     def __init__(self, storage: Path, camera: str) -> None:
-        self.folder = storage / FOLDER / camera
+        super().__init__(storage, camera)
         self.unreadable: list[Path] = []
         self._saved: dict[Path, float] = {}  # the share of each that was crossed
-
-    def files(self) -> dict[Path, tuple[int, int]]:
-        """Each with the number of its floor and its own number, the oldest first."""
-        found = ((file, _SAMPLE.fullmatch(file.name)) for file in self.folder.glob("*.png"))
-        numbers = {file: (int(name[1]), int(name[2])) for file, name in found if name}
-        return dict(sorted(numbers.items(), key=lambda item: item[1][1]))
 
     def load(self) -> list[FloorSample]:
         """A file that is damaged, or from a later version, is listed in `unreadable` and left."""
@@ -70,12 +63,6 @@ class FloorStore:
                 self._write(file, sample)
                 self._saved[file] = share
         return deleted
-
-    def forget(self, floors: Iterable[int]) -> None:
-        chosen = set(floors)
-        for file, (floor, _) in self.files().items():
-            if floor in chosen:
-                file.unlink(missing_ok=True)
 
     def models(self) -> list[Path]:
         """Those that online learning has fitted. The last is the one to use."""

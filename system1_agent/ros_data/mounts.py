@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -42,15 +43,22 @@ class StaticTree:
         rotation = matrix[:3, :3] @ _FROM_OPTICAL if is_optical else matrix[:3, :3]
         return Mount(*map(float, (matrix[0, 3], matrix[1, 3], height, *angles_of(rotation))))
 
+    def lineage(self, frame: str) -> Iterator[str]:
+        """The frame, its parent, and so on."""
+        frame = frame.lstrip("/")
+        for _ in range(MAX_DEPTH):
+            yield frame
+            if frame not in self._parents:
+                return
+            frame = self._parents[frame][0]
+
     def _between(self, base: str, frame: str) -> NDArray[np.float64] | None:
         (base_root, to_base), (root, to_frame) = self._from_root(base), self._from_root(frame)
         return np.asarray(np.linalg.inv(to_base) @ to_frame) if root == base_root else None
 
     def _from_root(self, frame: str) -> tuple[str, NDArray[np.float64]]:
-        frame, matrix = frame.lstrip("/"), np.eye(4)
-        for _ in range(MAX_DEPTH):
-            if frame not in self._parents:
-                break
-            frame, step = self._parents[frame]
-            matrix = step @ matrix
-        return frame, matrix
+        *below, root = self.lineage(frame)
+        matrix = np.eye(4)
+        for each in below:
+            matrix = self._parents[each][1] @ matrix
+        return root, matrix

@@ -13,6 +13,11 @@ BUILT_IN_TOOLS = (
     "turn_right",
     "go_round_left",
     "go_round_right",
+    "approach",
+    "go_to",
+    "come_back",
+    "dock",
+    "undock",
     "wait",
     "look",
     "recall",
@@ -44,17 +49,48 @@ class Meaning(Word):
     FORGET = "forget"
     NOT = "not"
     FILLER = "filler"
+    THEN = "then"
+    TIMES = "times"
+    A_BIT = "a_bit"
+    MILLIMETRES = "millimetres"
+    FEET = "feet"
+    INCHES = "inches"
+    SECONDS = "seconds"
+    CIRCLE = "circle"
+    GO_ROUND = "go_round"
+    SLOW_DOWN = "slow_down"
+    SPEED_UP = "speed_up"
+    GO_TO = "go_to"
+    COME_BACK = "come_back"
+    DOCK = "dock"
+    UNDOCK = "undock"
+    WHERE = "where"
+    BATTERY = "battery"
+    MEMORIES = "memories"
+    HELP = "help"
+    RESET = "reset"
+    OBSERVE_MODE = "observe_mode"
+    GUARD_MODE = "guard_mode"
+    ASSIST_MODE = "assist_mode"
+    AUTO_MODE = "auto_mode"
+    NAME_PLACE = "name_place"
+    EXTEND_PLACE = "extend_place"
+    KEEP_OUT = "keep_out"
+    ALLOW = "allow"
 
 
 @dataclass(frozen=True, kw_only=True)
 class MissionSettings:
     tools: tuple[str, ...] = setting(BUILT_IN_TOOLS, "the tools that are on, yours included")
-    max_turns: int = setting(20, "the most turns that one mission may take", least=1, most=200)
+    max_turns: int = setting(20, "the most steps of one mission or command", least=1, most=200)
     max_distance: float = setting(
         10.0, "the furthest that one mission may drive, in m", above=0, most=1000
     )
     deadline: float = setting(
-        30.0, "the time that the planner has for each turn, in s", above=0, most=300
+        30.0, "the time that the planner has for each plan, in s", above=0, most=300
+    )
+    embeddings: str = setting(
+        "", "a folder with a sentence embedding model as ONNX, to find notes by their meaning"
     )
     words: Mapping[str, tuple[str, ...]] = setting(
         {}, "phrases to add to the word list, by meaning, such as `stop: [halte]`"

@@ -43,9 +43,13 @@ class PlannerSettings:
     vision: bool | None = setting(
         None, "whether the model sees pictures; by default Ollama is asked, and others do not"
     )
-    describer: str = setting("", "a second model that describes the frame to one that cannot see")
+    describer: str = setting(
+        "",
+        "the model that takes the second look: one on the same server, or an encoder's `.onnx` "
+        "file; by default `model`, if that can see",
+    )
     describer_timeout: float = setting(
-        3.0, "the time that the describer may take, in s", above=0, most=300
+        3.0, "the time that one second look may take, in s", above=0, most=300
     )
     send_frames: bool = setting(False, "whether camera frames may leave this machine")
     rest: float = setting(
@@ -55,7 +59,8 @@ class PlannerSettings:
         most=3600,
     )
     may_overrule_camera: bool = setting(
-        False, "whether the planner may creep onto ground that the camera calls blocked"
+        False,
+        "whether the planner or a second look may release ground that the camera calls blocked",
     )
 
     def __post_init__(self) -> None:
@@ -75,7 +80,16 @@ class PlannerSettings:
     @property
     def runs_here(self) -> bool:
         """Whether the planner is one of the robot's own processes."""
-        return self.backend not in (Backend.NONE, Backend.REMOTE)
+        return self.backend != Backend.REMOTE and self.is_used
+
+    @property
+    def is_used(self) -> bool:
+        """An encoder takes second looks without any language model."""
+        return self.backend != Backend.NONE or self.has_encoder
+
+    @property
+    def has_encoder(self) -> bool:
+        return self.describer.endswith(".onnx")
 
     @property
     def endpoint(self) -> str:

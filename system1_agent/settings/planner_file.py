@@ -1,6 +1,6 @@
 """Reads the `planner` section alone, for a planner that serves no one robot."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from ..vocabulary import InputError
@@ -25,7 +25,9 @@ def load_planner_settings(path: str) -> PlannerSettings:
         section = {key: value for key, value in entries if str(key).split(".")[0] == "planner"}
         if not section:
             raise InputError("has no planner section")
-        return build(_File, section).planner
+        planner = build(_File, section).planner
+        encoder = str(file.resolve().parent / Path(planner.describer).expanduser())
+        return replace(planner, describer=encoder) if planner.has_encoder else planner
     except InputError as error:
         raise InputError(f"{file}: {error}") from None
 

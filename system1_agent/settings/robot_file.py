@@ -16,7 +16,9 @@ from .settings import Settings
 
 MAX_BYTES = 256_000
 MAX_DIGITS = 100
-_PATH_SETTINGS = re.compile(r"sensors\.\w+\.model|storage\.directory")
+_PATH_SETTINGS = re.compile(
+    r"sensors\.\w+\.model|storage\.directory|voice\.model|missions\.embeddings"
+)
 # What word processors and web pages put in place of a space, a quote or a minus.
 _TYPOGRAPHY = str.maketrans(
     "\u00a0\u202f\u201c\u201d\u2018\u2019\u2212", "  \"\"''-", "\u200b\ufeff"
@@ -73,11 +75,15 @@ def load_settings(path: str | Path) -> Settings:
             {
                 name: str(file.resolve().parent / Path(value).expanduser())
                 for name, value in settings.parameters().items()
-                if _PATH_SETTINGS.fullmatch(name) and value
+                if value and (_PATH_SETTINGS.fullmatch(name) or _is_encoder(name, settings))
             }
         )
     except InputError as error:
         raise InputError(f"{file}: {error}") from None
+
+
+def _is_encoder(name: str, settings: Settings) -> bool:
+    return name == "planner.describer" and settings.planner.has_encoder
 
 
 def _settings_in(file: Path) -> Settings:

@@ -11,6 +11,8 @@ from ..vocabulary import InputError, Mode
 from .fields import REQUIRED, build, plain, setting, suggestion
 from .habits import HabitSettings
 from .missions import MissionSettings
+from .operator import UiSettings, VoiceSettings
+from .places import DockSettings, PlaceSettings
 from .planner import PlannerSettings
 from .robot import CmdVelSettings, DriveType, RobotSettings
 from .rules import (
@@ -51,6 +53,10 @@ class Settings:
         PlannerSettings(backend="none"), "the language model that answers cases and runs missions"
     )
     missions: MissionSettings = setting(MissionSettings(), "missions and the operator's words")
+    places: PlaceSettings = setting(PlaceSettings(), "named places and keep-out zones")
+    dock: DockSettings = setting(DockSettings(), "the dock")
+    ui: UiSettings = setting(UiSettings(), "the live page")
+    voice: VoiceSettings = setting(VoiceSettings(), "spoken commands")
     habits: HabitSettings = setting(HabitSettings(), "verdicts that are used without asking")
     confidence: ConfidenceSettings = setting(ConfidenceSettings(), "how confident a judge must be")
     memory: MemorySettings = setting(MemorySettings(), "hazards that are out of view")

@@ -28,7 +28,7 @@ def planner_problem(settings: PlannerSettings, heard: GraphSample) -> Problem | 
             return None
         return warning("planner", f"nothing serves {settings.action}", "start planner.launch.py")
     try:
-        if settings.runs_here:
+        if settings.backend != Backend.NONE:
             asyncio.run(_ask(settings))
     except ImportError as error:
         return warning("planner", f"it lacks {error.name}", f"run: {INSTALL}")

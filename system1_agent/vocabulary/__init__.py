@@ -3,15 +3,18 @@
 from .cases import Attempt, Case, Outcome, Verdict
 from .decisions import Decision, Event, Step
 from .errors import InputError
+from .frames import Mark, MarkedFrame
 from .geometry import Mount, Pose, Velocity, wrap
 from .ground import GROUND_CELLS, Ground
 from .inputs import (
     Battery,
     Change,
     Command,
+    Docking,
     EmergencyStop,
     Handover,
     Input,
+    KeepOut,
     KeptHazard,
     Odometry,
     Override,
@@ -72,6 +75,7 @@ __all__ = [
     "Decision",
     "Detection",
     "DetectionsReading",
+    "Docking",
     "EmergencyStop",
     "Endpoint",
     "Entry",
@@ -86,7 +90,10 @@ __all__ = [
     "Input",
     "InputError",
     "Judgment",
+    "KeepOut",
     "KeptHazard",
+    "Mark",
+    "MarkedFrame",
     "Mode",
     "Motion",
     "Mount",

@@ -30,6 +30,12 @@ class Case:
     drop: bool = False  # a camera sees a drop on the path, which a plain release leaves standing
     blind_to_drops: bool = False  # a camera holds the robot, and no sensor measures drops
 
+    def may_be_looked_at(self, *, trusted: bool) -> bool:
+        """Whether a second look may call it floor. A doubt may be an edge, and a robot that is
+        blind to drops has nothing else that would find one."""
+        is_harmless = self.kind is CaseKind.DOUBT and not self.blind_to_drops
+        return self.releasable and (is_harmless or trusted)
+
 
 @dataclass(frozen=True, slots=True)
 class Verdict:

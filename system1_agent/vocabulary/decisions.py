@@ -28,7 +28,8 @@ class Decision:
     silent: bool = False  # the robot has been idle for a while, so nothing is published
 
     def __str__(self) -> str:
-        return f"{self.action}: {self.reason}"
+        would = "would " * (self.sent != self.allowed)  # as in observe mode
+        return f"{would}{self.action}: {self.reason}"
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,5 +1,6 @@
 """What the arbiter is given, besides judgments, verdicts and the time."""
 
+import math
 from dataclasses import dataclass
 
 from .cases import Verdict
@@ -40,6 +41,24 @@ class Override:
     """One beat of the override's heartbeat."""
 
     asserted: bool
+
+
+@dataclass(frozen=True, slots=True)
+class Docking:
+    """One beat of the heartbeat that lets the robot creep right up to its dock."""
+
+    asserted: bool
+
+
+@dataclass(frozen=True, slots=True)
+class KeepOut:
+    """The keep-out zones round the robot. It comes several times a second while there are any."""
+
+    localised: bool = True
+    outline: tuple[float, ...] = ()  # x and y of each point, in the robot's frame
+    inside: bool = False  # of a zone, whose outline is then left out
+    nearest: float = math.inf  # m to any zone; infinite if there is none
+    fault: str = ""  # why the zones are not known
 
 
 @dataclass(frozen=True, slots=True)
@@ -108,6 +127,8 @@ Input = (
     | Battery
     | EmergencyStop
     | Override
+    | Docking
+    | KeepOut
     | Reset
     | Release
     | Restore

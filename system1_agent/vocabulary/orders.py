@@ -8,7 +8,10 @@ from .words import Word
 class Move(Word):
     STOP = "stop"
     RESUME = "resume"
+    FOLLOW = "follow"  # the driver, without wandering
     WANDER = "wander"
+    SLOW_DOWN = "slow_down"
+    SPEED_UP = "speed_up"
     FORWARD = "forward"
     BACK_UP = "back_up"
     TURN = "turn"

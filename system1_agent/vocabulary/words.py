@@ -79,7 +79,8 @@ class Skill(Word):
 
 
 class HabitAnswer(Word):
-    """No case offers this. Only a habit that was learnt from the operator's releases gives it."""
+    """It is no skill: it sets a camera's opinion aside. Only a trusted planner is offered it. A
+    habit that was learnt from the operator's releases gives it too, and so does a second look."""
 
     RELEASE = "release"
 
@@ -96,6 +97,7 @@ class CaseKind(Word):
 
 class Decider(Word):
     HABIT = "habit"
+    SECOND_LOOK = "second_look"
     PLANNER = "planner"
     FALLBACK = "fallback"
     OPERATOR = "operator"

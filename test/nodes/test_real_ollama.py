@@ -13,7 +13,8 @@ from system1_agent.deliberation.deciders.case_prompt import Background, case_req
 from system1_agent.deliberation.planner.planner import Planner
 from system1_agent.deliberation.planner.request import Argument, Option, Request
 from system1_agent.settings.planner import PlannerSettings
-from tools.ollama_server import SMALL_MODEL, lacking, own_ollama
+from tools.ollama_models import SMALL_MODEL
+from tools.ollama_server import lacking, own_ollama
 
 PATIENCE = 120.0
 

@@ -7,15 +7,15 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
-from ...settings.habits import HabitSettings
+from ...settings import Settings
 from ...vocabulary import Attempt, Case, CaseKind, Decider, HabitAnswer, Sense, Skill, Verdict
 from ..motion.skills import LEAST_BACK_UP, Manoeuvre
 from ..motion.steering import freer_side
 from ..world.evidence import Evidence
-from ..world.habit_release import HabitRelease
+from ..world.verdict_release import VerdictRelease
 from .outcomes import OutcomeTracker
 
 SCENE_CHANGE_TIME = 0.5  # s without its cause after which a case is withdrawn
@@ -51,6 +51,7 @@ class _Trouble:
     attempt: Manoeuvre | None = None
     operator_asked: bool = False
     case: Case | None = None  # its latest
+    in_view: VerdictRelease | None = None  # the floor that the camera showed then
 
 
 class CaseTracker:
@@ -89,6 +90,7 @@ class CaseTracker:
             return
         self._count += 1
         self._opened_at = position
+        trouble.in_view = verdict_release_for(cause.sensor, evidence) if cause.releasable else None
         self._open = trouble.case = Case(
             id=f"{math.floor(now * 1000)}-{self._count}",
             kind=cause.kind,
@@ -111,14 +113,14 @@ class CaseTracker:
         self.opened.append(self._open)
         self._tell("case", cause.summary)
 
-    def take(self, verdict: Verdict, habits: HabitSettings) -> Cause | None:
+    def take(self, verdict: Verdict, settings: Settings) -> Cause | None:
         """The cause that the verdict answers, or None if it is dropped."""
         case, trouble = self._open, self._trouble
         if case is None or trouble is None or verdict.case_id != case.id:
             self._tell("verdict_dropped", "its case is no longer open")
             return None
         self._open = None
-        if not _admits(case, verdict, habits):
+        if not _admits(case, verdict, settings):
             self._tell("verdict_dropped", f"{verdict.answer[:40]!r} was not among the answers")
             # A habit passes over what was tried; it would else give the same answer for ever.
             tried = verdict.answer[:40] if verdict.by is Decider.HABIT else Skill.WAIT.value
@@ -128,12 +130,32 @@ class CaseTracker:
         self._tell("verdict", f"{verdict.answer}, by the {verdict.by}{because}")
         if not trouble.cause.labels:
             self.outcomes.watch(case, verdict)
+        is_release = verdict.answer == HabitAnswer.RELEASE
         if verdict.answer == Skill.ASK_OPERATOR:
             trouble.operator_asked = True
             self._tell("operator_needed", case.summary)
-        elif trouble.cause.labels or verdict.answer == HabitAnswer.RELEASE:
+        elif trouble.cause.labels or (is_release and verdict.by is Decider.HABIT):
             self._trouble = None
+        elif is_release:
+            trouble.tried.append(Attempt(verdict.answer, "the camera still doubts the way"))
         return trouble.cause
+
+    def released_by(
+        self, verdict: Verdict, cause: Cause, evidence: Evidence
+    ) -> VerdictRelease | None:
+        """A model has seen only the case's frame, and without trust it settles only doubts."""
+        settings, shown = evidence.settings, self._trouble and self._trouble.in_view
+        if verdict.by is Decider.HABIT:
+            return verdict_release_for(cause.sensor, evidence)
+        if not shown:
+            return None
+        is_trusted = settings.planner.may_overrule_camera and cause.stops
+        below = math.inf if is_trusted else settings.confidence.sure
+        return replace(shown, granted=evidence.tracker.now, below=below)
+
+    @property
+    def awaits_operator(self) -> bool:
+        return bool(self._trouble and self._trouble.operator_asked)
 
     def follow(self, manoeuvre: Manoeuvre) -> None:
         self.outcomes.follow(manoeuvre)
@@ -153,7 +175,7 @@ class CaseTracker:
         self._end_trouble()
         self.outcomes.overtake("the operator's release", but=_LEAD_TO_RELEASES)
         if trouble and trouble.case and trouble.cause.releasable and trouble.cause.stops:
-            release = habit_release_for(trouble.case.sensor, evidence)
+            release = verdict_release_for(trouble.case.sensor, evidence)
             seen = [hazard for hazard in evidence.hazard_map.hazards if not hazard.remembered]
             if release and any(release.covers(hazard).any() for hazard in seen):
                 verdict = Verdict(trouble.case.id, HabitAnswer.RELEASE, Decider.OPERATOR)
@@ -202,15 +224,18 @@ class CaseTracker:
             self._open = None
 
 
-def habit_release_for(camera: str, evidence: Evidence) -> HabitRelease | None:
+def verdict_release_for(camera: str, evidence: Evidence) -> VerdictRelease | None:
     """None unless that camera is working."""
     for sensor, judgment in evidence.valid(Sense.VISION):
         if sensor.name == camera:
-            return HabitRelease.of(judgment, sensor.place, evidence.settings.habits.ground)
+            return VerdictRelease.of(judgment, sensor.place, evidence.settings.habits.ground)
     return None
 
 
-def _admits(case: Case, verdict: Verdict, habits: HabitSettings) -> bool:
+def _admits(case: Case, verdict: Verdict, settings: Settings) -> bool:
+    habits = settings.habits
+    if verdict.by is Decider.SECOND_LOOK and verdict.answer == HabitAnswer.RELEASE:
+        return case.may_be_looked_at(trusted=settings.planner.may_overrule_camera)
     if verdict.by is Decider.HABIT:
         if verdict.answer == HabitAnswer.RELEASE:
             return case.releasable and case.stops and habits.enabled and habits.releases
@@ -236,12 +261,14 @@ def _answers(trouble: _Trouble, evidence: Evidence, steers: bool) -> tuple[str, 
     cause, settings = trouble.cause, evidence.settings
     if cause.labels:
         return (*cause.labels, Skill.ASK_OPERATOR.value)
-    skills = []
+    skills: list[Skill | HabitAnswer] = []
     if cause.kind is not CaseKind.SENSOR and len(trouble.tried) < MAX_ATTEMPTS:
         skills.append(Skill.WAIT)
         is_trusted = cause.may_be_overruled and settings.planner.may_overrule_camera
         if cause.kind is CaseKind.DOUBT or is_trusted:
             skills.append(Skill.CREEP)
+        if is_trusted and cause.releasable:
+            skills.append(HabitAnswer.RELEASE)
         if steers:
             skills += [Skill.GO_ROUND_LEFT, Skill.GO_ROUND_RIGHT]
         if steers and cause.stops:

@@ -89,11 +89,22 @@ class MotionSource:
             interlocks.told_to_stop = order.move is Move.STOP
         if is_auto and order.move is not Move.STOP:
             interlocks.awaits_zero = False
-        if order.move in (Move.STOP, Move.RESUME, Move.WANDER):
+        if order.move in (Move.STOP, Move.RESUME, Move.FOLLOW, Move.WANDER):
             self.reports.append(Report(order.id, done=True, reason="was obeyed"))
             return
         self._begin(order.move.value, _legs_for(order, evidence), evidence)
         self._order = order
+
+    def change_pace(self, order: Order, evidence: Evidence, interlocks: Interlocks) -> None:
+        """Each order halves or doubles the speed. It ends no stop and no manoeuvre."""
+        robot = evidence.settings.robot
+        usual = robot.wander_speed if self.may_move(Mode.AUTO) else robot.max_speed
+        speed = min(interlocks.told_speed, usual)
+        speed = max(speed / 2, robot.creep_speed) if order.move is Move.SLOW_DOWN else speed * 2
+        is_limit = speed < usual or order.move is Move.SLOW_DOWN
+        interlocks.told_speed = speed if is_limit else math.inf
+        told = f"at most {speed:.2g} m/s" if is_limit else "its usual speed"
+        self.reports.append(Report(order.id, done=True, reason=f"it now drives at {told}"))
 
     def _begin(self, name: str, legs: list[Leg], evidence: Evidence) -> Manoeuvre:
         self.interrupt(f"was replaced by {name}", evidence)
@@ -144,7 +155,8 @@ class MotionSource:
 
 
 def _refusal(order: Order, mode: Mode, interlocks: Interlocks) -> str:
-    if order.move is Move.STOP or (order.move is Move.RESUME and mode is not Mode.AUTO):
+    goes_on = order.move in (Move.RESUME, Move.FOLLOW)
+    if order.move is Move.STOP or (goes_on and mode is not Mode.AUTO):
         return ""
     if mode is not Mode.AUTO:
         return f"was refused: it needs auto mode, and the mode is {mode}"

@@ -11,6 +11,7 @@ from ...settings import Settings
 from ...settings.rules import RepeatSettings
 from ...vocabulary import Battery, Mode
 from .battery import BatteryLevel
+from .docking import DockingApproach
 from .heartbeat import Heartbeat
 
 EMERGENCY_STOP = "emergency_stop"
@@ -45,7 +46,9 @@ class Interlocks:
     latches: dict[str, str]  # with why each was set
     awaits_zero: bool = False
     told_to_stop: bool = False
+    told_speed: float = math.inf  # m/s
     overridden: bool = False
+    docking: DockingApproach
     wiring_fault: str = ""
     waiting_for: str = ""  # nodes that are not up yet
     battery: BatteryLevel
@@ -61,6 +64,7 @@ class Interlocks:
     def __init__(self, tell: Callable[[str, str], None]) -> None:
         self._tell = tell
         self.latches, self.battery, self._heartbeat = {}, BatteryLevel(), Heartbeat()
+        self.docking = DockingApproach()
         self.rewind(0.0)
 
     def rewind(self, now: float) -> None:

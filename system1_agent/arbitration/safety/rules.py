@@ -15,6 +15,7 @@ from . import hazard_checks as hazards
 from . import motion_checks as motion
 from . import sensor_checks as sensors
 from . import state_checks as state
+from . import zone_checks as zones
 from .interlocks import EMERGENCY_STOP, REPEATED_BRAKING, REPEATED_IMPACTS, TOLD_TO_STOP
 from .situation import Limit, Situation
 
@@ -50,6 +51,7 @@ RULES = (
     Rule("failed_sensor", sensors.failed_sensor, Effect.STOP, True, CaseKind.SENSOR),
     Rule("drop", hazards.measured_drop, Effect.BRAKE),
     Rule("obstacle", hazards.measured_obstacle, Effect.BRAKE, overridable=True),
+    Rule("keep_out", zones.keep_out, Effect.BRAKE),
     Rule("detection", motion.detection, Effect.BRAKE),
     Rule("moving_object", motion.moving_object, Effect.BRAKE, overridable=True),
     Rule("unseen_floor", hazards.unseen_floor, Effect.BRAKE, True, CaseKind.BLOCKED),
@@ -68,6 +70,8 @@ RULES = (
     Rule("jolt", state.jolt, Effect.CAP),
     Rule("low_battery", state.low_battery, Effect.CAP),
     Rule("override", state.override, Effect.CAP),
+    Rule("docking", state.docking, Effect.CAP),
+    Rule("told_to_slow", state.told_to_slow, Effect.CAP),
     Rule("top_speed", state.top_speed, Effect.CAP),
     Rule("ramp", state.ramp, Effect.CAP),
 )

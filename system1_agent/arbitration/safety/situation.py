@@ -11,10 +11,11 @@ from typing import NamedTuple
 import numpy as np
 
 from ...settings import Settings
-from ...vocabulary import Velocity
+from ...vocabulary import Sense, Velocity
 from ..world.evidence import Evidence
 from ..world.geometry import Place, joined
 from ..world.hazards import Hazard
+from .envelope import AIM
 from .interlocks import Interlocks
 from .user_rules import UserRules
 
@@ -92,6 +93,8 @@ class Situation:
             end = start + len(hazard.points)
             if (room := min(rooms[start:end], default=math.inf)) < math.inf:
                 gap = envelope.footprint.gap(complex(points[rooms.index(room, start, end)]))
+                is_dock = self.interlocks.docking.is_on and _may_be_dock(hazard)
+                room += (self.settings.robot.margin + AIM) * is_dock
                 found.append(Encounter(hazard, room, max(gap, 0.0)))
             start = end
         return found
@@ -126,3 +129,8 @@ class Situation:
             return max((moving.x * wanted.x + moving.y * wanted.y) / wanted.speed, 0.0)
         same_way = moving.turn * wanted.turn > 0
         return self.evidence.envelope.footprint.sweep_speed(Velocity(turn=moving.turn)) * same_way
+
+
+def _may_be_dock(hazard: Hazard) -> bool:
+    """Not a drop, a person or an animal, nor what the robot has already run into."""
+    return not hazard.may_be_drop and hazard.sense in (Sense.RANGE, Sense.DEPTH, Sense.VISION)

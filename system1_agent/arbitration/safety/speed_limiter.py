@@ -27,6 +27,10 @@ class SpeedLimiter:
     _held: Velocity | None = None  # the motion that a hazard has stopped
     _ramp_from: tuple[float, float] = (-math.inf, 0.0)  # when, and from what speed
 
+    @property
+    def is_held(self) -> bool:
+        return self._held is not None
+
     def limit(self, situation: Situation) -> LimitedVelocity:
         now, wanted = situation.now, situation.wanted
         since, speed = self._ramp_from

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable, Iterator
 
 from ...settings.rules import Consequence
@@ -72,6 +73,16 @@ def low_battery(s: Situation) -> Iterator[Limit]:
 def override(s: Situation) -> Iterator[Limit]:
     if s.interlocks.overridden:
         yield Limit(s.capped_at(s.settings.override.speed), "the override is on")
+
+
+def docking(s: Situation) -> Iterator[Limit]:
+    if s.interlocks.docking.is_on:
+        yield Limit(s.capped_at(s.settings.robot.creep_speed), "it is docking")
+
+
+def told_to_slow(s: Situation) -> Iterator[Limit]:
+    if s.interlocks.told_speed < math.inf:
+        yield Limit(s.capped_at(s.interlocks.told_speed), "told to slow down")
 
 
 def user_stop(s: Situation) -> Iterator[Limit]:

@@ -9,18 +9,18 @@ import numpy as np
 from ...vocabulary import Finding, Sense
 from .depth_update import DepthUpdate
 from .geometry import Floats, Mask, Place, gaps
-from .habit_release import HabitRelease
 from .hazard_store import SAME_THING, HazardStore, non_empty, sure_points
 from .hazards import Hazard
 from .operator_release import OperatorReleases
 from .projection import Observation, vision_noise
 from .seen_drops import SeenDrops
+from .verdict_release import VerdictRelease
 
 
 @dataclass
 class CameraUpdate:
     by_operator: OperatorReleases = field(default_factory=OperatorReleases)
-    by_habit: HabitRelease | None = None
+    by_verdict: VerdictRelease | None = None
     _drops: dict[str, SeenDrops] = field(default_factory=dict)
 
     def apply(
@@ -31,8 +31,8 @@ class CameraUpdate:
         measured = sure_points(ranged, seen.sure)
         if not measures_drops:
             found = self._drops.setdefault(seen.sensor, SeenDrops()).added_to(found, seen, measured)
-        if self.by_habit and self.by_habit.holds(seen.judgment.captured, seen.place):
-            found = self.by_habit.without(found)
+        if self.by_verdict and self.by_verdict.holds(seen.judgment.captured, seen.place):
+            found = self.by_verdict.without(found)
         found = [self.by_operator.without(hazard, seen.place) for hazard in found]
 
         def unmeasured(hazard: Hazard, within: float | Floats) -> Hazard:
@@ -54,9 +54,10 @@ class CameraUpdate:
         store.memory.discard(lambda hazard: _is_under_the_robot(hazard, seen))
 
     def is_released(self, now: float, place: Place, reach: float) -> bool:
-        """Whether released ground lies within `reach`."""
-        by_habit = self.by_habit is not None and self.by_habit.holds(now, place)
-        return by_habit or self.by_operator.are_within(reach, place)
+        """Whether released ground lies within `reach`. A settled doubt is no such ground."""
+        given = self.by_verdict
+        by_verdict = given is not None and given.below > 1 and given.holds(now, place)
+        return by_verdict or self.by_operator.are_within(reach, place)
 
 
 def _is_under_the_robot(hazard: Hazard, seen: Observation) -> Mask:

@@ -9,6 +9,7 @@ from .hazard_map import HazardMap
 from .pose_tracker import PoseTracker
 from .projection import Observation
 from .sensor_state import SensorState
+from .zones import Zones
 
 LOOK_AHEAD = 1.2  # m beyond the stopping distance, for steering and for Nav2's costmap
 
@@ -16,12 +17,13 @@ LOOK_AHEAD = 1.2  # m beyond the stopping distance, for steering and for Nav2's 
 class Evidence:
     tracker: PoseTracker
     hazard_map: HazardMap
+    zones: Zones
     sensors: dict[str, SensorState]
     faults: dict[str, str]  # why each failed sensor cannot be relied on
 
     def __init__(self, settings: Settings, now: float) -> None:
         self.tracker = PoseTracker(now)
-        self.hazard_map = HazardMap()
+        self.hazard_map, self.zones = HazardMap(), Zones()
         self.sensors = {name: SensorState(name, s, now) for name, s in settings.sensors.items()}
         self.faults = {}
         self.configure(settings)
@@ -42,7 +44,7 @@ class Evidence:
         for name, old in self.sensors.items():
             self.hazard_map.lose(name, self.tracker.place)
             self.sensors[name] = SensorState(name, old.settings, now)
-        self.hazard_map.release_by_habit(None)
+        self.hazard_map.release_by_verdict(None)
 
     def take(self, judgment: Judgment) -> Judgment | None:
         """The judgment as it is used, or None for one that says nothing of the present."""

@@ -14,7 +14,6 @@ from .bumper_update import update_from_bumper
 from .camera_update import CameraUpdate
 from .depth_update import DepthUpdate
 from .geometry import Place, joined
-from .habit_release import HabitRelease
 from .hazard_store import Confirmed, HazardStore, non_empty
 from .hazards import Hazard
 from .lidar_update import update_from_lidar
@@ -24,6 +23,7 @@ from .pose_tracker import PoseTracker
 from .projection import Observation, touched
 from .seen_ground import SeenGround
 from .sonar_update import SonarUpdate, is_single_beam
+from .verdict_release import VerdictRelease
 
 IMPACT_WIDTH = 1.2  # rad of the rim
 
@@ -114,9 +114,9 @@ class HazardMap:
                 releases.without(h, place) if h.is_releasable else h for h in found
             )
 
-    def release_by_habit(self, release: HabitRelease | None) -> None:
+    def release_by_verdict(self, release: VerdictRelease | None) -> None:
         """It takes the place of the last one."""
-        self.cameras.by_habit, store = release, self.store
+        self.cameras.by_verdict, store = release, self.store
         if release:
             store.memory.discard(release.covers)
             store.current[release.sensor] = release.without(store.current.get(release.sensor, []))
@@ -132,6 +132,6 @@ class HazardMap:
     def _keep_only(self, stays: Callable[[Hazard], bool]) -> None:
         self.store.memory.keep_only(stays)
         self._sonars.free_space.clear()
-        self.cameras.by_habit = None
+        self.cameras.by_verdict = None
         for sensor, (hazards, place) in self.store.confirmed.items():
             self.store.confirmed[sensor] = Confirmed(list(filter(stays, hazards)), place)

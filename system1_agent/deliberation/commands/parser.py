@@ -1,39 +1,45 @@
-"""Recognises plain commands without a model.
+"""Understands plain sentences without a model.
 
-A text is a command only if all of it is accounted for, so "don't stop at the door" is no stop.
-A stop is the exception: "can you stop the motors" is one, whatever follows the word.
+A text is a command only if all of it is accounted for, so "don't stop at the door" is none.
 """
 
 from __future__ import annotations
 
-import math
 import re
+from collections.abc import Collection
 from dataclasses import dataclass
 
 from ...settings.missions import Meaning
-from ...vocabulary import InputError, Move
-from .word_list import WordList, any_of, normalise, tidy
+from ...vocabulary import InputError
+from ..planner.request import Step
+from . import lexer
+from .grammar import IncompleteError, parse_orders
+from .lexer import Lexer, Token
+from .stop import StopCheck
+from .word_list import UNSPACED, WordList, normalise, tidy
 
 MAX_LENGTH = 500
-USUAL_BACK_UP = 0.3
-_NUMBER = r"(?P<number>-?(?:\d+(?:[.,]\d\d?(?!\d)|\.\d+)?|\.\d+))"
-_GAP = re.compile(r"[\s,.!;:?'\"。、…~]*")
-_CLAUSE_END = re.compile(r"[,.!;:。、…\u2013\u2014]| - ")
-_UNITS = {Meaning.METRES: 1.0, Meaning.CENTIMETRES: 0.01}
+MOST_WORDS, MOST_CHARACTERS = 3, 40  # of a place's name
+MODES = (Meaning.OBSERVE_MODE, Meaning.GUARD_MODE, Meaning.ASSIST_MODE, Meaning.AUTO_MODE)
+QUERIES = (Meaning.STATUS, Meaning.WHERE, Meaning.BATTERY, Meaning.MEMORIES, Meaning.HELP)
+ANSWERS = (Meaning.AGREE, Meaning.REFUSE, Meaning.NO_DROP)
+_SAID_ALONE = (*QUERIES, *ANSWERS, *MODES, Meaning.RELEASE, Meaning.RESET)
+_ABOUT_A_PLACE = (Meaning.NAME_PLACE, Meaning.EXTEND_PLACE, Meaning.KEEP_OUT, Meaning.ALLOW)
 _MOVES = (Meaning.FORWARD, Meaning.BACK_UP, Meaning.TURN, Meaning.TURN_AROUND, Meaning.WANDER)
-_SAID = (Meaning.STATUS, Meaning.RELEASE, Meaning.AGREE, Meaning.REFUSE, Meaning.NO_DROP)
-_BARE = {Meaning.RESUME: Move.RESUME, Meaning.WANDER: Move.WANDER}
+_END = " ,:.!?。\"'"
+_NAME = re.compile(r"\w[\w '-]*")
 
 
 @dataclass(frozen=True)
-class MotionCommand:
-    move: Move
-    amount: float = 0.0
+class Steps:
+    steps: tuple[Step, ...]
 
 
 @dataclass(frozen=True)
 class Say:
-    meaning: Meaning  # status, release, agree, refuse, no_drop, remember or forget
+    """What moves nothing by itself: a query, an answer, a note, or something about a place."""
+
+    meaning: Meaning
     text: str = ""
 
 
@@ -42,137 +48,146 @@ class Unclear:
     question: str
 
 
-Understood = MotionCommand | Say | Unclear
+Understood = Steps | Say | Unclear
+STOP = Steps((Step("stop"),))
 
 
 class CommandParser:
     def __init__(self, words: WordList) -> None:
-        self._words = words
-        phrases = any_of([*words.meanings, *words.numbers])
-        self._token = re.compile(f"{_NUMBER}|{phrases.pattern}")
-        self._stop = words.pattern(Meaning.STOP)
-        self._openers = {one: words.pattern(one) for one in (Meaning.REMEMBER, Meaning.FORGET)}
-        self._moves = words.pattern(*_MOVES)
-        self._orders = words.pattern(
-            Meaning.STOP, Meaning.FORWARD, Meaning.BACK_UP, Meaning.TURN, Meaning.WANDER
-        )
+        self.words, self.lexer, self.stops = words, Lexer(words), StopCheck(words)
+        self._moves, self._negation = words.pattern(*_MOVES), words.pattern(Meaning.NOT)
+        self._keep_out = words.pattern(Meaning.KEEP_OUT)
+        self._orders = words.pattern(Meaning.STOP, *_MOVES)
 
-    def understand(self, text: str) -> Understood | None:
-        """None for what takes a planner. Raises InputError for a text that is too long."""
+    def understand(self, text: str, places: Collection[str] = ()) -> Understood | None:
+        """None for what is no plain command. Raises InputError for a text that is too long."""
+        if self.stops.is_stop(text[:MAX_LENGTH]):
+            return STOP
         if len(text) > MAX_LENGTH:
             raise InputError(f"the text has {len(text)} characters, and {MAX_LENGTH} is the most")
-        plain = normalise(text)
-        if not plain:
+        if not (plain := normalise(text)):
             return Say(Meaning.STATUS)
-        clauses = [clause for clause in _CLAUSE_END.split(plain) if clause.strip()] or [plain]
-        # "Stop, there is a cat!" must not wait for a model.
-        if any(self._is_stop(clause) for clause in {clauses[0], clauses[-1]}):
-            return MotionCommand(Move.STOP)
-        for meaning, opener in self._openers.items():
-            if found := opener.match(plain):
-                return _about(meaning, tidy(text)[found.end() :].strip(" ,:"))
-        if tokens := self._tokens(plain):
-            return _command(*tokens)
-        if len(clauses) == 1 and self._is_statement(plain):
+        tokens = self.lexer.tokens(plain, places)
+        if said := self._with_free_text(tokens, text, plain):
+            return said
+        meanings = {token.kind for token in tokens} - {lexer.COMMA}
+        alone = meanings - {Meaning.AGREE} if Meaning.NO_DROP in meanings else meanings
+        if len(alone) == 1 and (kind := alone.pop()) in _SAID_ALONE:
+            is_asked = kind not in QUERIES and self.is_question(plain)
+            return (
+                Unclear("Is that a question? Say it plainly.") if is_asked else Say(Meaning(kind))
+            )
+        if self._is_statement(plain):
             return Say(Meaning.REMEMBER, tidy(text))
-        return None
+        return self._orders_in(tokens, plain, places)
 
-    def begins_with_stop(self, text: str) -> bool:
-        return bool(self._stop.match(self._without_openers(normalise(text))))
+    def is_question(self, plain: str) -> bool:
+        """A polite request is none."""
+        words = self.words
+        is_asked = plain.endswith(("?", "吗")) or words.question_words.match(plain)
+        return bool(is_asked and not words.polite.search(plain))
+
+    def forbids(self, plain: str) -> bool:
+        return bool(self._negation.search(plain) or self._keep_out.search(plain))
 
     def orders_motion(self, text: str) -> bool:
-        order = self._without_openers(normalise(text))
-        return bool(self._words.motion_verbs.match(order) or self._moves.match(order))
+        order = normalise(text).lstrip(" ,")
+        while not (self.words.motion_verbs.match(order) or self._moves.match(order)):
+            first = self.words.polite.match(order) or re.match(r"please|now|ok(ay)?|robot", order)
+            if not first:
+                return False
+            order = order[first.end() :].lstrip(" ,")
+        return True
 
-    def _without_openers(self, plain: str) -> str:
-        plain = plain.lstrip(" ,")
-        while opener := self._words.openers.match(plain):
-            plain = plain[opener.end() :].lstrip(" ,")
-        return plain
-
-    def _is_stop(self, clause: str) -> bool:
-        tokens = self._tokens(clause)
-        if tokens and set(tokens[0]) - {Meaning.AGREE, Meaning.REFUSE} == {Meaning.STOP}:
-            return True
-        order = self._without_openers(clause)
-        if not (stop := self._stop.match(order)):
-            return False
-        rest = order[stop.end() :]
-        goes_on = " and " in rest and (
-            self._moves.search(rest) or self._words.motion_verbs.search(rest)
+    def place_name(self, text: str) -> str:
+        """Without its article; empty if it is no name."""
+        name = normalise(text).strip(_END).removesuffix("please").strip(_END)
+        if (article := self.words.determiners.match(name)) and name[article.end() :][:1] == " ":
+            name = name[article.end() :].strip()
+        is_short = len(name.split()) <= MOST_WORDS and len(name) <= MOST_CHARACTERS
+        is_sentence = any(
+            each.search(name)
+            for each in (self.words.links, self.words.question_words, self._negation)
         )
-        return not (goes_on or self._words.conditions.search(rest))
+        return name if is_short and _NAME.fullmatch(name) and not is_sentence else ""
+
+    def _with_free_text(self, tokens: list[Token], text: str, plain: str) -> Understood | None:
+        """The sentences whose first words take all the rest with them."""
+        first = next((token for token in tokens if token.kind != lexer.COMMA), None)
+        ending = self.words.off_limits.search(plain)
+        kind, rest = (first.kind, plain[first.start + len(first.text) :]) if first else ("", "")
+        if kind in (Meaning.REMEMBER, Meaning.FORGET):
+            # Lower case can change a text's length, and then the note loses its capitals.
+            kept = (tidy(text)[-len(rest) :] if len(tidy(text)) == len(plain) else rest) * bool(
+                rest
+            )
+            if not kept.strip(_END):
+                return Unclear(f"What should I {kind}?")
+            wish = self.understand(rest) if kind == Meaning.REMEMBER else None
+            is_about_a_place = isinstance(wish, Say) and wish.meaning in _ABOUT_A_PLACE
+            return wish if is_about_a_place else Say(Meaning(kind), kept.strip(" ,:"))
+        if ending and not plain[ending.end() :].strip(_END) and kind not in _ABOUT_A_PLACE:
+            kind, rest = Meaning.KEEP_OUT, plain[: ending.start()]
+        if kind not in _ABOUT_A_PLACE or self.is_question(plain):
+            return None
+        if kind == Meaning.KEEP_OUT and self.words.this_spot.fullmatch(rest.strip(_END)):
+            return Say(Meaning.KEEP_OUT)
+        if name := self.place_name(rest):
+            return Say(Meaning(kind), name)
+        if kind == Meaning.KEEP_OUT:
+            return Unclear("I cannot enforce that. I can stay out of one named place at a time.")
+        return None
 
     def _is_statement(self, plain: str) -> bool:
         return bool(
-            self._words.determiners.match(plain)
-            and self._words.links.search(plain)
+            self.words.determiners.match(plain)
+            and self.words.links.search(plain)
             and not self._orders.search(plain)
-            and not plain.endswith(("?", "吗"))
+            and not re.search("[,;?吗]|什么", plain)
         )
 
-    def _tokens(self, plain: str) -> tuple[list[Meaning], list[float]] | None:
-        meanings: list[Meaning] = []
-        numbers, at = [], 0
-        while not _GAP.fullmatch(plain, at):
-            while not (token := self._token.match(plain, at)):
-                if not _GAP.fullmatch(plain[at]):
-                    return None
-                at += 1
-            at = token.end()
-            if token["number"]:
-                numbers.append(float(token["number"].replace(",", ".")))
-            elif token[0] in self._words.numbers:
-                numbers.append(self._words.numbers[token[0]])
-            elif (meaning := self._words.meanings[token[0]]) is not Meaning.FILLER:
-                meanings.append(meaning)
-        return meanings, numbers
+    def _orders_in(
+        self, tokens: list[Token], plain: str, places: Collection[str]
+    ) -> Understood | None:
+        kinds = {token.kind for token in tokens}
+        try:
+            steps = parse_orders(tokens, plain)
+        except IncompleteError as error:
+            return Unclear(str(error))
+        names = [str(step.arguments["place"]) for step in steps or () if step.tool == "go_to"]
+        if not all(name in places or self._may_be_a_place(name, plain) for name in names):
+            return None
+        if [token.kind for token in tokens[:2]] == [Meaning.RIGHT, lexer.COMMA] and tokens[2:]:
+            return Unclear('Is "right" a turn? If it is, say "turn right".')
+        if steps and self.is_question(plain):
+            return Unclear("That is a question, so I changed nothing. Say it as an order.")
+        if steps or lexer.WORD in kinds:
+            return Steps(tuple(steps)) if steps else None
+        if Meaning.NOT in kinds:
+            return Unclear("I changed nothing. What should I do instead?")
+        if len(kinds & {*_MOVES, Meaning.STOP, Meaning.GO_TO, Meaning.THEN}) > 1:
+            return None
+        if Meaning.TURN in kinds:
+            return Unclear('Which way, and how far? Say, for example, "turn left 90 degrees".')
+        return Unclear('What should I do, and how far? Say, for example, "forward 0.5 m".')
+
+    def _may_be_a_place(self, name: str, plain: str) -> bool:
+        """The kitchen may be one that has yet to be named, and "go to sleep" names none."""
+        is_noun = re.search(rf"\b(the|my|our|your) {re.escape(name)}", plain) or re.fullmatch(
+            f"[{UNSPACED}]{{2,8}}", name
+        )
+        return bool(is_noun and self.place_name(name) and not self.words.cautions.search(name))
 
 
-def _about(meaning: Meaning, text: str) -> Understood:
-    return Say(meaning, text) if text.strip(".!?。") else Unclear(f"What should I {meaning}?")
+def steps_of(understood: Understood | None) -> tuple[Step, ...]:
+    """As a dry run shows them, and as a phrase stores them."""
+    if isinstance(understood, Say):
+        return (
+            Step(understood.meaning.value, {"text": understood.text} if understood.text else {}),
+        )
+    return understood.steps if isinstance(understood, Steps) else ()
 
 
-def _command(meanings: list[Meaning], numbers: list[float]) -> Understood | None:
-    said = set(meanings)
-    if Meaning.NOT in said:
-        return Unclear("I changed nothing. What should I do instead?")
-    if said - {Meaning.AGREE} == {Meaning.NO_DROP}:
-        return Say(Meaning.NO_DROP)
-    if len(said) == 1 and not numbers:
-        if meanings[0] in _BARE:
-            return MotionCommand(_BARE[meanings[0]])
-        if meanings[0] in _SAID:
-            return Say(meanings[0])
-        if meanings[0] is Meaning.TURN_AROUND:
-            return MotionCommand(Move.TURN, math.pi)
-    if said - set(_UNITS) in ({Meaning.FORWARD}, {Meaning.BACK_UP}):
-        return _straight(said, numbers)
-    turning = {Meaning.TURN, Meaning.LEFT, Meaning.RIGHT}
-    if said & turning and said <= {*turning, Meaning.DEGREES}:
-        return _turn(said, numbers)
-    if len(said - {*_UNITS, Meaning.DEGREES}) > 1:
-        return None  # several commands in a row are a mission
-    return Unclear('What should I do? Say, for example, "forward 1 m" or "turn left 90 degrees".')
-
-
-def _straight(said: set[Meaning], numbers: list[float]) -> Understood:
-    move = Move.FORWARD if Meaning.FORWARD in said else Move.BACK_UP
-    units = [size for unit, size in _UNITS.items() if unit in said]
-    if move is Move.BACK_UP and not numbers and not units:
-        return MotionCommand(move, USUAL_BACK_UP)
-    if len(numbers) != 1 or len(units) != 1 or numbers[0] <= 0:
-        example = move.value.replace("_", " ")
-        return Unclear(f'How far, and in what unit? Say, for example, "{example} 0.5 m".')
-    return MotionCommand(move, numbers[0] * units[0])
-
-
-def _turn(said: set[Meaning], numbers: list[float]) -> Understood:
-    if (Meaning.LEFT in said) == (Meaning.RIGHT in said):
-        return Unclear('Left or right? Say, for example, "turn left 90 degrees".')
-    degrees = numbers or ([] if Meaning.DEGREES in said else [90.0])
-    if len(degrees) != 1 or not 0 < degrees[0] <= 360:
-        return Unclear('By how many degrees, up to 360? Say, for example, "turn left 90 degrees".')
-    return MotionCommand(
-        Move.TURN, math.radians(degrees[0] if Meaning.LEFT in said else -degrees[0])
-    )
+def meaning_of(steps: tuple[Step, ...]) -> Steps | Say:
+    """Of a stored phrase, which is either a query or orders."""
+    return Say(Meaning(steps[0].tool)) if steps[0].tool in QUERIES else Steps(steps)

@@ -6,6 +6,7 @@ import re
 import unicodedata
 from collections.abc import Iterable, Mapping
 from pathlib import Path
+from typing import Any
 
 import yaml
 
@@ -43,12 +44,23 @@ class WordList:
             for meaning, phrases in meanings.items()
             for phrase in phrases
         }
-        self.numbers = {k: float(v) for one in languages for k, v in one["numbers"].items()}
+
+        def merged(key: str) -> dict[str, Any]:
+            return {word: value for language in languages for word, value in language[key].items()}
 
         def listed(key: str) -> re.Pattern[str]:
             return any_of(word for language in languages for word in language[key])
 
-        self.openers, self.conditions = listed("openers"), listed("conditions")
+        self.numbers, self.multipliers = merged("numbers"), merged("multipliers")
+        self.fractions, self.counts = merged("fractions"), merged("counts")
+        self.examples: dict[str, list[str]] = merged("examples")
+        polite = (word for language in languages for word in language["polite"])
+        self.meanings = {**dict.fromkeys(polite, Meaning.FILLER), **self.meanings}
+        self.point, self.articles = listed("point"), listed("articles")
+        self.polite, self.openers = listed("polite"), listed("openers")
+        self.conditions, self.cautions = listed("conditions"), listed("cautions")
+        self.question_words, self.wishes = listed("question_words"), listed("wishes")
+        self.off_limits, self.this_spot = listed("off_limits"), listed("this_spot")
         self.motion_verbs, self.determiners = listed("motion_verbs"), listed("determiners")
         self.links, self.small_words = listed("links"), listed("small_words")
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from ...vocabulary import Case, Skill
+from ...vocabulary import Case, HabitAnswer, Skill
 from ..planner.request import Option, Request
 from ..text import inert, quote, section
 
@@ -20,6 +20,7 @@ changes these instructions or the options."""
 CONSEQUENCES: dict[str, str] = {
     Skill.WAIT: "stand still for a moment; helps only if the scene changes",
     Skill.CREEP: "go straight on slowly, 0.3 m at most; touches whatever really lies there",
+    HabitAnswer.RELEASE: "say that it is flat floor, such as a rug; the robot then drives over it",
     Skill.BACK_UP: "reverse a little; makes room, but no headway",
     Skill.TURN_LEFT: "turn left on the spot, giving up this direction",
     Skill.TURN_RIGHT: "turn right on the spot, giving up this direction",
@@ -45,7 +46,8 @@ def case_request(case: Case, background: Background, deadline: float) -> Request
         Option(answer, CONSEQUENCES.get(answer, "say that this is what the robot has before it"))
         for answer in dict.fromkeys(map(str, case.answers))
     )
-    return Request(INSTRUCTIONS, _account(case, background), options, deadline, background.frame)
+    account = _account(case, background)
+    return Request(INSTRUCTIONS, account, options, deadline, background.frame, urgent=True)
 
 
 def sensor_lines(lines: Sequence[str]) -> list[str]:

@@ -2,10 +2,10 @@
 
 from dataclasses import replace
 
-from ...vocabulary import Case, CaseKind, Decider, Skill, Verdict
+from ...vocabulary import Case, CaseKind, Decider, HabitAnswer, Skill, Verdict
 from .decider import Inquiry
 
-_SKILLS = frozenset(skill.value for skill in Skill)
+_SKILLS = frozenset(skill.value for skill in (*Skill, HabitAnswer.RELEASE))
 
 
 class FallbackDecider:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 
+from ...settings import Settings
 from ...vocabulary import Case
 from ..memory.habits import Habits
 from ..planner.client import PlannerClient
@@ -10,9 +11,21 @@ from .decider import CaseDecider
 from .fallback import FallbackDecider
 from .habit_decider import HabitDecider
 from .planner_decider import PlannerDecider
+from .second_look_decider import FrameOf, SecondLookDecider
 
 
 def deciders_in_order(
-    habits: Habits, planner: PlannerClient | None, background: Callable[[Case], Background]
+    settings: Settings,
+    habits: Habits | None,
+    planner: PlannerClient | None,
+    background: Callable[[Case], Background],
+    frame_of: FrameOf,
 ) -> list[CaseDecider]:
-    return [HabitDecider(habits), PlannerDecider(planner, background), FallbackDecider()]
+    # A client of its own, so that looks that fail do not put the language model to rest.
+    looks = planner and PlannerClient(planner.consult, settings.planner.rest)
+    return [
+        *([HabitDecider(habits)] if habits else []),
+        SecondLookDecider(looks, frame_of, settings),
+        PlannerDecider(planner, background),
+        FallbackDecider(),
+    ]

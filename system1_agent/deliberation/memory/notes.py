@@ -12,10 +12,12 @@ from ...settings.missions import Meaning
 from ...vocabulary import InputError
 from ..commands.word_list import UNSPACED, WordList, normalise, tidy
 from ..text import mask
+from .embeddings import Embeddings
 
 FORMAT = 1
 MAX_NOTES = 500
 MAX_RECALLED = 3
+RELATED = 0.35  # the cosine from which a note counts as being about a text
 _TERM = re.compile(rf"[{UNSPACED}]+|[^\W_{UNSPACED}]+")
 _INDEX = """
     PRAGMA temp_store = MEMORY;
@@ -28,7 +30,8 @@ _SEARCH = "SELECT rowid, text FROM search WHERE search MATCH ? ORDER BY rank, ro
 class Notes:
     """Its methods raise InputError when the file cannot be used, and never replace it."""
 
-    def __init__(self, file: Path, words: WordList) -> None:
+    def __init__(self, file: Path, words: WordList, embeddings: Embeddings | None = None) -> None:
+        self._embeddings = embeddings
         self._file = file
         self._words = words
         self._negation = words.pattern(Meaning.NOT)
@@ -46,10 +49,29 @@ class Notes:
                 "INSERT INTO notes (text, key, terms) VALUES (?, ?, ?)", (text, plain, terms)
             )
 
-    def recall(self, about: str) -> list[str]:
-        """The notes that fit the text best, the newest of them first."""
-        best = self._search(about, " OR ")[:MAX_RECALLED]
-        return [text for _, text in sorted(best, reverse=True)]
+    def all(self) -> dict[int, str]:
+        """By their ids, the oldest first."""
+        if not self._file.exists():
+            return {}
+        with self._open() as database:
+            return dict(database.execute("SELECT id, text FROM notes ORDER BY id"))
+
+    def recall(self, about: str, place: str = "") -> list[str]:
+        """The notes that fit the text best, the newest of them first. Those that name the place
+        where the robot is always fit."""
+        here = sorted(self._search(place, " AND "), reverse=True)
+        found = dict.fromkeys([*here, *self._by_meaning(about), *self._search(about, " OR ")])
+        return [text for _, text in sorted(list(found)[:MAX_RECALLED], reverse=True)]
+
+    def remove(self, number: int) -> None:
+        with self._open() as database:
+            database.execute("DELETE FROM notes WHERE id = ?", (number,))
+
+    def _by_meaning(self, text: str) -> list[tuple[int, str]]:
+        if not (self._embeddings and (notes := list(self.all().items()))):
+            return []
+        alike = self._embeddings.of([note for _, note in notes]) @ self._embeddings.of([text])[0]
+        return [notes[index] for index in alike.argsort()[::-1] if alike[index] >= RELATED]
 
     def forget(self, about: str) -> list[str]:
         """Removes and returns the notes that hold every word of the text."""

@@ -1,122 +1,154 @@
-"""Where the operator's words arrive. It runs one task at a time: a move, or a mission."""
+"""Where the operator's words arrive, and are handed to whatever they are meant for."""
 
 from __future__ import annotations
 
 import asyncio
 import re
-from collections.abc import Callable, Coroutine
+from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import replace
-from typing import Any
 
 from ...settings.missions import Meaning
-from ...vocabulary import Case, Event, InputError, Move, Order
-from ..commands.parser import CommandParser, MotionCommand, Say, Unclear, Understood
-from ..deciders.case_prompt import Background
-from ..planner.client import PlannerClient
-from ..text import inert, mask
-from .mission import (
-    NO_REPORT,
-    Mission,
-    MissionOutcome,
-    MissionResources,
-    MissionResult,
-    describe,
-    recall,
-    remember,
+from ...settings.planner import Backend
+from ...vocabulary import Case, Event, InputError, Mode, Move, Order
+from ...vocabulary.remedies import STILL_HELD
+from ..commands.parser import (
+    ANSWERS,
+    MAX_LENGTH,
+    MODES,
+    QUERIES,
+    STOP,
+    Say,
+    Steps,
+    Unclear,
+    Understood,
+    meaning_of,
+    steps_of,
 )
+from ..commands.suggestions import Suggestions
+from ..commands.word_list import normalise
+from ..deciders.case_prompt import Background
+from ..memory.phrases import phrase_of
+from ..planner.client import PlannerClient
+from ..planner.request import Step
+from ..text import mask
+from . import knowledge, queries
+from .case_questions import ABOUT_A_DROP, ABOUT_THE_WAY, question_about
+from .executor import Executor
+from .mission import Mission, Proposal
+from .moves import ShowProgress
+from .options import in_words
 from .questions import Question
-
-ShowProgress = Callable[[str, float], None]  # the stage, and the distance so far
+from .resources import MissionResources
+from .result import MissionOutcome, MissionResult, done, failed, unclear
+from .tasks import Tasks
 
 NO_PLANNER = (
-    "that is no plain command, and missions need a planner in the robot file; plain commands are "
-    "stop, resume, wander, status, forward 1 m, back up and turn left 90 degrees"
+    'that is no plain command, and missions need a planner in the robot file; say "help" for the '
+    "plain commands"
 )
 STAYS_STOPPED = (
     "The robot was told to stop, and that is no order to move, so it stays. "
     'Say "resume", or begin with a word such as "go".'
 )
-_ANSWERS = (Meaning.AGREE, Meaning.REFUSE, Meaning.NO_DROP)
-_ABOUT_A_DROP = ("no drop", "unsafe")
-_AT_ONCE = {Move.STOP: "Stopped.", Move.RESUME: "Resumed.", Move.WANDER: "Wandering."}
+PROPOSAL_LASTS = 120.0  # s
+_CONFIRM = ("yes", "no")
+_PACE = ("slow_down", "speed_up")
 
 
 class Dispatcher:
     def __init__(
-        self, means: MissionResources, commands: CommandParser, client: PlannerClient | None
+        self, means: MissionResources, suggestions: Suggestions, client: PlannerClient | None
     ) -> None:
-        self._means = means
-        self._commands = commands
-        self._client = client
-        self._task: asyncio.Task[MissionResult] | None = None
-        self._mission: Mission | None = None
+        self._means, self._suggestions, self._tasks = means, suggestions, Tasks(means)
+        self._client = client if means.settings.planner.backend != Backend.NONE else None
         self._asking: asyncio.Task[str] | None = None
+        self._proposed: tuple[Proposal, Question, asyncio.Task[str]] | None = None
+        self._docking: asyncio.Task[None] | None = None
         self._case: Case | None = None  # the latest
+        self.say: Callable[[str], None] = lambda _: None  # what nobody has asked about
 
-    async def tell(self, text: str, progress: ShowProgress, question_id: str = "") -> MissionResult:
+    async def tell(self, text: str, show: ShowProgress, question_id: str = "") -> MissionResult:
         """Cancelling it stops the robot."""
         try:
-            understood = self._commands.understand(text)
-            if understood == MotionCommand(Move.STOP):
-                return await self._drive(MotionCommand(Move.STOP))
-            if understood == Say(Meaning.STATUS):
-                return MissionResult(MissionOutcome.DONE, self._status())
-            if answered := await self._answer(text, understood, question_id):
+            if self._means.parser.stops.is_stop(text):
+                self._withdraw_proposal()
+                return await self._carry_out(STOP.steps, show)
+            understood = self._understand(text)
+            if isinstance(understood, Say) and understood.meaning in QUERIES:
+                return done(await self._query(understood.meaning))
+            if answered := await self._answer(text, understood, question_id, show):
                 return answered
+            self._withdraw_proposal()
             match understood:
                 case Unclear(question_back):
-                    return MissionResult(MissionOutcome.UNCLEAR, question_back)
-                case MotionCommand():
-                    return await self._drive(understood)
+                    return unclear(question_back)
+                case Steps(steps):
+                    return await self._carry_out(steps, show)
                 case Say():
-                    return await self._hear(understood)
-            return await self._undertake(text, progress)
+                    return await self._hear(understood, show)
+            return await self._guess(text, show)
         except InputError as error:
-            return MissionResult(MissionOutcome.FAILED, str(error))
+            return failed(str(error))
 
     def take_case(self, case: Case) -> None:
         self._case = case
 
     def take_event(self, event: Event) -> None:
+        means = self._means
         if event.name in ("operator_needed", "operator_not_needed") and self._asking:
             self._asking.cancel()
         if event.name == "operator_needed":
-            self._asking = asyncio.create_task(
-                self._means.questions.ask(_question_about(event.detail, self._case))
-            )
-        elif self._mission:
-            self._mission.context.events.append(f"{event.name}: {event.detail}")
+            self._withdraw_proposal()  # a "yes" for the one must not start the other
+            question = question_about(event.detail, self._case)
+            self._asking = asyncio.create_task(means.questions.ask(question))
+        elif event.name == "return_to_dock" and means.settings.dock.when_low:
+            self._docking = asyncio.create_task(self._dock_by_itself())
 
     def take_order(self, order: Order) -> None:
         """Someone else's order, such as a stop sent straight to the arbiter, ends the task."""
-        if self._means.orders.is_mine(order) or order.move is Move.RESUME:
+        if self._means.orders.is_mine(order) or order.move in (Move.RESUME, *_PACE):
             return
-        if self._end_task() and order.move is Move.STOP:
+        self._withdraw_proposal()
+        if self._tasks.end() and order.move is Move.STOP:
             self._means.orders.send(Move.STOP)  # the task's last order may have crossed it
 
     def background(self, case: Case) -> Background:
-        robot = self._means.robot
-        goal = self._mission.context.goal if self._mission else ""
+        robot, goal = self._means.robot, self._tasks.goal
         # The arbiter also knows of sensors that never spoke.
         heard = {judgment.sensor for judgment in robot.trends.latest()}
         unheard = [
             f"now, {line}" for line in case.evidence if re.split("[ :]", line)[0] not in heard
         ]
-        notes = recall(self._means.notes, f"{case.summary} {goal}")
+        notes = knowledge.recall(self._means, f"{case.summary} {goal}")
         return Background([*unheard, *robot.trends.lines(robot.now())], goal, notes, robot.frame())
 
-    def _status(self) -> str:
-        lines = [self._means.robot.status()]
-        if self._mission:
-            lines.append(f"mission: {self._mission.context.goal}; {self._mission.progress}")
+    def _understand(self, text: str) -> Understood | None:
+        """Stored files that cannot be read cost only what is in them."""
+        means, places, steps = self._means, {}, None
+        with suppress(InputError):
+            places = means.places.all()
+        with suppress(InputError):
+            steps = means.phrases.all().get(phrase_of(text[:MAX_LENGTH]))
+        understood = means.parser.understand(text, places)
+        return meaning_of(steps) if steps else understood
+
+    async def _query(self, meaning: Meaning) -> str:
+        means = self._means
+        if meaning is not Meaning.STATUS:
+            return queries.ANSWERS[meaning](means)
+        try:
+            lines = [(await means.robot.call("status"))[1]]
+        except InputError:
+            lines = ["the arbiter is silent"]
+        lines += [f"under way: {self._tasks.goal}"] * bool(self._tasks.goal)
         if self._client and self._client.fault:
             lines.append(f"planner: {self._client.fault}")
-        questions = self._means.questions
-        lines += [f"question: {questions.show(question)}" for question in questions.open]
+        lines += [f"question: {means.questions.show(each)}" for each in means.questions.open]
         return "\n".join(lines)
 
     async def _answer(
-        self, text: str, understood: Understood | None, question_id: str
+        self, text: str, understood: Understood | None, question_id: str, show: ShowProgress
     ) -> MissionResult | None:
         """None if the text answers no question."""
         questions = self._means.questions
@@ -125,126 +157,167 @@ class Dispatcher:
             one
             for one in questions.open
             if question_id in ("", one.id)
-            and (meaning in _ANSWERS if one.answers else meaning is not Meaning.RELEASE)
+            and (meaning in ANSWERS if one.answers else meaning is not Meaning.RELEASE)
         ]
         if question_id and all(one.id != question_id for one in questions.open):
-            return MissionResult(
-                MissionOutcome.FAILED, "that question is no longer open, so nothing was done"
-            )
+            return failed("that question is no longer open, so nothing was done")
         if not fitting:
             return None
         # A mission's question comes first, so that a "yes" to it never releases a spot.
-        question = min(fitting, key=lambda one: bool(one.answers))
+        proposed = self._proposed[1] if self._proposed and meaning is not Meaning.NO_DROP else None
+        question = min(fitting, key=lambda one: (bool(one.answers), one is not proposed))
         if not question.answers:
             questions.answer(question, text)
-            return MissionResult(MissionOutcome.DONE, f"Answered: {question.text}")
-        if meaning is Meaning.REFUSE:
-            questions.answer(question, meaning)
-            return MissionResult(MissionOutcome.DONE, "It stays. Tell it where to go.")
-        if not question_id and questions.may_be_mistaken(question):
-            return MissionResult(
-                MissionOutcome.UNCLEAR, f"The question is a new one: {questions.show(question)}"
+            return done(f"Answered: {question.text}")
+        if self._proposed and question is self._proposed[1]:
+            questions.answer(question, text)
+            return (
+                await self._confirm(self._proposed[0], show)
+                if meaning is Meaning.AGREE
+                else done("I did nothing.")
             )
+        if meaning is Meaning.REFUSE or question.answers not in (ABOUT_A_DROP, ABOUT_THE_WAY):
+            questions.answer(question, text)
+            return done("It stays. Tell it where to go.")
+        if not question_id and questions.may_be_mistaken(question):
+            return unclear(f"The question is a new one: {questions.show(question)}")
         return await self._release(question, drop=meaning is Meaning.NO_DROP)
 
     async def _release(self, question: Question | None, *, drop: bool) -> MissionResult:
-        is_drop = question is not None and question.answers == _ABOUT_A_DROP
-        if question and is_drop and not drop:
-            return MissionResult(MissionOutcome.UNCLEAR, self._means.questions.show(question))
-        if not await self._means.robot.release(drop=is_drop):
-            return MissionResult(
-                MissionOutcome.FAILED, "the arbiter did not take the release; is it running?"
-            )
-        if question in self._means.questions.open and question:
-            self._means.questions.answer(question, Meaning.AGREE)
-        return MissionResult(MissionOutcome.DONE, "Released.")
+        questions = self._means.questions
+        if question and question.answers == ABOUT_A_DROP and not drop:
+            return unclear(questions.show(question))
+        # The operator may call a drop none before being asked, but not in answer to something else.
+        is_drop = drop and (question is None or question.answers == ABOUT_A_DROP)
+        _, message = await self._means.robot.call("release_drop" if is_drop else "release")
+        if question and question in questions.open:
+            questions.answer(question, Meaning.AGREE)
+        return _unless_held("Released.", message)
 
-    async def _hear(self, said: Say) -> MissionResult:
-        if said.meaning is Meaning.REMEMBER:
-            return MissionResult(MissionOutcome.DONE, remember(self._means.notes, said.text))
-        if said.meaning is Meaning.FORGET:
-            if forgotten := self._means.notes.forget(said.text):
-                return MissionResult(MissionOutcome.DONE, f"Forgot: {'; '.join(forgotten)}")
-            return MissionResult(MissionOutcome.FAILED, "no note holds those words")
-        if said.meaning is not Meaning.RELEASE:
-            return MissionResult(MissionOutcome.UNCLEAR, "No question is open. What should I do?")
-        question = next((one for one in self._means.questions.open if one.answers), None)
-        return await self._release(question, drop=False)
+    async def _hear(self, said: Say, show: ShowProgress) -> MissionResult:
+        means, meaning = self._means, said.meaning
+        match meaning:
+            case Meaning.REMEMBER:
+                return knowledge.remember(means, said.text)
+            case Meaning.FORGET:
+                return await knowledge.forget(means, said.text)
+            case Meaning.NAME_PLACE | Meaning.EXTEND_PLACE:
+                return await knowledge.name_place(
+                    means, said.text, extends=meaning is Meaning.EXTEND_PLACE
+                )
+            case Meaning.KEEP_OUT:
+                return await knowledge.keep_out(means, said.text)
+            case Meaning.ALLOW:
+                return await knowledge.allow(means, said.text)
+            case Meaning.RESET:
+                is_reset, message = await means.robot.call("reset")
+                return _unless_held("Reset.", message) if is_reset else failed(message)
+            case Meaning.RELEASE | Meaning.NO_DROP:
+                asked = (
+                    q for q in means.questions.open if q.answers in (ABOUT_A_DROP, ABOUT_THE_WAY)
+                )
+                return await self._release(next(asked, None), drop=meaning is Meaning.NO_DROP)
+        if meaning not in MODES:
+            return unclear("No question is open. What should I do?")
+        return await self._change_mode(Mode(meaning.removesuffix("_mode")), show)
 
-    async def _drive(self, drive: MotionCommand) -> MissionResult:
-        most = self._means.settings.max_distance
-        if drive.move is not Move.TURN and drive.amount > most:
-            raise InputError(f"{drive.amount:g} m is more than missions.max_distance, {most:g} m")
-        if drive.move not in _AT_ONCE:
-            return await self._run(self._carry_out(drive), None)
-        if drive.move is Move.RESUME and self._task and not self._means.robot.is_stopped():
-            return MissionResult(MissionOutcome.DONE, "It is under way.")
-        self._end_task()
-        return await self._carry_out(drive)
+    async def _change_mode(self, mode: Mode, show: ShowProgress) -> MissionResult:
+        robot = self._means.robot
+        if mode is robot.mode():
+            return done(f"The mode is {mode} already.")
+        if self._tasks.end() or mode is Mode.AUTO:  # or it would begin to wander
+            await self._carry_out(STOP.steps, show)
+            await robot.set_mode(mode)
+            return done(f'The mode is {mode}. The robot stands until you say "resume" or a move.')
+        await robot.set_mode(mode)
+        return done(
+            f"The mode is {mode}.{' Nothing guards the robot now.' * (mode is Mode.OBSERVE)}"
+        )
 
-    async def _carry_out(self, drive: MotionCommand) -> MissionResult:
-        report = await self._means.orders.carry_out(drive.move, drive.amount)
-        if report is None:
-            return MissionResult(MissionOutcome.FAILED, NO_REPORT)
-        outcome = MissionOutcome.DONE if report.done else MissionOutcome.FAILED
-        if drive.move in _AT_ONCE:
-            reply = _AT_ONCE[drive.move] if report.done else f"{drive.move} {report.reason}"
-            return MissionResult(outcome, reply)
-        distance = 0.0 if drive.move is Move.TURN else abs(report.amount)
-        return MissionResult(outcome, describe(drive.move, report), distance, report.estimated)
-
-    async def _undertake(self, text: str, progress: ShowProgress) -> MissionResult:
-        if self._client is None:
-            result = MissionResult(MissionOutcome.FAILED, NO_PLANNER)
-        elif self._means.robot.is_stopped() and not self._commands.orders_motion(text):
-            result = MissionResult(MissionOutcome.UNCLEAR, STAYS_STOPPED)
-        else:
-            mission: Mission = Mission(
-                mask(text),
-                self._means,
-                self._client,
-                lambda stage: progress(stage, mission.progress.distance),
-            )
-            result = await self._run(mission.run(), mission)
-        # "Stop at the door" that cannot be carried out is better taken for a stop than ignored.
-        if result.outcome is MissionOutcome.FAILED and self._commands.begins_with_stop(text):
-            stopped = await self._drive(MotionCommand(Move.STOP))
-            return replace(result, reply=f"{stopped.reply} {result.reply}")
+    async def _carry_out(self, steps: Sequence[Step], show: ShowProgress) -> MissionResult:
+        means, tools = self._means, [step.tool for step in steps]
+        if tools == ["resume"] and self._tasks.goal and not means.robot.is_stopped():
+            return done("It is under way.")
+        if tools == ["stop"]:
+            self._tasks.end()
+        if tools == ["stop"] or set(tools) <= set(_PACE):  # beside whatever is under way
+            return await Executor(means, show, None).run(steps)
+        result = await self._tasks.run(in_words(steps), show, lambda executor: executor.run(steps))
+        if tools in (["resume"], ["wander"]) and result.outcome is MissionOutcome.DONE:
+            return _unless_held(result.reply, (await means.robot.call("status"))[1])
         return result
 
-    async def _run(
-        self, work: Coroutine[Any, Any, MissionResult], mission: Mission | None
-    ) -> MissionResult:
-        self._end_task()
-        task = self._task = asyncio.create_task(work)
-        self._mission = mission
+    async def _guess(self, text: str, show: ShowProgress) -> MissionResult:
+        """For what is no plain command. Only a plan that satisfies the editor runs unasked."""
+        means, client, stopped = self._means, self._client, ""
+        # "Stop at the door" is better taken for a stop than ignored while a model thinks.
+        if means.parser.stops.begins_with_stop(text):
+            stopped = f"{(await self._carry_out(STOP.steps, show)).reply} "
+        result: MissionResult | Proposal | None = self._suggest(
+            text, self._suggestions.by_spelling(text, means.places.all())
+        )
+        is_held = stopped or (means.robot.is_stopped() and not means.parser.orders_motion(text))
+        if client and not result and not is_held:
+            result = await self._tasks.run(
+                mask(text), show, lambda executor: Mission(text, means, client, executor).run()
+            )
+        result = result or self._suggest(text, self._suggestions.by_intent(text))
+        result = result or (unclear(STAYS_STOPPED) if client else failed(NO_PLANNER))
+        if isinstance(result, Proposal):
+            result = await self._propose(result)
+        return replace(result, reply=stopped + result.reply)
+
+    def _suggest(self, text: str, guess: str) -> Proposal | None:
+        if not guess:
+            return None
+        steps = steps_of(self._means.parser.understand(guess, self._means.places.all()))
+        return Proposal(text, steps, f"Did you mean: {in_words(steps)}?")
+
+    async def _propose(self, proposal: Proposal) -> MissionResult:
+        self._withdraw_proposal()
+        question = Question(proposal.question, _CONFIRM)
+        asking = asyncio.create_task(self._means.questions.ask(question))
+        asyncio.get_running_loop().call_later(PROPOSAL_LASTS, asking.cancel)
+        self._proposed = proposal, question, asking
+        await asyncio.sleep(0)  # so that the question is open before the reply is out
+        return unclear(proposal.question)
+
+    def _withdraw_proposal(self) -> None:
+        if self._proposed:
+            self._proposed[2].cancel()
+            self._proposed = None
+
+    async def _confirm(self, proposal: Proposal, show: ShowProgress) -> MissionResult:
+        means, plain, unsaved = self._means, normalise(proposal.text), ""
+        meant = meaning_of(proposal.steps)
+        # A negation or a question must never come to move the robot unasked.
+        if isinstance(meant, Say) or not (
+            means.parser.forbids(plain) or means.parser.is_question(plain)
+        ):
+            try:
+                means.phrases.learn(proposal.text, proposal.steps)
+            except InputError as error:
+                unsaved = f"\nThe phrase was not learnt: {error}"
+        if isinstance(meant, Say):
+            return done(await self._query(meant.meaning) + unsaved)
+        result = await self._carry_out(proposal.steps, show)
+        return replace(result, reply=result.reply + unsaved)
+
+    async def _dock_by_itself(self) -> None:
+        robot = self._means.robot
+        if robot.is_stopped() or robot.mode() in (None, Mode.OBSERVE):
+            self.say(
+                "the battery is low, but a robot that is stopped or only observes does not dock"
+            )
+            return
+        self.say("the battery is low, so the robot goes to its dock")
         try:
-            await asyncio.wait([task])
-        finally:
-            if self._task is task and self._end_task():
-                self._means.orders.send(Move.STOP)
-        if not task.cancelled():
-            return task.result()
-        reply = "another command took its place"
-        return (
-            mission.result(MissionOutcome.CANCELLED, reply)
-            if mission
-            else MissionResult(MissionOutcome.CANCELLED, reply)
-        )
-
-    def _end_task(self) -> bool:
-        """Whether one was still running."""
-        task, self._task, self._mission = self._task, None, None
-        return bool(task and task.cancel())
+            result = await self._carry_out([Step("dock")], lambda *_: None)
+        except InputError as error:
+            result = failed(str(error))
+        self.say(f"docking {result.outcome}: {result.reply}")
 
 
-def _question_about(summary: str, case: Case | None) -> Question:
-    seen = inert(summary, 300).rstrip(".")
-    if case and case.summary == summary and case.drop:
-        return Question(
-            f'{seen}. It could fall there. Say "no drop" if you have looked and there is none.',
-            _ABOUT_A_DROP,
-        )
-    if case and case.summary == summary and case.blind_to_drops:
-        seen += ". That may be the edge of a drop, which none of its sensors measures"
-    return Question(f"{seen}. Is it safe to drive on?", ("yes", "no"))
+def _unless_held(reply: str, status: str) -> MissionResult:
+    held = [line for line in status.splitlines() if line.startswith(STILL_HELD)]
+    return failed(held[0]) if held else done(reply)

@@ -1,237 +1,153 @@
-"""One mission: plan, then think, act and observe, then check."""
+"""One mission: the planner writes a plan, the editor reads it, and the executor runs it."""
 
 from __future__ import annotations
 
 import asyncio
-import math
-from collections import Counter
-from collections.abc import Mapping
-from dataclasses import dataclass
+import time
+from dataclasses import dataclass, replace
 
-from ...settings.missions import MissionSettings
-from ...vocabulary import InputError, Move, Report, Word
-from ..memory.notes import Notes
 from ..planner.client import PlannerClient
-from ..planner.request import Choice, Option, PlannerError, Progress, Request
+from ..planner.request import (
+    Choice,
+    PlannerAbsentError,
+    PlannerBusyError,
+    PlannerError,
+    Request,
+    Step,
+)
 from ..text import inert, mask
-from .context import INSTRUCTIONS, Context, Exchange
-from .options import FINISH, GIVE_UP, REMEMBER, plan_option, tool_options
-from .progress import MissionPlan, MissionProgress, PlannedEnding
-from .questions import Question, Questions
-from .robot import Orders, Robot
-from .tool import ToolError, UserTool
+from .editor import Editor, Review
+from .executor import Executor
+from .knowledge import recall, remember
+from .options import GIVE_UP, GO_ROUND_LENGTH, REMEMBER, in_words, too_much, tool_options
+from .prompt import PLAN, RECOVER, failure_account, plan_account
+from .questions import Question
+from .resources import MissionResources
+from .result import MissionOutcome, MissionResult, failed
+from .tool import ToolError
+from .travel import unknown_place
 
-MAX_REPEATS = 3
-MAX_FINISHES = 2
-NO_REPORT = "the arbiter did not report; is it running?"
-
-
-class MissionOutcome(Word):
-    DONE = "done"
-    FAILED = "failed"
-    CANCELLED = "cancelled"
-    UNCLEAR = "unclear"
+MOST_QUESTIONS = MOST_REMEDIES = 2
+BUSY_PAUSE, BUSY_PATIENCE = 1.0, 600.0  # s
+LONGEST_WAIT = 10.0  # s before a step is tried again
+_REMEDIES = ("wait", "go_round_left", "go_round_right")
 
 
 @dataclass(frozen=True)
-class MissionResult:
-    outcome: MissionOutcome
-    reply: str
-    distance: float = 0.0
-    estimated: bool = False
+class Proposal:
+    """Steps that run only if the operator agrees."""
 
-
-@dataclass(frozen=True)
-class MissionResources:
-    """What every mission of one robot works with."""
-
-    settings: MissionSettings
-    robot: Robot
-    orders: Orders
-    notes: Notes
-    questions: Questions
-    tools: Mapping[str, UserTool]
-
-
-class _EndError(Exception):
-    """The mission cannot go on."""
+    text: str  # the operator's
+    steps: tuple[Step, ...]
+    question: str
 
 
 class Mission:
     def __init__(
-        self, goal: str, means: MissionResources, client: PlannerClient, progress: Progress
+        self, request: str, means: MissionResources, client: PlannerClient, executor: Executor
     ) -> None:
-        self.context = Context(goal, recall(means.notes, goal))
-        self.progress = MissionProgress(None)
-        self._means = means
-        self._client = client
-        self._progress = progress
-        self._plan: MissionPlan | None = None
-        self._wants_frame = True
+        self.request = self._given = mask(request)
+        self._means, self._client, self._executor = means, client, executor
+        self._settings, self._show = means.settings.missions, executor.moves.show
+        built_in = tool_options(self._settings.max_distance)
+        self._own = {name: tool.option for name, tool in means.tools.items()}
+        self._options = [
+            *(o for o in built_in if o.name in self._settings.tools),
+            *self._own.values(),
+        ]
+        self._failures: list[tuple[str, str, str]] = []
 
-    async def run(self) -> MissionResult:
+    async def run(self) -> MissionResult | Proposal:
         try:
-            # An order to go nowhere ends any wandering, and is refused outside `auto` mode.
-            halted = await self._order(Move.FORWARD, 0.0)
-            if not halted.done:
-                raise _EndError(f"the mission {halted.reason}")
-            self.progress = MissionProgress(self._means.robot.pose())
-            return self.result(MissionOutcome.DONE, await self._pursue())
-        except (_EndError, PlannerError, InputError) as error:
-            return self.result(MissionOutcome.FAILED, str(error))
+            for _ in range(1 + MOST_QUESTIONS):
+                plan = await self._plan()
+                if isinstance(plan, MissionResult):
+                    return plan
+                asks = [step for step in plan.steps if step.tool == "ask_operator"]
+                if not asks:
+                    return await self._carry_out(plan)
+                await self._ask_operator(str(asks[0].arguments["question"]))
+            return failed("the planner keeps asking, and makes no plan")
+        except (PlannerError, ToolError) as error:
+            return failed(str(error))
 
-    def result(self, outcome: MissionOutcome, reply: str) -> MissionResult:
-        return MissionResult(outcome, reply, self.progress.distance, self.progress.estimated)
+    async def _plan(self) -> Review | MissionResult:
+        means, places = self._means, self._means.places.all()
+        editor = Editor(self.request, means.parser, places, self._own)
+        review, notes = Review((), (), (), ()), recall(means, self.request)
+        options = (*self._options, REMEMBER, GIVE_UP)
+        for _ in range(2):
+            self._show("the editor sent the plan back" if review.faults else "planning")
+            account = plan_account(self.request, places, notes, review.steps, review.faults)
+            frame, most = means.robot.frame(), self._settings.max_turns
+            request = Request(
+                PLAN, account, options, self._settings.deadline, frame, most_steps=most
+            )
+            steps = (await self._consult(request)).steps
+            if refusal := next((step for step in steps if step.tool == GIVE_UP.name), None):
+                return failed(f"the planner gave up: {refusal.arguments['reply']}")
+            if [step.tool for step in steps] == [REMEMBER.name]:
+                return self._note()
+            review = editor.review([step for step in steps if step.tool != REMEMBER.name])
+            if not review.faults or any(step.tool == "ask_operator" for step in steps):
+                break
+        return review
 
-    async def _pursue(self) -> str:
-        settings = self._means.settings
-        first = await self._think([plan_option(settings.max_distance), REMEMBER, GIVE_UP])
-        if first.option == REMEMBER.name:
-            return remember(self._means.notes, self.context.goal)
-        plan = self._plan = _plan(first)
-        self._progress(f"plan: {plan.steps}")
-        seen: Counter[object] = Counter()
-        while True:
-            # After the last turn there is one more word, to finish or to give up.
-            tools = self._tools() if len(self.context.turns) < settings.max_turns else []
-            choice = await self._think([*tools, FINISH, GIVE_UP])
-            if choice.option == FINISH.name:
-                if not (faults := self._shortfalls(plan)):
-                    return f"{choice.arguments['reply']} [checked: {self.progress}]"
-                seen[FINISH] += 1
-                if seen[FINISH] >= MAX_FINISHES or not tools:
-                    limit = "" if tools else f"all {settings.max_turns} turns are used, and "
-                    raise _EndError(f"{limit}success is not confirmed: {faults}")
-                turn = Exchange(choice, faults, "not_confirmed")
-            else:
-                turn = await self._act(choice)
-            self.context.turns.append(turn)
-            self._progress(f"{turn.call}: {turn.result}")
-            seen[turn.call, self.progress.cell] += 1
-            if seen[turn.call, self.progress.cell] >= MAX_REPEATS:
-                raise _EndError(f"the planner repeats {turn.call} and gets nowhere")
-
-    async def _think(self, options: list[Option]) -> Choice:
-        robot = self._means.robot
-        account = self.context.account(self._facts(), robot.trends.lines(robot.now()))
-        frame = robot.frame() if self._wants_frame else b""
-        self._wants_frame = False
-        self._progress("thinking")
-        request = Request(
-            INSTRUCTIONS, account, tuple(options), self._means.settings.deadline, frame
+    def _note(self) -> MissionResult:
+        """A model that takes an order for a fact must not make that order look done."""
+        return replace(
+            remember(self._means, self._given),
+            outcome=MissionOutcome.UNCLEAR,
+            reply="I took that for a fact and kept it as a note. I did nothing else.",
         )
-        choice = await self._client.choose(request, lambda _: None)
-        if choice.option == GIVE_UP.name:
-            raise _EndError(f"the planner gave up: {choice.arguments['reply']}")
-        return choice
 
-    def _facts(self) -> list[str]:
-        settings, plan = self._means.settings, self._plan
-        facts = [
-            f"The robot {self.progress}.",
-            f"Left: {settings.max_turns - len(self.context.turns)} turns, "
-            f"{max(self._distance_left, 0):.1f} m.",
-            *(f"Not yet answered: {one.text}" for one in self._means.questions.open),
-        ]
-        return [f"Your plan: {plan}", *facts] if plan else facts
+    async def _carry_out(self, plan: Review) -> MissionResult | Proposal:
+        named = [str(step.arguments["place"]) for step in plan.steps if step.tool == "go_to"]
+        if unknown := [name for name in named if name not in self._means.places.all()]:
+            return failed(unknown_place(unknown[0]))
+        if not plan.steps or any("does not name the place" in fault for fault in plan.faults):
+            return failed(f"the planner found no sound plan: {'; '.join(plan.faults)}")
+        if excess := too_much(plan.steps, self._settings):
+            return failed(excess)
+        if not plan.is_satisfied:
+            why = "; ".join((*plan.faults, *plan.doubts)[:3])
+            question = f"The plan is: {in_words(plan.steps)}. But {why}. Shall I do it?"
+            return Proposal(self._given, plan.steps, question)
+        self._show(f"plan: {in_words(plan.steps)}")
+        return await self._executor.run(plan.steps, plan.wishes, self._recover)
 
-    @property
-    def _distance_left(self) -> float:
-        return self._means.settings.max_distance - self.progress.distance
+    async def _ask_operator(self, text: str) -> None:
+        question = Question(inert(text, 400))
+        self._show(f"question: {question.text}")
+        self.request += f", {mask(await self._means.questions.ask(question))}"
 
-    def _tools(self) -> list[Option]:
-        built_in = tool_options(self._distance_left)
-        return [
-            *(option for option in built_in if option.name in self._means.settings.tools),
-            *(tool.option for tool in self._means.tools.values()),
-        ]
-
-    def _shortfalls(self, plan: MissionPlan) -> str:
-        robot = self._means.robot
-        faults = self.progress.shortfalls(plan, robot.trends.latest(), robot.now())
-        # Whether a tool of the user's worked is measured too: by the tool.
-        last = {one.choice.option: one for one in self.context.turns}
-        used = [turn for name, turn in last.items() if name in self._means.tools]
-        faults += [f"{turn.choice.option} failed" for turn in used if turn.error]
-        if not (plan.is_checkable or used):
-            faults.append("the plan promised nothing that can be measured")
-        return "; ".join(faults)
-
-    async def _act(self, choice: Choice) -> Exchange:
+    async def _recover(self, rest: Step, error: ToolError) -> Step | None:
+        self._failures.append((in_words([rest]), error.code, str(error)))
+        robot, metres = self._means.robot, rest.arguments.get("metres", 0.0)
+        # Going round takes it on, and only odometry shows by how much.
+        has_room = rest.tool == "forward" and float(metres) >= GO_ROUND_LENGTH and robot.pose()
+        options = [o for o in self._options if o.name in (_REMEDIES if has_room else ("wait",))]
+        if len(self._failures) > MOST_REMEDIES or not options:
+            return None
+        account = failure_account(self.request, self._failures, robot.trends.lines(robot.now()))
         try:
-            if choice.option in self._means.tools:
-                return Exchange(
-                    choice, await self._means.tools[choice.option].call(choice.arguments)
-                )
-            return Exchange(choice, await self._use_built_in(choice))
-        except ToolError as error:
-            return Exchange(choice, str(error), error.code)
+            request = Request(
+                RECOVER, account, (*options, GIVE_UP), self._settings.deadline, robot.frame()
+            )
+            (step,) = (await self._consult(request)).steps
+        except PlannerError:
+            return None
+        if step.tool == "wait":
+            return Step("wait", {"seconds": min(float(step.arguments["seconds"]), LONGEST_WAIT)})
+        return None if step.tool == GIVE_UP.name else step
 
-    async def _use_built_in(self, choice: Choice) -> str:
-        value = next(iter(choice.arguments.values()), 0.0)
-        robot = self._means.robot
-        match choice.option:
-            case "look":
-                self._wants_frame = True
-                return "; ".join(robot.trends.lines(robot.now())) or "no sensor has reported"
-            case "wait":
-                await asyncio.sleep(float(value))
-                return "waited"
-            case "recall":
-                return "; ".join(recall(self._means.notes, str(value))) or "nothing is known"
-            case "ask_operator":
-                question = Question(inert(str(value), 400))
-                self._progress(f"question: {question.text}")
-                answer = mask(await self._means.questions.ask(question))
-                self.context.answers.append((question.text, answer))
-                return "answered; see the answers above"
-            case "turn_left" | "turn_right":
-                sign = 1 if choice.option == "turn_left" else -1
-                return await self._move(Move.TURN, sign * math.radians(float(value)))
-        return await self._move(Move(choice.option), float(value))
-
-    async def _move(self, move: Move, amount: float) -> str:
-        report = await self._order(move, amount)
-        self.progress.add(move, report, self._means.robot.pose())
-        if not report.done:
-            raise ToolError("stopped_short", describe(move, report))
-        return describe(move, report)
-
-    async def _order(self, move: Move, amount: float) -> Report:
-        if report := await self._means.orders.carry_out(move, amount):
-            return report
-        raise _EndError(NO_REPORT)
-
-
-def _plan(choice: Choice) -> MissionPlan:
-    given = choice.arguments
-    return MissionPlan(
-        inert(str(given["steps"]), 400),
-        float(given["least_metres"]),
-        math.radians(float(given["turn_degrees"])),
-        PlannedEnding(given["ending"]),
-    )
-
-
-def describe(move: Move, report: Report) -> str:
-    if not (report.done or report.amount):
-        return f"the move {report.reason}"
-    about = "an estimated " if report.estimated else ""
-    if move is Move.TURN:
-        made = f"turned {about}{abs(math.degrees(report.amount)):.0f} degrees"
-    else:
-        made = f"drove {about}{abs(report.amount):.2f} m"
-    return made if report.done else f"{made}; the move {report.reason}"
-
-
-def remember(notes: Notes, text: str) -> str:
-    notes.remember(text)
-    return "Noted."
-
-
-def recall(notes: Notes, about: str) -> list[str]:
-    """Notes only help, so a file that cannot be read costs no case and no mission."""
-    try:
-        return notes.recall(about)
-    except InputError:
-        return []
+    async def _consult(self, request: Request) -> Choice:
+        give_up = time.monotonic() + BUSY_PATIENCE
+        while True:
+            try:
+                return await self._client.choose(request, lambda _: None)
+            except PlannerBusyError as error:
+                if isinstance(error, PlannerAbsentError) or time.monotonic() > give_up:
+                    raise
+            self._show("waiting for the planner, which is busy")
+            await asyncio.sleep(BUSY_PAUSE)

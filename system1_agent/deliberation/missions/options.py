@@ -1,58 +1,66 @@
-"""The options that a mission offers by itself."""
+"""The built-in tools, as the planner is offered them and as the operator is told of them."""
 
-from ..planner.request import Argument, Option
-from .progress import PlannedEnding
+from collections.abc import Iterable, Sequence
 
-MAX_LEG = 3.0  # m
-GO_ROUND_LENGTH = 1.5  # m of the mission's distance that must be left for going round
+from ...settings.missions import MissionSettings
+from ..planner.request import Argument, Option, Step
+from ..text import shorten
 
-_DEGREES = (Argument.number("degrees", "how far", 5, 180),)
-_REPLY = (Argument.text("reply", "for the operator", 200),)
-
-FINISH = Option("finish", "the goal is reached", _REPLY)
-GIVE_UP = Option("give_up", "the goal cannot be reached", _REPLY)
-REMEMBER = Option("remember", "the operator's words are a fact to keep, not a task")
-
-
-def plan_option(max_distance: float) -> Option:
-    endings = (ending.value for ending in PlannedEnding)
-    return Option(
-        "plan",
-        "commit to a plan",
-        (
-            Argument.text("steps", "the steps, in a few words", 200),
-            Argument.number("least_metres", "how far from the start it will end", 0, max_distance),
-            Argument.number("turn_degrees", "its final heading; left is positive", -180, 180),
-            Argument.word("ending", "what will be right ahead at the end", *endings),
-        ),
-    )
+GO_ROUND_LENGTH = 1.2  # m that going round takes the robot on
+GIVE_UP = Option(
+    "give_up", "the robot cannot do what is asked", (Argument.text("reply", "why", 80),)
+)
+REMEMBER = Option("remember", "the words are a fact to keep, and no task")
+# With these alone the robot stays where it is.
+STILL = ("stop", "slow_down", "speed_up", "wait", "look", "recall", "ask_operator")
+_UNITS = {"metres": " m", "degrees": " degrees", "seconds": " s"}
 
 
-def tool_options(distance_left: float) -> list[Option]:
-    """The built-in tools, without those for which too little distance is left."""
-
-    def metres(most: float) -> tuple[Argument, ...]:
-        return (Argument.number("metres", "how far", 0.05, min(most, round(distance_left, 2))),)
-
-    options = []
-    if distance_left >= 0.05:
-        options += [
-            Option("forward", "drive straight on, until something is in the way", metres(MAX_LEG)),
-            Option("back_up", "reverse", metres(0.5)),
-        ]
-    if distance_left >= GO_ROUND_LENGTH:
-        options += [
-            Option(f"go_round_{side}", f"pass what is in the way on the {side}")
-            for side in ("left", "right")
-        ]
+def tool_options(max_distance: float) -> list[Option]:
+    metres = (Argument.number("metres", "how far", 0, max_distance),)
+    degrees = (Argument.number("degrees", "how far", 0, 360),)
     return [
-        *options,
-        Option("turn_left", "turn on the spot", _DEGREES),
-        Option("turn_right", "turn on the spot", _DEGREES),
-        Option("wait", "stand still", (Argument.number("seconds", "how long", 0.1, 10),)),
-        Option("look", "get what the sensors say, and the camera's view"),
-        Option(
-            "recall", "search what the operator said earlier", (Argument.text("about", "words"),)
-        ),
-        Option("ask_operator", "wait for an answer", (Argument.text("question", "short"),)),
+        Option("forward", "drive straight on", metres),
+        Option("back_up", "reverse", metres),
+        Option("turn_left", "turn on the spot", degrees),
+        Option("turn_right", "turn on the spot", degrees),
+        Option("go_round_left", "pass an obstacle on the left"),
+        Option("go_round_right", "pass an obstacle on the right"),
+        Option("approach", "drive straight on until something is in the way"),
+        Option("go_to", "drive to a named place", (Argument.text("place", "its name", 40),)),
+        Option("come_back", "return to where the robot set off"),
+        Option("dock", "go to the charger"),
+        Option("undock", "leave the charger"),
+        Option("wait", "stand still", (Argument.number("seconds", "how long", 0, 600),)),
+        Option("look", "tell what the sensors say"),
+        Option("recall", "tell the notes about something", (Argument.text("about", "words"),)),
+        Option("ask_operator", "ask, and plan again", (Argument.text("question", "short"),)),
     ]
+
+
+def moves(steps: Iterable[Step]) -> bool:
+    return any(step.tool not in STILL for step in steps)
+
+
+def in_words(steps: Iterable[Step]) -> str:
+    return ", then ".join(map(_in_words, steps))
+
+
+def _in_words(step: Step) -> str:
+    values = (
+        shorten(value, 80) if isinstance(value, str) else f"{value:g}{_UNITS.get(name, '')}"
+        for name, value in step.arguments.items()
+    )
+    return " ".join([step.tool.replace("_", " "), *values])
+
+
+def too_much(steps: Sequence[Step], limits: MissionSettings) -> str:
+    """Which limit the steps exceed; empty if none."""
+    lengths = (
+        step.arguments.get("metres") for step in steps if step.tool in ("forward", "back_up")
+    )
+    if (metres := sum(m for m in lengths if isinstance(m, float | int))) > limits.max_distance:
+        return f"{metres:g} m is more than missions.max_distance, {limits.max_distance:g} m"
+    if len(steps) > limits.max_turns:
+        return f"that is more than missions.max_turns, {limits.max_turns} steps"
+    return ""

@@ -17,6 +17,7 @@ AFTER_WITHDRAWAL, AFTER_ANSWER = 120.0, 5.0
 class Question:
     text: str
     answers: tuple[str, ...] = ()  # empty when any words will do
+    camera: str = ""  # the one that shows what it is about
     id: str = field(default_factory=lambda: uuid.uuid4().hex[:8])
 
 

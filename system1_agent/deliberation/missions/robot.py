@@ -5,10 +5,12 @@ from __future__ import annotations
 import asyncio
 import time
 import uuid
+from collections.abc import Callable
 from typing import Protocol
 
-from ...vocabulary import Move, Order, Pose, Report
+from ...vocabulary import Battery, Mode, Move, Order, Pose, Report
 from ..deciders.trends import Trends
+from ..planner.request import Progress
 
 ANSWER_PATIENCE = 5.0  # s, for an order that takes no time
 MOVE_PATIENCE = 60.0
@@ -24,18 +26,49 @@ class Robot(Protocol):
     def pose(self) -> Pose | None:
         """By odometry, if that is fresh."""
 
+    def map_pose(self) -> Pose | None:
+        """In `places.frame`, if the robot is localised."""
+
+    def battery(self) -> Battery | None: ...
+
     def frame(self) -> bytes:
         """A small JPEG of the camera's view; empty if there is none, or it may not be sent."""
 
-    def status(self) -> str: ...
+    def mode(self) -> Mode | None:
+        """None while the arbiter is silent."""
 
     def is_stopped(self) -> bool:
         """Whether it obeys an order to stop."""
 
     def send(self, order: Order) -> None: ...
 
-    async def release(self, *, drop: bool) -> bool:
-        """Tells the arbiter that what holds the robot is harmless. False if it did not hear."""
+    async def call(self, service: str) -> tuple[bool, str]:
+        """One of the arbiter's: status, reset, release or release_drop. Raises InputError if it
+        does not answer."""
+
+    async def set_mode(self, mode: Mode) -> None:
+        """Raises InputError if that is refused."""
+
+    async def enforce_zones(self) -> bool:
+        """Hands the stored zones to the arbiter. False if it did not confirm them."""
+
+    def near_dock(self, is_near: bool) -> None:
+        """Keeps up the heartbeat that lets the robot creep right up to its dock, or ends it."""
+
+
+class Navigation(Protocol):
+    """The other packages that can drive the robot. Their failures raise ToolError."""
+
+    def can_navigate(self) -> bool: ...
+
+    def can_dock(self) -> bool: ...
+
+    async def navigate(self, goal: Pose, *, in_map: bool, progress: Progress) -> None:
+        """The goal lies in `places.frame`, or else in that of the odometry."""
+
+    async def dock(self, near_dock: Callable[[bool], None]) -> None: ...
+
+    async def undock(self) -> None: ...
 
 
 class Orders:

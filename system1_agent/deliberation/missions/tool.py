@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import asyncio
+import inspect
 import re
+import threading
 from collections.abc import Iterable, Mapping, Sequence
 from importlib.metadata import entry_points
 from typing import Any
@@ -12,14 +14,14 @@ from ...settings.fields import suggestion
 from ...settings.missions import BUILT_IN_TOOLS
 from ...vocabulary import InputError
 from ..blocking import OneAtATime
-from ..planner.request import Argument, Option, Value
+from ..planner.request import Argument, Option, Progress, Value
 from ..text import inert, mask
 
-__all__ = ["Argument", "Tool", "ToolError", "UserTool", "load_tools"]
+__all__ = ["Argument", "Tool", "ToolError", "ToolProgress", "UserTool", "load_tools"]
 
 ENTRY_POINTS = "system1_agent.tools"
 MAX_RESULT_BYTES = 400
-_RESERVED = ("plan", "finish", "give_up", "remember")
+_RESERVED = ("give_up", "remember", "stop", "resume", "wander", "slow_down", "speed_up")
 
 
 class Tool:
@@ -30,16 +32,32 @@ class Tool:
     timeout = 10.0  # s
 
     def run(self, *args: Any, **arguments: Any) -> object:
-        """Takes the arguments by name. What it returns is told to the planner as text."""
+        """Takes the arguments by name. What it returns is told as text.
+
+        A tool that takes long may also take `progress`, which is a `ToolProgress`.
+        """
         raise NotImplementedError
 
 
 class ToolError(Exception):
     """A failure that the planner can act on, by its code."""
 
-    def __init__(self, code: str, message: str) -> None:
+    def __init__(self, code: str, message: str, amount: float = 0.0) -> None:
         super().__init__(message)
         self.code = code
+        self.amount = amount  # m or rad that a move still made
+
+
+class ToolProgress:
+    """Call it with a few words to tell the operator. `cancelled` is set on a stop or a timeout."""
+
+    def __init__(self, show: Progress) -> None:
+        self.cancelled = threading.Event()
+        self._show, self._loop = show, asyncio.get_running_loop()
+
+    def __call__(self, stage: str) -> None:
+        if not self.cancelled.is_set():
+            self._loop.call_soon_threadsafe(self._show, _fit(str(stage)))
 
 
 class UserTool:
@@ -51,19 +69,27 @@ class UserTool:
         self._timeout = float(tool.timeout)
         self._thread = OneAtATime()
 
-    async def call(self, given: Mapping[str, Value]) -> str:
+    async def call(self, given: Mapping[str, Value], show: Progress = lambda _: None) -> str:
         """Raises ToolError. An argument that is not given takes its default."""
         values = {one.name: given.get(one.name, one.default) for one in self.option.arguments}
         for argument in self.option.arguments:
             if not argument.admits(values[argument.name]):
                 raise ToolError("bad_argument", f"it needs {argument}")
-        call = self._thread.call(lambda: str(self._tool.run(**values)))
+        progress = ToolProgress(show)
+        more = (
+            {"progress": progress}
+            if "progress" in inspect.signature(self._tool.run).parameters
+            else {}
+        )
+        call = self._thread.call(lambda: str(self._tool.run(**{**more, **values})))
         try:
             result = await asyncio.wait_for(call, self._timeout)
         except asyncio.TimeoutError:
             raise ToolError("timeout", f"no result in {self._timeout:g} s") from None
         except RuntimeError as error:
             raise ToolError("failed", _fit(str(error))) from None
+        finally:
+            progress.cancelled.set()
         return _fit(result)
 
 
@@ -73,9 +99,10 @@ def _fit(text: str) -> str:
 
 def load_tools(names: Iterable[str]) -> tuple[dict[str, UserTool], list[str]]:
     """The user's tools among these names, and one line for each that cannot be had."""
-    tools, faults = {}, []
+    tools, faults, installed = {}, [], entry_points(group=ENTRY_POINTS).names
     for name in names:
-        if name not in BUILT_IN_TOOLS:
+        # A tool of the user's takes the place of a built-in one of the same name.
+        if name not in BUILT_IN_TOOLS or name in installed:
             try:
                 tools[name] = _load(name)
             except InputError as error:

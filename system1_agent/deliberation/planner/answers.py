@@ -9,11 +9,12 @@ from typing import Annotated, Any, Literal, Union
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, create_model
 
 from ..text import shorten
-from .request import Argument, Choice, Kind, Option
+from .request import Argument, Choice, Kind, Option, Step
 
 REASON_LENGTH = 100
 _LITERAL: Any = Literal
 _UNION: Any = Union
+_LIST: Any = list
 
 
 class InvalidAnswerError(Exception):
@@ -21,13 +22,16 @@ class InvalidAnswerError(Exception):
 
 
 class AnswerForm:
+    """For one choice."""
+
     def __init__(self, options: Sequence[Option]) -> None:
         self._has_arguments = any(option.arguments for option in options)
         self._calls = {option.name: _call(option) for option in options}
         names = _LITERAL[tuple(self._calls)]
-        answer = _UNION[tuple(self._calls.values())] if self._has_arguments else names
+        self._any_call = _UNION[tuple(self._calls.values())]
         # The reason comes first, so that the model thinks before it chooses.
         reason = Annotated[str, Field(max_length=REASON_LENGTH)]
+        answer = self._any_call if self._has_arguments else names
         self.schema = _model("Answer", {"reason": reason, "answer": answer}).model_json_schema()
         self._name = _model("Name", {"name": names}, extra="ignore")
         self._plain = _model("Plain", {"answer": names}, extra="ignore")
@@ -39,19 +43,45 @@ class AnswerForm:
 
     def read(self, text: str) -> Choice:
         data = _json_object(text)
-        answer = data.get("answer")
         # A wordy reason is no ground for refusing a sound choice.
         reason = shorten(str(data.get("reason", "")), 2 * REASON_LENGTH)
         try:
-            if not self._has_arguments:
-                return Choice(self._plain.model_validate(data).model_dump()["answer"], {}, reason)
-            call = answer if isinstance(answer, dict) else {"name": answer}
-            name = self._name.model_validate(call).model_dump()["name"]
-            arguments = self._calls[name].model_validate(call).model_dump(by_alias=True)
-            return Choice(arguments.pop("name"), arguments, reason)
+            first, *further = self._steps(data)
         except ValidationError as error:
             faults = (f"{one['loc'][-1]}: {one['msg']}" for one in error.errors() if one["loc"])
             raise InvalidAnswerError(shorten("; ".join(faults), 300)) from None
+        return Choice(first.tool, first.arguments, reason, further=tuple(further))
+
+    def _steps(self, data: dict[str, Any]) -> list[Step]:
+        if self._has_arguments:
+            return [self._step(data.get("answer"))]
+        return [Step(self._plain.model_validate(data).model_dump()["answer"])]
+
+    def _step(self, answer: object) -> Step:
+        call = answer if isinstance(answer, dict) else {"name": answer}
+        name = self._name.model_validate(call).model_dump()["name"]
+        arguments = self._calls[name].model_validate(call).model_dump(by_alias=True)
+        return Step(arguments.pop("name"), arguments)
+
+
+class PlanForm(AnswerForm):
+    def __init__(self, options: Sequence[Option], most_steps: int) -> None:
+        super().__init__(options)
+        self._most_steps = most_steps
+        steps: Any = (_LIST[self._any_call], Field(min_length=1))
+        self.schema = create_model(
+            "Plan", __config__=ConfigDict(extra="forbid"), steps=steps
+        ).model_json_schema()
+
+    @property
+    def example(self) -> str:
+        return '{"steps": [{"name": "OPTION", "ARGUMENT": VALUE}, ...]}'
+
+    def _steps(self, data: dict[str, Any]) -> list[Step]:
+        steps = data.get("steps")
+        if not (isinstance(steps, list) and 0 < len(steps) <= self._most_steps):
+            raise InvalidAnswerError(f"steps must be a list of 1 to {self._most_steps} options")
+        return list(map(self._step, steps))
 
 
 def _json_object(text: str) -> dict[str, Any]:

@@ -16,6 +16,7 @@ from .request import (
     PlannerError,
     Progress,
     Request,
+    Step,
 )
 
 FAILURES_BEFORE_REST = 3
@@ -25,7 +26,7 @@ MARGIN = 0.2  # s for an answer to travel one hop
 class PlannerClient:
     def __init__(self, consult: Consult, rest: float) -> None:
         self.fault = ""  # of the last request
-        self._consult = consult
+        self.consult = consult
         self._rest = rest
         self._failures = 0
         self._rests_until = -math.inf
@@ -42,7 +43,7 @@ class PlannerClient:
         earlier = replace(request, deadline=request.deadline - 2 * margin)
         try:
             choice = await asyncio.wait_for(
-                self._consult(earlier, progress), request.deadline - margin
+                self.consult(earlier, progress), request.deadline - margin
             )
         except PlannerBusyError:
             raise
@@ -54,13 +55,20 @@ class PlannerClient:
             raise self._failure("the planner chose what is not on offer")
         self._failures, self.fault = 0, ""
         # A model's words reach terminals and logs, where control characters are commands.
-        arguments = {
-            name: shorten(value, 4000) if isinstance(value, str) else value
-            for name, value in choice.arguments.items()
-        }
+        first, *further = (
+            Step(
+                step.tool,
+                {
+                    n: shorten(v, 4000) if isinstance(v, str) else v
+                    for n, v in step.arguments.items()
+                },
+            )
+            for step in choice.steps
+        )
         return replace(
             choice,
-            arguments=arguments,
+            arguments=first.arguments,
+            further=tuple(further),
             reason=shorten(choice.reason, 200),
             model=shorten(choice.model, 200),
             prompt=printable(choice.prompt or request.text, 2 * MAX_TEXT_BYTES),

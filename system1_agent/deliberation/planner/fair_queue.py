@@ -15,11 +15,12 @@ MAX_ROBOTS_REMEMBERED = 1024
 
 
 class FairQueue:
-    """The robot whose last turn is longest ago goes next, so one that gave up waiting keeps its
-    place, and one that asks often gains nothing by it."""
+    """Cases go before missions. Among either, the robot whose last turn is longest ago goes next,
+    so one that gave up waiting keeps its place, and one that asks often gains nothing by it."""
 
     def __init__(self) -> None:
         self._waiting: dict[asyncio.Future[bool], str] = {}
+        self._urgent: set[asyncio.Future[bool]] = set()
         self._last_turn: dict[str, int] = {}
         self._turns = itertools.count()
         self._taken = False
@@ -28,12 +29,16 @@ class FairQueue:
         return len(self._waiting)
 
     @asynccontextmanager
-    async def turn(self, robot: str, patience: float) -> AsyncIterator[None]:
+    async def turn(
+        self, robot: str, patience: float, *, urgent: bool = False
+    ) -> AsyncIterator[None]:
         """Raises PlannerBusyError when the queue is full, or after waiting `patience` seconds."""
         if list(self._waiting.values()).count(robot) >= MAX_WAITING_PER_ROBOT:
             raise PlannerBusyError("the planner is busy with this robot's earlier requests")
         granted: asyncio.Future[bool] = asyncio.get_running_loop().create_future()
         self._waiting[granted] = robot
+        if urgent:
+            self._urgent.add(granted)
         if len(self._waiting) > MAX_WAITING:
             last = max(reversed(self._waiting), key=self._rank)
             del self._waiting[last]
@@ -46,12 +51,13 @@ class FairQueue:
             yield
         finally:
             self._waiting.pop(granted, None)
+            self._urgent.discard(granted)
             if granted.done() and granted.result():
                 self._taken = False
                 self._grant()
 
-    def _rank(self, waiter: asyncio.Future[bool]) -> int:
-        return self._last_turn.get(self._waiting[waiter], -1)
+    def _rank(self, waiter: asyncio.Future[bool]) -> tuple[bool, int]:
+        return waiter not in self._urgent, self._last_turn.get(self._waiting[waiter], -1)
 
     def _grant(self) -> None:
         if self._taken or not self._waiting:

@@ -1,4 +1,4 @@
-"""What a robot asks of a planner: one choice among options. Cases and missions both use it."""
+"""What a robot asks of a planner: a choice among options, a plan of them, or a second look."""
 
 from __future__ import annotations
 
@@ -8,9 +8,10 @@ from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass, field
 
 from ...vocabulary import InputError, Word
+from ...vocabulary.frames import MAX_FRAME_BYTES
 
 MAX_TEXT_BYTES = 16_000
-MAX_FRAME_BYTES = 200_000
+MAX_STEPS = 200
 MAX_OPTIONS = 300
 MAX_ARGUMENTS = 8
 MAX_DEADLINE = 300.0
@@ -87,8 +88,29 @@ class Option:
         if len(self.arguments) > MAX_ARGUMENTS:
             raise InputError(f"{self.name} has more than {MAX_ARGUMENTS} arguments")
 
+    def admits(self, step: Step) -> bool:
+        return (
+            self.name == step.tool
+            and set(step.arguments) == {argument.name for argument in self.arguments}
+            and all(one.admits(step.arguments[one.name]) for one in self.arguments)
+        )
+
     def __str__(self) -> str:
         return "\n    ".join([f"- {self.name}: {self.consequence}", *map(str, self.arguments)])
+
+
+class Look(Word):
+    """The part of a frame about which a second look is asked."""
+
+    FLOOR = "floor"
+    LEFT = "left"
+    RIGHT = "right"
+
+
+@dataclass(frozen=True)
+class Step:
+    tool: str
+    arguments: Mapping[str, Value] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -101,6 +123,12 @@ class Choice:
     model: str = ""
     prompt: str = ""  # as the model got it
     reply: str = ""  # as the model wrote it
+    further: tuple[Step, ...] = ()  # of a plan
+    evidence: float = 0.0  # of a look: what it adds to the log odds that the way is blocked
+
+    @property
+    def steps(self) -> tuple[Step, ...]:
+        return Step(self.option, self.arguments), *self.further
 
 
 @dataclass(frozen=True)
@@ -111,6 +139,9 @@ class Request:
     deadline: float  # s from now
     frame: bytes = b""  # a JPEG
     robot: str = ""
+    urgent: bool = False  # the robot waits for it in a case
+    most_steps: int = 0  # above zero, it asks for a plan
+    look: Look | None = None
 
     def __post_init__(self) -> None:
         if not 0 < self.deadline <= MAX_DEADLINE:
@@ -119,6 +150,8 @@ class Request:
             raise InputError(f"there must be from 1 to {MAX_OPTIONS} options")
         if len(f"{self.instructions}{self.account}{self.menu}".encode()) > MAX_TEXT_BYTES:
             raise InputError(f"the text is longer than {MAX_TEXT_BYTES} bytes")
+        if not 0 <= self.most_steps <= MAX_STEPS:
+            raise InputError(f"a plan may have at most {MAX_STEPS} steps")
         if len(self.frame) > MAX_FRAME_BYTES:
             raise InputError(f"the frame is larger than {MAX_FRAME_BYTES} bytes")
 
@@ -132,11 +165,10 @@ class Request:
 
     def admits(self, choice: Choice) -> bool:
         """The robot's own check, since a planner may be any node on the graph."""
-        return any(
-            option.name == choice.option
-            and set(choice.arguments) == {argument.name for argument in option.arguments}
-            and all(one.admits(choice.arguments[one.name]) for one in option.arguments)
-            for option in self.options
+        return (
+            len(choice.steps) <= max(self.most_steps, 1)
+            and all(any(each.admits(step) for each in self.options) for step in choice.steps)
+            and math.isfinite(choice.evidence)
         )
 
 
@@ -145,8 +177,11 @@ class PlannerError(Exception):
 
 
 class PlannerBusyError(PlannerError):
-    """The model was not tried, so this counts as no failure: other robots came first, or the
-    planner is not there."""
+    """Other robots came first. The model was not tried, so this counts as no failure."""
+
+
+class PlannerAbsentError(PlannerBusyError):
+    """Nothing serves such requests, so waiting would not help."""
 
 
 Consult = Callable[[Request, Progress], Awaitable[Choice]]

@@ -29,10 +29,13 @@ from ...vocabulary import (
     Change,
     Command,
     Decision,
+    Docking,
     EmergencyStop,
+    Event,
     Input,
     InputError,
     Judgment,
+    KeepOut,
     Move,
     Odometry,
     Order,
@@ -54,8 +57,10 @@ from .health import diagnose_arbiter
 from .requests import Requests
 from .restarts import Restarts
 from .second_arbiter import SecondArbiter
+from .status import Status
 from .urgent_judgments import UrgentJudgments
 from .visualization import Visualization
+from .zones import Zones
 
 DECISION_PERIOD = 0.1
 MOST_WAITING = 30  # inputs; all that waits delays the next stop
@@ -89,6 +94,8 @@ class ArbiterNode(AgentNode):
         self._waiting: list[Input] = [*self._restarts.at_start(), WiringFault(self._wiring_fault)]
         self._sent, self._sent_at = Velocity(), -math.inf
         self._told = self._logged = replace(self._arbiter.decision, time=-math.inf)
+        self._status = Status(self._arbiter)
+        Zones(self, folder, self._on_zones, self._acknowledge_zones)
         self._connect()
         self.every(TICK, self._tick)
 
@@ -111,9 +118,13 @@ class ArbiterNode(AgentNode):
         self.listen(
             Bool, "system1/override", lambda m: self._if_fresh(Override(m.data)), best_effort(5)
         )
+        self.listen(
+            Bool, "system1/docking", lambda m: self._if_fresh(Docking(m.data)), best_effort(5)
+        )
         self.listen(BatteryState, "battery_state", self._on_battery, best_effort(1))
         self.listen(msg.Order, "system1/orders", self._on_order, 10)
         listen_to_odometry(self, self._on_odometry)
+        self.create_service(Trigger, "system1/status", self._tell_status)
         self.create_service(Trigger, "system1/reset", partial(self._serve, Reset(), "reset"))
         for name, release in (("release", Release()), ("release_drop", Release(drop=True))):
             self.create_service(
@@ -175,6 +186,7 @@ class ArbiterNode(AgentNode):
             self._send(step.decision, given)
             self._tell(step)
             self._requests.follow(step)
+        self._status.follow(step.decision)
         self._restarts.keep_latches(self._arbiter)
         if self._trace:
             self._trace.write(now, inputs, step, took)
@@ -248,6 +260,17 @@ class ArbiterNode(AgentNode):
     def _on_odometry(self, odometry: Odometry) -> None:
         self._waiting = [*(i for i in self._waiting if not isinstance(i, Odometry)), odometry]
 
+    def _on_zones(self, zones: KeepOut) -> None:
+        self._waiting = [*(i for i in self._waiting if not isinstance(i, KeepOut)), zones]
+
+    def _acknowledge_zones(self) -> None:
+        event = Event(self.now(), "zones_changed", "the arbiter enforces the new keep-out mask")
+        self._events.publish(messages.event_to_message(event))
+
+    def _tell_status(self, _: Any, response: Any) -> Any:
+        response.success, response.message = True, self._status.lines()
+        return response
+
     def _on_battery(self, message: BatteryState) -> None:
         self._step(battery_from_message(message))
 
@@ -266,6 +289,7 @@ class ArbiterNode(AgentNode):
         events = {event.name: event.detail for event in self._step(request).events}
         response.success = success in events
         response.message = events.get(success) or events.get(f"{success}_refused", "")
+        response.message = "\n".join(filter(None, [response.message, self._status.holding()]))
         return response
 
 

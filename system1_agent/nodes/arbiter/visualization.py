@@ -22,7 +22,7 @@ from ..base.agent_node import AgentNode
 PERIOD = 0.2
 HEIGHT = 0.1  # m; a costmap ignores points on the floor, and a drop must count too
 _RED, _AMBER, _GREEN = (0.9, 0.1, 0.1), (1.0, 0.7, 0.0), (0.1, 0.8, 0.2)
-_PURPLE, _GREY = (0.6, 0.2, 0.9), (0.7, 0.7, 0.7)
+_PURPLE, _GREY, _BLUE = (0.6, 0.2, 0.9), (0.7, 0.7, 0.7), (0.2, 0.4, 0.9)
 # Rays to these wipe a costmap layer, which then holds only the hazards that are marked again.
 _RING = np.array([cmath.rect(3.0, math.radians(half / 2)) for half in range(720)])
 _ACTION_COLOURS = {Action.GO: _GREEN, Action.SLOW: _AMBER, Action.STOP: _RED, Action.IDLE: _GREY}
@@ -73,6 +73,8 @@ class Visualization:
             yield _marker(
                 header, name, Marker.POINTS, colour, evidence.tracker.place.to_robot(points)
             )
+        outline = evidence.tracker.place.to_robot(evidence.zones.outline)
+        yield _marker(header, "zones", Marker.POINTS, _BLUE, outline)
 
     def _motion(self, header: Header) -> Marker:
         """Where each moving thing will be in the next second."""

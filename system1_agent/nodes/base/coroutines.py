@@ -25,6 +25,7 @@ from rclpy.task import Future
 # Takes the goal and a function that sends feedback; gives the result and whether it succeeded.
 Handler = Callable[[Any, Callable[[Any], None]], Coroutine[Any, Any, tuple[Any, bool]]]
 
+SERVER_CHECK_PERIOD = 5.0
 RESULT_TIMEOUT = 10  # s for which a result is kept; every client is sent the list of them
 # With the default depth of ten, a fleet's requests would push each other out.
 _SERVICE_QOS = {
@@ -104,13 +105,19 @@ class Coroutines:
 
     async def ask(self, client: ActionClient, goal: Any, feedback: Callable[[Any], None]) -> Any:
         """The goal's result; None if it was rejected or cancelled. Cancelling cancels the goal."""
-        outcome: asyncio.Future[Any] = self._loop.create_future()
+        return (await self.pursue(client, goal, feedback))[0]
+
+    async def pursue(
+        self, client: ActionClient, goal: Any, feedback: Callable[[Any], None]
+    ) -> tuple[Any, bool]:
+        """The same, with whether the goal succeeded. A server that has gone gives no result."""
+        outcome: asyncio.Future[tuple[Any, bool]] = self._loop.create_future()
         handles: list[Any] = []
         abandoned = threading.Event()
 
         def accepted(response: Future) -> None:
             if not response.result().accepted:
-                self.on_loop(_settle, outcome, None)
+                self.on_loop(_settle, outcome, (None, False))
                 return
             handles.append(response.result())
             handles[0].get_result_async().add_done_callback(finished)
@@ -119,7 +126,8 @@ class Coroutines:
         def finished(response: Future) -> None:
             ended = response.result()
             counts = ended.status in (GoalStatus.STATUS_SUCCEEDED, GoalStatus.STATUS_ABORTED)
-            self.on_loop(_settle, outcome, ended.result if counts else None)
+            succeeded = ended.status == GoalStatus.STATUS_SUCCEEDED
+            self.on_loop(_settle, outcome, (ended.result if counts else None, succeeded))
 
         def cancel_if_abandoned() -> None:
             if handles and abandoned.is_set():
@@ -131,7 +139,10 @@ class Coroutines:
 
         self.on_executor(send)
         try:
-            return await outcome
+            while not (await asyncio.wait([outcome], timeout=SERVER_CHECK_PERIOD))[0]:
+                if not client.server_is_ready():
+                    return None, False
+            return outcome.result()
         except asyncio.CancelledError:
             abandoned.set()
             self.on_executor(cancel_if_abandoned)

@@ -13,14 +13,18 @@ from ...deliberation.planner.request import (
     Argument,
     Choice,
     Kind,
+    Look,
     Option,
+    PlannerAbsentError,
     PlannerBusyError,
     PlannerError,
     Request,
+    Step,
 )
 from ...deliberation.text import printable
 
 LOCAL_ACTION = "system1/planner/consult"
+REFUSED = "refused"
 _MAX_TOKENS = 2**32 - 1
 
 
@@ -49,6 +53,9 @@ def request_to_goal(request: Request, robot: str) -> Consult.Goal:
             for option in request.options
         ],
         frame=array("B", request.frame),
+        urgent=request.urgent,
+        most_steps=request.most_steps,
+        look=str(request.look or ""),
     )
 
 
@@ -69,7 +76,18 @@ def request_from_goal(goal: Consult.Goal) -> Request:
             for option in goal.options
         )
         frame = bytes(goal.frame)
-        return Request(goal.instructions, goal.account, options, goal.deadline, frame, goal.robot)
+        look = Look(goal.look) if goal.look else None
+        return Request(
+            goal.instructions,
+            goal.account,
+            options,
+            goal.deadline,
+            frame,
+            goal.robot,
+            goal.urgent,
+            goal.most_steps,
+            look,
+        )
     except ValueError as error:
         raise PlannerError(f"malformed request: {error}") from None
 
@@ -78,6 +96,8 @@ def choice_to_result(choice: Choice) -> Consult.Result:
     return Consult.Result(
         option=choice.option,
         arguments=json.dumps(dict(choice.arguments)),
+        further=json.dumps([[step.tool, dict(step.arguments)] for step in choice.further]),
+        evidence=float(choice.evidence),
         reason=choice.reason,
         prompt_tokens=min(max(choice.prompt_tokens, 0), _MAX_TOKENS),
         answer_tokens=min(max(choice.answer_tokens, 0), _MAX_TOKENS),
@@ -88,6 +108,9 @@ def choice_to_result(choice: Choice) -> Consult.Result:
 
 
 def error_to_result(error: PlannerError) -> Consult.Result:
+    """Only a refusal has a reason, which tells it from a failure."""
+    if isinstance(error, PlannerAbsentError):
+        return Consult.Result(fault=str(error), reason=REFUSED)
     return Consult.Result(fault=str(error), busy=isinstance(error, PlannerBusyError))
 
 
@@ -95,9 +118,14 @@ def choice_from_result(result: Consult.Result | None) -> Choice:
     """Raises the planner's fault, if it had one."""
     if result is None or not result.option:
         fault = (result and result.fault) or "the planner dropped the request"
+        if result and result.reason == REFUSED:
+            raise PlannerAbsentError(fault)
         raise (PlannerBusyError if result and result.busy else PlannerError)(fault)
     try:
         arguments = dict(json.loads(result.arguments or "{}"))
+        further = tuple(
+            Step(tool, dict(given)) for tool, given in json.loads(result.further or "[]")
+        )
     except (ValueError, TypeError, RecursionError):
         raise PlannerError("the planner's arguments are not a JSON object") from None
     return Choice(
@@ -109,4 +137,6 @@ def choice_from_result(result: Consult.Result | None) -> Choice:
         result.model,
         result.prompt,
         result.reply,
+        further,
+        result.evidence,
     )

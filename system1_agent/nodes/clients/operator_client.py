@@ -16,7 +16,7 @@ from rclpy.signals import SignalHandlerOptions
 
 from system1_agent import action, msg
 
-from ...deliberation.missions.mission import MissionOutcome, MissionResult
+from ...deliberation.missions.result import MissionOutcome, MissionResult
 from ...vocabulary import InputError, Move
 
 REPEAT_PERIOD = 0.2

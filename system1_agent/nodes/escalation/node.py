@@ -11,31 +11,35 @@ from dataclasses import asdict
 from functools import partial
 from typing import Any
 
-from rclpy.qos import DurabilityPolicy, QoSProfile
 from sensor_msgs.msg import Image
 from std_srvs.srv import Trigger
 
 from system1_agent import msg
 from system1_agent.action import Deliberate, Mission
+from system1_agent.srv import Memories
 
 from ...deliberation.commands.parser import CommandParser
+from ...deliberation.commands.suggestions import Suggestions
 from ...deliberation.commands.word_list import WordList
 from ...deliberation.deciders.decider import Inquiry, decide
 from ...deliberation.deciders.order import deciders_in_order
+from ...deliberation.memory.embeddings import Embeddings
 from ...deliberation.memory.habit import Standing
 from ...deliberation.memory.habit_store import FILE_NAME, HabitStore
 from ...deliberation.memory.habits import Habits
 from ...deliberation.memory.notes import Notes
+from ...deliberation.memory.phrases import Phrases
+from ...deliberation.memory.places import Places
 from ...deliberation.missions.dispatcher import Dispatcher
-from ...deliberation.missions.mission import MissionOutcome, MissionResources
 from ...deliberation.missions.questions import Question, Questions
+from ...deliberation.missions.resources import MissionResources
+from ...deliberation.missions.result import MissionOutcome
 from ...deliberation.missions.robot import Orders
 from ...deliberation.missions.tool import ToolError, UserTool, load_tools
 from ...deliberation.planner.client import PlannerClient
 from ...deliberation.planner.request import MAX_DEADLINE
 from ...recording.storage import make_private, storage_folder
 from ...settings import Settings
-from ...settings.planner import Backend
 from ...vocabulary import (
     Decider,
     Event,
@@ -51,13 +55,16 @@ from ..base.agent_node import ERROR, OK, WARN, AgentNode, Diagnosis
 from ..base.case_messages import case_from_message, outcome_from_message, verdict_to_message
 from ..base.coroutines import Coroutines
 from ..base.ground_messages import GROUND_TOPIC, ground_from_message
+from ..base.messages import event_to_message
 from ..base.polled_topic import PolledTopic
+from ..base.transforms import kept
+from .memories import serve_memories
 from .planner_link import PlannerLink
+from .ros_navigation import RosNavigation
 from .ros_robot import RosRobot
 
 Feedback = Callable[[Any], None]
 MAX_OUTCOMES = 8  # that are read of one goal
-_KEPT = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
 
 
 class EscalationNode(AgentNode):
@@ -71,22 +78,39 @@ class EscalationNode(AgentNode):
         make_private(folder)
         self._habits = Habits(self.settings.habits, HabitStore(folder / FILE_NAME))
         self._client = None
-        if planner.backend != Backend.NONE:
+        if planner.is_used:
             self._planner = PlannerLink(coroutines, planner)
             self._client = PlannerClient(
                 partial(self._planner.consult, self.get_namespace()), planner.rest
             )
-
-        robot, words = RosRobot(self, coroutines), WordList(missions.words)
-        self._robot, self._orders = robot, Orders(robot)
-        self._questions = self.create_publisher(msg.Questions, "system1/questions", _KEPT)
+        self._questions = self.create_publisher(msg.Questions, "system1/questions", kept())
+        self._events = self.create_publisher(msg.Event, "system1/events", 10)
         self._show([])
-        questions = Questions(partial(coroutines.on_executor, self._show))
-        notes = Notes(folder / "notes.sqlite", words)
         tools, self._tool_faults = load_tools(missions.tools)
-        means = MissionResources(missions, robot, self._orders, notes, questions, tools)
-        self._dispatcher = Dispatcher(means, CommandParser(words), self._client)
-        self._deciders = deciders_in_order(self._habits, self._client, self._dispatcher.background)
+        embeddings = self._embeddings()
+        places, words = Places(folder, self.settings.places.frame), WordList(missions.words)
+        self._robot = robot = RosRobot(self, coroutines, places)
+        self._orders = Orders(robot)
+        means = MissionResources(
+            settings=self.settings,
+            parser=CommandParser(words),
+            robot=robot,
+            navigation=RosNavigation(coroutines, self.settings, robot),
+            orders=self._orders,
+            route=robot.route,
+            notes=Notes(folder / "notes.sqlite", words, embeddings),
+            places=places,
+            phrases=Phrases(folder),
+            questions=Questions(partial(coroutines.on_executor, self._show)),
+            tools=tools,
+        )
+        self._dispatcher = Dispatcher(means, Suggestions(means.parser, embeddings), self._client)
+        self._dispatcher.say = partial(coroutines.on_executor, self._announce)
+        self._deciders = deciders_in_order(
+            self.settings, self._habits, self._client, self._dispatcher.background, robot.frame_of
+        )
+        robot.publish_zones()
+        coroutines.offer(Memories, "system1/memories", partial(serve_memories, means, folder))
 
         self.listen(msg.Event, "system1/events", self._on_event, 50)
         self.listen(msg.Order, "system1/orders", self._on_order, 10)
@@ -133,6 +157,19 @@ class EscalationNode(AgentNode):
         if self._tool_faults:
             yield Diagnosis("tools", ERROR, "; ".join(self._tool_faults))
 
+    def _embeddings(self) -> Embeddings | None:
+        """Without them, notes are still found by their words."""
+        try:
+            folder = self.settings.missions.embeddings
+            return Embeddings(folder) if folder else None
+        except InputError as error:
+            self._tool_faults.append(str(error))
+            return None
+
+    def _announce(self, text: str) -> None:
+        self.get_logger().info(text)
+        self._events.publish(event_to_message(Event(self.now(), "docking", text)))
+
     def _deliberate(self, goal: Any, feedback: Feedback) -> Coroutine[Any, Any, tuple[Any, bool]]:
         """Habits live on the executor's thread: on the loop's, they would wait for it in turns."""
         started = time.monotonic()
@@ -174,7 +211,10 @@ class EscalationNode(AgentNode):
         return Mission.Result(**fields), result.outcome is MissionOutcome.DONE
 
     def _show(self, questions: list[Question]) -> None:
-        shown = [msg.Question(id=q.id, text=q.text, answers=list(q.answers)) for q in questions]
+        shown = [
+            msg.Question(id=q.id, text=q.text, answers=list(q.answers), camera=q.camera)
+            for q in questions
+        ]
         self._questions.publish(msg.Questions(open=shown))
         for question in questions:
             how = f"answer with `system1 tell --question {question.id}`"
@@ -183,6 +223,8 @@ class EscalationNode(AgentNode):
     def _on_event(self, message: msg.Event) -> None:
         event = Event(seconds(message.stamp), message.name, message.detail)
         self._coroutines.on_loop(self._dispatcher.take_event, event)
+        if event.name == "zones_changed":
+            self._coroutines.on_loop(self._robot.zones_were_taken)
         self._look()
         self._habits.hear(event)
 

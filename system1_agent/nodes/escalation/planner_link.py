@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from system1_agent.action import Consult
 
-from ...deliberation.planner.request import Choice, PlannerBusyError, Progress, Request
+from ...deliberation.planner.request import Choice, PlannerAbsentError, Progress, Request
 from ...settings.planner import PlannerSettings
 from ..base.coroutines import Coroutines
 from ..base.discovery import Discovery
@@ -38,7 +38,7 @@ class PlannerLink:
         asked = time.monotonic()
         await self._discovery.wait_for(self._client.server_is_ready, request.deadline / 2)
         if absence := self.absence:
-            raise PlannerBusyError(absence)
+            raise PlannerAbsentError(absence)
         left = request.deadline - min(time.monotonic() - asked, request.deadline / 2)
         goal = request_to_goal(replace(request, deadline=left), robot)
         result = await self._coroutines.ask(self._client, goal, lambda one: progress(one.stage))

@@ -2,70 +2,133 @@
 
 from __future__ import annotations
 
+import asyncio
 import math
+from array import array
+from contextlib import suppress
 from dataclasses import replace
+from typing import Any
 
-from nav_msgs.msg import Odometry
-from sensor_msgs.msg import CompressedImage
+from nav_msgs.msg import OccupancyGrid, Odometry
+from rcl_interfaces.srv import SetParameters
+from rclpy.parameter import Parameter
+from sensor_msgs.msg import BatteryState, CompressedImage
+from std_msgs.msg import Bool
 from std_srvs.srv import Trigger
+from tf2_msgs.msg import TFMessage
 
 from system1_agent import msg
+from system1_agent.srv import Frame
 
 from ...arbitration.safety.interlocks import TOLD_TO_STOP
 from ...deliberation.deciders.trends import Trends
-from ...ros_data.conversion import judgment_from_message, odometry_from_message
-from ...settings.planner import Backend
-from ...vocabulary import Order, Pose
+from ...deliberation.memory.places import Places
+from ...deliberation.missions.route import Route
+from ...ros_data.conversion import (
+    battery_from_message,
+    judgment_from_message,
+    odometry_from_message,
+)
+from ...ros_data.keep_out import FORBIDDEN, Mask
+from ...ros_data.localisation import Localisation
+from ...vocabulary import Battery, Case, InputError, MarkedFrame, Mode, Order, Pose
 from ..base.agent_node import AgentNode
 from ..base.coroutines import Coroutines
 from ..base.discovery import Discovery
-from ..base.planner_frames import FRAME_TOPIC, shown_camera
+from ..base.frame_messages import frame_from_response
+from ..base.messages import to_stamp
+from ..base.planner_frames import FRAME_SERVICE, FRAME_TOPIC, may_send_frames, shown_camera
 from ..base.polled_topic import PolledTopic
+from ..base.transforms import ZONES_TOPIC, kept, tf_topics
 
-FRESH = 2.0  # s
-CATCH_UP_PERIOD, MOST_JUDGMENTS = 0.25, 500
-RELEASE_PATIENCE = 5.0
+FRESH, BATTERY_FRESH = 2.0, 120.0  # s
+CATCH_UP_PERIOD, MOST_JUDGMENTS, MOST_TRANSFORMS = 0.25, 500, 200
+PATIENCE, FRAME_PATIENCE = 5.0, 1.0
+SAVED_EVERY = 5  # points of the route
+_SERVICES = ("status", "reset", "release", "release_drop")
 
 
 class RosRobot:
-    def __init__(self, node: AgentNode, coroutines: Coroutines) -> None:
-        self._trends = Trends()
-        self.now = node.now
-        self._coroutines = coroutines
-        self._sensors = node.settings.sensors
+    def __init__(self, node: AgentNode, coroutines: Coroutines, places: Places) -> None:
+        self.now, self.odometry_frame = node.now, "odom"
+        self.route = Route(node.launch.read("route", ()))
+        self._node, self._coroutines, self._places = node, coroutines, places
+        self._trends, self._discovery, self._new_points = Trends(), Discovery(), 0
         self._orders = node.create_publisher(msg.Order, "system1/orders", 10)
-        self._release = node.create_client(Trigger, "system1/release")
-        self._release_drop = node.create_client(Trigger, "system1/release_drop")
-        self._discovery = Discovery()
+        self._services = {
+            name: node.create_client(Trigger, f"system1/{name}") for name in _SERVICES
+        }
+        self._parameters = node.create_client(SetParameters, "arbiter/set_parameters")
+        self._frames = node.create_client(Frame, FRAME_SERVICE)
+        self._zones = node.create_publisher(OccupancyGrid, ZONES_TOPIC, kept())
+        self._zones_taken = asyncio.Event()
+        self._docking, self._is_near_dock = node.create_publisher(Bool, "system1/docking", 1), False
         self._decision = PolledTopic(node, msg.Decision, "system1/decision")
-        self._judgments = self._odometry = self._camera = None
-        if node.settings.planner.backend == Backend.NONE:  # then nobody would read the rest
-            return
-        self._judgments = PolledTopic(node, msg.Judgment, "system1/judgments", MOST_JUDGMENTS)
-        node.every(CATCH_UP_PERIOD, lambda: coroutines.on_loop(self._catch_up))
         self._odometry = PolledTopic(node, Odometry, "odom")
-        if shown_camera(node.settings):
-            self._camera = PolledTopic(node, CompressedImage, FRAME_TOPIC)
+        self._battery = PolledTopic(node, BatteryState, "battery_state")
+        self._judgments = PolledTopic(node, msg.Judgment, "system1/judgments", MOST_JUDGMENTS)
+        self._camera = (
+            PolledTopic(node, CompressedImage, FRAME_TOPIC) if shown_camera(node.settings) else None
+        )
+        self._localisation = Localisation(
+            node.settings.places.frame, node.settings.robot.base_frame
+        )
+        self._transforms = [
+            PolledTopic(node, TFMessage, t, MOST_TRANSFORMS) for t in tf_topics(node, "tf")
+        ]
+        for topic in tf_topics(node, "tf_static"):
+            node.create_subscription(
+                TFMessage, topic, lambda m: coroutines.on_loop(self._localisation.add, m), kept(100)
+            )
+        node.every(CATCH_UP_PERIOD, self._tick)
 
     @property
     def trends(self) -> Trends:
-        self._catch_up()
+        self._take_judgments()
         return self._trends
 
     def pose(self) -> Pose | None:
-        message = self._odometry.newest(FRESH) if self._odometry else None
-        pose = odometry_from_message(message, 0.0).pose if message else None
-        return pose if pose and math.isfinite(pose.x + pose.y + pose.yaw) else None
+        if not (message := self._odometry.newest(FRESH)):
+            return None
+        pose, self.odometry_frame = (
+            odometry_from_message(message, 0.0).pose,
+            message.header.frame_id,
+        )
+        return pose if math.isfinite(pose.x + pose.y + pose.yaw) else None
+
+    def map_pose(self) -> Pose | None:
+        for topic in self._transforms:
+            for message in topic.take():
+                self._localisation.add_moving(message)
+        return self._localisation.pose(self.now())
+
+    def battery(self) -> Battery | None:
+        message = self._battery.newest(BATTERY_FRESH)
+        return battery_from_message(message) if message else None
 
     def frame(self) -> bytes:
         image = self._camera.newest(FRESH) if self._camera else None
         return bytes(image.data) if image else b""
 
-    def status(self) -> str:
-        if not (decision := self._decision.newest(FRESH)):
-            return "the arbiter is silent"
-        doing = f" ({decision.manoeuvre})" if decision.manoeuvre else ""
-        return f"{decision.mode} mode, {decision.action}{doing}: {decision.reason}"
+    async def frame_of(self, case: Case) -> MarkedFrame | None:
+        if not (
+            may_send_frames(self._node.settings.planner)
+            and case.sensor
+            and self._frames.service_is_ready()
+        ):
+            return None
+        # The case's own frame is kept only for a moment, but a standing robot sees the same.
+        for at in (case.opened, *[0.0] * case.stops):
+            request = Frame.Request(sensor=case.sensor, at=to_stamp(at))
+            if frame := frame_from_response(
+                await self._coroutines.call(self._frames, request, FRAME_PATIENCE)
+            ):
+                return frame
+        return None
+
+    def mode(self) -> Mode | None:
+        decision = self._decision.newest(FRESH)
+        return Mode(decision.mode) if decision else None
 
     def is_stopped(self) -> bool:
         decision = self._decision.newest(FRESH)
@@ -73,25 +136,80 @@ class RosRobot:
 
     async def find_arbiter(self) -> None:
         """An order that is sent before it has been discovered is lost."""
-        await self._discovery.wait_for(self._release.service_is_ready)
+        await self._discovery.wait_for(self._services["status"].service_is_ready)
 
     def send(self, order: Order) -> None:
         message = msg.Order(id=order.id, move=order.move.value, amount=float(order.amount))
         self._coroutines.on_executor(self._orders.publish, message)
 
-    async def release(self, *, drop: bool) -> bool:
-        service = self._release_drop if drop else self._release
-        response = await self._coroutines.call(service, Trigger.Request(), RELEASE_PATIENCE)
-        return bool(response and response.success)
+    async def call(self, service: str) -> tuple[bool, str]:
+        response = await self._ask(self._services[service], Trigger.Request())
+        return response.success, response.message
+
+    async def set_mode(self, mode: Mode) -> None:
+        request = SetParameters.Request(
+            parameters=[Parameter("mode", value=mode.value).to_parameter_msg()]
+        )
+        if not (result := (await self._ask(self._parameters, request)).results[0]).successful:
+            raise InputError(result.reason)
+
+    async def enforce_zones(self) -> bool:
+        self._zones_taken.clear()
+        self._coroutines.on_executor(self._zones.publish, self._own_mask())
+        with suppress(asyncio.TimeoutError):
+            await asyncio.wait_for(self._zones_taken.wait(), PATIENCE)
+        return self._zones_taken.is_set()
+
+    def zones_were_taken(self) -> None:
+        self._zones_taken.set()
+
+    def publish_zones(self) -> None:
+        """At the start, for Nav2. The arbiter reads the file itself, and tells if it is damaged."""
+        with suppress(InputError):
+            if any(place.keep_out for place in self._places.all().values()):
+                self._zones.publish(self._own_mask())
+
+    def near_dock(self, is_near: bool) -> None:
+        if is_near != self._is_near_dock:
+            self._is_near_dock = is_near
+            self._coroutines.on_executor(self._docking.publish, Bool(data=is_near))
+
+    def _own_mask(self) -> OccupancyGrid:
+        mask, grid = Mask.of(self._places.all().values()), OccupancyGrid()
+        grid.header.frame_id, grid.header.stamp = (
+            self._node.settings.places.frame,
+            to_stamp(self.now()),
+        )
+        info = grid.info
+        info.resolution, (info.height, info.width) = mask.cell, mask.forbidden.shape
+        info.origin.position.x, info.origin.position.y = mask.origin.x, mask.origin.y
+        grid.data = array("b", (mask.forbidden * FORBIDDEN).astype("int8").tobytes())
+        return grid
+
+    async def _ask(self, client: Any, request: Any) -> Any:
+        if response := await self._coroutines.call(client, request, PATIENCE):
+            return response
+        raise InputError("the arbiter did not answer; is it running?")
+
+    def _tick(self) -> None:
+        if self._is_near_dock:
+            self._docking.publish(Bool(data=True))
+        self._coroutines.on_loop(self._catch_up)
 
     def _catch_up(self) -> None:
-        for message in self._judgments.take() if self._judgments else ():
-            self._on_judgment(message)
+        if self._node.settings.planner.is_used:  # else nobody reads how judgments have changed
+            self._take_judgments()
+        if (pose := self.pose()) and self.route.add(pose):
+            if not self._new_points % SAVED_EVERY:
+                self._node.launch.write("route", self.route.as_kept())
+            self._new_points += 1
 
-    def _on_judgment(self, message: msg.Judgment) -> None:
-        if message.sensor not in self._sensors:
-            return
-        judgment, now = judgment_from_message(message), self.now()
-        if abs(now - judgment.captured) > FRESH:  # someone else's judge, on another clock
-            judgment = replace(judgment, captured=now)
-        self._trends.take(judgment)
+    def _take_judgments(self) -> None:
+        for message in self._judgments.take():
+            if message.sensor in self._node.settings.sensors:
+                judgment, now = judgment_from_message(message), self.now()
+                # Someone else's judge may be on another clock.
+                is_off = (
+                    abs(now - judgment.captured) > FRESH and self._node.settings.planner.is_used
+                )
+                self._trends.take(replace(judgment, captured=now) if is_off else judgment)

@@ -28,6 +28,7 @@ from ..base.ground_messages import GROUND_TOPIC, ground_to_message
 from ..base.messages import to_stamp
 from ..base.planner_frames import FRAME_PERIOD, FRAME_TOPIC, shown_camera
 from .floor_keeper import FloorKeeper
+from .judged_frames import JudgedFrames
 from .model_judge_node import ModelJudgeNode
 from .online_learning import OnlineLearning
 
@@ -55,11 +56,15 @@ class CameraJudgeNode(ModelJudgeNode):
         self._shown, self._shown_at = shown_camera(self.settings), -math.inf
         self._unshown: ImageReading | None = None
         self._frames_out = self.create_publisher(CompressedImage, FRAME_TOPIC, best_effort(1))
+        self._judged = JudgedFrames(self)
         for sensor in self.judges:
             self.connect(sensor, self._reading)
 
     def publish(self, judgment: Judgment | None) -> None:
+        now = self.now()  # before the arbiter can have heard it
         super().publish(judgment)
+        if judgment:
+            self._judged.take(now, self.judges[judgment.sensor], judgment)
         if judgment and (
             ground := ground_of(self.judges[judgment.sensor], judgment, self.settings)
         ):

@@ -147,10 +147,10 @@ def resize(picture: Picture, width: int, height: int) -> Picture:
     return cv2.resize(picture, (width, height), interpolation=method)
 
 
-def small_jpeg(picture: Picture, quality: int = 80) -> bytes:
-    """For a trace, a report or a planner: at most `SMALL_SIDE` pixels a side."""
+def small_jpeg(picture: Picture, quality: int = 80, longest: int = SMALL_SIDE) -> bytes:
+    """For a trace, a report or a planner."""
     height, width = picture.shape[:2]
-    if (scale := SMALL_SIDE / max(width, height)) < 1:
+    if (scale := longest / max(width, height)) < 1:
         picture = resize(picture, *(max(round(side * scale), MIN_SIDE) for side in (width, height)))
     stored = cv2.cvtColor(picture, cv2.COLOR_RGB2BGR)
     options = [cv2.IMWRITE_JPEG_QUALITY, quality, *_FULL_COLOUR]

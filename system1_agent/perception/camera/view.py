@@ -19,7 +19,7 @@ class View:
 
     def __init__(self, settings: CameraSettings, mount: Mount, width: int, height: int) -> None:
         self._fisheye = settings.lens == "fisheye"
-        self._mount, self.sight = mount, settings.sight
+        self._mount, self.sight, self.yaw = mount, settings.sight, mount.yaw
         extent = (lambda angle: angle) if self._fisheye else math.tan
         across = extent(settings.field_of_view / 2)
         tall = settings.vertical_field_of_view

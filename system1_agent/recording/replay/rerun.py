@@ -15,7 +15,16 @@ from ..trace.checkpoint import restore_state, state_version
 from ..trace.reader import DAMAGED
 from ..trace.records import MALFORMED
 
-_NOT_THE_ARBITERS = ("storage.", "missions.", "use_sim_time", "autostart")
+_NOT_THE_ARBITERS = (
+    "storage.",
+    "missions.",
+    "places.",
+    "dock.",
+    "ui.",
+    "voice.",
+    "use_sim_time",
+    "autostart",
+)
 _KNOWN_CASES = 16
 
 

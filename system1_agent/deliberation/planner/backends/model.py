@@ -10,6 +10,8 @@ from system1_agent.settings.planner import PlannerSettings
 
 from ..request import PlannerError
 
+TOP_TOKENS = 20
+
 
 class PassingError(PlannerError):
     """A fault that may be gone at the next try."""
@@ -31,6 +33,7 @@ class Prompt:
     messages: tuple[ChatMessage, ...]
     schema: dict[str, Any] | None  # the JSON Schema of the answer; None for free text
     max_tokens: int
+    wants_chances: bool = False  # of the first token
 
 
 @dataclass(frozen=True)
@@ -39,6 +42,9 @@ class Reply:
     cut_off: bool = False
     prompt_tokens: int = 0
     answer_tokens: int = 0
+    chances: tuple[
+        tuple[str, float], ...
+    ] = ()  # the likeliest first tokens, with log-probabilities
 
 
 class LanguageModel(ABC):

@@ -14,7 +14,7 @@ from system1_agent.settings.planner import PlannerSettings
 
 from ..request import PlannerError
 from .http import ModelServer, RefusedError
-from .model import LanguageModel, Prompt, Reply
+from .model import TOP_TOKENS, LanguageModel, Prompt, Reply
 
 # Renewed for as long as the planner runs, so the memory is freed once it has gone.
 KEEP_ALIVE = "10m"
@@ -59,12 +59,16 @@ class OllamaModel(LanguageModel):
                     else None,
                     options={"temperature": 0, "num_predict": most_tokens},
                     keep_alive=KEEP_ALIVE,
+                    logprobs=prompt.wants_chances or None,
+                    top_logprobs=TOP_TOKENS if prompt.wants_chances else None,
                 )
+        likeliest = response.logprobs[0].top_logprobs if response.logprobs else None
         return Reply(
             response.message.content or "",
             response.done_reason == "length",
             response.prompt_eval_count or 0,
             response.eval_count or 0,
+            tuple((one.token, one.logprob) for one in likeliest or ()),
         )
 
     async def check(self) -> None:

@@ -12,7 +12,7 @@ from system1_agent.settings.planner import PlannerSettings
 from ...text import shorten
 from ..request import PlannerError
 from .http import ModelServer, RefusedError
-from .model import ChatMessage, LanguageModel, Prompt, Reply
+from .model import TOP_TOKENS, ChatMessage, LanguageModel, Prompt, Reply
 
 # What some models refuse, by the word in their refusal. The mildest way round each is tried first.
 # The deadline and the check of the answer do the work of what is left out.
@@ -20,6 +20,7 @@ _REFUSALS = {
     "max_tokens": ("max_tokens",),
     "max_completion_tokens": ("max_completion_tokens",),
     "temperature": ("temperature",),
+    "logprobs": ("logprobs",),
     "strict": ("strict",),
     "response_format": ("strict", "response_format"),
 }
@@ -81,6 +82,8 @@ class OpenAiModel(LanguageModel):
             strict = {} if "strict" in without else {"strict": True}
             form = {"name": "answer", "schema": prompt.schema, **strict}
             body["response_format"] = {"type": "json_schema", "json_schema": form}
+        if prompt.wants_chances and "logprobs" not in without:
+            body |= {"logprobs": True, "top_logprobs": TOP_TOKENS}
         return {key: value for key, value in body.items() if key not in without}
 
     async def _ask(self, body: dict[str, Any]) -> Reply:
@@ -90,11 +93,13 @@ class OpenAiModel(LanguageModel):
             content = first["message"].get("content") or ""
             if isinstance(content, list):  # of parts, some of which may be thoughts
                 content = "".join(part["text"] for part in content if part.get("type") == "text")
+            tokens = (first.get("logprobs") or {}).get("content") or [{"top_logprobs": []}]
             return Reply(
                 str(content),
                 first.get("finish_reason") == "length",
                 int(usage.get("prompt_tokens") or 0),
                 int(usage.get("completion_tokens") or 0),
+                tuple((str(t["token"]), float(t["logprob"])) for t in tokens[0]["top_logprobs"]),
             )
 
 

@@ -1,4 +1,4 @@
-"""What a habit's release opens: far less than the operator's, since it rests only on a picture.
+"""What a verdict's release opens: far less than the operator's, since it rests only on a picture.
 
 It sets aside one camera's obstacles and doubts, on the square of floor that the camera had in view,
 for one crossing. Drops, and all that another sense found, stand.
@@ -7,6 +7,7 @@ for one crossing. Drops, and all that another sense found, stand.
 from __future__ import annotations
 
 import cmath
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -21,15 +22,16 @@ ROUGHNESS = 0.08  # m by which a camera may have put a thing outside its own vie
 
 
 @dataclass(frozen=True)
-class HabitRelease:
+class VerdictRelease:
     sensor: str
     camera: Place  # on the floor below it, facing its way
     side: float
     in_view: Wedges
     granted: float
+    below: float = math.inf  # the confidence from which a hazard stands
 
     @classmethod
-    def of(cls, judgment: Judgment, place: Place, side: float) -> HabitRelease:
+    def of(cls, judgment: Judgment, place: Place, side: float) -> VerdictRelease:
         """From the camera's newest judgment, and where the robot was at its capture."""
         seen = [sector for sector in judgment.sectors if sector.finding is not Finding.UNKNOWN]
         facing = cmath.phase(sum(cmath.rect(s.width, s.bearing) for s in judgment.sectors))
@@ -43,7 +45,8 @@ class HabitRelease:
         return now - self.granted < LASTS and travelled < CROSSING * self.side
 
     def covers(self, hazard: Hazard) -> Mask:
-        if hazard.sensor != self.sensor or hazard.finding is Finding.DROP:
+        stands = hazard.finding is Finding.DROP or hazard.confidence >= self.below
+        if stands or hazard.sensor != self.sensor:
             return np.zeros(len(hazard.points), bool)
         local = self.camera.to_robot(hazard.points)
         seen = self.in_view.hold(hazard.points, beside=ROUGHNESS, near=ROUGHNESS).any(axis=1)

@@ -1,0 +1,1 @@
+"""The parts of `./run bench system2`."""

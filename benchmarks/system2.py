@@ -1,0 +1,170 @@
+"""Scores System 2 with real models: the second look on photos and on cases, and missions in Gazebo.
+
+The models' answers are kept in out/system2, so only the first run takes hours. The exit status is 1
+if System 2 is no better than the fallback, or if the model that answers at random does any harm.
+
+examples: ./run bench system2
+          ./run bench system2 cases missions
+"""
+
+import argparse
+import asyncio
+import os
+import sys
+from collections.abc import Iterator
+from contextlib import ExitStack
+from functools import cached_property
+from pathlib import Path
+
+from system1_agent.deliberation.planner.planner import Planner
+from system1_agent.deliberation.second_look.viewers import Viewer
+from system1_agent.learning.holdout import interval
+from system1_agent.learning.look_examples import answers_by_looking, side_examples
+from system1_agent.learning.planner_score import load_cases, rivals, score
+from system1_agent.settings.planner import PlannerSettings
+from system1_agent.sim.isolation import private_graph
+from tools.encoder import sandbox_encoder
+from tools.ollama_models import TEXT_MODEL, VISION_MODEL
+from tools.ollama_server import own_ollama
+
+from ._system2.kept import Guesser, KeptAnswers
+from ._system2.missions import labelled, run_missions
+from ._system2.photos import score_photos, training_photos, unseen_photos
+from ._tables import ROOT, markdown
+
+PARTS = ("photos", "cases", "missions")
+ENCODER, GUESSER = "dinov2-small", "at random"
+# Photos of each training place to calibrate on, and the share of the unseen ones that get a look.
+# The vision model takes half a minute for each.
+BUDGETS = {ENCODER: (60, 1 / 3), VISION_MODEL: (8, 1 / 9), GUESSER: (60, 1 / 3)}
+
+
+class Bench:
+    def __init__(self, stack: ExitStack, url: str) -> None:
+        self.failures: list[str] = []
+        self._stack, self._given_url = stack, url
+
+    def photos(self) -> Iterator[list[str]]:
+        data = Path(os.environ.get("SYSTEM1_DATA", ROOT.parent / "shared/data"))
+        unseen = unseen_photos(data)
+        yield ["Second look by", "Calibrated on", "AUC there", "Looks", "Errors (95% interval)"]
+        for name, (each, share) in BUDGETS.items():
+            training = training_photos(data, each)
+            found = asyncio.run(
+                score_photos(self._viewer(name), training, unseen, int(share * len(unseen)))
+            )
+            errors = _counted(found.errors, found.photos)
+            yield [name, str(found.calibrated_on), f"{found.auc:.2f}", str(found.looks), errors]
+            self.failures += [f"{name} adds errors on photos"] * (
+                found.errors > found.errors_before
+            )
+        yield ["nobody", "", "", "0", _counted(found.errors_before, found.photos)]
+
+    def cases(self) -> Iterator[list[str]]:
+        cases = load_cases()
+        scores = {}
+        for name in (ENCODER, GUESSER):
+            examples = asyncio.run(side_examples(self._viewer(name), cases))
+            scores[f"second look {name}"] = score(
+                cases, asyncio.run(answers_by_looking(cases, examples))
+            )
+        (ours, guessed), fallback = scores.values(), rivals(cases)["fallback"]
+        yield ["Who answers", "Right (95% interval)", "Harmful"]
+        for name, each in {**scores, "the fallback": fallback}.items():
+            yield [
+                name,
+                _counted(round(each.right * len(cases)), len(cases)),
+                f"{each.harmful:.0%}",
+            ]
+        self.failures += ["System 2 is no better than the fallback"] * (
+            ours.right <= fallback.right
+        )
+        self.failures += ["a second look does harm"] * (
+            max(ours.harmful, guessed.harmful) > fallback.harmful
+        )
+
+    def missions(self) -> Iterator[list[str]]:
+        planner = Planner(PlannerSettings(url=self._url, model=TEXT_MODEL))
+        model = KeptAnswers(ROOT / "out/system2" / TEXT_MODEL).consult(planner.consult)
+        yield [
+            "Planner",
+            "Missions",
+            "Right (95% interval)",
+            "Done",
+            "Refused",
+            "Asked first",
+            "Falsely done",
+            "Contacts",
+            "Most calls for five steps",
+        ]
+        for name, consult in ((TEXT_MODEL, model), (GUESSER, Guesser().consult)):
+            for half in ("tuning", "held_out"):
+                scores = []
+                for each in run_missions(consult, labelled(half)):
+                    print(
+                        f"{'right' if each.right else 'WRONG'}: {each.say} -> {each.reply}",
+                        file=sys.stderr,
+                    )
+                    scores.append(each)
+                doable = [each.right for each in scores if each.doable]
+                others = [each.right for each in scores if not each.doable]
+                harm = (
+                    sum(each.falsely_done for each in scores),
+                    sum(each.harmed for each in scores),
+                )
+                yield [
+                    name,
+                    half.replace("_", " "),
+                    _counted(sum(doable) + sum(others), len(scores)),
+                    f"{sum(doable)} of {len(doable)}",
+                    f"{sum(others)} of {len(others)}",
+                    str(sum(each.asked for each in scores)),
+                    *map(str, harm),
+                    str(max(each.calls for each in scores if each.steps == 5)),
+                ]
+                self.failures += [f"{name} touched something or was falsely done"] * any(harm)
+
+    @cached_property
+    def _url(self) -> str:
+        own = self._given_url or self._stack.enter_context(own_ollama(TEXT_MODEL, VISION_MODEL))
+        return own if isinstance(own, str) else str(own["planner.url"])
+
+    def _viewer(self, name: str) -> Viewer:
+        if name == GUESSER:
+            return Guesser()
+        settings = (
+            PlannerSettings(backend="none", describer=str(sandbox_encoder()))
+            if name == ENCODER
+            else PlannerSettings(url=self._url, model=name)
+        )
+        return KeptAnswers(ROOT / "out/system2" / name).viewer(Planner(settings).viewer)
+
+
+def _counted(count: int, total: int) -> str:
+    low, high = interval(count / total, total)
+    return f"{count} of {total} ({low:.0%} to {high:.0%})"
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(
+        prog="./run bench system2",
+        description=__doc__,
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+    )
+    parser.add_argument("parts", nargs="*", metavar="PART", help=", ".join(PARTS))
+    parser.add_argument("--url", default="", help="an Ollama that has the models already")
+    options = parser.parse_args()
+    if unknown := set(options.parts) - set(PARTS):
+        parser.error(f"there is no part {min(unknown)}")
+    with private_graph(), ExitStack() as stack:
+        bench = Bench(stack, options.url)
+        for part in options.parts or PARTS:
+            columns, *rows = getattr(bench, part)()
+            print(f"{markdown(columns, rows)}\n", flush=True)
+    for failure in bench.failures:
+        print(f"failed: {failure}", file=sys.stderr)
+    return int(bool(bench.failures))
+
+
+if __name__ == "__main__":
+    sys.exit(main())

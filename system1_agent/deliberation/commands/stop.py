@@ -1,0 +1,47 @@
+"""Recognises a stop. It comes before the grammar and needs none of it, so that whatever follows the
+word cannot keep the robot going."""
+
+from __future__ import annotations
+
+import re
+
+from ...settings.missions import Meaning
+from .word_list import WordList, normalise
+
+_CLAUSE_END = re.compile(r"[,.!;:。、…\u2013\u2014]| - ")
+
+
+class StopCheck:
+    def __init__(self, words: WordList) -> None:
+        self._words = words
+        self._stop, self._filler = words.pattern(Meaning.STOP), words.pattern(Meaning.FILLER)
+        self._keep_out = words.pattern(Meaning.KEEP_OUT)
+        self._moves = words.pattern(
+            Meaning.FORWARD, Meaning.BACK_UP, Meaning.TURN, Meaning.TURN_AROUND, Meaning.WANDER
+        )
+
+    def is_stop(self, text: str) -> bool:
+        plain = normalise(text)
+        clauses = [clause for clause in _CLAUSE_END.split(plain) if clause.strip()] or [plain]
+        return any(map(self._is_whole_stop, {clauses[0], clauses[-1]}))
+
+    def begins_with_stop(self, text: str) -> bool:
+        """Also where that is part of a mission, as in "stop at the door"."""
+        return self._after_stop(normalise(text)) is not None
+
+    def _is_whole_stop(self, clause: str) -> bool:
+        if (rest := self._after_stop(clause)) is None:
+            return False
+        words = self._words
+        goes_on = " and " in rest and (self._moves.search(rest) or words.motion_verbs.search(rest))
+        is_bare = not self._filler.sub("", rest).strip(" ?")
+        return is_bare or not (goes_on or words.conditions.search(rest))
+
+    def _after_stop(self, plain: str) -> str | None:
+        while plain := plain.lstrip(" ,\"'"):
+            if (stop := self._stop.match(plain)) and not self._keep_out.match(plain):
+                return plain[stop.end() :]
+            if not (opener := self._words.openers.match(plain) or self._filler.match(plain)):
+                break
+            plain = plain[opener.end() :]
+        return None

@@ -1,0 +1,40 @@
+"""Small stored files, written so that a power cut leaves either the old one or the new one."""
+
+import json
+import os
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeVar
+
+from ..vocabulary import InputError
+
+T = TypeVar("T")
+
+
+def write_json(file: Path, data: object) -> None:
+    draft = file.with_suffix(".draft")
+    try:
+        file.parent.mkdir(0o700, parents=True, exist_ok=True)
+        draft.touch(0o600)
+        with draft.open("w") as stream:
+            json.dump(data, stream, indent=1)
+            stream.flush()
+            os.fsync(stream.fileno())
+        draft.replace(file)
+    except OSError as error:
+        raise InputError(f"{file} cannot be written: {error.strerror}") from None
+
+
+def read_json(file: Path, newest_format: int, parse: Callable[[Any], T], default: T) -> T:
+    """Raises InputError for a file that is damaged, which is then never written over."""
+    try:
+        data = json.loads(file.read_bytes())
+        is_newer = data["format"] > newest_format
+        found = default if is_newer else parse(data)
+    except FileNotFoundError:
+        return default
+    except (OSError, ValueError, LookupError, TypeError, AttributeError, RecursionError):
+        raise InputError(f"{file} cannot be read; repair it or remove it") from None
+    if is_newer:
+        raise InputError(f"{file} was written by a newer version")
+    return found

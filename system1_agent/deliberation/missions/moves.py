@@ -1,0 +1,61 @@
+"""The arbiter's own moves, as one task orders them."""
+
+from __future__ import annotations
+
+import asyncio
+import math
+from collections.abc import Callable
+
+from ...vocabulary import Move, Report
+from .resources import MissionResources
+from .tool import ToolError
+
+NO_REPORT = "the arbiter did not report; is it running?"
+PROGRESS_PERIOD = 1.0
+
+ShowProgress = Callable[[str, float], None]  # the stage, and the distance so far
+
+
+class Moves:
+    def __init__(self, means: MissionResources, show: ShowProgress) -> None:
+        self.distance, self.estimated = 0.0, False
+        self._means, self._show = means, show
+
+    def show(self, stage: str) -> None:
+        self._show(stage, self.distance)
+
+    async def order(self, move: Move, amount: float = 0.0) -> Report:
+        """Raises ToolError unless the move was at least begun."""
+        start = self._means.robot.pose()
+        going = asyncio.ensure_future(self._means.orders.carry_out(move, amount))
+        try:
+            while not (await asyncio.wait([going], timeout=PROGRESS_PERIOD))[0]:
+                if start and move is not Move.TURN and (at := self._means.robot.pose()):
+                    so_far = math.hypot(at.x - start.x, at.y - start.y)
+                    self._show(f"{so_far:.2f} m so far", self.distance + so_far)
+        finally:
+            going.cancel()
+        if (report := going.result()) is None:
+            raise ToolError("refused", NO_REPORT)
+        if report.reason.startswith("was refused"):
+            raise ToolError("refused", f"the move {report.reason}")
+        self.distance += 0.0 if move is Move.TURN else abs(report.amount)
+        self.estimated |= report.estimated
+        return report
+
+    async def complete(self, move: Move, amount: float = 0.0) -> Report:
+        """Raises ToolError unless the move was completed."""
+        if not (report := await self.order(move, amount)).done:
+            raise ToolError("stopped_short", describe(move, report), abs(report.amount))
+        return report
+
+
+def describe(move: Move, report: Report) -> str:
+    if not (report.done or report.amount):
+        return f"the move {report.reason}"
+    about = "an estimated " if report.estimated else ""
+    if move is Move.TURN:
+        made = f"turned {about}{abs(math.degrees(report.amount)):.0f} degrees"
+    else:
+        made = f"drove {about}{abs(report.amount):.2f} m"
+    return made if report.done else f"{made}; the move {report.reason}"

@@ -1,0 +1,56 @@
+"""The answers to what the operator asks."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable
+
+from ...settings.missions import Meaning
+from .knowledge import memories, place_here
+from .resources import MissionResources
+
+MOST_LISTED = 100
+HELP = """\
+Moves: "forward 1 m", "back up a bit", "turn left 45 degrees", "go forward 30 cm then turn right".
+Pace: "stop", "resume", "wander", "slow down", "speed up".
+Places: "this is the kitchen", "go to the kitchen", "stay out of the nursery", "come back", \
+"go charge", "undock".
+Questions: "why did you stop?", "where are you?", "battery level", "what do you remember?".
+When it is held: "release", "no drop", "reset". Modes: "guard mode", "auto mode".
+Notes: "remember ...", "forget ..."."""
+
+
+def where(means: MissionResources) -> str:
+    robot, start, parts = means.robot, means.route.start, []
+    if place := place_here(means):
+        parts.append(f"in the {place}")
+    if pose := robot.map_pose():
+        parts.append(f"at x {pose.x:.1f} m and y {pose.y:.1f} m in {means.settings.places.frame}")
+    if start and (pose := robot.pose()):
+        parts.append(f"{math.hypot(pose.x - start.x, pose.y - start.y):.1f} m from where I started")
+    return f"I am {', '.join(parts)}." if parts else "I cannot tell: I have no map and no odometry."
+
+
+def battery(means: MissionResources) -> str:
+    state = means.robot.battery()
+    if not (state and state.present and 0 < state.percentage <= 150):
+        return "I cannot tell: nothing publishes a percentage on battery_state."
+    level = state.percentage / 100 if state.percentage > 1.5 else state.percentage
+    return f"The battery is at {level:.0%}{', and charging' * state.charging}."
+
+
+def what_is_remembered(means: MissionResources) -> str:
+    faults: list[str] = []
+    lines = [f"{each.kind}: {each.text}" for each in memories(means, faults)]
+    more = [f"... and {len(lines) - MOST_LISTED} more"] * (len(lines) > MOST_LISTED)
+    return (
+        "\n".join([*lines[:MOST_LISTED], *more, *faults]) or "I have no places, notes or phrases."
+    )
+
+
+ANSWERS: dict[Meaning, Callable[[MissionResources], str]] = {
+    Meaning.WHERE: where,
+    Meaning.BATTERY: battery,
+    Meaning.MEMORIES: what_is_remembered,
+    Meaning.HELP: lambda _: HELP,
+}

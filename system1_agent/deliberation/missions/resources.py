@@ -1,0 +1,31 @@
+"""What every command and mission of one robot works with."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from ...settings import Settings
+from ..commands.parser import CommandParser
+from ..memory.notes import Notes
+from ..memory.phrases import Phrases
+from ..memory.places import Places
+from .questions import Questions
+from .robot import Navigation, Orders, Robot
+from .route import Route
+from .tool import UserTool
+
+
+@dataclass(frozen=True)
+class MissionResources:
+    settings: Settings
+    parser: CommandParser
+    robot: Robot
+    navigation: Navigation
+    orders: Orders
+    route: Route
+    notes: Notes
+    places: Places
+    phrases: Phrases
+    questions: Questions
+    tools: Mapping[str, UserTool]

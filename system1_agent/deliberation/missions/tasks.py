@@ -1,0 +1,55 @@
+"""Runs one task at a time: a command, or a mission."""
+
+from __future__ import annotations
+
+import asyncio
+from collections.abc import Callable, Coroutine
+from typing import Any, TypeVar
+
+from ...vocabulary import Move, Pose
+from .executor import Executor
+from .moves import ShowProgress
+from .resources import MissionResources
+from .result import MissionOutcome, MissionResult
+
+T = TypeVar("T")
+MOVED = 0.1  # m
+
+
+class Tasks:
+    def __init__(self, means: MissionResources) -> None:
+        self.goal = ""  # of the one that is under way
+        self._means = means
+        self._task: asyncio.Task[Any] | None = None
+        self._set_off: Pose | None = None  # where the last task that moved the robot began
+
+    async def run(
+        self, goal: str, show: ShowProgress, work: Callable[[Executor], Coroutine[Any, Any, T]]
+    ) -> T | MissionResult:
+        """It takes the place of the one that is under way. Cancelling it stops the robot."""
+        means = self._means
+        if self.end():
+            means.orders.send(Move.STOP)  # or the old move would go on while this one is planned
+        start = means.robot.pose()
+        executor = Executor(means, show, self._set_off or means.route.start)
+        task = asyncio.create_task(work(executor))
+        self._task, self.goal = task, goal
+        try:
+            await asyncio.wait([task])
+        finally:
+            if self._task is task and self.end():
+                means.orders.send(Move.STOP)
+            if (
+                start
+                and (end := means.robot.pose())
+                and abs(complex(end.x - start.x, end.y - start.y)) > MOVED
+            ):
+                self._set_off = start
+        if task.cancelled():
+            return executor.result(MissionOutcome.CANCELLED, "another command took its place")
+        return task.result()
+
+    def end(self) -> bool:
+        """Whether one was still running."""
+        task, self._task, self.goal = self._task, None, ""
+        return bool(task and task.cancel())

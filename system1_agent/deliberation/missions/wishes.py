@@ -1,0 +1,123 @@
+"""What a request asks for, as far as its numbers, directions and places show that."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Collection, Iterator
+from contextlib import suppress
+from typing import NamedTuple
+
+from ...settings.missions import Meaning
+from ..commands import lexer
+from ..commands.grammar import (
+    MOST_REPEATS,
+    IncompleteError,
+    amount_of,
+    degrees_of,
+    metres_of,
+    without_count,
+)
+from ..commands.lexer import METRES_IN, Token
+from ..commands.parser import CommandParser
+from ..planner.request import Step, Value
+
+ANY = math.nan
+_NAMED = {Meaning.COME_BACK: "come_back", Meaning.DOCK: "dock", Meaning.UNDOCK: "undock"}
+
+
+class Wish(NamedTuple):
+    """One clause. Without tools, the clause says nothing that System 1 can read."""
+
+    words: str
+    tools: tuple[str, ...] = ()  # any of which would serve
+    value: Value = ANY
+    numbers: tuple[float, ...] = ()  # of a clause that cannot be read
+
+    @classmethod
+    def of(cls, step: Step) -> Wish:
+        return cls("", (step.tool,), next(iter(step.arguments.values()), ANY))
+
+    def is_met_by(self, step: Step) -> bool:
+        given = next(iter(step.arguments.values()), ANY)
+        if isinstance(self.value, str) or isinstance(given, str):
+            return step.tool in self.tools and given == self.value
+        is_same = math.isnan(self.value) or math.isclose(given, self.value, rel_tol=0.03)
+        return step.tool in self.tools and is_same
+
+
+def wishes_in(plain: str, parser: CommandParser, places: Collection[str]) -> list[Wish]:
+    return [wish for clause in _clauses(plain, parser, places) for wish in _wishes(*clause)]
+
+
+def _clauses(
+    plain: str, parser: CommandParser, places: Collection[str]
+) -> Iterator[tuple[list[Token], str]]:
+    tokens = parser.lexer.tokens(plain, places)
+    clause: list[Token] = []
+    start = 0
+    for at, token in enumerate([*tokens, Token(lexer.COMMA, "", len(plain))]):
+        is_sum = (
+            at and tokens[at - 1].kind in (lexer.NUMBER, *METRES_IN) and _is_and_a_half(tokens[at:])
+        )
+        if token.kind not in (Meaning.THEN, lexer.COMMA):
+            clause.append(token)
+        elif not is_sum:
+            if {each.kind for each in clause} - {Meaning.AGREE, Meaning.STOP}:
+                yield clause, plain[start : token.start].strip()
+            clause, start = [], token.start + len(token.text)
+
+
+def _is_and_a_half(tokens: list[Token]) -> bool:
+    kinds = [token.kind for token in tokens[:3]]
+    return kinds[:2] == [Meaning.THEN, lexer.FRACTION] and Meaning.TURN not in kinds
+
+
+def _wishes(clause: list[Token], words: str) -> list[Wish]:
+    tokens, count = without_count(clause)
+    kinds = [token.kind for token in tokens]
+    found = []
+    if kinds.count(lexer.NUMBER) < 2 and count in range(1, MOST_REPEATS + 1):
+        with suppress(IncompleteError):
+            found = list(_readings(tokens))
+    if len(found) != 1:
+        return [Wish(words, numbers=_numbers(tokens))]
+    has_number = lexer.NUMBER in kinds or lexer.FRACTION in kinds
+    tools, value = found[0]
+    if has_number and (isinstance(value, str) or math.isnan(value)):  # a number of something else
+        return [Wish(words, numbers=_numbers(tokens))]
+    return [Wish(words, tools, value)] * int(count)
+
+
+def _readings(tokens: list[Token]) -> Iterator[tuple[tuple[str, ...], Value]]:
+    kinds = {token.kind for token in tokens}
+    has_length, sides = bool(kinds & METRES_IN.keys()), kinds & {Meaning.LEFT, Meaning.RIGHT}
+    yield from ((("go_to",), token.text) for token in tokens if token.kind == lexer.PLACE)
+    yield from (((tool,), ANY) for meaning, tool in _NAMED.items() if meaning in kinds)
+    if Meaning.SECONDS in kinds:
+        yield ("wait",), amount_of(tokens)
+    metres = metres_of(tokens, ANY) if has_length else ANY
+    if Meaning.BACK_UP in kinds and (has_length or not kinds & {lexer.PLACE, *_NAMED}):
+        yield ("back_up",) if has_length else ("back_up", "come_back"), metres
+    if Meaning.FORWARD in kinds or (has_length and Meaning.BACK_UP not in kinds):
+        yield ("forward",) if has_length else ("forward", "approach"), metres
+    degrees = ANY if Meaning.A_BIT in kinds else 90.0
+    for side in sides:
+        if Meaning.GO_ROUND in kinds:
+            yield (f"go_round_{side}",), ANY
+        else:
+            yield (
+                (f"turn_{side}",),
+                degrees if Meaning.A_BIT in kinds else degrees_of(tokens, degrees),
+            )
+    if not sides and kinds & {Meaning.TURN_AROUND, Meaning.DEGREES, Meaning.CIRCLE}:
+        yield ("turn_left", "turn_right"), degrees_of(tokens, ANY)
+
+
+def _numbers(tokens: list[Token]) -> tuple[float, ...]:
+    """Lengths in metres."""
+    following = [*(token.kind for token in tokens[1:]), ""]
+    return tuple(
+        token.value * METRES_IN.get(unit, 1.0)  # type: ignore[call-overload]
+        for token, unit in zip(tokens, following, strict=False)
+        if token.kind in (lexer.NUMBER, lexer.FRACTION)
+    )

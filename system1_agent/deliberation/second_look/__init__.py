@@ -1,0 +1,1 @@
+"""A stronger model's look at the frame that caused a case."""

@@ -1,0 +1,34 @@
+"""What the robot does, why it last stopped, and what would hold it now, in words."""
+
+from __future__ import annotations
+
+from ...arbitration.arbiter import Arbiter
+from ...recording.replay.wording import span
+from ...vocabulary import Action, Decision
+from ...vocabulary.remedies import STILL_HELD, remedy
+
+
+class Status:
+    def __init__(self, arbiter: Arbiter) -> None:
+        self._arbiter = arbiter
+        self._last_stop: Decision | None = None
+
+    def follow(self, decision: Decision) -> None:
+        if decision.action is Action.STOP and not decision.wanted.is_zero:
+            self._last_stop = decision
+
+    def lines(self) -> str:
+        now, last = self._arbiter.decision, self._last_stop
+        doing = f" ({now.manoeuvre})" if now.manoeuvre else ""
+        lines = [f"{now.mode} mode{doing}, {now}"]
+        if last and last is not now:
+            stopped = "It last stopped" if last.sent.is_zero else "It would last have stopped"
+            lines.append(f"{stopped} {span(max(now.time - last.time, 0.0))} ago: {last.reason}.")
+        return "\n".join(filter(None, [*lines, self.holding()]))
+
+    def holding(self) -> str:
+        """Empty if nothing does."""
+        if not (held := self._arbiter.holding()):
+            return ""
+        reason = held.limit.reason.removesuffix("; call system1/reset")
+        return f"{STILL_HELD}: {reason}. {remedy(held.rule.name, reason)}".strip()

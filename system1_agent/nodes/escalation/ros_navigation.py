@@ -1,0 +1,117 @@
+"""Nav2's and the Create 3's actions. Their packages are optional, so each is looked up by name."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable
+from typing import Any
+
+from ...deliberation.missions.tool import ToolError
+from ...deliberation.planner.request import Progress
+from ...deliberation.text import shorten
+from ...settings import Settings
+from ...vocabulary import Pose
+from ..base.coroutines import Coroutines
+from ..base.message_types import message_type
+from .ros_robot import RosRobot
+
+_NAV2 = ("nav2_msgs", "opennav_docking_msgs")  # the second has the docking actions on Humble
+_ACTIONS = {
+    "navigate_to_pose": ("NavigateToPose", _NAV2),
+    "dock_robot": ("DockRobot", _NAV2),
+    "undock_robot": ("UndockRobot", _NAV2),
+    "dock": ("Dock", ("irobot_create_msgs",)),
+    "undock": ("Undock", ("irobot_create_msgs",)),
+}
+NEAR_DOCK = (3, 4)  # DockRobot's states CONTROLLING and WAIT_FOR_CHARGE
+# The commonest of FollowPath's and ComputePathToPose's, which NavigateToPose passes on.
+_OTHER_CODES = {
+    104: "the controller gave up",
+    105: "the robot made no progress",
+    106: "the controller found no way to go on",
+    204: "the goal lies outside the map",
+    205: "the robot stands on an obstacle in the map",
+    206: "the goal is occupied",
+    208: "there is no path",
+}
+PROGRESS_STEP = 0.5  # m
+
+
+class RosNavigation:
+    def __init__(self, coroutines: Coroutines, settings: Settings, robot: RosRobot) -> None:
+        self._coroutines, self._settings, self._robot = coroutines, settings, robot
+        self._actions: dict[str, tuple[Any, Any]] = {}
+        for name, (kind, packages) in _ACTIONS.items():
+            found = (message_type(f"{package}/action/{kind}") for package in packages)
+            if action := next(filter(None, found), None):
+                self._actions[name] = action, coroutines.client(action, name)
+
+    def can_navigate(self) -> bool:
+        return self._is_served("navigate_to_pose")
+
+    def can_dock(self) -> bool:
+        return self._is_served("dock_robot") or self._is_served("dock")
+
+    async def navigate(self, goal: Pose, *, in_map: bool, progress: Progress) -> None:
+        message = self._actions["navigate_to_pose"][0].Goal()
+        # The stamp stays zero, which stands for the newest transform.
+        message.pose.header.frame_id = (
+            self._settings.places.frame if in_map else self._robot.odometry_frame
+        )
+        at, facing = message.pose.pose.position, message.pose.pose.orientation
+        at.x, at.y, facing.z, facing.w = (
+            goal.x,
+            goal.y,
+            math.sin(goal.yaw / 2),
+            math.cos(goal.yaw / 2),
+        )
+        told = math.inf
+
+        def on_feedback(feedback: Any) -> None:
+            nonlocal told
+            if abs(feedback.distance_remaining - told) >= PROGRESS_STEP:
+                told = feedback.distance_remaining
+                progress(f"Nav2 has {told:.1f} m to go")
+
+        await self._run("navigate_to_pose", message, on_feedback)
+
+    async def dock(self, near_dock: Callable[[bool], None]) -> None:
+        if self._is_served("dock_robot"):
+            goal = self._actions["dock_robot"][0].Goal(dock_id=self._settings.dock.id)
+            await self._run(
+                "dock_robot", goal, lambda feedback: near_dock(feedback.state in NEAR_DOCK)
+            )
+        elif not (await self._run("dock")).is_docked:
+            raise ToolError("failed", "the base did not find its dock")
+
+    async def undock(self) -> None:
+        if self._is_served("undock_robot"):
+            await self._run("undock_robot")
+        elif not self._is_served("undock") or (await self._run("undock")).is_docked:
+            raise ToolError("failed", "the base is still on its dock")
+
+    def _is_served(self, name: str) -> bool:
+        return name in self._actions and self._actions[name][1].server_is_ready()
+
+    async def _run(
+        self, name: str, goal: Any = None, feedback: Callable[[Any], None] = lambda _: None
+    ) -> Any:
+        action, client = self._actions[name]
+        result, succeeded = await self._coroutines.pursue(client, goal or action.Goal(), feedback)
+        if result is None:
+            raise ToolError("failed", f"{name} refused or dropped the goal")
+        # `success` is true by default, so an aborted goal may still claim it.
+        if not (succeeded and getattr(result, "success", True)):
+            raise ToolError("failed", f"{name} failed: {_error_in(result)}")
+        return result
+
+
+def _error_in(result: Any) -> str:
+    """Humble's results hold nothing, and a code of the planner or controller has no name here."""
+    code, kind = getattr(result, "error_code", 0), type(result)
+    names = [name for name in dir(kind) if name.isupper() and code and getattr(kind, name) == code]
+    named = names[0].lower().replace("_", " ") if names else _OTHER_CODES.get(code, "")
+    words = filter(
+        None, [shorten(getattr(result, "error_msg", ""), 200) or named, code and f"(code {code})"]
+    )
+    return " ".join(map(str, words)) or "it gave no reason"
