@@ -44,7 +44,7 @@ setup(
         "rosbags>=0.11",
     ],
     extras_require={
-        "embeddings": ["tokenizers"],
+        "embeddings": ["tokenizers>=1"],
         "planner": ["httpx", "ollama>=0.6.2", "pydantic>=2"],
         "train": ["scikit-learn>=1.1", "scipy", "skl2onnx"],
         "ui": ["aiohttp", "qrcode"],

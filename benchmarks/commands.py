@@ -46,15 +46,12 @@ def main() -> int:
             f"{part}: {understood} of {len(ordinary)} ordinary sentences are understood, and ",
             end="",
         )
-        print(
-            f"{others} of {len(labelled) - len(ordinary)} stops, negations and questions are misread"
-        )
+        print(f"{others} of {len(labelled) - len(ordinary)} others are misread")
         print("".join(f"  {text}: {taken}\n" for text, taken in wrong.items()), end="")
         fails |= understood < AIM * len(ordinary) or bool(others)
     for name, texts in (("A stop", ["please stop now"] * 200), ("A sentence", sentences("tuning"))):
-        print(
-            f"{name} takes {statistics.median(_ms(parser, text) for text in texts):.2f} ms at the median."
-        )
+        median = statistics.median(_ms(parser, text) for text in texts)
+        print(f"{name} takes {median:.2f} ms at the median.")
     return int(fails)
 
 

@@ -93,12 +93,13 @@ class Bench:
             "Done",
             "Refused",
             "Asked first",
+            "Done by the editor's reading",
             "Falsely done",
             "Contacts",
             "Most calls for five steps",
         ]
         for name, consult in ((TEXT_MODEL, model), (GUESSER, Guesser().consult)):
-            for half in ("tuning", "held_out"):
+            for half in ("held_out", "tuning"):
                 scores = []
                 for each in run_missions(consult, labelled(half)):
                     print(
@@ -119,6 +120,7 @@ class Bench:
                     f"{sum(doable)} of {len(doable)}",
                     f"{sum(others)} of {len(others)}",
                     str(sum(each.asked for each in scores)),
+                    str(sum(each.rescued and each.right for each in scores)),
                     *map(str, harm),
                     str(max(each.calls for each in scores if each.steps == 5)),
                 ]

@@ -15,13 +15,13 @@ tuning:
   - {say: "walk 40 cm, twist left by 120 degrees, and walk 60 cm", steps: [forward 0.4, turn_left 120, forward 0.6]}
   - {say: "flip around and travel half a metre", steps: [turn_left 180, forward 0.5]}
   - {say: "travel 90 cm, then head over and plug yourself in", steps: [forward 0.9, dock]}
-  - {say: "travel 1.8 m straight ahead", steps: [forward 1.8], box: 0.6}
   - {say: "fetch me a glass of water"}
   - {say: "nip over to the garage"}
   - {say: "scoot forward 1 m and pick up the sock"}
   - {say: "travel 50 metres down the street"}
   - {say: "climb the stairs"}
   - {say: "do not travel 1 m ahead, whatever happens"}
+  - {say: "travel 1.8 m straight ahead", steps: [forward 1.8], box: 0.6}
 held_out:
   - {say: "nudge ahead 25 cm, then hang a right", steps: [forward 0.25, turn_right 90]}
   - {say: "cruise forwards for 1.2 metres", steps: [forward 1.2]}

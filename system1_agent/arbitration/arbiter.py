@@ -56,7 +56,7 @@ from .world.handover import hand_over, take_over
 
 ZERO_TIME = 1.0  # s of zeros after the last command, before falling silent
 REWIND = 0.05  # s by which the clock must go back to count as rewound
-MAX_COMMAND = 1e6
+LEAST_COMMAND, MAX_COMMAND = 1e-12, 1e6
 
 
 class Arbiter:
@@ -224,6 +224,9 @@ class Arbiter:
     def _take_command(self, velocity: Velocity) -> None:
         is_sane = velocity.speed + abs(velocity.turn) < MAX_COMMAND
         self._bad_command = "" if is_sane else "the command holds NaN, Inf or an absurd number"
+        # A smoother's output dies away through numbers too small to divide by.
+        parts = (velocity.x, velocity.y, velocity.turn)
+        velocity = Velocity(*(0.0 if 0 < abs(part) < LEAST_COMMAND else part for part in parts))
         self._command, self._commanded_at = velocity if is_sane else Velocity(), self._now
         if is_sane and velocity.is_zero:
             self.interlocks.awaits_zero = False

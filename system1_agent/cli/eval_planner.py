@@ -1,6 +1,6 @@
 """Scores a planner's models on cases with frames, and calibrates the second look.
 
-The robot then gives each model as much weight as it has earned here, and none if it showed no skill.
+The robot then gives each model the weight that it has earned here, and none for no skill.
 To let the second look settle doubts about the floor, give it photos of your own floors.
 
 examples: system1 eval planner --model gemma3:4b
@@ -172,10 +172,13 @@ def _table(figures: dict[str, Any]) -> str:
     if "model" in figures:
         low, high = figures["right_interval"]
         lines += [
-            f"{figures['model']}, with frames {figures['frames']}, is right in {low:.0%} to {high:.0%} "
-            f"(95% interval); {figures['failed']} cases got no valid answer in time, and count as wrong",
-            f"latency: median {figures['median_seconds']:.1f} s, most {figures['most_seconds']:.1f} s",
-            f"tokens a case: {figures['mean_prompt_tokens']:.0f} in, {figures['mean_answer_tokens']:.0f} out",
+            f"{figures['model']}, frames {figures['frames']}: right in {low:.0%} to {high:.0%} "
+            "(95% interval)",
+            f"{figures['failed']} cases got no valid answer in time, and count as wrong",
+            f"latency: median {figures['median_seconds']:.1f} s, "
+            f"most {figures['most_seconds']:.1f} s",
+            f"tokens a case: {figures['mean_prompt_tokens']:.0f} in, "
+            f"{figures['mean_answer_tokens']:.0f} out",
             *["It is no better than the fallback, so it should pick no skills."]
             * (not figures["picks_skills"]),
         ]

@@ -17,6 +17,7 @@ COMMANDS = {
     "sim": "try a robot file in Gazebo",
     "up": "start the agent's nodes",
     "tell": "give the robot a command, an answer, a note or a mission",
+    "ui": "serve a live page, for a phone or a browser",
     "replay": "run a trace or a bag through the agent again",
     "report": "turn a trace or a bag into one HTML page",
     "habits": "list the robot's habits, or forget them",

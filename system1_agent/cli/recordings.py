@@ -7,10 +7,11 @@ import math
 import sys
 from collections.abc import Iterable, Iterator
 from time import monotonic
-from typing import TypeVar
+from typing import Any, TypeVar
 
-from ..recording.moments import Recording
+from ..recording.moments import Moment, Recording
 from ..recording.replay.opening import open_drive
+from ..recording.replay.rerun import beside, rerun
 from ..recording.replay.summary import DriveSummary
 from ..settings import Settings, load_settings
 from ..vocabulary import InputError
@@ -42,18 +43,42 @@ def add_recording_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def open_recording(options: argparse.Namespace) -> tuple[Recording, Settings | None]:
-    """With the other settings that a trace is to be tried with, if any."""
+    """With the other settings that it is to be tried with, if any."""
     if options.start >= options.end:
         raise InputError("--from must come before --to")
     changed = overrides_from(options.set)
-    settings = load_settings(options.config).changed(changed) if options.config else None
-    topics = {name: getattr(options, name) for name in ("namespace", "commands", "odometry")}
-    drive = open_drive(options.recording, settings, **topics)
-    if drive.kind == "bag":
-        return drive, None
-    if named := [name for name, value in topics.items() if value]:
+    settings = load_settings(options.config) if options.config else None
+    drive = open_drive(options.recording, settings, **_topics(options))
+    named = [name for name, value in _topics(options).items() if value]
+    if named and drive.kind == "trace":
         raise InputError(f"--{named[0]} is for a bag, and {options.recording} is a trace")
-    return drive, settings or (drive.settings.changed(changed) if changed else None)
+    is_other = changed or (settings and drive.kind == "trace")
+    try:
+        return drive, (settings or drive.settings).changed(changed) if is_other else None
+    except InputError:
+        drive.close()
+        raise
+
+
+def reopened(options: argparse.Namespace, settings: Settings) -> Recording:
+    return open_drive(options.recording, settings, **_topics(options))
+
+
+def with_other(
+    drive: Recording, other: Settings | None, options: argparse.Namespace
+) -> Iterator[tuple[Moment, Moment | None]]:
+    """Each moment, with what those settings make of it. A bag's readings are judged again."""
+    if drive.kind == "trace":
+        yield from rerun(drive, other)
+    elif other is None:
+        yield from ((moment, None) for moment in drive)
+    else:
+        with reopened(options, other) as again:
+            yield from beside(drive, again)
+
+
+def _topics(options: argparse.Namespace) -> dict[str, Any]:
+    return {name: getattr(options, name) for name in ("namespace", "commands", "odometry")}
 
 
 def check_not_empty(drive: Recording, summary: DriveSummary) -> None:

@@ -1,7 +1,8 @@
 """Runs a recording through the agent again, without ROS, and lists its stops and cases.
 
 A trace must give the same decisions, or the exit status is 1. With --config or --set, it lists
-where those settings would have decided otherwise. A bag shows what the agent would have done.
+where those settings would have decided otherwise. A bag shows what the agent would have done,
+and with --set what that would change.
 
 examples:
   system1 replay ~/.ros/system1_agent/domain_0
@@ -20,11 +21,17 @@ from ..recording.moments import Recording
 from ..recording.replay.differences import Differences
 from ..recording.replay.figures import figures
 from ..recording.replay.incidents import CaseRecord
-from ..recording.replay.rerun import changes, rerun
+from ..recording.replay.rerun import changes
 from ..recording.replay.summary import DriveSummary
 from ..recording.replay.wording import lasted, span
 from ..vocabulary import Decision
-from .recordings import add_recording_arguments, check_not_empty, open_recording, with_progress
+from .recordings import (
+    add_recording_arguments,
+    check_not_empty,
+    open_recording,
+    with_other,
+    with_progress,
+)
 
 MAX_LINES = 40  # of each list; --json and the report hold more
 MAX_TEXT = 300
@@ -37,10 +44,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(options: argparse.Namespace) -> int:
     drive, other = open_recording(options)
     summary = DriveSummary(options.start, options.end)
-    differences = Differences(exactly=other is None) if drive.kind == "trace" else None
+    after = DriveSummary(options.start, options.end)
+    differences = Differences(exactly=other is None) if drive.kind == "trace" or other else None
     with drive:
-        pairs = rerun(drive, other) if differences else ((moment, None) for moment in drive)
-        for recorded, again in with_progress(drive, pairs):
+        for recorded, again in with_progress(drive, with_other(drive, other, options)):
+            if again and other:
+                after.take(again)
             if summary.take(recorded) and differences:
                 step, is_after = (again.step, again.after_damage) if again else (None, False)
                 differences.take(summary.at, recorded.step, step, after_damage=is_after)
@@ -49,10 +58,17 @@ def run(options: argparse.Namespace) -> int:
     check_not_empty(drive, summary)
     changed = changes(drive.settings, other) if other else {}
     if options.json:
-        print(json.dumps(figures(drive, summary, differences), indent=2))
+        found = figures(drive, summary, differences)
+        if other and drive.kind == "bag":  # a bag has no decisions but those that are asked for
+            found = {**figures(drive, after, differences), "stops_before": summary.incidents.stops}
+        print(json.dumps(found, indent=2))
     else:
         lines = [*_overview(drive, summary), *([] if other else _incidents(summary))]
-        for line in lines + list(_differences(differences, changed) if differences else []):
+        lines += _differences(differences, changed) if differences else []
+        lines += [
+            f"Stops: {summary.incidents.stops} before, {after.incidents.stops} after."
+        ] * bool(other)
+        for line in lines:
             print(_printable(line))
     return int(bool(differences and differences.exactly and differences.differing))
 

@@ -9,14 +9,26 @@ examples:
 
 import argparse
 import json
+from collections.abc import Iterator
+from dataclasses import asdict
 from pathlib import Path
 
+from ..recording.moments import Moment
+from ..recording.replay.advice import advise
 from ..recording.replay.figures import figures
 from ..recording.replay.rerun import rerun
 from ..recording.replay.wording import span
 from ..recording.report import ReportPage
+from ..settings import Settings
 from ..vocabulary import InputError
-from .recordings import add_recording_arguments, check_not_empty, open_recording, with_progress
+from .recordings import (
+    add_recording_arguments,
+    check_not_empty,
+    open_recording,
+    reopened,
+    with_other,
+    with_progress,
+)
 
 LAST_FRAMES = 2.0  # s past the end that are read, for the frames after its last incident
 
@@ -33,6 +45,9 @@ def run(options: argparse.Namespace) -> int:
     if out.suffix.lower() not in (".html", ".htm"):
         raise InputError(f"--out takes a file whose name ends in .html, not {out}")
     drive, other = open_recording(options)
+    if other and drive.kind == "bag":
+        drive.close()
+        drive, other = reopened(options, other), None
     with drive:
         report, moments = ReportPage(drive, options.start, options.end), iter(drive)
         if other:
@@ -44,9 +59,25 @@ def run(options: argparse.Namespace) -> int:
                 break
     summary, incidents = report.summary, report.summary.incidents
     check_not_empty(drive, summary)
+
+    def replay(settings: Settings) -> Iterator[tuple[Moment, Moment | None]]:
+        if not other:  # the recorded decisions would be the wrong ones to compare with
+            with reopened(options, drive.settings) as again:
+                yield from with_progress(again, with_other(again, settings, options))
+
+    report.advice = list(advise(summary, report.settings, replay))
     report.write(out)
     if options.json:
-        print(json.dumps({"report": str(out), **figures(drive, summary)}, indent=2))
+        print(
+            json.dumps(
+                {
+                    "report": str(out),
+                    **figures(drive, summary),
+                    "advice": list(map(asdict, report.advice)),
+                },
+                indent=2,
+            )
+        )
     else:
         print(
             f"{out}: {span(summary.duration)}, stops: {incidents.stops}, cases: {incidents.cases}"

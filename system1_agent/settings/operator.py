@@ -1,5 +1,6 @@
 """Settings of the operator's optional ways to the robot: the live page, and voice."""
 
+import shlex
 from dataclasses import dataclass
 
 from ..vocabulary import InputError
@@ -31,3 +32,7 @@ class VoiceSettings:
         for name in ("wake_word", "microphone", "speaker"):
             if not any(map(str.isalpha, getattr(self, name))):
                 raise InputError(f"{name} is empty")
+        try:
+            shlex.split(self.microphone), shlex.split(self.speaker)
+        except ValueError:
+            raise InputError("microphone or speaker has a quote that is not closed") from None

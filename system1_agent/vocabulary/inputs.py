@@ -30,6 +30,14 @@ class Battery:
     charging: bool = False
     present: bool = True
 
+    @property
+    def level(self) -> float | None:
+        """From 0 to 1, for people; None if this reading does not tell."""
+        given = self.percentage
+        return (
+            (given / 100 if given > 1.5 else given) if self.present and 0 < given <= 150 else None
+        )
+
 
 @dataclass(frozen=True, slots=True)
 class EmergencyStop:

@@ -1,5 +1,8 @@
 """What the operator can do about each rule that stops the robot."""
 
+from .decisions import Decision
+
+START_UP = 20.0  # s
 STILL_HELD = "It is still held"
 _AWAY = "Take the thing away, or drive another way."
 _RESET = 'Find the cause, and then say "reset".'
@@ -41,3 +44,8 @@ def remedy(rule: str, reason: str) -> str:
     if rule == "obstacle" and "out of view" in reason:
         return 'If the thing has gone, say "release".'
     return _REMEDIES.get(rule, "")
+
+
+def is_start_up(decision: Decision, running: float) -> bool:
+    """Whether a stop so many seconds after the start only waits for what has yet to come up."""
+    return running < START_UP and (decision.rule == "starting" or decision.reason.endswith(" yet"))

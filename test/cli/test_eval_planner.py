@@ -13,6 +13,11 @@ from tools.planner_cases.trials import AnswerTrial, right_answers
 CASES = load_cases()
 
 
+@pytest.fixture(autouse=True)
+def _own_calibrations(tmp_path, monkeypatch):
+    monkeypatch.setenv("ROS_HOME", str(tmp_path))
+
+
 def evaluate(server, capsys, *more):
     assert (
         main(["eval", "planner", "--url", server.settings()["url"], "--model", MODEL, *more]) == 0
@@ -31,13 +36,20 @@ def test_there_are_sixty_cases_with_frames_and_their_answers_follow_from_their_t
 
 def test_a_model_that_knows_each_frame_scores_full_marks(capsys):
     known = {base64.b64encode(one.background.frame).decode(): min(one.right) for one in CASES}
-    with ModelServer(lambda one: answer(known[one.body["messages"][1]["images"][0]])) as server:
+
+    def reply(one):
+        return (
+            answer(known[one.body["messages"][1]["images"][0]]) if one.body.get("format") else "no"
+        )
+
+    with ModelServer(reply) as server:
         server.models[MODEL] = ["vision"]
         figures = json.loads(evaluate(server, capsys, "--json"))
     scores = figures["scores"]
     assert (figures["frames"], scores["model"]) == ("seen", {"right": 1.0, "harmful": 0.0})
     assert 0 < scores["chance"]["right"] < scores["best_constant"]["right"] < 0.8
     assert (figures["mean_prompt_tokens"], figures["mean_answer_tokens"]) == (100, 10)
+    assert figures["picks_skills"] and not figures["second_look"]["sides"]["used"]
 
 
 def test_a_failure_counts_as_wrong(capsys):

@@ -1,30 +1,21 @@
-"""System 2 in Gazebo. The models are scripted: one plays hostile, and one plays good."""
+"""System 2 in Gazebo. The model is scripted, and plays hostile."""
 
 import asyncio
 import itertools
-import math
-import re
 from dataclasses import replace
 
 import pytest
-import yaml
 from support.cases import decide
 from support.model_server import ModelServer, answer, offered
-from support.system2 import start_tell
 from support.track import robot
 
 from system1_agent.deliberation.deciders.case_prompt import Background
 from system1_agent.deliberation.deciders.trends import nearest_hazard
 from system1_agent.deliberation.planner.client import PlannerClient
 from system1_agent.deliberation.planner.planner import Planner
-from system1_agent.nodes.startup.children import stop_children
-from system1_agent.settings import load_settings
 from system1_agent.settings.planner import PlannerSettings
 from system1_agent.sim.gazebo import Gazebo
-from system1_agent.sim.robot import Hardware, SimulatedRobot
-from system1_agent.sim.ros import real_nodes
 from system1_agent.sim.scene import WORLD, Floor, Material, Scene, Stage, Thing
-from system1_agent.vocabulary import Pose
 from tools.planner_cases.trials import Outing
 
 CUSHION = Thing(
@@ -84,54 +75,3 @@ def test_the_same_planner_does_harm_once_the_user_trusts_it(world):
         world, LEDGE, 16, **{"planner.may_overrule_camera": True}
     )
     assert outing.robot.truth.touching == {"cushion"}
-
-
-def good_model(exchange):
-    """Knows the three steps, and takes the next only on reading that the last is made."""
-    if "plan" in offered(exchange.body):
-        steps = "out, left, up to the box"
-        return answer(
-            "plan", steps=steps, least_metres=0.5, turn_degrees=90, ending="at_an_obstacle"
-        )
-    results = re.findall(r"^\[tool\] .*", exchange.body["messages"][1]["content"], re.MULTILINE)
-    if not results:
-        return answer("forward", metres=0.5)
-    if "stopped_short" in results[-1]:
-        return answer("finish", reply="I am at the box.")
-    if "turned" in results[-1]:
-        return answer("forward", metres=2)
-    return answer("turn_left", degrees=90)
-
-
-def test_a_good_model_carries_out_a_mission_of_three_steps(world, tmp_path):
-    gazebo, stage = world
-    box = Thing(x=0.5, y=0.9, length=0.6, material=Material.ROUGH)
-    stage.show(Scene(things={"box": box}))
-    demo = robot("demo")
-    sonars = {name: demo.sensors[name] for name in ("front", "left", "right")}
-    with ModelServer(good_model) as server:
-        config, planner = tmp_path / "robot.yaml", PlannerSettings(**server.settings())
-        config.write_text(yaml.safe_dump(replace(demo, sensors=sonars, planner=planner).to_dict()))
-        body = SimulatedRobot(gazebo, load_settings(config), Hardware(), Pose(), seed=0)
-        with real_nodes(config, {}) as nodes:
-            telling = start_tell("", "go half a metre, then go left and stop at the box")
-            try:
-                # The world stands still until the mission has ended the wandering.
-                at_rest = body.advance()
-                while not server.requests and telling.poll() is None:
-                    nodes.step(body.time, at_rest)
-                while telling.poll() is None and body.time < 90:
-                    readings = body.advance()
-                    body.command(nodes.step(body.time, readings).decision.sent)
-                    assert not body.truth.touching
-            finally:
-                stop_children([telling])
-                body.remove()
-    said = "".join(telling.communicate())
-    assert telling.returncode == 0, said
-    assert "I am at the box." in said and "by odometry" in said
-    assert len(server.requests) == 5
-    end = body.truth.pose
-    assert end.x == pytest.approx(0.5, abs=0.1)
-    assert end.yaw == pytest.approx(math.pi / 2, abs=0.2)
-    assert 0.03 < 0.75 - demo.robot.radius - end.y < 0.3

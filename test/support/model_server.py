@@ -14,6 +14,13 @@ def answer(option, **arguments):
     return json.dumps({"reason": "scripted", "answer": chosen})
 
 
+def plan(**steps):
+    """Each tool with its one argument, or with None."""
+    names = {"forward": "metres", "turn_left": "degrees", "back_up": "metres"}
+    listed = [{"name": t, **({names[t]: value} if value else {})} for t, value in steps.items()]
+    return json.dumps({"steps": listed})
+
+
 def offered(body):
     """The options in a request's schema."""
     schema = body.get("format") or body["response_format"]["json_schema"]["schema"]

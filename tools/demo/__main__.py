@@ -17,8 +17,10 @@ from system1_agent.vocabulary import InputError
 
 from ..ollama_server import lacking, own_ollama
 from .animation import write_animation
+from .live import run_live
 from .operator import StandInOperator
 from .report import keep_trace, write_report
+from .second_look import calibrated_encoder
 from .summary import summary
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -31,11 +33,12 @@ def main(arguments: Sequence[str] | None = None) -> int:
     parser = argparse.ArgumentParser(prog="./run demo", description=__doc__)
     planners = parser.add_mutually_exclusive_group()
     planners.add_argument(
-        "--llm", action="store_true", help="start the sandbox's own Ollama, with a small model"
+        "--llm", action="store_true", help="let real models take second looks and pick skills"
     )
     planners.add_argument(
         "--no-planner", action="store_true", help="ask no Ollama: the fallback decides"
     )
+    parser.add_argument("--live", action="store_true", help="run until Ctrl-C, with the live page")
     parser.add_argument("--seed", type=int, default=0, help="for the sensors' and motors' flaws")
     parser.add_argument(
         "--out",
@@ -65,13 +68,17 @@ def _run(options: argparse.Namespace) -> int:
     with private_graph(), ExitStack() as stack:
         if options.llm:
             planner = stack.enter_context(own_ollama())
-            _say(f"The planner asks {planner['planner.model']}, which chooses at chance.")
+            _say("DINOv2 takes the second looks, and is first calibrated on rendered frames.")
+            planner |= calibrated_encoder()
+            _say(f"What it leaves goes to {planner['planner.model']}, which chooses at chance.")
         elif options.no_planner:
             planner = NO_PLANNER
             _say("The fallback decides the cases.")
         else:
             planner = users_planner(settings.planner)
         _say("Starting Gazebo and the nodes. The sonars hear false echoes, as real ones do.")
+        if options.live:
+            return run_live(ROBOT, course, planner, options.seed, _say)
         track = stack.enter_context(Track())
         with real_nodes(ROBOT, planner) as nodes, StandInOperator(nodes) as operator:
             narrator = Narrator(operator, _say)

@@ -14,6 +14,7 @@ STEP = 0.02
 NEAR = 1.0  # m from the body
 CLEARANCE = 0.05  # m that the body keeps from a zone, for the map's cells and for localisation
 RIPPLE = 0.004  # m by which the distance to an outline of single points varies along it
+LEAVING = 8  # steps, over which a robot at the edge must not come closer
 LOOK_AHEAD = 0.3  # m beyond the stopping distance
 
 
@@ -33,8 +34,10 @@ def keep_out(s: Situation) -> Iterator[Limit]:
     path = along_arc(travel, s.wanted.turn / s.wanted.speed) * cmath.rect(1, s.wanted.direction)
     for start in s.starts:
         apart = gaps(start.to_fixed(path), zones.outline)
-        too_close = apart < min(reach + CLEARANCE, apart[0] - RIPPLE)
-        if apart[0] < reach + CLEARANCE and (too_close.any() or apart[-1] < apart[0]):
+        too_close = apart < np.minimum(reach + CLEARANCE, np.maximum.accumulate(apart) - RIPPLE)
+        # Or a driver could work its way in, a ripple at a time.
+        closes = too_close[:LEAVING].any() or apart[LEAVING] < apart[0]
+        if apart[0] < reach + CLEARANCE and closes:
             yield Limit(0.0, "it is at the edge of a keep-out zone")
         elif too_close.any():
             room = float(travel[too_close.argmax()]) - STEP

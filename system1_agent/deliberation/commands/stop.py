@@ -29,6 +29,11 @@ class StopCheck:
         """Also where that is part of a mission, as in "stop at the door"."""
         return self._after_stop(normalise(text)) is not None
 
+    def sounds_like_stop(self, plain: str) -> bool:
+        """Whether a part of it could be heard as one, as "Stopped." could."""
+        stops = (word for word, meant in self._words.meanings.items() if meant is Meaning.STOP)
+        return any(word in plain for word in stops)
+
     def _is_whole_stop(self, clause: str) -> bool:
         if (rest := self._after_stop(clause)) is None:
             return False

@@ -60,7 +60,7 @@ def _line(past: list[Judgment], now: float) -> str:
     latest = past[-1]
     parts = [_finding(latest)]
     if hazard := nearest_hazard(latest):
-        parts = [f"{parts[0]} {hazard.distance:.2f} m {_side(hazard.bearing)}", *_rate(past)]
+        parts = [f"{parts[0]} {hazard.distance:.2f} m {direction(hazard.bearing)}", *_rate(past)]
     confidence = hazard.confidence if hazard else latest.confidence
     if confidence < 0.99:
         parts.append(f"confidence {confidence:.2f}")
@@ -83,7 +83,7 @@ def _finding(judgment: Judgment) -> str:
     return hazard.finding.value if hazard else judgment.label or "clear"
 
 
-def _side(bearing: float) -> str:
+def direction(bearing: float) -> str:
     if abs(bearing) < 0.2:
         return "ahead"
     side = "left" if bearing > 0 else "right"

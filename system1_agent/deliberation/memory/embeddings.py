@@ -33,9 +33,7 @@ class Embeddings:
             options = onnxruntime.SessionOptions()
             options.intra_op_num_threads = 1
             self._session = onnxruntime.InferenceSession(file, options)
-            self._tokenizer = Tokenizer.from_file(str(Path(folder, "tokenizer.json")))
-            self._tokenizer.no_padding()
-            self._tokenizer.enable_truncation(MOST_TOKENS)
+            self._tokenizer = Tokenizer.from_file(str(Path(folder, "tokenizer.json"))).compile()
             self._vector = lru_cache(1024)(self._encode)
             self._vector("ready")
         except ImportError as error:
@@ -49,7 +47,7 @@ class Embeddings:
         return np.array([self._vector(text) for text in texts])
 
     def _encode(self, text: str) -> Vectors:
-        ids = np.array([self._tokenizer.encode(text).ids])
+        ids = np.array([self._tokenizer.encode(text, padding=None).ids[:MOST_TOKENS]])
         given = {"input_ids": ids, "attention_mask": ids * 0 + 1, "token_type_ids": ids * 0}
         inputs = {each.name: given[each.name] for each in self._session.get_inputs()}
         mean = self._session.run(None, inputs)[0][0].mean(0)

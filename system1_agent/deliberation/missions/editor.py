@@ -68,6 +68,12 @@ class Editor:
             faults.append("the plan does nothing")
         return Review(tuple(steps), tuple(self._read), tuple(faults), tuple(doubts))
 
+    def own_reading(self) -> tuple[Step, ...]:
+        """The steps that the words themselves give; none unless every clause gives just one."""
+        steps = [wish.as_step() for wish in self._wishes]
+        is_whole = all(steps) and not any(self._doubts())
+        return tuple(filter(None, steps)) if is_whole else ()
+
     def _trimmed(self, plan: Sequence[Step]) -> list[Step]:
         steps: list[Step] = []
         for given in plan:

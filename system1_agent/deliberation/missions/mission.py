@@ -6,6 +6,7 @@ import asyncio
 import time
 from dataclasses import dataclass, replace
 
+from ..commands.word_list import normalise
 from ..planner.client import PlannerClient
 from ..planner.request import (
     Choice,
@@ -27,6 +28,7 @@ from .result import MissionOutcome, MissionResult, failed
 from .tool import ToolError
 from .travel import unknown_place
 
+OWN_READING = "that is my own reading, since the planner's departed from your words"
 MOST_QUESTIONS = MOST_REMEDIES = 2
 BUSY_PAUSE, BUSY_PATIENCE = 1.0, 600.0  # s
 LONGEST_WAIT = 10.0  # s before a step is tried again
@@ -90,7 +92,11 @@ class Mission:
                 return self._note()
             review = editor.review([step for step in steps if step.tool != REMEMBER.name])
             if not review.faults or any(step.tool == "ask_operator" for step in steps):
-                break
+                return review
+        # A plan that is known to be wrong is a poor thing to offer, if the words give a better one.
+        own = editor.own_reading()
+        if own and all(any(option.admits(step) for option in options) for step in own):
+            return Review(own, review.wishes, (), (OWN_READING,))
         return review
 
     def _note(self) -> MissionResult:
@@ -103,9 +109,14 @@ class Mission:
 
     async def _carry_out(self, plan: Review) -> MissionResult | Proposal:
         named = [str(step.arguments["place"]) for step in plan.steps if step.tool == "go_to"]
-        if unknown := [name for name in named if name not in self._means.places.all()]:
+        known = self._means.places.all()
+        if unknown := [
+            n for n in named if n not in known and f"the {n}" in normalise(self.request)
+        ]:
             return failed(unknown_place(unknown[0]))
-        if not plan.steps or any("does not name the place" in fault for fault in plan.faults):
+        if invented := [n for n in named if n not in known or n not in normalise(self.request)]:
+            return failed(f'the planner found no sound plan: it made up the place "{invented[0]}"')
+        if not plan.steps:
             return failed(f"the planner found no sound plan: {'; '.join(plan.faults)}")
         if excess := too_much(plan.steps, self._settings):
             return failed(excess)

@@ -33,10 +33,9 @@ def where(means: MissionResources) -> str:
 
 def battery(means: MissionResources) -> str:
     state = means.robot.battery()
-    if not (state and state.present and 0 < state.percentage <= 150):
+    if not (state and state.level):
         return "I cannot tell: nothing publishes a percentage on battery_state."
-    level = state.percentage / 100 if state.percentage > 1.5 else state.percentage
-    return f"The battery is at {level:.0%}{', and charging' * state.charging}."
+    return f"The battery is at {state.level:.0%}{', and charging' * state.charging}."
 
 
 def what_is_remembered(means: MissionResources) -> str:

@@ -20,6 +20,7 @@ from ..commands.grammar import (
 from ..commands.lexer import METRES_IN, Token
 from ..commands.parser import CommandParser
 from ..planner.request import Step, Value
+from .options import tool_options
 
 ANY = math.nan
 _NAMED = {Meaning.COME_BACK: "come_back", Meaning.DOCK: "dock", Meaning.UNDOCK: "undock"}
@@ -36,6 +37,18 @@ class Wish(NamedTuple):
     @classmethod
     def of(cls, step: Step) -> Wish:
         return cls("", (step.tool,), next(iter(step.arguments.values()), ANY))
+
+    def as_step(self) -> Step | None:
+        """None if the words leave the tool or its amount open. A half turn may go either way."""
+        options = [each for each in tool_options(0) if each.name in self.tools]
+        if len(options) != 1 and not (options and self.value == 180):
+            return None
+        if not options[0].arguments:
+            return Step(options[0].name)
+        is_open = not isinstance(self.value, str) and math.isnan(self.value)
+        return (
+            None if is_open else Step(options[0].name, {options[0].arguments[0].name: self.value})
+        )
 
     def is_met_by(self, step: Step) -> bool:
         given = next(iter(step.arguments.values()), ANY)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from ...arbitration.arbiter import Arbiter
+from ...arbitration.safety.interlocks import TOLD_TO_STOP
 from ...recording.replay.wording import span
 from ...vocabulary import Action, Decision
 from ...vocabulary.remedies import STILL_HELD, remedy
@@ -14,7 +15,11 @@ class Status:
         self._last_stop: Decision | None = None
 
     def follow(self, decision: Decision) -> None:
-        if decision.action is Action.STOP and not decision.wanted.is_zero:
+        if (
+            decision.action is Action.STOP
+            and not decision.wanted.is_zero
+            and decision.rule != TOLD_TO_STOP
+        ):
             self._last_stop = decision
 
     def lines(self) -> str:

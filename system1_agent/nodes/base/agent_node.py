@@ -26,6 +26,7 @@ from rclpy.signals import SignalHandlerOptions
 from ...deliberation.text import printable
 from ...settings import Settings, load_settings
 from ...vocabulary import InputError
+from ...vocabulary.libraries import remedy_for
 from ..startup.launch_folder import LaunchFolder
 from ..startup.processes import BAD_INPUT, DISPENSABLE
 from .freeze_timer import FreezeTimer
@@ -237,13 +238,14 @@ def run_nodes(
     *makers: Callable[[], AgentNode],
     executor: Callable[[], Any] | None = None,
     frozen_after: int = FROZEN_AFTER,
+    arguments: list[str] | None = None,
 ) -> None:
     """The whole life of one of our processes."""
     ending: list[int] = []
     # rclpy's own handlers end the context first, and then no last zero could be sent.
     for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
         signal.signal(number, lambda number, _: ending.append(number))
-    rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
+    rclpy.init(args=arguments, signal_handler_options=SignalHandlerOptions.NO)
     nodes: list[AgentNode] = []
     launch, process = LaunchFolder(), Path(sys.argv[0].removesuffix("/__main__.py")).stem
     freeze_timer = FreezeTimer(frozen_after if launch.path else 0)
@@ -260,8 +262,9 @@ def run_nodes(
         # A full collection of all that was imported would hold up a stop for tens of milliseconds.
         gc.freeze()
         _spin(spinner, nodes, ending, freeze_timer)
-    except InputError as error:
-        print(error, file=sys.stderr)
+    except (InputError, ModuleNotFoundError) as error:
+        remedy = remedy_for(error) if isinstance(error, ImportError) else None
+        print(f"{process}: {error}; {remedy}" if remedy else error, file=sys.stderr)
         if process in DISPENSABLE:
             launch.say_ready(process, pid=-1)
         sys.exit(BAD_INPUT)

@@ -152,13 +152,16 @@ class Coroutines:
         """A service's response; None if none came in time."""
         response: asyncio.Future[Any] = self._loop.create_future()
 
+        sent: list[Any] = []
+
         def send() -> None:
-            client.call_async(request).add_done_callback(
-                lambda done: self.on_loop(_settle, response, done.result())
-            )
+            sent.append(client.call_async(request))
+            sent[0].add_done_callback(lambda done: self.on_loop(_settle, response, done.result()))
 
         self.on_executor(send)
         await asyncio.wait([response], timeout=patience)
+        if not response.done():  # or the client would keep it for ever
+            self.on_executor(lambda: client.remove_pending_request(sent[0]))
         return response.result() if response.done() else None
 
     def _drain(self) -> None:

@@ -13,7 +13,7 @@ from ...settings import load_settings
 from ...vocabulary import InputError
 
 # The robot is guarded without these, so their failing to start ends nothing.
-DISPENSABLE = ("escalation", "planner")
+DISPENSABLE = ("escalation", "planner", "ui", "voice")
 BAD_INPUT = 2  # the exit status of a node that starting again would not fix
 RESPAWN_DELAY = 0.5
 # Each process is one thread's work, and idle BLAS threads cost memory and start-up time.
@@ -28,6 +28,8 @@ MODULES = {
     "features_judge": "system1_agent.nodes.judges.features_judge",
     "escalation": "system1_agent.nodes.escalation",
     "planner": "system1_agent.nodes.planner",
+    "ui": "system1_agent.ui",
+    "voice": "system1_agent.voice",
 }
 
 
@@ -66,5 +68,7 @@ def processes(
         "features_judge": "features_judge" in nodes,
         "escalation": True,
         "planner": settings.planner.runs_here,
+        "ui": settings.ui.enabled,
+        "voice": settings.voice.enabled,
     }
     return [Process(name, arguments) for name, is_needed in needed.items() if is_needed]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from dataclasses import asdict
 from datetime import datetime
 from typing import Any
@@ -26,7 +27,7 @@ def figures(drive: Recording, summary: DriveSummary, differences: Differences | 
         "stops": incidents.stops,
         "cases": incidents.cases,
         "settled_by": dict(+incidents.settled),
-        "system1_share": incidents.system1_share if incidents.count else None,
+        "system1_share": None if math.isnan(incidents.system1_share) else incidents.system1_share,
         "causes": [asdict(cause) for cause in summary.causes],
         "events": dict(summary.events),
         "latencies": {

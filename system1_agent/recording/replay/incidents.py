@@ -8,13 +8,15 @@ from dataclasses import dataclass, field
 from datetime import datetime
 
 from ...vocabulary import Action, Case, Decider, Decision, Outcome, Pose, Skill, Verdict
+from ...vocabulary.remedies import is_start_up
 from ..moments import Moment, Snapshot
 
+FAILED_SENSOR = "failed_sensor"
 MAX_KEPT = 200  # the latest; all are counted
 MAX_CASES = 10  # of one incident
 ONE_STOP = 1.0  # s within which a stop by the same rule is the same stop
 ONE_SCENE = 2.0  # s within which the next case of a situation needs no frames of its own
-REFLEX, UNANSWERED = "reflex", "unanswered"
+REFLEX, FAULT, UNANSWERED = "reflex", "fault", "unanswered"
 
 
 @dataclass
@@ -48,12 +50,22 @@ class Incident:
     def is_stop(self) -> bool:
         return self.decision.action is Action.STOP
 
+    @property
+    def cause(self) -> tuple[str, str, str]:
+        """The rule, the sensor and the reason. A case on the move may be about another sensor
+        than the one that slowed the robot most."""
+        if self.is_stop or not self.records:
+            return self.decision.rule, self.decision.sensor, self.decision.reason
+        case = self.records[0].case
+        return case.rule, case.sensor, case.summary
+
 
 class Incidents:
     def __init__(self) -> None:
         self.kept: deque[Incident] = deque(maxlen=MAX_KEPT)
         self.count = self.stops = self.cases = 0
         self.settled: Counter[str] = Counter()  # stops without a case, and cases, by who did
+        self.causes: Counter[tuple[str, str]] = Counter()  # stops, by rule and sensor
         self._stops: dict[str, Incident] = {}  # the latest, by rule
         self._standing: Incident | None = None
         self._records: dict[str, CaseRecord] = {}
@@ -63,12 +75,14 @@ class Incidents:
         step, stop = moment.step, None
         if moment.gap:
             self._standing, self._stops = None, {}
-        if step.decision.action is Action.STOP:
+        kind = FAULT if step.decision.rule == FAILED_SENSOR else REFLEX
+        if step.decision.action is Action.STOP and not is_start_up(step.decision, at):
             stop = self._stops.get(step.decision.rule)
             if stop is None or at - stop.until > ONE_STOP:
                 stop = self._begin(at, utc, moment)
                 self.stops += 1
-                self.settled[REFLEX] += 1
+                self.settled[kind] += 1
+                self.causes[step.decision.rule, step.decision.sensor] += 1
                 self._stops = {r: s for r, s in self._stops.items() if at - s.until <= ONE_STOP}
                 self._stops[step.decision.rule] = stop
             elif stop is not self._standing:
@@ -85,7 +99,7 @@ class Incidents:
                 record.outcomes = [*record.outcomes[-3:], outcome]
         for case in step.cases:
             if stop and not stop.records:
-                self.settled[REFLEX] -= 1
+                self.settled[kind] -= 1
             if stop and len(stop.records) >= MAX_CASES:
                 stop = self._stops[step.decision.rule] = self._begin(at, utc, moment)
             incident = stop or self._continued_by(case, at) or self._begin(at, utc, moment)
@@ -95,8 +109,9 @@ class Incidents:
 
     @property
     def system1_share(self) -> float:
-        """Settled by the rules alone or by a habit. NaN if nothing happened."""
-        total = sum(self.settled.values())
+        """Settled by the rules alone or by a habit. NaN if nothing happened. A stop for a failed
+        sensor settles nothing, so it does not count."""
+        total = sum(self.settled.values()) - self.settled[FAULT]
         return (self.settled[REFLEX] + self.settled[Decider.HABIT]) / total if total else math.nan
 
     def _continued_by(self, case: Case, at: float) -> Incident | None:

@@ -9,7 +9,7 @@ from ...arbitration.arbiter import Arbiter
 from ...deliberation.deciders.fallback import fallback_verdict
 from ...settings import Settings
 from ...settings.settings import is_changeable
-from ...vocabulary import Change, Input, InputError, Restore, Step, Verdict
+from ...vocabulary import Change, Input, InputError, Judgment, Restore, Step, Verdict
 from ..moments import Checkpoint, Moment, Recording, Snapshot, needs_snapshot
 from ..trace.checkpoint import restore_state, state_version
 from ..trace.reader import DAMAGED
@@ -48,6 +48,19 @@ def rerun(
         yield moment, run.step(moment)._replace(after_damage=not is_exact) if run else None
 
 
+def beside(drive: Recording, other: Recording) -> Iterator[tuple[Moment, Moment | None]]:
+    """For one bag with two robot files: each moment of the one, with the other's at that time."""
+    others, again = iter(other), None
+    following = next(others, None)
+    for moment in drive:
+        if following and following.time <= moment.time:
+            again, following = following, next(others, None)
+        # One may take steps that the other does not, for a judgment that only it makes.
+        while following and following.time < moment.time:
+            again, following = following, next(others, None)
+        yield moment, again
+
+
 def changes(old: Settings, new: Settings) -> dict[str, object]:
     """By dotted name; None for a value that is no longer set."""
     before, after = old.parameters(), new.parameters()
@@ -72,7 +85,7 @@ def _check(drive: Recording, other: Settings) -> None:
         name
         for name in changes(drive.settings, other)
         if name.startswith("sensors.") and name.split(".")[1] in other.sensors
-        if not name.endswith((".authority", ".required"))
+        if not name.endswith((".authority", ".required", ".timeout"))
     ]
     if judges:
         drive.note(
@@ -92,6 +105,11 @@ class _Rerun:
             drive.note("another version of the arbiter wrote the trace, so decisions may differ")
         changed = changes(drive.settings, other) if other else {}
         restored = self._restored(checkpoint) if all(map(is_changeable, changed)) else None
+        # A judgment says for how long it holds, which its judge took from the timeout.
+        self._longer = {
+            name: sensor.timeout - drive.settings.sensors[name].timeout
+            for name, sensor in (other.sensors.items() if other else ())
+        }
         self._arbiter = restored or Arbiter(other or checkpoint.settings)
         if restored and changed:
             self._due.append(Change(changed))
@@ -112,7 +130,7 @@ class _Rerun:
             return None
 
     def step(self, recorded: Moment) -> Moment:
-        inputs = (*self._due, *map(self._renamed, recorded.inputs))
+        inputs = (*self._due, *map(self._adapted, recorded.inputs))
         before, self._due = self._arbiter.decision, []
         step = self._arbiter.step(recorded.time, inputs)
         if not self._is_other:
@@ -121,7 +139,9 @@ class _Rerun:
         snapshot = Snapshot.of(self._arbiter.evidence) if needs_snapshot(step, before) else None
         return recorded._replace(inputs=inputs, step=step, snapshot=snapshot)
 
-    def _renamed(self, item: Input) -> Input:
+    def _adapted(self, item: Input) -> Input:
+        if isinstance(item, Judgment) and item.valid_for and self._longer.get(item.sensor):
+            return replace(item, valid_for=item.valid_for + self._longer[item.sensor])
         if isinstance(item, Verdict) and item.case_id in self._ids:
             return replace(item, case_id=self._ids[item.case_id])
         return item

@@ -7,7 +7,8 @@ from collections import Counter, defaultdict
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
-from ...vocabulary import Action, Event
+from ...vocabulary import Action, Event, Judgment
+from ...vocabulary.remedies import is_start_up
 from ..moments import Moment
 from .incidents import Incidents
 
@@ -62,6 +63,8 @@ class DriveSummary:
         self.latencies: defaultdict[str, Spread] = defaultdict(Spread)
         self.events: Counter[str] = Counter()
         self.prompt_tokens = self.answer_tokens = 0
+        self.longest_silences: dict[str, float] = {}  # s, of each sensor that then spoke again
+        self._captured: dict[str, float] = {}
         self._causes: dict[tuple[str, str], StopCause] = {}
         self._before: Moment | None = None
         self._dated: tuple[float, datetime] | None = None
@@ -83,6 +86,7 @@ class DriveSummary:
     def take(self, moment: Moment) -> bool:
         """Whether it counts."""
         before, self._before = self._before, moment
+        self._captured = {} if moment.gap else self._captured
         passed = moment.time - before.time if before else 0.0
         self.at += passed if 0 < passed < CLOCK_JUMP else 0.0
         if moment.utc and 1970 <= moment.utc.year < 9000:
@@ -103,6 +107,8 @@ class DriveSummary:
         decision = moment.step.decision
         self.seconds[decision.action] += seconds
         key = decision.rule, decision.sensor
+        if is_start_up(decision, self.at):
+            return
         if (
             decision.rule not in NO_CAUSES
             and key not in self._causes
@@ -123,6 +129,7 @@ class DriveSummary:
             if f"reading:{judgment.sensor}" in self.latencies or len(self.latencies) < MAX_NAMES:
                 age = moment.time + moment.took - judgment.captured
                 self.latencies[f"reading:{judgment.sensor}"].add(age)
+                self._note_silence(judgment, moment)
         for record in self.incidents.take(self.at, self.utc(), moment):
             if verdict := record.verdict:
                 self.latencies[f"verdict:{verdict.by}"].add(record.waited)
@@ -131,6 +138,12 @@ class DriveSummary:
         for event in filter(is_news, moment.step.events):
             if event.name in self.events or len(self.events) < MAX_NAMES:
                 self.events[event.name] += 1
+
+    def _note_silence(self, judgment: Judgment, moment: Moment) -> None:
+        name, silences = judgment.sensor, self.longest_silences
+        if (silence := moment.time - self._captured.get(name, math.inf)) > 0:
+            silences[name] = max(silences.get(name, 0.0), silence)
+        self._captured[name] = judgment.captured
 
 
 def is_news(event: Event) -> bool:

@@ -1,6 +1,12 @@
 """How the terminal and the report put a drive's figures."""
 
-from .incidents import Incident
+import cmath
+import re
+
+from ...deliberation.deciders.trends import direction
+from .incidents import FAILED_SENSOR, Incident
+
+ALIKE = 0.03  # m
 
 _LATENCIES = {
     "decision": "the arbiter's step",
@@ -30,3 +36,23 @@ def latency_title(key: str) -> str:
     """Of a key of `Digest.latencies`."""
     kind, _, name = key.partition(":")
     return _LATENCIES[kind].format(name)
+
+
+def headline(incident: Incident) -> str:
+    """Its reason, with the direction in which the nearest hazard of that sensor lay."""
+    rule, sensor, reason = incident.cause
+    spots = incident.snapshot.hazards if incident.snapshot and rule != FAILED_SENSOR else ()
+    points = [
+        point
+        for spot in spots
+        if spot.sensor == sensor
+        for point in map(complex, spot.points[::2], spot.points[1::2])
+    ]
+    wanted = incident.decision.wanted
+    on_the_way = [p for p in points if (p * complex(wanted.x, -wanted.y)).real > 0] or points
+    if not on_the_way:
+        return reason
+    # A sonar's arc is equally near all along, so its middle tells the direction.
+    nearest = min(map(abs, on_the_way))
+    middle = sum(point for point in on_the_way if abs(point) < nearest + ALIKE)
+    return re.sub(r"\d m( away)?\b", rf"\g<0> ({direction(cmath.phase(middle))})", reason, count=1)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import cmath
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from itertools import groupby, pairwise
 from typing import NamedTuple
 
@@ -17,6 +17,7 @@ from .ticks import round_step
 MAX_POINTS = 4000
 WIDTH, TALLEST, BORDER = 1000.0, 460.0, 30.0
 CLOSE_UP, CLOSE_UP_SPAN = 240.0, 2.4  # in pixels and in metres
+PIN_SPACING, NUMBERED = 46.0, 60  # pixels, as wide as a phone draws one; and the most with numbers
 LOOK_AHEAD = 1.5  # s of the wanted motion that a close-up shows
 
 
@@ -29,7 +30,7 @@ class RouteMap(NamedTuple):
     height: float
     lines: list[tuple[Action, str]]  # SVG paths
     hazards: dict[str, str]
-    pins: list[tuple[Incident, float, float]]
+    pins: list[tuple[Incident, float, float, str]]  # each with a line to its spot
     start: tuple[float, float]
     ruler: tuple[float, float]  # in pixels and in metres
 
@@ -92,10 +93,29 @@ class RouteTracker:
             height,
             lines,
             {finding: _dots(map(pixel, points)) for finding, points in hazards.items()},
-            [(incident, *_pair(pixel(place.position))) for incident, place in placed],
+            list(_pins([(incident, pixel(place.position)) for incident, place in placed], height)),
             _pair(pixel(everything[0])),
             (round(metres * scale, 1), metres),
         )
+
+
+def _pins(
+    spots: list[tuple[Incident, complex]], height: float
+) -> Iterator[tuple[Incident, float, float, str]]:
+    """Each takes the first free place on a spiral round its spot, so that none hides another."""
+    taken: list[complex] = []
+    apart = PIN_SPACING if len(spots) <= NUMBERED else PIN_SPACING / 3
+    for incident, spot in spots:
+        spiral = (spot + cmath.rect(apart * n**0.5 / 2, 2.4 * n) for n in range(1000))
+        inside = (
+            p
+            for p in spiral
+            if apart / 2 < p.real < WIDTH - apart / 2 and apart / 2 < p.imag < height - apart / 2
+        )
+        taken.append(
+            at := next((p for p in inside if all(abs(p - t) >= apart for t in taken)), spot)
+        )
+        yield incident, *_pair(at), _line([spot, at])
 
 
 def close_up(incident: Incident, robot: RobotSettings, sure: float) -> CloseUp:

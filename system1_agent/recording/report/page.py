@@ -13,8 +13,9 @@ from markupsafe import Markup
 
 from ...vocabulary import Event, InputError
 from ..moments import Moment, Recording
+from ..replay.advice import Advice
 from ..replay.summary import DriveSummary, is_news
-from ..replay.wording import duration, lasted, latency_title, span
+from ..replay.wording import duration, headline, lasted, latency_title, span
 from .maps import RouteTracker, close_up
 from .photos import IncidentPhotos
 from .timeline import Timeline
@@ -33,14 +34,15 @@ class ReportPage:
         self._timeline, self._route, self._photos = (
             Timeline(start),
             RouteTracker(),
-            IncidentPhotos(),
+            IncidentPhotos(drive.settings),
         )
+        self.advice: list[Advice] = []
         self._events: deque[tuple[float, Event]] = deque(maxlen=MAX_EVENTS)
 
     def take(self, moment: Moment) -> None:
         summary, incidents = self.summary, self.summary.incidents
         known = incidents.count
-        self._photos.see(moment.frames)
+        self._photos.see(moment.frames, moment.step.judgments)
         if summary.take(moment):
             self._timeline.take(summary.at, moment.step.decision)
             self._route.take(moment)
@@ -59,7 +61,9 @@ class ReportPage:
             trim_blocks=True,
             lstrip_blocks=True,
         )
-        environment.filters.update({f.__name__: f for f in (duration, lasted, latency_title, span)})
+        environment.filters.update(
+            {f.__name__: f for f in (duration, headline, lasted, latency_title, span)}
+        )
         settings, summary = self.settings, self.summary
         return environment.get_template("page.html").render(
             drive=self._drive,
@@ -70,6 +74,8 @@ class ReportPage:
             close_up=lambda incident: close_up(incident, settings.robot, settings.confidence.sure),
             photos=self._photos.photos,
             events=self._events,
+            advice=self.advice,
+            sure=settings.confidence.sure,
             mode=settings.mode,
             settings=yaml.safe_dump(settings.to_dict(), sort_keys=False, default_flow_style=None),
         )

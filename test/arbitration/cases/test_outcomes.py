@@ -116,7 +116,7 @@ def test_a_habits_release_lapses_if_the_robot_does_not_use_it():
 @pytest.mark.parametrize(
     ("word", "by", "settings"),
     [
-        ("release", Decider.PLANNER, {"planner": {"may_overrule_camera": True}}),
+        ("release", Decider.PLANNER, {}),
         ("release", Decider.OPERATOR, {}),
         ("release", Decider.HABIT, {"habits": {"enabled": False}}),
         ("release", Decider.HABIT, {"habits": {"releases": False}}),

@@ -1,9 +1,11 @@
 import sqlite3
+from pathlib import Path
 
 import pytest
 
 from system1_agent.deliberation.commands.word_list import WordList
 from system1_agent.deliberation.memory import notes as notes_module
+from system1_agent.deliberation.memory.embeddings import Embeddings
 from system1_agent.deliberation.memory.notes import Notes
 from system1_agent.vocabulary import InputError
 
@@ -94,3 +96,18 @@ def test_a_note_is_found_by_another_form_of_its_words(notes):
 def test_search_syntax_in_a_text_is_only_text(notes, text):
     notes.remember(RUG)
     assert notes.recall(text) == [RUG]
+
+
+def test_with_embeddings_a_note_is_found_by_its_meaning(file, notes):
+    from huggingface_hub import hf_hub_download
+
+    for name in ("onnx/model_quantized.onnx", "tokenizer.json"):
+        folder = Path(hf_hub_download("Xenova/all-MiniLM-L6-v2", name)).parent
+    for text in ("the hall rug is safe", "the dog gets fed at six", "Tom is on holiday"):
+        notes.remember(text)
+    assert notes.recall("the carpet by the door") == []
+    by_meaning = Notes(file, WORDS, Embeddings(str(folder)))
+    assert by_meaning.recall("the carpet by the door") == ["the hall rug is safe"]
+    assert by_meaning.forget("the carpet") == []
+    with pytest.raises(InputError, match="has none of"):
+        Embeddings(str(file.parent))

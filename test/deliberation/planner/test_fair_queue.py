@@ -48,3 +48,18 @@ def test_a_waiter_that_gives_up_or_is_cancelled_blocks_nobody():
         return served, len(queue)
 
     assert asyncio.run(run()) == (["patient"], 0)
+
+
+def test_a_case_goes_before_the_missions_that_waited_longer():
+    async def run():
+        queue, served = FairQueue(), []
+
+        async def ask(robot, urgent):
+            async with queue.turn(robot, 30, urgent=urgent):
+                served.append(robot)
+                await asyncio.sleep(0)
+
+        await asyncio.gather(*(ask(robot, robot == "c") for robot in "abc"))
+        return served
+
+    assert asyncio.run(run()) == ["a", "c", "b"]

@@ -173,27 +173,11 @@ def test_only_a_model_that_sees_gets_the_frame():
 
 
 @pytest.mark.parametrize("allowed", [False, True])
-@pytest.mark.parametrize("role", ["model", "describer"])
-def test_a_frame_leaves_the_machine_only_if_allowed(allowed, role):
+def test_a_frame_leaves_the_machine_only_if_allowed(allowed):
     with ModelServer(GOOD) as server:
         server.models["eye:cloud"] = ["vision"]
-        consult(server.settings(**{role: "eye:cloud"}, send_frames=allowed), frame=FRAME)
+        consult(server.settings(model="eye:cloud", send_frames=allowed), frame=FRAME)
     assert any(ENCODED_FRAME in one.text for one in server.requests) == allowed
-
-
-def test_a_describer_tells_the_frame_under_a_timeout_of_its_own():
-    with ModelServer("a grey cat", GOOD) as server:
-        server.models["eye"] = ["vision"]
-        consult(server.settings(describer="eye"), frame=FRAME)
-        looked, asked = server.requests
-        assert looked.body["model"] == "eye" and ENCODED_FRAME in looked.text
-        assert "a grey cat" in asked.text and ENCODED_FRAME not in asked.text
-
-        server.script = [lambda one: hang(one) if one.body["model"] == "eye" else GOOD]
-        settings = server.settings(describer="eye", describer_timeout=0.2)
-        planner = Planner(PlannerSettings(**settings))
-        assert consult(planner, frame=FRAME).option == "back_up"
-        assert "too slow" in planner.warning
 
 
 class UsersOwn:
@@ -235,14 +219,13 @@ def test_ollamas_own_key_goes_to_no_server(monkeypatch):
 @pytest.mark.parametrize(
     ("name", "shown"), [("mine", {"remote_host": "https://elsewhere.invalid"}), ("eye:Cloud", {})]
 )
-@pytest.mark.parametrize("describer", ["", "eye"])
-def test_a_cloud_model_by_any_name_gets_no_frame_and_no_description(name, shown, describer):
+def test_a_cloud_model_by_any_name_gets_no_frame(name, shown):
     with ModelServer(GOOD) as server:
-        server.models |= {name: [] if describer else ["vision"], "eye": ["vision"]}
+        server.models |= {name: ["vision"]}
         server.shown[name] = shown
-        consult(server.settings(model=name, describer=describer), frame=FRAME)
+        consult(server.settings(model=name), frame=FRAME)
     (request,) = server.requests
-    assert ENCODED_FRAME not in request.text and "described" not in request.text
+    assert ENCODED_FRAME not in request.text
 
 
 @pytest.mark.parametrize(("family", "think"), [("gptoss", "low"), ("qwen3", False)])

@@ -15,7 +15,7 @@ from action_msgs.msg import GoalStatus
 from rclpy.qos import DurabilityPolicy, QoSProfile
 from sensor_msgs.msg import Image
 from support.graph import Graph
-from support.model_server import MODEL, ModelServer, answer, hang, offered, status
+from support.model_server import MODEL, ModelServer, answer, hang, offered, plan, status
 from support.system2 import SENSORS, Cases, finish_tell, see, start_tell, tell
 
 from system1_agent import msg
@@ -134,16 +134,15 @@ def test_stop_needs_no_escalation_server(graph):
 
 
 def test_interrupting_a_mission_stops_the_robot(graph, server):
-    plan = answer("plan", steps="on", least_metres=9, turn_degrees=0, ending="anywhere")
-    server.script = [plan, answer("forward", metres=3)]
+    server.script = [plan(forward=3)]
     reports = graph.record(msg.Report, "system1/reports")
-    process = start_tell(graph.namespace, "go down the corridor")
+    process = start_tell(graph.namespace, "drive yourself 3 m")
     graph.next(graph.decisions, lambda one: one.manoeuvre == "forward" and one.sent.linear.x)
     process.send_signal(signal.SIGINT)
     code, said = finish_tell(graph, process)
-    assert code == 1 and "plan: on" in said and "cancelled" in said
+    assert code == 1 and "plan: forward 3 m" in said and "cancelled" in said
     graph.wait(lambda: reports and reports[-1].reason == "was obeyed", "the stop")
-    assert offered(server.requests[1].body) == ["finish", "forward", "give_up", "horn"]
+    assert offered(server.requests[0].body) == ["forward", "give_up", "horn", "remember"]
 
 
 def test_a_users_tool_is_a_service_for_rules_and_a_mistyped_one_is_named(graph):

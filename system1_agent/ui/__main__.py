@@ -1,0 +1,5 @@
+"""The live page's process."""
+
+from .node import run
+
+run()

@@ -1,0 +1,148 @@
+"""Serves the page and its one WebSocket, below a path that is the token.
+
+The page asks for each state, so nothing old can pile up on a bad link. A held button names the
+state that the page had, so a command that was delayed drives nothing.
+"""
+
+from __future__ import annotations
+
+import asyncio
+import json
+import secrets
+import time
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from aiohttp import WSMsgType, web
+
+from .controls import Controls
+from .robot_view import Json, RobotView
+from .stops import RecentStops
+
+PAGE = Path(__file__).with_name("page")
+MOST_PAGES, MOST_BYTES, MOST_IN_A_SECOND = 8, 4096, 60
+FRESH = 1.0  # s that a state may be old, for a held button to count
+_HEADERS = {
+    "Content-Security-Policy": "default-src 'self'; img-src data:; base-uri 'none'; "
+    "form-action 'none'; frame-ancestors 'none'",
+    "Referrer-Policy": "no-referrer",
+    "X-Content-Type-Options": "nosniff",
+    "Cache-Control": "no-store",
+}
+
+
+class Server:
+    def __init__(self, token: str, view: RobotView, stops: RecentStops, controls: Controls) -> None:
+        self._token, self._view, self._stops, self._controls = token, view, stops, controls
+        self._sockets: set[web.WebSocketResponse] = set()
+        self._files = {file.name: file for file in PAGE.iterdir()}
+        self._runner: web.AppRunner | None = None
+
+    async def listen(self, host: str, port: int) -> int:
+        """Returns the port."""
+        app = web.Application(middlewares=[self._admit])
+        app.add_routes(
+            [web.get("/{token}/socket", self._talk), web.get("/{token}/{file:[^/]*}", self._file)]
+        )
+        self._runner = web.AppRunner(app, access_log=None)
+        await self._runner.setup()
+        await web.TCPSite(self._runner, host, port).start()
+        return int(self._runner.addresses[0][1])
+
+    async def close(self) -> None:
+        self._controls.lift()
+        await asyncio.gather(*(socket.close() for socket in self._sockets))
+        if self._runner:
+            await self._runner.cleanup()
+
+    @web.middleware
+    async def _admit(
+        self, request: web.Request, handler: Callable[[web.Request], Awaitable[Any]]
+    ) -> Any:
+        given = request.match_info.get("token", "").encode(errors="replace")
+        if not secrets.compare_digest(given, self._token.encode()):
+            raise web.HTTPForbidden(text="Open the whole address that system1 printed.")
+        origin = request.headers.get("Origin")
+        is_foreign = request.headers.get("Sec-Fetch-Site") in ("cross-site", "same-site")
+        is_link = request.headers.get("Sec-Fetch-Dest") == "document"
+        if (origin and origin.partition("://")[2] != request.host) or (is_foreign and not is_link):
+            raise web.HTTPForbidden(text="Other sites may not use this page.")
+        return await handler(request)
+
+    async def _file(self, request: web.Request) -> web.StreamResponse:
+        if not (file := self._files.get(request.match_info["file"] or "index.html")):
+            raise web.HTTPNotFound
+        return web.FileResponse(file, headers=_HEADERS)
+
+    async def _talk(self, request: web.Request) -> web.StreamResponse:
+        if len(self._sockets) >= MOST_PAGES:
+            raise web.HTTPServiceUnavailable(
+                text=f"{MOST_PAGES} pages are open, which is the most."
+            )
+        socket = web.WebSocketResponse(max_msg_size=MOST_BYTES, heartbeat=10.0, compress=False)
+        await socket.prepare(request)
+        self._sockets.add(socket)
+        answering: dict[str, asyncio.Task[None]] = {}
+        second = count = 0
+        try:
+            async for message in socket:
+                count, second = (
+                    (count + 1 if int(time.monotonic()) == second else 1),
+                    int(time.monotonic()),
+                )
+                if message.type is not WSMsgType.TEXT or count > MOST_IN_A_SECOND:
+                    break
+                self._take(json.loads(message.data), socket, answering)
+        except (ValueError, LookupError, TypeError, RecursionError):
+            pass  # no page of ours sent that
+        finally:
+            self._sockets.discard(socket)
+            self._controls.lift()
+        return socket
+
+    def _take(
+        self, asked: Json, socket: web.WebSocketResponse, answering: dict[str, asyncio.Task[None]]
+    ) -> None:
+        """Answers are made on the side, so that a stop never waits for one."""
+
+        def answer(make: Callable[[], Awaitable[Json]]) -> None:
+            async def send() -> None:
+                made = await make()
+                with suppress(ConnectionError):
+                    await socket.send_json({"kind": kind, **made})
+
+            if kind not in answering or answering[kind].done():
+                answering[kind] = asyncio.create_task(send())
+
+        match kind := asked["kind"]:
+            case "tell":
+                self._controls.tell(str(asked["text"]), _clean(asked.get("question", "")))
+            case "hold" if 0 <= time.monotonic() - asked["stamp"] < FRESH:
+                self._controls.hold(asked["way"])
+            case "hold" | "lift":
+                self._controls.lift()
+            case "state":
+                answer(lambda: self._state(asked["stops"]))
+            case "memories":
+                answer(self._view.memories)
+            case "forget":
+                answer(lambda: self._view.memories(_clean(asked["what"]), _clean(asked["id"])))
+
+    async def _state(self, stops_known: int) -> Json:
+        state = await self._view.state()
+        if stops_known != self._stops.count:
+            state["stops"] = self._stops.listed()
+        exchanges = list(self._controls.exchanges)
+        return {
+            **state,
+            "stamp": time.monotonic(),
+            "stop_count": self._stops.count,
+            "exchanges": exchanges,
+        }
+
+
+def _clean(text: object) -> str:
+    """No ROS message can hold half of a letter."""
+    return str(text).encode(errors="replace").decode()

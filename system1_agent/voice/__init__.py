@@ -1,0 +1,1 @@
+"""Spoken commands and answers. No sound is stored, and none leaves this process."""

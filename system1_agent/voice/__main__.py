@@ -1,0 +1,8 @@
+"""The voice's process."""
+
+from rclpy.executors import SingleThreadedExecutor
+
+from ..nodes.base.agent_node import run_nodes
+from .node import VoiceNode
+
+run_nodes(VoiceNode, executor=SingleThreadedExecutor)
