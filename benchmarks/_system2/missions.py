@@ -34,7 +34,7 @@ from system1_agent.settings import Settings, load_settings
 from system1_agent.sim.gazebo import Gazebo
 from system1_agent.sim.robot import Hardware, SimulatedRobot
 from system1_agent.sim.scene import WORLD, Material, Scene, Stage, Thing
-from system1_agent.vocabulary import Docking, Input, Move, Odometry, Order, Pose, wrap
+from system1_agent.vocabulary import Docking, Input, Mode, Move, Odometry, Order, Pose, wrap
 
 from .._tables import ROOT
 
@@ -210,6 +210,9 @@ class _Robot:
 
     def near_dock(self, is_near: bool) -> None:
         self._is_near_dock = is_near
+
+    def mode(self) -> Mode:
+        return self.settings.mode
 
     def is_stopped(self) -> bool:
         return self._agent.arbiter.interlocks.told_to_stop

@@ -25,6 +25,9 @@ class VoiceSettings:
         "a command that writes 16-bit mono sound at 16 kHz to its output",
     )
     speaker: str = setting("espeak-ng --stdin", "a command that speaks the text on its input")
+    max_delay: float = setting(
+        10.0, "an order that takes longer to recognise is not carried out, in s", above=0, most=300
+    )
 
     def __post_init__(self) -> None:
         if self.enabled and not self.model:

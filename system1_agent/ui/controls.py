@@ -59,9 +59,12 @@ class Controls:
         self._running.add(task := asyncio.create_task(run()))
         task.add_done_callback(self._running.discard)
 
-    def hold(self, way: str) -> None:
+    def hold(self, way: str, *, takes_over: bool) -> None:
+        """A robot that drives by itself would ignore the buttons, so they take over from that."""
         if self._lifting:
             self._lifting.cancel()
+        elif takes_over:
+            self._remote.end_own_motion()
         self._lifting = asyncio.get_running_loop().call_later(HOLD_LASTS, self.lift)
         self._send(self._ways.get(way, Velocity()))
 

@@ -120,7 +120,7 @@ class Server:
             case "tell":
                 self._controls.tell(str(asked["text"]), _clean(asked.get("question", "")))
             case "hold" if 0 <= time.monotonic() - asked["stamp"] < FRESH:
-                self._controls.hold(asked["way"])
+                self._controls.hold(asked["way"], takes_over=self._view.drives_itself())
             case "hold" | "lift":
                 self._controls.lift()
             case "state":

@@ -19,7 +19,7 @@ from .attention import Attention
 from .hearing import CHUNK_BYTES, RATE, Recogniser, Utterances, was_cut_off
 
 RETRY, QUESTION_PERIOD, SPEAKER_PATIENCE = 3.0, 0.5, 60.0  # s
-STALE = 10.0  # s after which an order that is recognised at last is dropped, unless it is a stop
+TOO_LATE = "I took too long to understand that. Please say it again."
 MOST_WAITING = 4
 LONGEST_SPEECH = 300  # bytes
 
@@ -71,10 +71,13 @@ class VoiceNode(AgentNode):
         while True:
             sound, ended = await self._heard.get()
             words = await asyncio.to_thread(self._recogniser.words, sound)
-            is_whole = not was_cut_off(sound) and time.monotonic() - ended < STALE
             began = ended - len(sound) / 2 / RATE
             # What is not meant for the robot is not even logged.
-            if order := self._attention.order_in(words, began, ended, is_whole=is_whole):
+            order = self._attention.order_in(words, began, ended, is_whole=not was_cut_off(sound))
+            is_late = time.monotonic() - ended > self.settings.voice.max_delay
+            if order and is_late and order != "stop":
+                self._say(TOO_LATE)
+            elif order:
                 self._orders.add(task := asyncio.create_task(self._obey(order)))
                 task.add_done_callback(self._orders.discard)
 

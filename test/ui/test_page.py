@@ -202,6 +202,18 @@ def test_a_command_shows_its_steps_and_text_stays_text_until_it_is_forgotten(ope
     operator.sees("#memories", "Nothing yet")
 
 
+def test_a_held_button_takes_over_from_wandering(operator):
+    operator.says("wander")
+    operator.sees("#why", "wander")
+    operator.sees("[data-way=right]").focus()
+    operator.page.keyboard.down("Enter")
+    operator.graph.next(
+        operator.graph.decisions, lambda d: d.wanted.angular.z < 0 and not d.manoeuvre
+    )
+    operator.page.keyboard.up("Enter")
+    operator.graph.decides("idle")
+
+
 @pytest.mark.parametrize("process", ["arbiter", "ui"])
 def test_it_says_that_it_has_lost_the_robot_and_finds_it_again(operator, process):
     operator.sees("#health")

@@ -58,7 +58,12 @@ def test_a_file_that_is_no_model_is_named(tmp_path):
 def test_the_wake_word_begins_an_order_or_wakes_it_for_a_moment():
     attention = Attention("Robot", PARSER.stops)
     assert attention.order_in("Hey, robot. Turn left.", 0, 1) == "turn left."
+    for text in ("Roll bot, turn left", "Rowboat turn left", "ro-bot: turn left"):
+        assert attention.order_in(text, 0, 1) == "turn left"
     for text in (
+        "Robert, turn left",
+        "Root, turn left",
+        "Rabbit, turn left",
         "The robot should turn left",
         "Robots turn left",
         "robot's turn left",

@@ -2,7 +2,6 @@
 
 import math
 import os
-import threading
 from dataclasses import replace
 
 import pytest
@@ -64,6 +63,7 @@ def drive(tmp_path_factory):
             "places.radius": 0.3,
             "dock.when_low": True,
             "voice.enabled": True,
+            "voice.max_delay": 300,
             "voice.model": str(sandbox_whisper()),
             "voice.microphone": f"cat {folder / 'microphone'}",
             "voice.speaker": f"tee -a {folder / 'said'}",
@@ -84,9 +84,11 @@ def test_a_spoken_go_forward_one_metre_then_come_back(drive):
         over_motors(spoken("Robot, go forward one metre, then come back.")),
         drive.folder / "said",
     )
-    threading.Thread(
-        target=(drive.folder / "microphone").write_bytes, args=[sound], daemon=True
-    ).start()
+    (drive.folder / "microphone").write_bytes(sound)
+    # Recognition takes the wall's time, so the simulation's patience begins with the motion.
+    while abs(drive.at) < 0.01 and not said.exists():
+        pause = drive.body.time + 1
+        drive.until(lambda pause=pause: drive.body.time > pause)
     drive.until(lambda: said.exists() and said.read_text())
     assert said.read_text().endswith("came back\n")
     assert max(at.real for at in drive.path) == pytest.approx(1, abs=0.1) and abs(drive.at) < 0.15
@@ -111,7 +113,7 @@ def test_a_teleop_cannot_enter_a_zone_and_a_low_battery_brings_the_robot_back(dr
     battery = drive.nodes._node.create_publisher(BatteryState, "battery_state", 1)
 
     def is_back():
-        battery.publish(BatteryState(percentage=0.15, present=True))
+        battery.publish(BatteryState(percentage=0.18, present=True))
         return any(event.startswith("docking") for event in drive.events)
 
     drive.until(is_back)

@@ -102,6 +102,9 @@ class Dispatcher:
             self._withdraw_proposal()  # a "yes" for the one must not start the other
             question = question_about(event.detail, self._case)
             self._asking = asyncio.create_task(means.questions.ask(question))
+        elif event.name == "emergency_stop":
+            self._withdraw_proposal()
+            self._tasks.end()  # a base that docks by itself hears of it in no other way
         elif event.name == "return_to_dock" and means.settings.dock.when_low:
             self._docking = asyncio.create_task(self._dock_by_itself())
 

@@ -6,6 +6,7 @@ import asyncio
 import time
 from dataclasses import dataclass, replace
 
+from ...vocabulary import Mode, Move
 from ..commands.word_list import normalise
 from ..planner.client import PlannerClient
 from ..planner.request import (
@@ -61,6 +62,8 @@ class Mission:
 
     async def run(self) -> MissionResult | Proposal:
         try:
+            if self._means.robot.mode() is Mode.AUTO:
+                await self._executor.moves.order(Move.FORWARD, 0.0)  # which ends any wandering
             for _ in range(1 + MOST_QUESTIONS):
                 plan = await self._plan()
                 if isinstance(plan, MissionResult):

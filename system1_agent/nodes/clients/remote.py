@@ -50,6 +50,11 @@ class Remote:
             return failed("the escalation server went away")
         return MissionResult(MissionOutcome(result.outcome), result.reply)
 
+    def end_own_motion(self) -> None:
+        """An order to go nowhere ends wandering and missions, and leaves a stop standing."""
+        order = msg.Order(id=f"remote_{uuid.uuid4().hex[:8]}", move=Move.FORWARD.value)
+        self._coroutines.on_executor(self._orders.publish, order)
+
     async def stop(self) -> MissionResult:
         """It is done only once the arbiter has said so."""
         order = msg.Order(id=f"remote_{uuid.uuid4().hex[:8]}", move=Move.STOP.value)

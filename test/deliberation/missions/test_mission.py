@@ -15,7 +15,7 @@ from system1_agent.deliberation.planner.request import (
     PlannerBusyError,
     Step,
 )
-from system1_agent.vocabulary import Move, Order
+from system1_agent.vocabulary import Event, Move, Order
 
 GOAL = "scoot 1 m, then hang a left"
 GOOD = plan(forward(1), turn("left"))
@@ -194,7 +194,7 @@ def test_a_missions_question_takes_any_answer_but_a_stop(rig):
     assert "onward ho, two metres" in asyncio.run(run("two metres"))[1]
 
 
-@pytest.mark.parametrize("how", ["cancelled", "told", "ordered", "replaced"])
+@pytest.mark.parametrize("how", ["cancelled", "told", "ordered", "replaced", "emergency"])
 def test_a_mission_ends_at_once(rig, how):
     async def run():
         robot = rig(GOOD)
@@ -204,13 +204,15 @@ def test_a_mission_ends_at_once(rig, how):
         assert robot.dispatcher.background(make_case()).mission == GOAL
         if how == "cancelled":
             running.cancel()
+        elif how == "emergency":
+            robot.dispatcher.take_event(Event(0, "emergency_stop"))
         elif how == "ordered":
             robot.dispatcher.take_order(Order("another's", Move.STOP))
         else:
             await robot.telling("stop" if how == "told" else "turn right")
         await asyncio.wait([running])
         assert running.cancelled() or running.result().outcome == "cancelled"
-        assert [move for move, _ in robot.sent][-1] == ("turn" if how == "replaced" else "stop")
+        assert robot.sent[-1][0] == {"replaced": "turn", "emergency": "forward"}.get(how, "stop")
         assert ("turn", 1.57) not in robot.moves
         assert not robot.dispatcher.background(make_case()).mission
 
