@@ -14,8 +14,9 @@ from pathlib import Path
 
 from ..deliberation.text import printable
 from ..settings import load_settings
-from ..setup.doctor import find_problems, needed_topics
+from ..setup.doctor import check_robot, needed_topics
 from ..setup.draft_text import GUESS
+from ..setup.judge_load import load_lines
 from ..vocabulary import warning
 from .listening import add_listening_arguments, hear_robot, progress
 from .remaps import add_remap_argument, remaps_of
@@ -33,7 +34,7 @@ def run(options: argparse.Namespace) -> int:
     settings = load_settings(options.config)
     wanted = partial(needed_topics, settings)
     heard = hear_robot(options, wanted, remaps_of(options), settings.use_sim_time)
-    problems = find_problems(settings, heard, progress)
+    problems, loads = check_robot(settings, heard, progress)
     file = Path(options.config).expanduser()
     marks = re.findall(f"# {GUESS}:".encode(), file.read_bytes() if file.is_file() else b"")
     if marks:
@@ -41,8 +42,14 @@ def run(options: argparse.Namespace) -> int:
         problems.append(warning("robot file", symptom, "check each, and take that word out"))
     is_fit = not any(problem.unfit for problem in problems)
     if options.json:
-        print(json.dumps({"fit": is_fit, "problems": [p._asdict() for p in problems]}, indent=2))
+        found = {
+            "problems": [problem._asdict() for problem in problems],
+            "judges": [{**load._asdict(), "share": load.share} for load in loads],
+        }
+        print(json.dumps({"fit": is_fit, **found}, indent=2))
     else:
+        for line in load_lines(loads):
+            print(line)
         for subject, symptom, remedy, unfit in problems:
             told = f"{'FAULT  ' if unfit else 'warning'} {subject}: {symptom}\n        -> {remedy}"
             print(printable(told, LONGEST_PROBLEM))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
+from typing import NamedTuple
 
 from ..perception.sensor_type import sensor_types, type_of
 from ..settings import Settings
@@ -10,6 +11,7 @@ from ..vocabulary import Problem, TopicSample
 from .command_problems import clock_problems, command_problems, odometry_problems
 from .coverage_problems import coverage_problems
 from .graph_sample import GraphSample
+from .judge_load import JudgeLoad, judge_loads, load_problems
 from .planner_problems import planner_problem
 from .sensor_check import SensorCheck
 
@@ -22,11 +24,16 @@ def needed_topics(settings: Settings, heard: GraphSample) -> list[TopicSample]:
     return [heard.topic(name) for name in (*names, *lenses, "odom") if name]
 
 
-def find_problems(
+class Checkup(NamedTuple):
+    problems: list[Problem]  # those that make the robot unfit come first
+    loads: list[JudgeLoad]
+
+
+def check_robot(
     settings: Settings, heard: GraphSample, progress: Callable[[str], None] = lambda _: None
-) -> list[Problem]:
-    """Those that make the robot unfit come first."""
+) -> Checkup:
     checks = [SensorCheck(name, settings, heard) for name in settings.sensors]
+    loads = judge_loads(checks)
     about_odometry = list(odometry_problems(heard))
     problems = [
         *clock_problems(settings, heard),
@@ -35,12 +42,13 @@ def find_problems(
         *coverage_problems(settings, checks, has_odometry=not about_odometry),
         *command_problems(settings, heard),
         *about_odometry,
+        *load_problems(loads),
     ]
     if settings.planner.runs_here:
         progress(f"Asking {settings.planner.model}")
     if problem := planner_problem(settings.planner, heard):
         problems.append(problem)
-    return sorted(problems, key=lambda problem: not problem.unfit)
+    return Checkup(sorted(problems, key=lambda problem: not problem.unfit), loads)
 
 
 def _unused_sensors(settings: Settings, heard: GraphSample) -> Iterator[Problem]:

@@ -1,3 +1,4 @@
+import itertools
 import math
 import re
 import time
@@ -12,7 +13,7 @@ from support.solids import Depth
 
 from system1_agent.perception.models.model import Model
 from system1_agent.settings import Settings
-from system1_agent.setup.doctor import find_problems
+from system1_agent.setup.doctor import check_robot
 from system1_agent.sim.ros.messages import reading_to_message
 from system1_agent.vocabulary import Endpoint
 
@@ -34,7 +35,7 @@ def robot():
 
 def problems(heard, sensors=None, **settings):
     settings = Settings.from_dict({**settings, "sensors": {**SENSORS, **(sensors or {})}})
-    return [p for p in find_problems(settings, heard) if p.subject != "drops"]
+    return [p for p in check_robot(settings, heard).problems if p.subject != "drops"]
 
 
 def only(heard, subject, symptom, remedy, *, unfit=True, sensors=None, **settings):
@@ -49,7 +50,7 @@ def front(**changes):
 
 
 def test_a_sound_robot_is_warned_only_of_drops(robot):
-    (problem,) = find_problems(Settings.from_dict({"sensors": SENSORS}), robot)
+    (problem,) = check_robot(Settings.from_dict({"sensors": SENSORS}), robot).problems
     assert (problem.subject, problem.unfit) == ("drops", False)
 
 
@@ -205,6 +206,17 @@ def test_a_model_that_is_too_slow(robot, monkeypatch):
     monkeypatch.setattr(time, "perf_counter", lambda: clock[0])
     found = problems(robot.play("eye", camera(PICTURE), rate=10), {"eye": EYE})
     assert [p.unfit for p in found if "takes 300 ms a frame" in p.symptom] == [True]
+    (load,) = (p for p in found if p.subject == "processor")
+    assert "eye's 100%" in load.symptom and "lower sensors.eye.max_rate" in load.remedy
+
+
+def test_a_judges_share_of_a_core_follows_the_rate_that_it_judges(robot, monkeypatch):
+    ticks = itertools.count()
+    monkeypatch.setattr(time, "perf_counter", lambda: next(ticks) * 0.004)
+    settings = Settings.from_dict({"sensors": {"eye": {**EYE, "max_rate": 5}}})
+    (load,) = check_robot(settings, robot.play("eye", camera(PICTURE), rate=10)).loads
+    assert (load.sensor, load.rate) == ("eye", 5) and load.share == pytest.approx(5 * load.seconds)
+    assert load.seconds >= 0.004 - 1e-9
 
 
 def test_the_planner_must_answer_by_its_deadline(robot):
@@ -227,7 +239,9 @@ def test_the_planner_must_answer_by_its_deadline(robot):
 )
 def test_only_a_sensor_that_may_stop_the_robot_counts(authority, found):
     settings = Settings.from_dict({"sensors": {"eye": {**EYE, "authority": authority}}})
-    told = {p.subject: p for p in find_problems(settings, Robot().play("eye", camera(PICTURE)))}
+    told = {
+        p.subject: p for p in check_robot(settings, Robot().play("eye", camera(PICTURE))).problems
+    }
     assert all(told[subject].symptom.startswith(words) for subject, words in found.items())
     assert ("authority" in told and told["authority"].unfit) == (authority == "slow")
 

@@ -3,7 +3,8 @@
 import io
 import itertools
 import json
-from contextlib import redirect_stdout
+import time
+from contextlib import closing, redirect_stdout
 
 import pytest
 import yaml
@@ -21,6 +22,8 @@ from system1_agent.learning.adapting import fine_tuning as teaching
 from system1_agent.learning.adapting.rehearsal import Rehearsal
 from system1_agent.learning.camera_scores import camera_judge
 from system1_agent.learning.surfaces import Frames
+from system1_agent.nodes.judges.online_learning import NEW_METRES, REST, OnlineLearning
+from system1_agent.recording.floor_store import FloorStore
 from system1_agent.recording.replay.opening import open_drive
 from system1_agent.recording.trace.recorder import Recorder
 from system1_agent.sim.ros import BagRecorder
@@ -151,3 +154,17 @@ def test_mistakes_are_named_and_leave_nothing_behind(folder, tmp_path, capsys):
         assert main(["adapt", *words, "--out", str(tmp_path / "model")]) == 2
         assert complaint in capsys.readouterr().err.splitlines()[-1]
         assert not (tmp_path / "model").exists()
+
+
+@pytest.mark.timeout(900)
+def test_online_learning_trains_on_the_drive_and_keeps_a_model_that_loads(folder, tmp_path):
+    said, store = [], FloorStore(tmp_path, "camera")
+    with closing(OnlineLearning(store, folder / "traces", said.append)) as learning:
+        learning.moves(0, NEW_METRES)
+        while len(said) < 2:
+            learning.advance(REST)
+            time.sleep(0.1)
+    assert "passed its trial" in said[1]
+    (model,), last = store.models(), [Frames.load(folder / "last.npz")]
+    before, after = (score_sectors(last, each)["free"] for each in ("", str(model)))
+    assert after["free"] > before["free"]

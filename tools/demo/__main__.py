@@ -1,4 +1,4 @@
-"""Drives a small robot round a course in headless Gazebo, under the real nodes, for a minute."""
+"""Drives a small robot round a course in headless Gazebo, under the real nodes, for 80 s."""
 
 import argparse
 import sys

@@ -1,7 +1,7 @@
 summary: It wanders past a box, a glass pane, a low object and a stain, to a drop-off.
 # Left to itself it turns left at what it has measured, and goes round what only the camera sees.
 mode: auto
-time_limit: 63
+time_limit: 81
 start: {x: -1.2, y: 1.1, yaw: 3.1416}
 scene:
   light: 0.8
@@ -19,4 +19,4 @@ scene:
       {x: 1.05, y: 0.12, length: 0.36, height: 0.002, round: true, material: paint,
        pattern: blotches, hue: 0.08, saturation: 0.5, brightness: 0.5}
 legs:
-  wander: {goal: last, duration: 62}
+  wander: {goal: last, duration: 80}

@@ -13,7 +13,7 @@ from support.heard import Robot
 from support.manual import ROOT
 
 from system1_agent.settings import Settings
-from system1_agent.setup.doctor import find_problems
+from system1_agent.setup.doctor import check_robot
 from system1_agent.setup.draft import draft
 from system1_agent.vocabulary import InputError
 
@@ -51,8 +51,8 @@ def test_init_finds_it_and_doctor_checks_it():
     robot = Robot().play("sharp/front", volts(0.5)).play("temperature", volts(21.0))
     settings = draft(robot).settings
     assert [(s.type, s.topic) for s in settings.sensors.values()] == [("sharp_ir", "sharp/front")]
-    assert [p for p in find_problems(settings, robot) if p.unfit] == []
-    (problem,) = (p for p in find_problems(settings, Robot()) if p.unfit)
+    assert [p for p in check_robot(settings, robot).problems if p.unfit] == []
+    (problem,) = (p for p in check_robot(settings, Robot()).problems if p.unfit)
     assert problem.symptom == "nothing publishes /sharp/front"
 
 
