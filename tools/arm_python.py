@@ -23,7 +23,8 @@ CPU revision\t: 3
 """
 LIBRARIES = (
     *("numpy", "onnxruntime", "opencv-python-headless", "pillow", "pydantic", "PyYAML", "rosbags"),
-    *("backports.zstd", "Jinja2", "hypothesis", "pytest", "pytest-timeout", "pytest-xdist"),
+    *("backports.zstd", "beautifulsoup4", "Jinja2"),
+    *("hypothesis", "pytest", "pytest-timeout", "pytest-xdist"),
 )
 WHEELS = ("manylinux_2_28", "manylinux_2_27", "manylinux_2_26", "manylinux2014")
 
