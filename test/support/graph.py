@@ -99,9 +99,16 @@ class Graph:
         return self._publishers[topic]
 
     def publish_once(self, topic, message):
-        """Waits until somebody listens, so that the one message is not lost to discovery."""
+        """Waits for the listeners, so that the one message is not lost to discovery."""
         publisher = self._publisher(topic, type(message))
-        self.wait(publisher.get_subscription_count, f"a subscriber to {topic}")
+
+        def is_heard():
+            known = self.node.get_subscriptions_info_by_topic(publisher.topic_name)
+            # The escalation server hears orders too, and may be found first.
+            has_owner = topic != "system1/orders" or "arbiter" in [s.node_name for s in known]
+            return has_owner and publisher.get_subscription_count() >= max(len(known), 1)
+
+        self.wait(is_heard, f"the subscribers to {topic}")
         publisher.publish(message)
 
     def stream(self, topic, make, rate=20, qos=10):

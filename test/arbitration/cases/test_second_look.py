@@ -21,7 +21,7 @@ def test_a_doubt_that_is_settled_as_floor_lets_the_commanded_motion_go_on():
         bench.run(x=0.3, camera=low_object_at(0.7, confidence=0.7))
     assert bench.decision.sent.x < 0.2
     bench.give(Verdict(bench.cases[0].id, "release", Decider.SECOND_LOOK))
-    assert bench.run(0.6).sent.x == pytest.approx(0.3)
+    assert bench.run(1.0).sent.x == pytest.approx(0.3)
     assert len(bench.cases) == 1
     assert bench.run(0.2, camera=BLOCK).action == "stop"
 

@@ -11,8 +11,10 @@ from system1_agent.vocabulary import (
     Action,
     Battery,
     Command,
+    Docking,
     EmergencyStop,
     Finding,
+    KeepOut,
     Mode,
     Move,
     Order,
@@ -98,6 +100,7 @@ SCENES = {
     "failed_sensor": ({}, says(front=None), 0),
     "drop": ({}, says(cliff=floor(Finding.DROP)), 0),
     "obstacle": ({}, says(front=echo(0.1)), 0),
+    "keep_out": ({}, given(KeepOut(outline=(0.2, 0.0), nearest=0.2)), 0),
     "detection": ({}, says(detector=detected(0.1)), 0),
     "moving_object": ({}, walker_comes, 0),
     "unseen_floor": ({}, says(depth=measured(0.1, 0.4)), 0.08),
@@ -116,6 +119,8 @@ SCENES = {
     "jolt": ({}, says(imu=felt("jolt")), 0.15),
     "low_battery": ({}, given(Battery(0.18)), 0.2),
     "override": ({}, given(Override(True)), 0.1),
+    "docking": ({}, given(Docking(True)), 0.08),
+    "told_to_slow": ({}, given(Order("1", Move.SLOW_DOWN)), 0.25),
     "top_speed": ({"robot": {"max_speed": 0.25}}, given(), 0.25),
     "ramp": ({}, cleared, 0.15),
 }
@@ -172,7 +177,7 @@ def test_every_rule_in_every_mode_with_and_without_override(name, mode, overridd
     elif mode is Mode.OBSERVE:
         assert decision.sent.x == (0 if name in HOLD_IN_OBSERVE else SPEED)
     elif overridden and (name in SUSPENDED or limit):
-        assert decision.rule in ("override", "ramp", "obstacle_coverage")
+        assert decision.rule in ("override", "docking", "ramp", "obstacle_coverage")
         assert 0 < decision.sent.x <= 0.1 + 1e-9
     else:
         assert decision.sent.x <= limit + 1e-3

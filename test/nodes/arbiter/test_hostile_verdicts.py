@@ -17,8 +17,9 @@ SETTINGS = {"sensors": {name: {"type": "external"} for name in SENSES}, "stuck":
 DANGERS = {
     "a measured distance": ("sonar", msg.Sector.OBSTACLE, "obstacle"),
     "a measured drop": ("cliff", msg.Sector.DROP, "drop"),
-    "a drop that the camera sees": ("eye", msg.Sector.DROP, "camera"),
     "a confident camera": ("eye", msg.Sector.OBSTACLE, "camera"),
+    # Last, because a reset forgets no drop, and an obstacle at its place does not disprove it.
+    "a drop that the camera sees": ("eye", msg.Sector.DROP, "camera"),
 }
 WORDS = ("creep", "release", "go_round_left", "forward 1 m")
 

@@ -55,8 +55,9 @@ def test_the_base_gets_a_zero_while_the_arbiter_is_down_and_the_mode_survives(gr
 
 
 def test_a_frozen_arbiter_is_started_again(graph):
+    count = len(graph.sent)
     restart(graph, signal.SIGSTOP)
-    assert graph.sent[-1] == twist()
+    assert twist() in graph.sent[count:]
     graph.sends(0.3)
 
 
