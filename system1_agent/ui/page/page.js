@@ -53,7 +53,7 @@ function showLost(why) {
 function showNow(state) {
   const isToldToStop = state.rule === "told_to_stop";
   const headline = state.is_pretend ? `Would ${state.action}` : HEADLINES[state.action];
-  const details = [state.speed && `${state.speed} m/s`, state.manoeuvre].filter(Boolean).join(", ");
+  const details = [state.speed && `${state.speed} m/s`, state.manoeuvre !== "wait" && state.manoeuvre].filter(Boolean).join(", ");
   showHeadline(state.action, headline, state.reason + (details && ` (${details})`));
   const notes = isToldToStop ? [] : state.notes.map((note) => note.replace(`It is still held: ${state.reason}. `, ""));
   fill($("notes"), notes, () => notes.map((note) => make("p", {}, note)));
