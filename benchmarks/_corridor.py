@@ -5,6 +5,7 @@ Its wheels keep their speed whatever is commanded, so every frame of the box mee
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import cache
@@ -12,23 +13,34 @@ from functools import cache
 import numpy as np
 from numpy.typing import NDArray
 
+from system1_agent.perception.depth.settings import DepthSettings
 from system1_agent.settings import Settings, load_settings
 from system1_agent.settings.sensor import SensorSettings
 from system1_agent.sim.gazebo import Gazebo
 from system1_agent.sim.robot import Hardware, SimulatedRobot
 from system1_agent.sim.robot.hardware import Camera
 from system1_agent.sim.scene import WORLD, Floor, Pattern, Scene, Stage, Thing
-from system1_agent.vocabulary import ImageReading, ImuReading, Pose, RangeReading, Reading, Sense
+from system1_agent.vocabulary import (
+    ImageReading,
+    ImuReading,
+    Mount,
+    Pose,
+    RangeReading,
+    Reading,
+    ScanReading,
+    Sense,
+)
 
 from ._tables import ROOT
 
 SPEED = 0.5  # m/s
-RATES = {"camera": 15.0, "range": 20.0, "imu": 100.0}  # Hz
+RATES = {"camera": 15.0, "range": 20.0, "imu": 100.0, "scan": 10.0, "depth": 15.0}  # Hz
 DRIVER_RATE = 20.0  # Hz of commands, and of odometry
 WIDTH, HEIGHT = 640, 480
 VARIANTS, PICTURES = 211, 7  # of each sensor's noise, and of each view
 WALLS = {"front": 3.0, "left": 0.9, "right": 0.9, "rear": 3.0}  # m
 BOX = Thing(x=0.6, length=0.3, width=0.3, hue=0.6, saturation=0.7)
+BEAMS, WALKERS_LANE, WALKERS_RADIUS, PASSING = 720, 0.7, 0.1, 1.3  # m, m and m/s
 # Every so often the wheels rest.
 HALT_EVERY, HALT = 30.0, 1.5  # s
 FRAMES = ROOT / f"out/speed/frames_{WIDTH}x{HEIGHT}.npy"
@@ -45,6 +57,12 @@ def demo_robot(copies: int = 1) -> Settings:
     return replace(settings, sensors={**settings.sensors, **more})
 
 
+def turtlebot4() -> Settings:
+    """Without the base's hazards, whose messages the sandbox lacks."""
+    settings = load_settings(ROOT / "config/turtlebot4.yaml")
+    return replace(settings, sensors={n: s for n, s in settings.sensors.items() if n != "base"})
+
+
 def is_halted(seconds: float) -> bool:
     return seconds % HALT_EVERY >= HALT_EVERY - HALT
 
@@ -55,6 +73,9 @@ def readings(name: str, sensor: SensorSettings) -> Iterator[Reading]:
         yield from frames(name, blocked=False)
         return
     random, own = np.random.default_rng(list(name.encode())), Hardware()
+    if sensor.mount and sensor.type in ("scan", "depth"):
+        yield from (_scans if sensor.type == "scan" else _depths)(name, sensor.mount, random)
+        return
     for _ in range(VARIANTS):
         if sensor.type == "imu":
             # The floor is smooth: with readings dropped, heaves would add up to a lift.
@@ -67,6 +88,33 @@ def readings(name: str, sensor: SensorSettings) -> Iterator[Reading]:
         else:
             wall = random.normal(WALLS[name.partition("_")[0]], own.sonar.noise)
             yield RangeReading(name, 0.0, wall, 0.02, own.sonar.max_range, own.sonar.field_of_view)
+
+
+def _scans(name: str, mount: Mount, random: np.random.Generator) -> Iterator[ScanReading]:
+    """Somebody walks past on the left, again and again."""
+    lidar, step = Hardware().lidar, math.tau / BEAMS
+    beams = np.exp(1j * (np.arange(BEAMS) * step - math.pi + mount.yaw))
+    walls = WALLS["left"] / np.maximum(np.abs(beams.imag), 1e-6)
+    for ahead in np.arange(4.0, -4.0, -PASSING / RATES["scan"]):
+        walker = complex(ahead, WALKERS_LANE) / beams
+        is_hit = (walker.real > 0) & (np.abs(walker.imag) < WALKERS_RADIUS)
+        front = walker.real - np.sqrt(np.abs(WALKERS_RADIUS**2 - walker.imag**2))
+        ranges = random.normal(np.where(is_hit, front, walls), lidar.noise)
+        ranges[ranges > lidar.max_range] = np.inf
+        yield ScanReading(
+            name, 0.0, ranges.tolist(), -math.pi, step, lidar.min_range, lidar.max_range
+        )
+
+
+def _depths(name: str, mount: Mount, random: np.random.Generator) -> Iterator[ImageReading]:
+    camera, focal = Hardware().depth, WIDTH / 2 / math.tan(DepthSettings.field_of_view / 2)
+    down, right = np.mgrid[-HEIGHT / 2 : HEIGHT / 2, -WIDTH / 2 : WIDTH / 2] + 0.5
+    depths = focal * np.minimum(mount.z / np.maximum(down, 1e-6), WALLS["left"] / np.abs(right))
+    for _ in range(PICTURES):
+        is_measured = (depths < 8) & (random.random(depths.shape) > camera.holes)
+        noisy = random.normal(depths, camera.noise * depths**2) * is_measured
+        data = (1000 * noisy).astype("<u2").tobytes()
+        yield ImageReading(name, 0.0, data, "16UC1", WIDTH, HEIGHT, 2 * WIDTH)
 
 
 def frames(name: str, *, blocked: bool) -> list[ImageReading]:

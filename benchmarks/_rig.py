@@ -22,7 +22,6 @@ import numpy as np
 import rclpy
 import yaml
 from diagnostic_msgs.msg import DiagnosticArray
-from geometry_msgs.msg import Twist
 from nav_msgs.msg import Odometry
 from rclpy.serialization import serialize_message
 
@@ -32,8 +31,12 @@ from system1_agent.nodes.base.polled_topic import PolledTopic
 from system1_agent.nodes.startup.children import start_child, stop_children
 from system1_agent.settings import Settings
 from system1_agent.sim.isolation import private_graph
-from system1_agent.sim.ros.messages import reading_to_message, sensor_message_type
-from system1_agent.vocabulary import InputError, Reading
+from system1_agent.sim.ros.messages import (
+    command_to_message,
+    reading_to_message,
+    sensor_message_type,
+)
+from system1_agent.vocabulary import InputError, Reading, Velocity
 from system1_agent.vocabulary import seconds as stamp_seconds
 
 from . import _corridor
@@ -56,7 +59,8 @@ class Rig:
         self.started = self.first_decision = self.first_motion = 0.0
         self.latencies: list[float] = []  # ms
         self._ages: list[float] = []
-        self.cases = 0
+        self.cases, self._is_parked = 0, False
+        self._full_speed = min(SPEED, settings.robot.max_speed)
         self.warnings: dict[str, str] = {}
         self._node = node = rclpy.create_node("rig")
         self._executor = quickest_executor()
@@ -77,14 +81,13 @@ class Rig:
             )
             play = self._play_camera if name == "camera" else _play
             self._every(RATES[sensor.type] * haste, partial(play, publisher, pool))
-        forward = Twist()
-        forward.linear.x = SPEED
-        commands = node.create_publisher(Twist, "cmd_vel_in", 1)
-        self._every(DRIVER_RATE, partial(commands.publish, forward))
+        forward = command_to_message(Velocity(self._full_speed), settings.cmd_vel.input, 0.0)
+        commands = node.create_publisher(type(forward), "cmd_vel_in", 1)
+        self._every(DRIVER_RATE, lambda: None if self._is_parked else commands.publish(forward))
         self._every(
             DRIVER_RATE, partial(self._play_wheels, node.create_publisher(Odometry, "odom", 5))
         )
-        node.create_subscription(Twist, "cmd_vel", self._on_command, 10)
+        node.create_subscription(type(forward), "cmd_vel", self._on_command, 10)
         node.create_subscription(msg.Decision, "system1/decision", self._on_decision, 10)
         node.create_subscription(msg.Event, "system1/events", self._on_event, 10)
         node.create_subscription(DiagnosticArray, "/diagnostics", self._on_diagnostics, 10)
@@ -111,6 +114,10 @@ class Rig:
         if not self.first_motion:
             said = self._said()[-1500:]
             raise InputError(f"the robot was never let go: {self._decision}\n{said}")
+
+    def park(self) -> None:
+        """From now on nothing is commanded, and the wheels rest."""
+        self._is_parked = True
 
     def watch_ages(self) -> None:
         """From now on, of the newest judgment every so often: a queue shows even at rest."""
@@ -141,6 +148,7 @@ class Rig:
         took, ms = time.perf_counter() - began, self.latencies
         return {
             "seconds": took,
+            "latencies": ms,
             "samples": len(ms),
             "unanswered": ms.count(UNANSWERED * 1000),
             "median": float(np.median(ms)) if ms else None,
@@ -166,14 +174,15 @@ class Rig:
 
     @property
     def _is_halted(self) -> bool:
-        return bool(self.first_motion) and _corridor.is_halted(time.perf_counter() - self.started)
+        is_due = _corridor.is_halted(time.perf_counter() - self.started)
+        return is_due and bool(self.first_motion) and not self._is_parked
 
     def _play_camera(self, publisher: Any, floor: Iterator[bytes]) -> None:
         now = time.perf_counter()
         if self._shown_at and now - self._shown_at > UNANSWERED:
             self.latencies.append(UNANSWERED * 1000)
             self._shown_at, self._steady_since = 0.0, now
-        is_steady = self._speed >= SPEED and now - self._steady_since > self._pause
+        is_steady = self._speed >= self._full_speed and now - self._steady_since > self._pause
         is_sample = is_steady and not self._shown_at and not self._is_halted
         # The box stays until it is answered, so a frame that is lost counts in full.
         view = next(self._box if is_sample or self._shown_at else floor)
@@ -184,18 +193,19 @@ class Rig:
         publisher.publish(frame)
 
     def _play_wheels(self, publisher: Any) -> None:
-        message, speed = Odometry(), 0.0 if self._is_halted else SPEED
+        message, speed = Odometry(), 0.0 if self._is_halted or self._is_parked else self._full_speed
         self._driven += speed / DRIVER_RATE
         message.header.stamp = self._node.get_clock().now().to_msg()
         message.pose.pose.position.x, message.twist.twist.linear.x = self._driven, speed
         publisher.publish(message)
 
-    def _on_command(self, command: Twist) -> None:
-        now, before, self._speed = time.perf_counter(), self._speed, command.linear.x
-        if self._speed < SPEED and self._shown_at:
+    def _on_command(self, command: Any) -> None:
+        now, before = time.perf_counter(), self._speed
+        self._speed = getattr(command, "twist", command).linear.x
+        if self._speed < self._full_speed and self._shown_at:
             self.latencies.append((now - self._shown_at) * 1000)
             self._shown_at = 0.0
-        if before < SPEED:
+        if before < self._full_speed:
             self._steady_since = now
         if self._speed and not self.first_motion:
             self.first_motion = now - self.started
@@ -213,14 +223,16 @@ class Rig:
 
 @contextmanager
 def running(
+    settings: Settings | None = None,
     *,
-    copies: int = 1,
+    release: Path | None = None,
     haste: float = 1.0,
     planner: Mapping[str, object] | None = None,
     has_profile: bool = True,
 ) -> Iterator[Rig]:
-    """With so many of each sensor, at so many times their rates. The nodes are only starting.
+    """The demo robot or another, at so many times its sensors' rates. The nodes are only starting.
 
+    With `release`, the code in that folder runs its own demo robot.
     The profile for a camera's driver is the rig's alone: the nodes keep Fast DDS's defaults.
     """
     with private_graph(), ExitStack() as stack:
@@ -229,10 +241,16 @@ def running(
         closed = stack.enter_context(socket.socket())
         closed.bind(("127.0.0.1", 0))
         planner = planner or {"planner.url": f"http://127.0.0.1:{closed.getsockname()[1]}"}
-        settings, config = _corridor.demo_robot(copies).changed(planner), folder / "robot.yaml"
+        settings = (settings or _corridor.demo_robot()).changed(planner)
+        config = folder / "robot.yaml"
         config.write_text(yaml.safe_dump(settings.to_dict()), encoding="utf-8")
         # As on a robot, Python may keep its bytecode.
         usual = {k: v for k, v in os.environ.items() if k != "PYTHONDONTWRITEBYTECODE"}
+        arguments = [str(config)]
+        if release:
+            usual["PYTHONPATH"] = f"{release}{os.pathsep}{usual['PYTHONPATH']}"
+            changes = {"mode": "guard", **planner}.items()
+            arguments = [f"{release}/config/demo.yaml", *(f"--set={k}={v}" for k, v in changes)]
         if has_profile:
             os.environ["FASTRTPS_DEFAULT_PROFILES_FILE"] = str(DRIVERS_PROFILE)
         rclpy.init(args=[])
@@ -240,7 +258,9 @@ def running(
         rig = Rig(settings, haste, folder / "log")
         log = stack.enter_context(rig.log.open("w"))
         rig.started = time.perf_counter()
-        up = start_child(["system1", "up", str(config)], env=usual, stdout=log, stderr=log)
+        up = start_child(
+            ["system1", "up", *arguments], env=usual, cwd=folder, stdout=log, stderr=log
+        )
         stack.callback(stop_children, [up], 30)
         rig.pid = up.pid
         yield rig
@@ -254,7 +274,9 @@ def children(pid: int) -> list[int]:
 def processes(supervisor: int) -> dict[str, int]:
     found = {"system1 up": supervisor}
     for pid in children(supervisor):
-        if name := re.search(r"nodes\.(\w+)", Path(f"/proc/{pid}/cmdline").read_text()):
+        if name := re.search(
+            r"nodes\.(?:judges\.)?(\w+)", Path(f"/proc/{pid}/cmdline").read_text()
+        ):
             found[name[1]] = pid
     return found
 

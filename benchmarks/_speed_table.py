@@ -7,8 +7,9 @@ from statistics import median
 from typing import Any
 
 COLUMNS = ("measure", "target", "measured", "met")
-MEDIAN, P99 = 15.0, 28.0  # ms
-PROCESSOR, MEMORY, START = 35.0, 400.0, 3.0  # % of a core, MB and s
+YARDSTICK = "c2dba4f"  # the release that times and shares of a core are held against
+FRAMES, DRIVING, STANDING, TURTLEBOT4 = 0.7, 0.5, 0.5 / 3, 1.0  # times the yardstick's
+MEMORY, START = 300.0, 3.0  # MB and s
 BUSY_FACTOR, BUSY_CORE = 2.0, 80.0  # and the % of a core that counts as busy
 LOAD, FLAT = 10, 0.05
 QUEUE_FACTOR = 1.5  # by which a later age may exceed an earlier one that was as noisy
@@ -23,9 +24,10 @@ def rows(parts: Mapping[str, Figures]) -> list[list[str]]:
 
 def _rows(parts: Mapping[str, Figures]) -> Iterator[Row]:
     if steady := parts.get("steady"):
-        yield from _steady(steady["stopping"], steady["cruising"])
-    if defaults := parts.get("defaults"):
-        yield _frames("that latency without the camera driver's profile", defaults)
+        yield from _steady(steady)
+    if steady and (defaults := parts.get("defaults")):
+        measure = "that latency without the camera driver's profile"
+        yield _frames(measure, defaults, steady["yardstick stopping"])
     if start := parts.get("start"):
         said = f"{_spread(start['decision'])}; it may move after {_spread(start['motion'])}"
         yield "start to first decision", f"{START:g} s", said, median(start["decision"]) <= START
@@ -43,16 +45,30 @@ def _rows(parts: Mapping[str, Figures]) -> Iterator[Row]:
         yield _flat(measure, [_all(e, "own") for e in ends], [e["median"] for e in ends], digits=1)
 
 
-def _steady(stopping: Figures, cruising: Figures) -> Iterator[Row]:
-    yield _frames("frame published to lowered command", stopping)
-    share, memory = _all(cruising, "processor"), _all(stopping, "pss")
-    yield "processor, all nodes", f"{PROCESSOR:g}% of a core", f"{share:.0f}%", share <= PROCESSOR
-    yield "memory (PSS), all nodes", f"{MEMORY:g} MB", f"{memory:.0f} MB", memory <= MEMORY
+def _steady(spans: Mapping[str, Figures]) -> Iterator[Row]:
+    yield _frames("frame to lowered command", spans["stopping"], spans["yardstick stopping"])
+    theirs = _all(spans["yardstick cruising"], "processor")
+    for measure, span, most in (
+        ("processor, demo robot driving", "cruising", DRIVING),
+        ("processor, standing with nothing commanded", "standing", STANDING),
+        ("processor, a TurtleBot 4's sensors", "turtlebot4", TURTLEBOT4),
+    ):
+        ours = _all(spans[span], "processor")
+        said = f"{ours / theirs:.2f} times: {ours:.1f}% of a core, against {theirs:.1f}%"
+        yield measure, f"{most:.2g} times the yardstick's driving", said, ours <= most * theirs
+    ours, theirs = (_all(spans[span], "pss") for span in ("stopping", "yardstick stopping"))
+    said = f"{ours:.0f} MB, against {theirs:.0f} MB"
+    yield "memory (PSS), demo robot", f"{MEMORY:g} MB", said, ours <= MEMORY
 
 
-def _frames(measure: str, figures: Figures) -> Row:
-    is_quick = figures["median"] <= MEDIAN and figures["p99"] <= P99
-    return measure, f"median {MEDIAN:g} ms, 99th percentile {P99:g} ms", _latency(figures), is_quick
+def _frames(measure: str, ours: Figures, theirs: Figures) -> Row:
+    ratios = [ours[key] / theirs[key] for key in ("median", "p99")]
+    return (
+        measure,
+        f"{FRAMES:g} times the yardstick's, at the median and the 99th percentile",
+        f"{ratios[0]:.2f} and {ratios[1]:.2f} times: {_latency(ours)}, against {_latency(theirs)}",
+        max(ratios) <= FRAMES,
+    )
 
 
 def _model(busy: Figures, quiet: Figures) -> Row:

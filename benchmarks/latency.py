@@ -44,7 +44,6 @@ SPEED, PERIOD = 0.5, 0.05
 # Each of these readings lowers the command; the others let it rise again.
 APPROACH = (0.30, 0.27, 0.24, 0.21, 0.18, 0.15, 0.12)
 RETREAT = (0.17, 0.22, 0.27, 0.32, 0.37, 0.40, 0.41, 0.40, 0.41, 0.40, 0.37, 0.35)
-MEDIAN_TARGET, P99_TARGET, RELAY_FACTOR = 3.0, 6.0, 1.5
 
 
 class Probe:
@@ -156,8 +155,8 @@ def main() -> int:
     options = parser.parse_args()
     figures = measure(max(options.samples, 1))
     agent, relays = figures["agent"], figures["relays"]
-    is_fast = agent["median"] <= MEDIAN_TARGET and agent["p99"] <= P99_TARGET
-    is_met = is_fast or all(agent[key] <= RELAY_FACTOR * relays[key] for key in ("median", "p99"))
+    ratios = [agent[key] / relays[key] for key in ("median", "p99")]
+    is_met = max(ratios) <= 1
     if options.json:
         print(json.dumps({**figures, "target_met": is_met}))
         return 0
@@ -165,8 +164,8 @@ def main() -> int:
     for name, row in (("judge and arbiter", agent), ("two bare relays", relays)):
         print(f"| {name} | {row['median']:.2f} | {row['p99']:.2f} | {row['worst']:.2f} |")
     print(
-        f"Target ({MEDIAN_TARGET:g} and {P99_TARGET:g} ms, or {RELAY_FACTOR:g} times the relays): "
-        + ("met" if is_met else "missed")
+        f"That is {ratios[0]:.2f} and {ratios[1]:.2f} times the relays. "
+        f"The target of no more than the relays is {'met' if is_met else 'missed'}."
     )
     return 0
 

@@ -1,6 +1,6 @@
 """Measures the agent's speed and size between real processes, with the demo robot's sensors.
 
-All parts together take 35 minutes, and all but `core` need a quiet machine. Each part's newest
+All parts together take 45 minutes, and all but `core` need a quiet machine. Each part's newest
 figures are kept in out/speed, and the table shows all that are there.
 
 example: ./run bench speed steady start
@@ -9,21 +9,27 @@ example: ./run bench speed steady start
 from __future__ import annotations
 
 import argparse
+import io
 import json
 import os
+import subprocess
 import sys
 import threading
 import time
+import zipfile
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from statistics import fmean
 
+import numpy as np
 import ollama
 
 from system1_agent.vocabulary import InputError
 from tools.ollama_server import own_ollama
 
-from . import _million, _speed_table
+from . import _corridor, _million, _speed_table
 from ._rig import OFTEN, SELDOM, Figures, Rig, children, processor_seconds, running
 from ._tables import ROOT, markdown, write_table
 
@@ -36,12 +42,22 @@ NOTE = (
 
 
 def steady(options: argparse.Namespace) -> Figures:
-    with running() as rig:
-        _settle(rig)
-        return {
-            "cruising": rig.measure(CRUISING, SELDOM),
-            "stopping": rig.time_frames(options.seconds),
-        }
+    """In turns with the yardstick, because a machine's own speed drifts."""
+    spans: dict[str, list[Figures]] = defaultdict(list)
+    for _round in range(options.rounds):
+        for whose, release in (("yardstick ", _release(_speed_table.YARDSTICK)), ("", None)):
+            with running(release=release) as rig:
+                _settle(rig)
+                spans[f"{whose}cruising"].append(rig.measure(CRUISING, SELDOM))
+                spans[f"{whose}stopping"].append(rig.time_frames(options.seconds / options.rounds))
+                if not release:
+                    rig.park()
+                    rig.play(SETTLING)
+                    spans["standing"].append(rig.measure(UNDER_LOAD, SELDOM))
+        with running(_corridor.turtlebot4()) as rig:
+            _settle(rig)
+            spans["turtlebot4"].append(rig.measure(CRUISING, SELDOM))
+    return {name: _pooled(each) for name, each in spans.items()}
 
 
 def defaults(options: argparse.Namespace) -> Figures:
@@ -75,7 +91,7 @@ def rates(_: argparse.Namespace) -> Figures:
 
 
 def sensors(_: argparse.Namespace) -> Figures:
-    with running(copies=_speed_table.LOAD) as rig:
+    with running(_corridor.demo_robot(_speed_table.LOAD)) as rig:
         return _under_load(rig)
 
 
@@ -101,6 +117,33 @@ PARTS: dict[str, Callable[[argparse.Namespace], Figures]] = {
     part.__name__: part
     for part in (core, steady, defaults, start, model, rates, sensors, soak)
 }
+
+
+def _release(commit: str) -> Path:
+    """Its code, out of git. It runs on today's messages, which only gained fields."""
+    folder = ROOT / "out/speed" / commit
+    if not folder.exists():
+        git = subprocess.run(
+            ["git", "archive", "--format=zip", commit], cwd=ROOT, capture_output=True
+        )
+        if git.returncode:
+            raise InputError(f"the yardstick needs the commit {commit}; fetch the whole history")
+        zipfile.ZipFile(io.BytesIO(git.stdout)).extractall(folder)
+    return folder
+
+
+def _pooled(spans: Sequence[Figures]) -> Figures:
+    latencies = [each for span in spans for each in span["latencies"]]
+    return {
+        "samples": len(latencies),
+        "median": float(np.median(latencies)) if latencies else None,
+        "p99": float(np.percentile(latencies, 99)) if latencies else None,
+        "warnings": {name: text for span in spans for name, text in span["warnings"].items()},
+        **{
+            key: {name: fmean(span[key][name] for span in spans) for name in spans[0][key]}
+            for key in ("processor", "pss")
+        },
+    }
 
 
 def _settle(rig: Rig) -> None:
@@ -145,6 +188,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     add = parser.add_argument
     add("parts", nargs="*", default=list(PARTS), metavar="PART", help=f"of {', '.join(PARTS)}")
     add("--seconds", type=float, default=90.0, help="of each timing of frames (default 90)")
+    add("--rounds", type=int, default=3, help="of turns with the yardstick (default 3)")
     add("--minutes", type=float, default=20.0, help="of the soak (default 20)")
     add("--decisions", type=int, default=1_000_000, help="through the core (default a million)")
     add("--out", type=Path, default=ROOT / "out/speed", help="the folder for all that is kept")
@@ -152,8 +196,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
     options = parser.parse_args(arguments)
     if unknown := set(options.parts) - set(PARTS):
         parser.error(f"there is no part {min(unknown)}; they are {', '.join(PARTS)}")
-    if not (options.seconds >= 1 and options.minutes > 0 and options.decisions > 0):
-        parser.error("--seconds must be 1 or more, and --minutes and --decisions above 0")
+    if not (options.seconds >= options.rounds >= 1 and min(options.minutes, options.decisions) > 0):
+        parser.error("each number must be above 0, and --seconds at least as many as --rounds")
     files = {name: options.out / f"{name}.json" for name in PARTS}
     try:
         options.out.mkdir(parents=True, exist_ok=True)

@@ -5,14 +5,21 @@ import pytest
 from benchmarks._speed_table import rows
 
 
-def span(median=10.0, p99=20.0, processor=15.0, pss=150.0, own=100.0, **more):
+def span(median=10.0, p99=20.0, processor=15.0, pss=140.0, own=100.0, **more):
     twice = {"processor": processor, "pss": pss, "own": own}
     figures = {key: {"arbiter": value, "camera_judge": value} for key, value in twice.items()}
     return {"median": median, "p99": p99, "samples": 200, "warnings": {}, **figures, **more}
 
 
 MET = {
-    "steady": {"stopping": span(), "cruising": span()},
+    "steady": {
+        "stopping": span(),
+        "cruising": span(),
+        "standing": span(processor=5),
+        "turtlebot4": span(processor=30),
+        "yardstick stopping": span(median=15, p99=40),
+        "yardstick cruising": span(processor=31),
+    },
     "defaults": span(),
     "start": {"decision": [1.0, 2.0, 4.0], "motion": [2.0, 3.0, 4.0]},
     "model": span(median=19, model=95),
@@ -28,16 +35,19 @@ def missed(**parts):
 
 
 def test_figures_within_their_targets_are_met():
-    assert len(rows(MET)) == 10
+    assert len(rows(MET)) == 12
     assert missed() == []
 
 
 @pytest.mark.parametrize(
     ("part", "change", "measure"),
     [
-        ("steady", {"stopping": span(p99=29)}, "frame published"),
-        ("steady", {"stopping": span(pss=201)}, "memory"),
-        ("steady", {"cruising": span(processor=18)}, "processor"),
+        ("steady", {"stopping": span(p99=29)}, "frame to"),
+        ("steady", {"stopping": span(pss=151)}, "memory"),
+        ("steady", {"cruising": span(processor=16)}, "driving"),
+        ("steady", {"standing": span(processor=5.3)}, "standing"),
+        ("steady", {"turtlebot4": span(processor=32)}, "TurtleBot"),
+        ("defaults", {"median": 11}, "profile"),
         ("start", {"decision": [1.0, 3.1, 4.0]}, "start"),
         ("model", {"p99": 41}, "language model"),
         ("model", {"model": 30}, "language model"),
