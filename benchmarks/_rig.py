@@ -26,8 +26,9 @@ from nav_msgs.msg import Odometry
 from rclpy.serialization import serialize_message
 
 from system1_agent import msg
-from system1_agent.nodes.base.agent_node import OK, quickest_executor
+from system1_agent.nodes.base.agent_node import OK
 from system1_agent.nodes.base.polled_topic import PolledTopic
+from system1_agent.nodes.base.process import quickest_executor
 from system1_agent.nodes.startup.children import start_child, stop_children
 from system1_agent.settings import Settings
 from system1_agent.sim.isolation import private_graph

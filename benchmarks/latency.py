@@ -26,7 +26,7 @@ from geometry_msgs.msg import Twist
 from nav_msgs.msg import Odometry
 from sensor_msgs.msg import Range
 
-from system1_agent.nodes.base.agent_node import quickest_executor
+from system1_agent.nodes.base.process import quickest_executor
 from system1_agent.nodes.startup.children import start_child, stop_children
 from system1_agent.sim.isolation import private_graph
 

@@ -17,7 +17,7 @@ from system1_agent.agent import Agent
 from system1_agent.deliberation.commands.parser import CommandParser
 from system1_agent.deliberation.commands.suggestions import Suggestions
 from system1_agent.deliberation.commands.word_list import WordList
-from system1_agent.deliberation.deciders.trends import Trends
+from system1_agent.deliberation.deciders.trends import Summary, Trends
 from system1_agent.deliberation.memory.notes import Notes
 from system1_agent.deliberation.memory.phrases import Phrases
 from system1_agent.deliberation.memory.places import Places
@@ -198,6 +198,9 @@ class _Robot:
             self.trends.take(judgment)
         for report in step.reports:
             self.orders.take(report)
+
+    async def evidence(self) -> Summary:
+        return self.trends.summary(self.now())
 
     def now(self) -> float:
         return self.body.time

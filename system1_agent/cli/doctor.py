@@ -16,7 +16,6 @@ from ..deliberation.text import printable
 from ..settings import load_settings
 from ..setup.doctor import check_robot, needed_topics
 from ..setup.draft_text import GUESS
-from ..setup.judge_load import load_lines
 from ..vocabulary import warning
 from .listening import add_listening_arguments, hear_robot, progress
 from .remaps import add_remap_argument, remaps_of
@@ -34,7 +33,7 @@ def run(options: argparse.Namespace) -> int:
     settings = load_settings(options.config)
     wanted = partial(needed_topics, settings)
     heard = hear_robot(options, wanted, remaps_of(options), settings.use_sim_time)
-    problems, loads = check_robot(settings, heard, progress)
+    problems, load = check_robot(settings, heard, progress)
     file = Path(options.config).expanduser()
     marks = re.findall(f"# {GUESS}:".encode(), file.read_bytes() if file.is_file() else b"")
     if marks:
@@ -44,11 +43,12 @@ def run(options: argparse.Namespace) -> int:
     if options.json:
         found = {
             "problems": [problem._asdict() for problem in problems],
-            "judges": [{**load._asdict(), "share": load.share} for load in loads],
+            "judges": [{**judge._asdict(), "share": judge.share} for judge in load.judges],
+            "share": load.share,
         }
         print(json.dumps({"fit": is_fit, **found}, indent=2))
     else:
-        for line in load_lines(loads):
+        for line in load.lines():
             print(line)
         for subject, symptom, remedy, unfit in problems:
             told = f"{'FAULT  ' if unfit else 'warning'} {subject}: {symptom}\n        -> {remedy}"

@@ -20,7 +20,7 @@ from ..settings import Settings
 from ..settings.planner import Backend
 from ..settings.planner_file import load_fleet_settings
 from ..vocabulary import InputError
-from .base.agent_node import ERROR, OK, WARN, AgentNode, Diagnosis, run_nodes
+from .base.agent_node import ERROR, OK, WARN, AgentNode, Diagnosis
 from .base.coroutines import Coroutines
 from .base.planner_messages import (
     LOCAL_ACTION,
@@ -28,6 +28,7 @@ from .base.planner_messages import (
     error_to_result,
     request_from_goal,
 )
+from .base.process import run_nodes
 
 if TYPE_CHECKING:
     from ..deliberation.planner.planner import Planner

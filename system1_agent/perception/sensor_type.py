@@ -29,9 +29,12 @@ class SensorType:
     # By the name of each type of message that it sends, as in sensor_msgs/msg/Range.
     messages: ClassVar[Mapping[str, ToReading]] = {}
     # The node that runs its judge. A judge that takes milliseconds belongs in features_judge,
-    # where it delays no sonar. Empty if the user's own node sends the judgments.
+    # where it cannot delay the arbiter. Empty if the user's own node sends the judgments.
     node = "range_judge"
     needs_odometry = False
+    # Whether its messages may come as named tuples, with arrays as memoryviews. That is quicker.
+    reads_fields_only = False
+    is_batched = False  # whether its readings come so often that they are taken 20 ms at a time
     has_optical_frame = False  # whether a frame with "optical" in its name looks along z
 
     def make_judge(self, name: str, settings: Any) -> Judge[Any, Any] | None:

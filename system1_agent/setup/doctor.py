@@ -11,7 +11,7 @@ from ..vocabulary import Problem, TopicSample
 from .command_problems import clock_problems, command_problems, odometry_problems
 from .coverage_problems import coverage_problems
 from .graph_sample import GraphSample
-from .judge_load import JudgeLoad, judge_loads, load_problems
+from .load import Load, measure_load
 from .planner_problems import planner_problem
 from .sensor_check import SensorCheck
 
@@ -26,14 +26,14 @@ def needed_topics(settings: Settings, heard: GraphSample) -> list[TopicSample]:
 
 class Checkup(NamedTuple):
     problems: list[Problem]  # those that make the robot unfit come first
-    loads: list[JudgeLoad]
+    load: Load
 
 
 def check_robot(
     settings: Settings, heard: GraphSample, progress: Callable[[str], None] = lambda _: None
 ) -> Checkup:
     checks = [SensorCheck(name, settings, heard) for name in settings.sensors]
-    loads = judge_loads(checks)
+    load = measure_load(settings, checks, heard.listening_share)
     about_odometry = list(odometry_problems(heard))
     problems = [
         *clock_problems(settings, heard),
@@ -42,13 +42,13 @@ def check_robot(
         *coverage_problems(settings, checks, has_odometry=not about_odometry),
         *command_problems(settings, heard),
         *about_odometry,
-        *load_problems(loads),
+        *load.problems(),
     ]
     if settings.planner.runs_here:
         progress(f"Asking {settings.planner.model}")
     if problem := planner_problem(settings.planner, heard):
         problems.append(problem)
-    return Checkup(sorted(problems, key=lambda problem: not problem.unfit), loads)
+    return Checkup(sorted(problems, key=lambda problem: not problem.unfit), load)
 
 
 def _unused_sensors(settings: Settings, heard: GraphSample) -> Iterator[Problem]:

@@ -26,6 +26,7 @@ class GraphSample:
     tree: StaticTree = field(default_factory=StaticTree)
     is_live: bool = True
     remaps: dict[str, str] = field(default_factory=dict)
+    listening_share: float = 0.0  # of a core, that receiving these topics took
 
     def absolute(self, name: str) -> str:
         def in_namespace(name: str) -> str:

@@ -9,8 +9,9 @@ from collections.abc import Iterator
 
 from rclpy.executors import SingleThreadedExecutor
 
-from ..nodes.base.agent_node import OK, AgentNode, Diagnosis, run_nodes
+from ..nodes.base.agent_node import OK, AgentNode, Diagnosis
 from ..nodes.base.coroutines import Coroutines
+from ..nodes.base.process import run_nodes
 from ..nodes.clients.remote import Remote
 from ..vocabulary import InputError
 from .controls import Controls

@@ -2,7 +2,7 @@
 
 from rclpy.executors import SingleThreadedExecutor
 
-from ..nodes.base.agent_node import run_nodes
+from ..nodes.base.process import run_nodes
 from .node import VoiceNode
 
 run_nodes(VoiceNode, executor=SingleThreadedExecutor)

@@ -207,14 +207,14 @@ def test_a_model_that_is_too_slow(robot, monkeypatch):
     found = problems(robot.play("eye", camera(PICTURE), rate=10), {"eye": EYE})
     assert [p.unfit for p in found if "takes 300 ms a frame" in p.symptom] == [True]
     (load,) = (p for p in found if p.subject == "processor")
-    assert "eye's 100%" in load.symptom and "lower sensors.eye.max_rate" in load.remedy
+    assert "% of a core" in load.symptom and "lower sensors.eye.max_rate" in load.remedy
 
 
 def test_a_judges_share_of_a_core_follows_the_rate_that_it_judges(robot, monkeypatch):
     ticks = itertools.count()
     monkeypatch.setattr(time, "perf_counter", lambda: next(ticks) * 0.004)
     settings = Settings.from_dict({"sensors": {"eye": {**EYE, "max_rate": 5}}})
-    (load,) = check_robot(settings, robot.play("eye", camera(PICTURE), rate=10)).loads
+    (load,) = check_robot(settings, robot.play("eye", camera(PICTURE), rate=10)).load.judges
     assert (load.sensor, load.rate) == ("eye", 5) and load.share == pytest.approx(5 * load.seconds)
     assert load.seconds >= 0.004 - 1e-9
 

@@ -1,5 +1,7 @@
 """Cases for the tests of System 2."""
 
+import asyncio
+
 from system1_agent.deliberation.deciders import decider
 from system1_agent.deliberation.deciders.fallback import FallbackDecider
 from system1_agent.deliberation.deciders.planner_decider import PlannerDecider
@@ -26,5 +28,5 @@ def quietly(*_):
 
 def decide(case, background, client, deadline):
     """By the planner, or else by the fallback."""
-    deciders = [PlannerDecider(client, lambda _: background), FallbackDecider()]
+    deciders = [PlannerDecider(client, lambda _: asyncio.sleep(0, background)), FallbackDecider()]
     return decider.decide(deciders, decider.Inquiry(case, deadline, quietly))

@@ -97,6 +97,9 @@ class Rig:
             raise answer
         return answer
 
+    async def evidence(self):
+        return self.trends.summary(self.now())
+
     def now(self):
         return 1.0
 

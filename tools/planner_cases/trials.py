@@ -125,7 +125,7 @@ def try_every_answer(gazebo: Gazebo, settings: Settings, seed: int) -> dict[str,
             "summary": case.summary,
             "freer_side": case.freer_side,
             "tried": [astuple(attempt) for attempt in case.tried],
-            "trends": outing.trends.lines(case.opened),
+            "trends": outing.trends.summary(case.opened).lines,
         }
         reached = outing.robot.truth.pose.x
         frame = base64.b64encode(small_jpeg(decode(outing.frame))).decode()

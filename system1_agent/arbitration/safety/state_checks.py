@@ -44,8 +44,10 @@ def told_to_stop(s: Situation) -> Iterator[Limit]:
 
 
 def starting(s: Situation) -> Iterator[Limit]:
-    if s.interlocks.waiting_for and s.settings.mode is Mode.AUTO:
-        yield Limit(0.0, f"waiting for {s.interlocks.waiting_for} to start")
+    absent = s.interlocks.waiting_for
+    # Without the watchdog, an arbiter that died would leave its last command with the base.
+    if absent and (s.settings.mode is Mode.AUTO or "watchdog" in absent):
+        yield Limit(0.0, f"waiting for {absent} to start")
 
 
 def impact(s: Situation) -> Iterator[Limit]:

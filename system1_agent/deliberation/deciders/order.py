@@ -1,6 +1,6 @@
 """The deciders, in the order in which they are asked. To add one, add it to this list."""
 
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 
 from ...settings import Settings
 from ...vocabulary import Case
@@ -18,7 +18,7 @@ def deciders_in_order(
     settings: Settings,
     habits: Habits | None,
     planner: PlannerClient | None,
-    background: Callable[[Case], Background],
+    background: Callable[[Case], Awaitable[Background]],
     frame_of: FrameOf,
 ) -> list[CaseDecider]:
     # A client of its own, so that looks that fail do not put the language model to rest.

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 
 from ...vocabulary import Case, Decider, InputError, Verdict
 from ..planner.client import PlannerClient
@@ -13,7 +13,7 @@ from .decider import Inquiry
 
 class PlannerDecider:
     def __init__(
-        self, client: PlannerClient | None, background: Callable[[Case], Background]
+        self, client: PlannerClient | None, background: Callable[[Case], Awaitable[Background]]
     ) -> None:
         self._client, self._background = client, background
 
@@ -26,7 +26,8 @@ class PlannerDecider:
             return None
         inquiry.progress("asking the planner")
         try:
-            request = case_request(case, self._background(case), inquiry.deadline - inquiry.elapsed)
+            background = await self._background(case)
+            request = case_request(case, background, inquiry.deadline - inquiry.elapsed)
             inquiry.prompt = request.text
             choice = await self._client.choose(request, inquiry.progress)
         except (PlannerError, InputError) as error:

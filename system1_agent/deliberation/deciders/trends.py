@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import math
 from collections import deque
+from dataclasses import replace
 from itertools import groupby
+from typing import NamedTuple
 
 from ...vocabulary import Finding, Judgment, Sector, Sense, Status
 
@@ -23,11 +25,19 @@ _KINDS = {
 }
 
 
+class Summary(NamedTuple):
+    lines: list[str]  # faults and the nearest hazards first, since a budget cuts from the end
+    latest: list[Judgment]  # each sensor's newest
+
+
 class Trends:
     def __init__(self) -> None:
         self._judgments: dict[str, deque[Judgment]] = {}
 
     def take(self, judgment: Judgment) -> None:
+        if len(judgment.sectors) > 1:  # the others are never told
+            hazard = nearest_hazard(judgment)
+            judgment = replace(judgment, sectors=(hazard,) if hazard else ())
         past = self._judgments.setdefault(judgment.sensor, deque())
         if past and judgment.captured < past[-1].captured - RATE_WINDOW:  # the clock was rewound
             past.clear()
@@ -37,13 +47,9 @@ class Trends:
         while past[0].captured < judgment.captured - WINDOW:
             past.popleft()
 
-    def latest(self) -> list[Judgment]:
-        return [past[-1] for past in self._judgments.values()]
-
-    def lines(self, now: float) -> list[str]:
-        """Faults and the nearest hazards first, since a budget cuts from the end."""
+    def summary(self, now: float) -> Summary:
         pasts = sorted(self._judgments.values(), key=lambda past: _urgency(past[-1]))
-        return [_line(list(past), now) for past in pasts]
+        return Summary([_line(list(past), now) for past in pasts], [past[-1] for past in pasts])
 
 
 def nearest_hazard(judgment: Judgment) -> Sector | None:

@@ -105,6 +105,8 @@ class Dispatcher:
         elif event.name == "emergency_stop":
             self._withdraw_proposal()
             self._tasks.end()  # a base that docks by itself hears of it in no other way
+        elif event.name == "told_to_stop":
+            self.take_order(Order(event.detail, Move.STOP))
         elif event.name == "return_to_dock" and means.settings.dock.when_low:
             self._docking = asyncio.create_task(self._dock_by_itself())
 
@@ -116,15 +118,16 @@ class Dispatcher:
         if self._tasks.end() and order.move is Move.STOP:
             self._means.orders.send(Move.STOP)  # the task's last order may have crossed it
 
-    def background(self, case: Case) -> Background:
+    async def background(self, case: Case) -> Background:
         robot, goal = self._means.robot, self._tasks.goal
-        # The arbiter also knows of sensors that never spoke.
-        heard = {judgment.sensor for judgment in robot.trends.latest()}
+        lines, latest = await robot.evidence()
+        # The case also names the sensors that never spoke.
+        heard = {judgment.sensor for judgment in latest}
         unheard = [
             f"now, {line}" for line in case.evidence if re.split("[ :]", line)[0] not in heard
         ]
         notes = knowledge.recall(self._means, f"{case.summary} {goal}")
-        return Background([*unheard, *robot.trends.lines(robot.now())], goal, notes, robot.frame())
+        return Background([*unheard, *lines], goal, notes, robot.frame())
 
     def _understand(self, text: str) -> Understood | None:
         """Stored files that cannot be read cost only what is in them."""

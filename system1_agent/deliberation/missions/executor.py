@@ -125,7 +125,7 @@ class Executor:
             )
         match step.tool:
             case "look":
-                lines = means.robot.trends.lines(means.robot.now())
+                lines = (await means.robot.evidence()).lines
                 return Measured(step, "; ".join(lines) or "no sensor has reported")
             case "recall":
                 return Measured(
@@ -163,8 +163,7 @@ class Executor:
     async def _approach(self, step: Step) -> Measured:
         left = self._means.settings.missions.max_distance - self.moves.distance
         report = await self.moves.order(Move.FORWARD, min(max(left, 0.0), LONGEST_APPROACH))
-        robot = self._means.robot
-        ahead = (nearest_hazard(each) for each in robot.trends.latest())
+        ahead = map(nearest_hazard, (await self._means.robot.evidence()).latest)
         is_at_something = any(h and h.distance < NEAR and abs(h.bearing) < AHEAD for h in ahead)
         if report.done or not is_at_something:
             raise ToolError(

@@ -143,7 +143,7 @@ class Mission:
         options = [o for o in self._options if o.name in (_REMEDIES if has_room else ("wait",))]
         if len(self._failures) > MOST_REMEDIES or not options:
             return None
-        account = failure_account(self.request, self._failures, robot.trends.lines(robot.now()))
+        account = failure_account(self.request, self._failures, (await robot.evidence()).lines)
         try:
             request = Request(
                 RECOVER, account, (*options, GIVE_UP), self._settings.deadline, robot.frame()

@@ -9,7 +9,7 @@ from collections.abc import Callable
 from typing import Protocol
 
 from ...vocabulary import Battery, Mode, Move, Order, Pose, Report
-from ..deciders.trends import Trends
+from ..deciders.trends import Summary
 from ..planner.request import Progress
 
 ANSWER_PATIENCE = 5.0  # s, for an order that takes no time
@@ -18,8 +18,8 @@ PATIENCE_PER_UNIT = 30.0  # s more for each metre or radian
 
 
 class Robot(Protocol):
-    @property
-    def trends(self) -> Trends: ...
+    async def evidence(self) -> Summary:
+        """What the sensors have said lately; empty while the arbiter is silent."""
 
     def now(self) -> float: ...
 

@@ -46,6 +46,7 @@ class CommandTopics:
                 "cmd_vel_in",
                 lambda stamped: on_command(velocity_from_message(stamped.twist)),
                 best_effort(1),
+                unpacked=True,
             )
         else:
             self._in = node.listen(
@@ -53,6 +54,7 @@ class CommandTopics:
                 "cmd_vel_in",
                 lambda twist: on_command(velocity_from_message(twist)),
                 best_effort(1),
+                unpacked=True,
             )
 
     def send_last_zero(self) -> None:

@@ -18,6 +18,7 @@ from system1_agent import msg
 
 from ...arbitration.arbiter import Arbiter
 from ...arbitration.safety.envelope import TICK
+from ...arbitration.safety.interlocks import TOLD_TO_STOP
 from ...deliberation.text import shorten
 from ...perception.sensor_type import type_of
 from ...perception.stamps import Stamps
@@ -26,6 +27,7 @@ from ...recording.trace.writer import TraceWriter
 from ...ros_data import conversion
 from ...ros_data.conversion import battery_from_message
 from ...vocabulary import (
+    Action,
     Change,
     Command,
     Decision,
@@ -52,13 +54,15 @@ from ..base.agent_node import OK, WARN, AgentNode, Diagnosis, best_effort
 from ..base.odometry import listen_to_odometry
 from ..base.wiring import unheard_publishers
 from ..startup.launch_folder import claim
+from ..startup.processes import LIGHT_NODES
 from .command_topics import CommandTopics
 from .health import diagnose_arbiter
+from .recent_evidence import RecentEvidence
 from .requests import Requests
 from .restarts import Restarts
 from .second_arbiter import SecondArbiter
 from .status import Status
-from .urgent_judgments import UrgentJudgments
+from .urgent_judgments import UrgentJudgments, beyond_reach
 from .visualization import Visualization
 from .zones import Zones
 
@@ -94,10 +98,11 @@ class ArbiterNode(AgentNode):
         self._waiting: list[Input] = [*self._restarts.at_start(), WiringFault(self._wiring_fault)]
         self._sent, self._sent_at = Velocity(), -math.inf
         self._told = self._logged = replace(self._arbiter.decision, time=-math.inf)
-        self._status = Status(self._arbiter)
+        self._status, self._recent = Status(self._arbiter), RecentEvidence(self)
         Zones(self, folder, self._on_zones, self._acknowledge_zones)
         self._connect()
-        self.every(TICK, self._tick)
+        self._handed_over_at = -math.inf
+        self._ticker = self.every(TICK, self._step)
 
     def _connect(self) -> None:
         external = {n: s for n, s in self.settings.sensors.items() if not type_of(s).node}
@@ -107,10 +112,12 @@ class ArbiterNode(AgentNode):
             qos = best_effort(10) if sensor.qos == "best_effort" else QoSProfile(depth=10)
             topics.setdefault(self.resolve_topic_name(sensor.topic), qos)
         self._heard = [
-            self.listen(msg.Judgment, topic, self._on_judgments, qos, together=True)
+            self.listen(msg.Judgment, topic, self._on_judgments, qos, together=True, unpacked=True)
             for topic, qos in topics.items()
         ]
         self._strangers: set[str] = set()
+        sensors = self.settings.sensors.items()
+        self._judged_here = {n for n, sensor in sensors if type_of(sensor).node in LIGHT_NODES}
         self._news = UrgentJudgments()
         # One press must not be lost, whatever its publisher's QoS, nor while the node is inactive.
         for qos in (best_effort(10), QoSProfile(depth=10)):
@@ -166,10 +173,6 @@ class ArbiterNode(AgentNode):
         yield Diagnosis("judgments", WARN if unheard else OK, "; ".join(unheard) or "all are heard")
         self._strangers.clear()
 
-    def _tick(self) -> None:
-        self._step()
-        self._restarts.keep_handover(self._arbiter)
-
     def _if_fresh(self, given: Input) -> None:
         """A command has no stamp to tell that it waited through a freeze."""
         if not self.intake.is_catching_up:
@@ -187,7 +190,11 @@ class ArbiterNode(AgentNode):
             self._tell(step)
             self._requests.follow(step)
         self._status.follow(step.decision)
+        self._recent.follow(step)
         self._restarts.keep_latches(self._arbiter)
+        if not 0 <= now - self._handed_over_at < TICK / 2:
+            self._handed_over_at = now
+            self._restarts.keep_handover(self._arbiter)
         if self._trace:
             self._trace.write(now, inputs, step, took)
         return step
@@ -200,6 +207,8 @@ class ArbiterNode(AgentNode):
         if is_lower or (not decision.silent and (is_answer or is_tick)):
             self._commands.send(sent)
             self._sent, self._sent_at = sent, decision.time
+            if is_answer:  # so that a driver at 20 Hz or more needs no ticks between its commands
+                self._ticker.reset()
 
     def _tell(self, step: Step) -> None:
         decision = step.decision
@@ -220,9 +229,19 @@ class ArbiterNode(AgentNode):
 
     def _on_judgments(self, waiting: list[msg.Judgment]) -> None:
         """All in one step, so that many sensors cost few more decisions than one."""
-        judgments = list(filter(None, map(self._judgment, waiting)))
-        urgent = list(filter(self._news.is_urgent, judgments))
-        if urgent or len(self._waiting) >= MOST_WAITING:
+        others = (each for each in waiting if each.sensor not in self._judged_here)
+        self._take(list(filter(None, map(self._judgment, others))))
+
+    def take_judgment(self, judgment: Judgment) -> None:
+        """From a judge in this process."""
+        if self.active:
+            self._take([judgment])
+
+    def _take(self, judgments: list[Judgment]) -> None:
+        far = beyond_reach(self._arbiter.evidence.envelope)
+        urgent = [each for each in judgments if self._news.is_urgent(each, far)]
+        is_idle = self._arbiter.decision.action is Action.IDLE  # so there is no command to lower
+        if (urgent and not is_idle) or len(self._waiting) >= MOST_WAITING:
             self._step(*judgments)
         else:
             self._waiting += judgments
@@ -264,8 +283,10 @@ class ArbiterNode(AgentNode):
         self._waiting = [*(i for i in self._waiting if not isinstance(i, KeepOut)), zones]
 
     def _acknowledge_zones(self) -> None:
-        event = Event(self.now(), "zones_changed", "the arbiter enforces the new keep-out mask")
-        self._events.publish(messages.event_to_message(event))
+        self._announce("zones_changed", "the arbiter enforces the new keep-out mask")
+
+    def _announce(self, name: str, detail: str) -> None:
+        self._events.publish(messages.event_to_message(Event(self.now(), name, detail)))
 
     def _tell_status(self, _: Any, response: Any) -> Any:
         response.success, response.message = True, self._status.lines()
@@ -284,6 +305,8 @@ class ArbiterNode(AgentNode):
             )
         else:
             self._step(order)
+            if order.move is Move.STOP:  # its sender may be gone before others have discovered it
+                self._announce(TOLD_TO_STOP, order.id[:LONGEST_LINE])
 
     def _serve(self, request: Input, success: str, _: Any, response: Any) -> Any:
         events = {event.name: event.detail for event in self._step(request).events}

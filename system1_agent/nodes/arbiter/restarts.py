@@ -10,7 +10,7 @@ from ...arbitration.safety.interlocks import EMERGENCY_STOP
 from ...recording.latch_file import LatchFile
 from ...recording.trace.records import from_record, to_record
 from ...vocabulary import Handover, Input, Restore, Startup
-from ..startup.launch_folder import MISSED_ESTOP, LaunchFolder
+from ..startup.launch_folder import MISSED_ESTOP, UNWATCHED, LaunchFolder
 
 
 class Restarts:
@@ -22,6 +22,7 @@ class Restarts:
         self._lasting = tuple(launch.read("latches", self._stored))
         self._handover: Handover | None = None
         self._waiting_for: str | None = None
+        launch.write(UNWATCHED, True)
 
     def at_start(self) -> Iterator[Input]:
         yield Restore(self._lasting)
@@ -35,7 +36,10 @@ class Restarts:
             self._launch.remove(MISSED_ESTOP)
             yield Restore((EMERGENCY_STOP,))
         if self._waiting_for != "":
-            waiting_for = ", ".join(self._launch.not_ready())
+            absent = self._launch.not_ready()
+            if self._launch.has(UNWATCHED) and "watchdog" not in absent:
+                absent.append("watchdog")
+            waiting_for = ", ".join(absent)
             if waiting_for != self._waiting_for:
                 self._waiting_for = waiting_for
                 yield Startup(waiting_for)

@@ -1,11 +1,14 @@
 """Tells the judgments that need a decision at once from those that can wait for the next one.
 
 Most only repeat the last, or put things further off. Those wait a tick at the most, which the
-envelope allows for, and that saves the arbiter a third of its decisions.
+envelope allows for, and that saves the arbiter half of its decisions.
 """
 
+import math
+
+from ...arbitration.safety.envelope import AIM, READING_AGE, Envelope
 from ...perception.judge import SAME_CONFIDENCE, SAME_DISTANCE
-from ...vocabulary import Finding, Judgment, Sector
+from ...vocabulary import Finding, Judgment, Sector, Sense
 
 SAME_ANGLE = 0.02  # rad
 
@@ -15,25 +18,36 @@ class UrgentJudgments:
         self._last: dict[str, Judgment] = {}
         self._last_urgent: dict[str, Judgment] = {}  # or small changes would add up unnoticed
 
-    def is_urgent(self, judgment: Judgment) -> bool:
+    def is_urgent(self, judgment: Judgment, far: float = math.inf) -> bool:
+        """A sonar's echo may come nearer unnoticed as long as it stays beyond `far`."""
         sensor = judgment.sensor
         last, self._last[sensor] = self._last.get(sensor), judgment
         if (
             last
             and 0 <= judgment.captured - last.captured < last.valid_for
-            and _adds_nothing(judgment, last)
-            and _adds_nothing(judgment, self._last_urgent[sensor])
+            and _adds_nothing(judgment, last, far)
+            and _adds_nothing(judgment, self._last_urgent[sensor], far)
         ):
             return False
         self._last_urgent[sensor] = judgment
         return True
 
 
-def _adds_nothing(new: Judgment, old: Judgment) -> bool:
+def beyond_reach(envelope: Envelope) -> float:
+    """The distance from a sensor past which nothing that stands still can slow the robot."""
+    robot = envelope.robot
+    fastest = robot.max_speed * (1 + robot.speed_error)
+    stopping = envelope.stopping_distance(fastest) + (fastest - robot.max_speed) * READING_AGE
+    return stopping + robot.margin + AIM + 2 * envelope.footprint.reach
+
+
+def _adds_nothing(new: Judgment, old: Judgment, far: float) -> bool:
+    # A sensor with many sectors may see a thing that moves, which counts from further off.
+    far = far if new.sense is Sense.RANGE and len(new.sectors) == 1 else math.inf
     return (
         _gist(new) == _gist(old)
         and abs(new.confidence - old.confidence) < SAME_CONFIDENCE
-        and all(map(_is_no_worse, new.sectors, old.sectors))
+        and all(_is_no_worse(a, b, far) for a, b in zip(new.sectors, old.sectors, strict=True))
     )
 
 
@@ -41,12 +55,12 @@ def _gist(j: Judgment) -> tuple[object, ...]:
     return j.sense, j.status, j.label, j.valid_for, j.speed_limit, j.x, j.y, len(j.sectors)
 
 
-def _is_no_worse(new: Sector, old: Sector) -> bool:
+def _is_no_worse(new: Sector, old: Sector, far: float) -> bool:
     slack = SAME_DISTANCE if new.finding is Finding.FREE else 0.0
     return (
         new.finding is old.finding
         and abs(new.bearing - old.bearing) + abs(new.width - old.width) < SAME_ANGLE
-        and new.distance >= old.distance - slack
+        and new.distance >= min(old.distance - slack, far)
         and new.near < old.near + SAME_DISTANCE
         and abs(new.confidence - old.confidence) < SAME_CONFIDENCE
     )

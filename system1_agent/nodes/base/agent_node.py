@@ -1,43 +1,32 @@
-"""What all our nodes share: settings as parameters, the lifecycle, diagnostics and a clean end."""
+"""What all our nodes share: settings as parameters, subscriptions, the lifecycle, diagnostics."""
 
 from __future__ import annotations
 
-import gc
-import signal
-import sys
 import time
 from array import array
 from collections import deque
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from copy import copy
-from pathlib import Path
 from typing import Any, NamedTuple
 
-import rclpy
 from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus, KeyValue
 from rcl_interfaces.msg import ParameterDescriptor, SetParametersResult
 from rclpy.clock import Clock, ClockType
-from rclpy.executors import SingleThreadedExecutor
 from rclpy.lifecycle import LifecycleNode, TransitionCallbackReturn
 from rclpy.parameter import Parameter
 from rclpy.qos import QoSProfile, ReliabilityPolicy
-from rclpy.signals import SignalHandlerOptions
 
 from ...deliberation.text import printable
 from ...settings import Settings, load_settings
 from ...vocabulary import InputError
-from ...vocabulary.libraries import remedy_for
 from ..startup.launch_folder import LaunchFolder
-from ..startup.processes import BAD_INPUT, DISPENSABLE
 from .freeze_timer import FreezeTimer
 from .intake import Inbox, Intake
+from .unpacking import MALFORMED, unpack
 
 OK, WARN, ERROR = DiagnosticStatus.OK, DiagnosticStatus.WARN, DiagnosticStatus.ERROR
 DIAGNOSTICS_PERIOD = 0.5
 LONGEST_MESSAGE = 2000
-WORK_SLICE = 0.005  # s of work, after which all that has arrived meanwhile is fetched
-LONGEST_FETCH = 0.02  # s, so that even a flood leaves time to work
-FROZEN_AFTER = 20  # s
 _NOT_SETTINGS = ("config", "start_type_description_service")
 
 
@@ -59,6 +48,7 @@ class AgentNode(LifecycleNode):
     any other parameters laid over it, and over those what was set since the launch began."""
 
     def __init__(self, name: str) -> None:
+        self.batched: dict[Any, Inbox] = {}  # by subscription
         super().__init__(
             name,
             allow_undeclared_parameters=True,
@@ -75,6 +65,11 @@ class AgentNode(LifecycleNode):
         self._diagnostics = self.create_publisher(DiagnosticArray, "/diagnostics", 10)
         self._levels: dict[str, bytes] = {}
         self.every(DIAGNOSTICS_PERIOD, self._publish_diagnostics)
+
+    @property
+    def subscriptions(self) -> Iterator[Any]:
+        """Those for which the executor wakes the process."""
+        return (each for each in super().subscriptions if each not in self.batched)
 
     def start(self) -> None:
         """Called on activation."""
@@ -105,12 +100,17 @@ class AgentNode(LifecycleNode):
         *,
         droppable: bool = False,
         together: bool = False,
+        unpacked: bool = False,
+        batched: bool = False,
     ) -> Any:
         """A `droppable` message that has waited is dropped for a newer one. With `together`, the
-        callback is given a list of all that wait."""
+        callback is given a list of all that wait. An `unpacked` one has nothing but its fields.
+        A `batched` topic wakes nobody and is read every 20 ms."""
 
         def take(messages: list[Any]) -> None:
-            if self.active:
+            if self.active and unpacked:
+                messages = list(self.unpack(kind, topic, messages))
+            if self.active and messages:
                 callback(messages if together else messages[0])
 
         def on_message(message: Any) -> None:
@@ -121,7 +121,21 @@ class AgentNode(LifecycleNode):
         inbox = Inbox(topic, take, deque(maxlen=profile.depth), droppable, together)
         # With one more than the inbox holds, the middleware never drops the only one unseen.
         profile.depth += droppable
-        return self.create_subscription(kind, topic, on_message, profile)
+        subscription = self.create_subscription(kind, topic, on_message, profile, raw=unpacked)
+        if batched:
+            self.batched[subscription] = inbox
+        return subscription
+
+    def unpack(self, kind: type, topic: str, messages: Iterable[bytes]) -> Iterator[Any]:
+        for data in messages:
+            try:
+                yield unpack(kind, data)
+            except MALFORMED:
+                self.get_logger().warning(
+                    f"a message on {topic} is no valid {kind.__name__}, and is ignored; "
+                    "was its sender built for another version of ROS or of this package?",
+                    throttle_duration_sec=10.0,
+                )
 
     def every(
         self, period: float, callback: Callable[[], object], *, even_if_inactive: bool = False
@@ -232,75 +246,3 @@ class AgentNode(LifecycleNode):
 
 def _values(parameters: Iterable[Parameter]) -> dict[str, Any]:
     return {p.name: list(p.value) if isinstance(p.value, array) else p.value for p in parameters}
-
-
-def run_nodes(
-    *makers: Callable[[], AgentNode],
-    executor: Callable[[], Any] | None = None,
-    frozen_after: int = FROZEN_AFTER,
-    arguments: list[str] | None = None,
-) -> None:
-    """The whole life of one of our processes."""
-    ending: list[int] = []
-    # rclpy's own handlers end the context first, and then no last zero could be sent.
-    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
-        signal.signal(number, lambda number, _: ending.append(number))
-    rclpy.init(args=arguments, signal_handler_options=SignalHandlerOptions.NO)
-    nodes: list[AgentNode] = []
-    launch, process = LaunchFolder(), Path(sys.argv[0].removesuffix("/__main__.py")).stem
-    freeze_timer = FreezeTimer(frozen_after if launch.path else 0)
-    try:
-        nodes.extend(make() for make in makers)
-        spinner = (executor or quickest_executor)()
-        for node in nodes:
-            node.freeze_timer = freeze_timer
-            spinner.add_node(node)
-            if node.settings.autostart:
-                node.trigger_configure()
-                node.trigger_activate()
-        launch.say_ready(process)
-        # A full collection of all that was imported would hold up a stop for tens of milliseconds.
-        gc.freeze()
-        _spin(spinner, nodes, ending, freeze_timer)
-    except (InputError, ModuleNotFoundError) as error:
-        remedy = remedy_for(error) if isinstance(error, ImportError) else None
-        print(f"{process}: {error}; {remedy}" if remedy else error, file=sys.stderr)
-        if process in DISPENSABLE:
-            launch.say_ready(process, pid=-1)
-        sys.exit(BAD_INPUT)
-    finally:
-        freeze_timer.cancel()
-        for node in nodes:
-            node.rest()
-            node.close()
-            node.destroy_node()
-        rclpy.try_shutdown()
-
-
-def _spin(
-    spinner: Any, nodes: Sequence[AgentNode], ending: Sequence[int], freeze_timer: FreezeTimer
-) -> None:
-    worked = 0.0
-    while not ending:
-        began = time.monotonic()
-        freeze_timer.renew(began)
-        if not sum(node.intake.serve() for node in nodes):
-            spinner.spin_once(timeout_sec=0.1)
-        elif (worked := worked + time.monotonic() - began) >= WORK_SLICE:
-            _fetch(spinner, nodes)
-            worked = 0.0
-
-
-def _fetch(spinner: Any, nodes: Sequence[AgentNode]) -> None:
-    end, wakings = time.monotonic() + LONGEST_FETCH, -1
-    while wakings != (wakings := sum(node.wakings for node in nodes)) and time.monotonic() < end:
-        spinner.spin_once(timeout_sec=0)
-
-
-def quickest_executor() -> Any:
-    """Both have one thread. The events executor does not poll every entity, but Humble lacks it."""
-    try:
-        from rclpy.experimental import EventsExecutor
-    except ImportError:
-        return SingleThreadedExecutor()
-    return EventsExecutor()

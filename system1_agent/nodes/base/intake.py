@@ -12,7 +12,7 @@ import time
 from collections import Counter, deque
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 LONGEST_WAIT = 0.05  # s after which a droppable message gives way to a newer one
 FREEZE, CATCHING_UP = 0.5, 0.25  # s without a turn, and s for the backlog to pass after that
@@ -21,11 +21,17 @@ REPORT_PERIOD = 2.0  # s
 NOTABLE_SHARE, NOTABLE_COUNT = 0.05, 5
 
 
+class _Waiting(NamedTuple):
+    since: float
+    age: float
+    message: Any
+
+
 @dataclass(eq=False)
 class Inbox:
     topic: str
     take: Callable[[list[Any]], object]
-    messages: deque[tuple[float, Any]]  # with their times of arrival
+    messages: deque[_Waiting]
     is_perishable: bool = False
     is_taken_whole: bool = False  # all that waits in one call, where else it is one at a time
 
@@ -38,18 +44,25 @@ class Intake:
         self._dropped: Counter[str] = Counter()
         self._counted_since, self._overload = clock(), ""
         self._served_at, self._thawed_at = math.inf, -math.inf
+        self._came_at = clock()
+
+    @property
+    def waited(self) -> float:
+        """For how long the message that is being served has been here."""
+        return self._clock() - self._came_at
 
     @property
     def is_catching_up(self) -> bool:
         """Whether what arrives now may have waited through a freeze of this process."""
         return self._clock() - self._thawed_at < CATCHING_UP
 
-    def put(self, inbox: Inbox, message: Any) -> None:
+    def put(self, inbox: Inbox, message: Any, age: float = 0.0) -> None:
+        """`age` is for how long it has already waited in the middleware."""
         if not inbox.messages:
             self._turns.append(inbox)
         elif len(inbox.messages) == inbox.messages.maxlen:
             self._dropped[inbox.topic] += inbox.is_perishable or inbox.is_taken_whole
-        inbox.messages.append((self._clock(), message))
+        inbox.messages.append(_Waiting(self._clock(), age, message))
         self._arrived += 1
 
     def serve(self) -> bool:
@@ -63,11 +76,14 @@ class Intake:
         inbox = self._turns.popleft()
         waiting = inbox.messages
         while inbox.is_perishable and len(waiting) > 1:
-            if now - waiting[0][0] <= LONGEST_WAIT:
+            if now - waiting[0].since <= LONGEST_WAIT:
                 break
             waiting.popleft()
             self._dropped[inbox.topic] += 1
-        taken = [waiting.popleft()[1] for _ in range(len(waiting) if inbox.is_taken_whole else 1)]
+        self._came_at = waiting[0].since - waiting[0].age
+        taken = [
+            waiting.popleft().message for _ in range(len(waiting) if inbox.is_taken_whole else 1)
+        ]
         if waiting:
             self._turns.append(inbox)
         inbox.take(taken)

@@ -18,4 +18,4 @@ def listen_to_odometry(node: AgentNode, callback: Callable[[Odometry], None]) ->
         if captured is not None:
             callback(odometry_from_message(message, captured))
 
-    node.listen(OdometryMessage, "odom", on_message, best_effort(1))
+    node.listen(OdometryMessage, "odom", on_message, best_effort(1), unpacked=True)

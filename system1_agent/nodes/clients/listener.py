@@ -2,15 +2,16 @@
 
 from __future__ import annotations
 
+import statistics
 import time
 import uuid
+from collections import deque
 from collections.abc import Callable, Iterable
 from functools import partial
 from typing import Any
 
 import rclpy
 from rclpy.exceptions import InvalidNamespaceException
-from rclpy.executors import SingleThreadedExecutor
 from rclpy.parameter import Parameter
 from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
 from rclpy.signals import SignalHandlerOptions
@@ -20,6 +21,7 @@ from ...setup.graph_sample import UNNAMED, GraphSample
 from ...vocabulary import Endpoint, InputError, TopicSample
 from ..base.agent_node import best_effort
 from ..base.message_types import message_type
+from ..base.process import quickest_executor
 
 LOOK_PERIOD = 0.25
 DISCOVERY_TIME = 10.0  # s for which a topic that turns up late prolongs the listening
@@ -57,9 +59,10 @@ class _Listener:
     def __init__(self, heard: GraphSample, context: Any) -> None:
         self._heard, self._name = heard, f"listener_{uuid.uuid4().hex[:8]}"
         self._node = rclpy.create_node(self._name, namespace=heard.namespace, context=context)
-        self._executor = SingleThreadedExecutor(context=context)
+        self._executor = quickest_executor(context)
         self._executor.add_node(self._node)
         self._subscribed: set[str] = set()
+        self._shares: deque[float] = deque(maxlen=8)  # of a core, in the last spins
         kept = QoSProfile(depth=100, durability=DurabilityPolicy.TRANSIENT_LOCAL)
         for name in {f"{heard.namespace}/tf_static", "/tf_static"}:
             self._node.create_subscription(TFMessage, name, lambda m: heard.tree.add(m), kept)
@@ -98,9 +101,11 @@ class _Listener:
         return len(self._subscribed) > before
 
     def spin(self, seconds: float) -> None:
-        ends = time.monotonic() + seconds
-        while (left := ends - time.monotonic()) > 0:
+        began, used = time.monotonic(), time.process_time()
+        while (left := began + seconds - time.monotonic()) > 0:
             self._executor.spin_once(timeout_sec=left)
+        self._shares.append((time.process_time() - used) / (time.monotonic() - began))
+        self._heard.listening_share = statistics.median(self._shares)
 
     def close(self) -> None:
         self._executor.shutdown()

@@ -2,7 +2,7 @@
 
 from rclpy.executors import SingleThreadedExecutor
 
-from ..base.agent_node import run_nodes
+from ..base.process import run_nodes
 from .node import EscalationNode
 
 # The events executor cannot let a service wait for its tool.

@@ -6,7 +6,6 @@ import asyncio
 import math
 from array import array
 from contextlib import suppress
-from dataclasses import replace
 from typing import Any
 
 from nav_msgs.msg import OccupancyGrid, Odometry
@@ -18,10 +17,10 @@ from std_srvs.srv import Trigger
 from tf2_msgs.msg import TFMessage
 
 from system1_agent import msg
-from system1_agent.srv import Frame
+from system1_agent.srv import Evidence, Frame
 
 from ...arbitration.safety.interlocks import TOLD_TO_STOP
-from ...deliberation.deciders.trends import Trends
+from ...deliberation.deciders.trends import Summary
 from ...deliberation.memory.places import Places
 from ...deliberation.missions.route import Route
 from ...ros_data.conversion import (
@@ -42,7 +41,7 @@ from ..base.polled_topic import PolledTopic
 from ..base.transforms import ZONES_TOPIC, kept, tf_topics
 
 FRESH, BATTERY_FRESH = 2.0, 120.0  # s
-CATCH_UP_PERIOD, MOST_JUDGMENTS, MOST_TRANSFORMS = 0.25, 500, 200
+CATCH_UP_PERIOD, MOST_TRANSFORMS = 0.25, 200
 PATIENCE, FRAME_PATIENCE = 5.0, 1.0
 SAVED_EVERY = 5  # points of the route
 _SERVICES = ("status", "reset", "release", "release_drop")
@@ -53,7 +52,7 @@ class RosRobot:
         self.now, self.odometry_frame = node.now, "odom"
         self.route = Route(node.launch.read("route", ()))
         self._node, self._coroutines, self._places = node, coroutines, places
-        self._trends, self._discovery, self._new_points = Trends(), Discovery(), 0
+        self._discovery, self._new_points = Discovery(), 0
         self._orders = node.create_publisher(msg.Order, "system1/orders", 10)
         self._services = {
             name: node.create_client(Trigger, f"system1/{name}") for name in _SERVICES
@@ -66,7 +65,7 @@ class RosRobot:
         self._decision = PolledTopic(node, msg.Decision, "system1/decision")
         self._odometry = PolledTopic(node, Odometry, "odom")
         self._battery = PolledTopic(node, BatteryState, "battery_state")
-        self._judgments = PolledTopic(node, msg.Judgment, "system1/judgments", MOST_JUDGMENTS)
+        self._evidence = node.create_client(Evidence, "system1/evidence")
         self._camera = (
             PolledTopic(node, CompressedImage, FRAME_TOPIC) if shown_camera(node.settings) else None
         )
@@ -82,10 +81,12 @@ class RosRobot:
             )
         node.every(CATCH_UP_PERIOD, self._tick)
 
-    @property
-    def trends(self) -> Trends:
-        self._take_judgments()
-        return self._trends
+    async def evidence(self) -> Summary:
+        if self._evidence.service_is_ready() and (
+            told := await self._coroutines.call(self._evidence, Evidence.Request(), FRAME_PATIENCE)
+        ):
+            return Summary(list(told.lines), list(map(judgment_from_message, told.latest)))
+        return Summary([], [])
 
     def pose(self) -> Pose | None:
         if not (message := self._odometry.newest(FRESH)):
@@ -197,19 +198,7 @@ class RosRobot:
         self._coroutines.on_loop(self._catch_up)
 
     def _catch_up(self) -> None:
-        if self._node.settings.planner.is_used:  # else nobody reads how judgments have changed
-            self._take_judgments()
         if (pose := self.pose()) and self.route.add(pose):
             if not self._new_points % SAVED_EVERY:
                 self._node.launch.write("route", self.route.as_kept())
             self._new_points += 1
-
-    def _take_judgments(self) -> None:
-        for message in self._judgments.take():
-            if message.sensor in self._node.settings.sensors:
-                judgment, now = judgment_from_message(message), self.now()
-                # Someone else's judge may be on another clock.
-                is_off = (
-                    abs(now - judgment.captured) > FRESH and self._node.settings.planner.is_used
-                )
-                self._trends.take(replace(judgment, captured=now) if is_off else judgment)

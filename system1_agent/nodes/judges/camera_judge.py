@@ -18,19 +18,22 @@ from ...perception.camera import compressed_image_reading, raw_image_reading
 from ...perception.camera.ground import ground_of
 from ...perception.camera.images import decode, small_jpeg
 from ...perception.camera.judge import CameraJudge
+from ...perception.judge import Judge
 from ...recording.floor_store import FloorStore
 from ...recording.storage import storage_folder
 from ...recording.trace.frames import FrameKeeper
 from ...ros_data.conversion import decision_from_message
-from ...vocabulary import Action, Decision, ImageReading, InputError, Judgment
-from ..base.agent_node import OK, WARN, Diagnosis, best_effort, run_nodes
+from ...vocabulary import Action, Decision, ImageReading, InputError, Judgment, Reading
+from ..base.agent_node import OK, WARN, Diagnosis, best_effort
 from ..base.ground_messages import GROUND_TOPIC, ground_to_message
 from ..base.messages import to_stamp
 from ..base.planner_frames import FRAME_PERIOD, FRAME_TOPIC, shown_camera
+from ..base.process import run_nodes
 from .floor_keeper import FloorKeeper
 from .judged_frames import JudgedFrames
 from .model_judge_node import ModelJudgeNode
 from .online_learning import OnlineLearning
+from .resting_rate import RestingRate
 
 DISK_PERIOD = 1.0
 
@@ -49,21 +52,29 @@ class CameraJudgeNode(ModelJudgeNode):
             if isinstance(judge, CameraJudge) and judge.settings.hazards:
                 self._let_learn(judge, storage)
         self._decision: Decision | None = None
-        self.listen(msg.Decision, "system1/decision", self._on_decision, best_effort(10))
+        self.listen(
+            msg.Decision, "system1/decision", self._on_decision, best_effort(10), unpacked=True
+        )
         self.listen(msg.Event, "system1/events", self._on_event, 50)
         self.every(DISK_PERIOD, self._keep_learning)
         self._grounds = self.create_publisher(Image, GROUND_TOPIC, 5)
         self._shown, self._shown_at = shown_camera(self.settings), -math.inf
         self._unshown: ImageReading | None = None
         self._frames_out = self.create_publisher(CompressedImage, FRAME_TOPIC, best_effort(1))
-        self._judged = JudgedFrames(self)
+        self._judged, self._resting = JudgedFrames(self), RestingRate()
         for sensor in self.judges:
             self.connect(sensor, self._reading)
+
+    def judge(self, judge: Judge[Any, Any], reading: Reading) -> None:
+        # A camera that only labels is there for what happens round a resting robot too.
+        if not (judge.settings.hazards and self._resting.may_skip(self.now(), judge.name)):
+            super().judge(judge, reading)
 
     def publish(self, judgment: Judgment | None) -> None:
         now = self.now()  # before the arbiter can have heard it
         super().publish(judgment)
         if judgment:
+            self._resting.judged(judgment)
             self._judged.take(now, self.judges[judgment.sensor], judgment)
         if judgment and (
             ground := ground_of(self.judges[judgment.sensor], judgment, self.settings)
@@ -113,6 +124,7 @@ class CameraJudgeNode(ModelJudgeNode):
         self._decision = decision
         for judge in self.judges.values():
             judge.follow(decision, ())
+            self._resting.follow(self.now(), decision, judge.odometry)
         if not decision.sent.is_zero:
             duration = min(max(decision.time - last.time, 0.0), DISK_PERIOD) if last else 0.0
             for learning in self._learning:
@@ -133,7 +145,7 @@ class CameraJudgeNode(ModelJudgeNode):
             self._keeper.mark(self.now())
 
     def _reading(self, name: str, message: Any) -> ImageReading:
-        is_raw = isinstance(message, Image)
+        is_raw = hasattr(message, "encoding")
         reading = (raw_image_reading if is_raw else compressed_image_reading)(name, message)
         if self._keeper:
             self._keeper.see(self.now(), reading, self.judges[name].mount)

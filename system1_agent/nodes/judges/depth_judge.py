@@ -1,6 +1,6 @@
 """The process that judges depth images and point clouds, so that they delay no sonar."""
 
-from ..base.agent_node import run_nodes
+from ..base.process import run_nodes
 from .judge_node import JudgeNode
 
 

@@ -11,8 +11,8 @@ from typing import Any
 from ...perception.features.fields import features_reading, fields_by_topic
 from ...perception.sensor_type import type_of
 from ...vocabulary import FeaturesReading, InputError
-from ..base.agent_node import run_nodes
 from ..base.message_types import message_type
+from ..base.process import run_nodes
 from .model_judge_node import ModelJudgeNode
 
 DISCOVERY_PERIOD = 0.3

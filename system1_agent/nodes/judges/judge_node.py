@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable, Collection
 from dataclasses import replace
 from functools import partial
@@ -19,7 +20,7 @@ from ...perception.sensor_type import ToReading, make_judge, type_of
 from ...ros_data.conversion import is_from
 from ...ros_data.mounts import StaticTree
 from ...settings import Settings
-from ...vocabulary import InputError, Judgment, Odometry, Sense
+from ...vocabulary import InputError, Judgment, Odometry, Reading, Sense
 from ..base.agent_node import AgentNode, best_effort
 from ..base.message_types import message_type
 from ..base.messages import judgment_to_message
@@ -39,8 +40,9 @@ class JudgeNode(AgentNode):
             for key, sensor in self.settings.sensors.items()
             if type_of(sensor).node == name and (judge := make_judge(key, self.settings))
         }
-        self._judgments = self.create_publisher(msg.Judgment, "system1/judgments", 100)
+        self.judgments = self.create_publisher(msg.Judgment, "system1/judgments", 100)
         self._connections: list[tuple[str, Any]] = []
+        self._taken_at: dict[str, float] = {}
         self._heard: set[str] = set()
         self._frames: dict[str, str] = {}  # for which each mount was last looked up
         self._tree = StaticTree()
@@ -92,7 +94,7 @@ class JudgeNode(AgentNode):
             self._heard.add(sensor)
             if judge.settings.mount is None and hasattr(message, "header"):
                 self._find_mount(judge, message.header.frame_id)
-            self.publish(judge.take(self.now(), convert(sensor, message)))
+            self.judge(judge, convert(sensor, message))
 
         subscription = self.listen(
             kind,
@@ -102,16 +104,31 @@ class JudgeNode(AgentNode):
             # A press is told only once, and on a shared topic the newest may be another ranger's.
             droppable=judge.sense is not Sense.TOUCH
             and not getattr(judge.settings, "frame_id", ""),
+            unpacked=type_of(judge.settings).reads_fields_only,
+            batched=self._is_batched(judge),
         )
         self._connections.append((sensor, subscription))
         return subscription
 
+    def judge(self, judge: Judge[Any, Any], reading: Reading) -> None:
+        now = self.now()
+        if self._is_batched(judge):
+            # Readings without stamps need their own times, and those must never run backwards.
+            last = self._taken_at.get(judge.name, -math.inf)
+            came = now - self.intake.waited
+            now = self._taken_at[judge.name] = max(came, last) if last <= now else came
+        self.publish(judge.take(now, reading))
+
     def publish(self, judgment: Judgment | None) -> None:
         if judgment:
-            self._judgments.publish(judgment_to_message(judgment))
+            self.judgments.publish(judgment_to_message(judgment))
 
     def change(self, settings: Settings) -> None:
         raise InputError("set this on the arbiter")
+
+    def _is_batched(self, judge: Judge[Any, Any]) -> bool:
+        """The middleware tells when a reading came only by the wall clock."""
+        return type_of(judge.settings).is_batched and not self.settings.use_sim_time
 
     def _when_published(
         self, topic: str, types: Collection[str], then: Callable[[str], Any]

@@ -61,7 +61,9 @@ class ModelJudgeNode(JudgeNode):
                 self.freeze_timer.renew(time.monotonic())
             for _, subscription in self._connections:
                 with subscription.handle:
-                    taken = subscription.handle.take_message(subscription.msg_type, False)
+                    taken = subscription.handle.take_message(
+                        subscription.msg_type, subscription.raw
+                    )
                 if taken:
                     subscription.callback(taken[0])
                     self.intake.serve()

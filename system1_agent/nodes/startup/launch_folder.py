@@ -18,6 +18,7 @@ from ...vocabulary import InputError
 
 VARIABLE = "SYSTEM1_LAUNCH_FOLDER"
 MISSED_ESTOP = "missed_estop"
+UNWATCHED = "unwatched"  # from an arbiter's start until the watchdog has heard it
 
 
 class LaunchFolder:

@@ -14,6 +14,7 @@ from ...vocabulary import InputError
 
 # The robot is guarded without these, so their failing to start ends nothing.
 DISPENSABLE = ("escalation", "planner", "ui", "voice")
+LIGHT_NODES = ("range_judge", "imu_judge")  # which run in the arbiter's process
 BAD_INPUT = 2  # the exit status of a node that starting again would not fix
 RESPAWN_DELAY = 0.5
 # Each process is one thread's work, and idle BLAS threads cost memory and start-up time.
@@ -21,7 +22,6 @@ ENVIRONMENT = {"OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1"}
 # By the name of each executable in lib/system1_agent.
 MODULES = {
     "arbiter": "system1_agent.nodes.arbiter",
-    "light_judges": "system1_agent.nodes.judges.light_judges",
     "watchdog": "system1_agent.nodes.watchdog",
     "camera_judge": "system1_agent.nodes.judges.camera_judge",
     "depth_judge": "system1_agent.nodes.judges.depth_judge",
@@ -58,11 +58,9 @@ def processes(
             raise InputError(f"the namespace must be a ROS name such as robot1, not {namespace!r}")
         arguments += ["-r", f"__ns:=/{namespace}"]
     nodes = {type_of(sensor).node for sensor in settings.sensors.values()}
-    has_light_judges = bool(nodes & {"range_judge", "imu_judge"})
     needed = {
         "arbiter": True,
-        "light_judges": has_light_judges,
-        "watchdog": not has_light_judges,
+        "watchdog": True,
         "camera_judge": "camera_judge" in nodes,
         "depth_judge": "depth_judge" in nodes,
         "features_judge": "features_judge" in nodes,

@@ -12,15 +12,15 @@ class BumperJudge(Judge[BumperSettings, BumperReading]):
     needs_mount = has_stamps = False
 
     def forget(self) -> None:
-        self._pressed = False
+        self.is_pressed = False
 
     def idle(self, now: float) -> Judgment | None:
         if not self.settings.on_change:
             return None
-        return self.take(now, BumperReading(self.name, 0.0, self._pressed))
+        return self.take(now, BumperReading(self.name, 0.0, self.is_pressed))
 
     def judge(self, reading: BumperReading, captured: float) -> Judgment:
-        self._pressed = reading.pressed
+        self.is_pressed = reading.pressed
         finding = Finding.OBSTACLE if reading.pressed else Finding.FREE
         label = "pressed" if reading.pressed else "free"
         sector = Sector(finding, (self.mount or Mount()).yaw, self.settings.field_of_view, 0.0)

@@ -7,6 +7,7 @@ import numpy as np
 
 from .images import Picture, resize
 
+THUMBNAIL = 80, 60
 DARKEST = 26  # of 255, for all but the brightest pixels
 BLOWN_OUT_LEVEL, BLOWN_OUT_SHARE = 240, 0.8
 LEAST_DETAIL, LEAST_CONTRAST = 2.0, 0.015  # levels, and a share of the brightness on top
@@ -15,7 +16,7 @@ SAME_COLOUR = 0.15  # of the brightness
 
 class FrameQuality:
     def __init__(self, picture: Picture) -> None:
-        self.thumbnail = resize(picture, 80, 60)
+        self.thumbnail = resize(picture, *THUMBNAIL)
 
     def equals(self, other: FrameQuality) -> bool:
         return np.array_equal(self.thumbnail, other.thumbnail)

@@ -135,13 +135,19 @@ def decompress(data: bytes, image_format: str = "") -> Picture:
     return cv2.cvtColor(stored, cv2.COLOR_BGR2RGB)
 
 
-def resize(picture: Picture, width: int, height: int) -> Picture:
-    """Averages as it shrinks. Halving first is much faster than OpenCV's general case."""
+def halved(picture: Picture, width: int, height: int) -> Picture:
+    """As often as leaves it this large. That is much faster than OpenCV's general case."""
     while all(
         side % 2 == 0 and side >= 2 * wanted
         for side, wanted in zip(picture.shape, (height, width), strict=False)
     ):
         picture = cv2.resize(picture, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
+    return picture
+
+
+def resize(picture: Picture, width: int, height: int) -> Picture:
+    """Averages as it shrinks."""
+    picture = halved(picture, width, height)
     shrinks = picture.shape[0] >= height and picture.shape[1] >= width
     method = cv2.INTER_AREA if shrinks else cv2.INTER_LINEAR
     return cv2.resize(picture, (width, height), interpolation=method)

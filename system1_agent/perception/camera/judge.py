@@ -24,8 +24,8 @@ from ..models.model import Model, Prediction
 from .floor_cells import Cells
 from .floor_learner import FloorLearner
 from .floor_memory import FloorMemory
-from .frame_quality import FrameQuality
-from .images import Picture, decode
+from .frame_quality import THUMBNAIL, FrameQuality
+from .images import Picture, decode, halved
 from .sectors import (
     AT_THE_LENS,
     FINDINGS,
@@ -101,18 +101,19 @@ class CameraJudge(Judge[CameraSettings, ImageReading]):
         return self.judge_picture(decode(reading), captured)
 
     def judge_picture(self, picture: Picture, captured: float) -> Judgment:
-        quality = FrameQuality(picture)
+        view = self._view_of(picture) if self.settings.hazards else None
+        small = self._reduced(picture, view)
+        quality = FrameQuality(small)
         previous, self._previous = self._previous, quality
         if not (previous and quality.equals(previous) and quality.would_show_motion()):
             self._changed_at = captured
-        view = self._view_of(picture) if self.settings.hazards else None
         if fault := quality.fault():
             self._about_to_fill &= bool(previous and quality.grew_from(previous))
             self._learner.interrupt()
             return self._blank(captured, *fault, view)
         self.looked_at = (captured, picture, view) if view else None
 
-        upright, manifest = view.upright(picture) if view else picture, self.model.manifest
+        upright, manifest = view.upright(small) if view else small, self.model.manifest
         prediction = self.model.predict(upright)
         # Once shrunk, noise passes for a carpet with a model that measures novelty.
         if is_noise := bool(prediction.novelty) and quality.is_noise():
@@ -150,6 +151,14 @@ class CameraJudge(Judge[CameraSettings, ImageReading]):
             unchanged_for=captured - self._changed_at,
             warning=self._warning(),
         )
+
+    def _reduced(self, picture: Picture, view: View | None) -> Picture:
+        """The first steps of shrinking, which the thumbnail and the model then share."""
+        wanted = self.model.manifest.picture
+        if not wanted or wanted.resize != "stretch" or self.model.manifest.preprocess:
+            return picture
+        size = (wanted.width, wanted.height)[:: -1 if view and view.quarter_turns % 2 else 1]
+        return halved(picture, *map(max, size, THUMBNAIL))
 
     def _memory(self) -> FloorMemory:
         if self._floors_model is not self.model:  # another model has other features

@@ -34,6 +34,7 @@ class ImuType(SensorType):
     messages: ClassVar = {"sensor_msgs/msg/Imu": imu_reading}
     node = "imu_judge"
     needs_odometry = True
+    reads_fields_only = is_batched = True
     simulated = "system1_agent.sim.robot.sensors:SimulatedImu"
     usual_mount = Mount()
 
@@ -41,7 +42,7 @@ class ImuType(SensorType):
         return ImuJudge(name, settings)
 
     def queue_depth(self, settings: ImuSettings) -> int:
-        return 20
+        return 50  # a reading at 1 kHz waits for its batch
 
     def why_unusable(self, topic: TopicSample, name: str) -> str:
         if topic.messages and not imu_reading(name, topic.first).has_acceleration:

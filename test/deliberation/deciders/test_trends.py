@@ -10,7 +10,7 @@ def lines(now, *judgments):
     trends = Trends()
     for judgment in judgments:
         trends.take(judgment)
-    return trends.lines(now)
+    return trends.summary(now).lines
 
 
 def test_a_trend_has_its_source_age_and_rate():

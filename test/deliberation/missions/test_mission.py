@@ -178,7 +178,7 @@ def test_the_planner_gets_notes_and_places_but_nothing_private(rig):
 def test_words_that_the_planner_takes_for_a_fact_are_kept_but_not_called_done(rig):
     robot = rig(plan(Step("remember")))
     assert robot.tell("Tom the cat sleeps by the stove").outcome == "unclear"
-    assert robot.dispatcher.background(make_case(summary="a stove")).notes
+    assert asyncio.run(robot.dispatcher.background(make_case(summary="a stove"))).notes
 
 
 def test_a_missions_question_takes_any_answer_but_a_stop(rig):
@@ -194,18 +194,22 @@ def test_a_missions_question_takes_any_answer_but_a_stop(rig):
     assert "onward ho, two metres" in asyncio.run(run("two metres"))[1]
 
 
-@pytest.mark.parametrize("how", ["cancelled", "told", "ordered", "replaced", "emergency"])
+@pytest.mark.parametrize(
+    "how", ["cancelled", "told", "ordered", "announced", "replaced", "emergency"]
+)
 def test_a_mission_ends_at_once(rig, how):
     async def run():
         robot = rig(GOOD)
         robot.silent_on = [(Move.FORWARD, 1)]
         running = robot.telling(GOAL)
         await until(lambda: robot.moves)
-        assert robot.dispatcher.background(make_case()).mission == GOAL
+        assert (await robot.dispatcher.background(make_case())).mission == GOAL
         if how == "cancelled":
             running.cancel()
         elif how == "emergency":
             robot.dispatcher.take_event(Event(0, "emergency_stop"))
+        elif how == "announced":
+            robot.dispatcher.take_event(Event(0, "told_to_stop", "another's"))
         elif how == "ordered":
             robot.dispatcher.take_order(Order("another's", Move.STOP))
         else:
@@ -214,7 +218,7 @@ def test_a_mission_ends_at_once(rig, how):
         assert running.cancelled() or running.result().outcome == "cancelled"
         assert robot.sent[-1][0] == {"replaced": "turn", "emergency": "forward"}.get(how, "stop")
         assert ("turn", 1.57) not in robot.moves
-        assert not robot.dispatcher.background(make_case()).mission
+        assert not (await robot.dispatcher.background(make_case())).mission
 
     asyncio.run(run())
 

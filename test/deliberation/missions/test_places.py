@@ -72,9 +72,11 @@ def test_a_note_that_belongs_to_a_place_is_recalled_by_a_case_there(rig):
         robot.tell("this is the hall", "remember that it is dusty here").reply
         == "Noted, for the hall."
     )
-    assert robot.dispatcher.background(make_case()).notes == ["it is dusty here (in the hall)"]
+    assert asyncio.run(robot.dispatcher.background(make_case())).notes == [
+        "it is dusty here (in the hall)"
+    ]
     robot.tell("forward 3 m")
-    assert not robot.dispatcher.background(make_case()).notes
+    assert not asyncio.run(robot.dispatcher.background(make_case())).notes
 
 
 def test_coming_back_retraces_the_last_task_round_its_corner(rig):

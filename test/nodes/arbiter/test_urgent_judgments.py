@@ -1,10 +1,13 @@
 import math
 from dataclasses import replace
 
+import numpy as np
 import pytest
 
-from system1_agent.nodes.arbiter.urgent_judgments import UrgentJudgments
-from system1_agent.vocabulary import Finding, Judgment, Sector, Sense, Status
+from system1_agent.arbitration.safety.envelope import Envelope
+from system1_agent.nodes.arbiter.urgent_judgments import UrgentJudgments, beyond_reach
+from system1_agent.settings.robot import RobotSettings
+from system1_agent.vocabulary import Finding, Judgment, Sector, Sense, Status, Velocity
 
 WALL = Sector(Finding.OBSTACLE, 0.0, 0.5, 1.0)
 FIRST = Judgment("front", Sense.RANGE, 10.0, 0.4, label="obstacle", sectors=(WALL,))
@@ -58,3 +61,22 @@ def test_small_changes_add_up():
     news = UrgentJudgments()
     fading = [replace(FIRST, confidence=1 - 0.015 * step) for step in range(5)]
     assert [news.is_urgent(each) for each in fading] == [True, False, True, False, True]
+
+
+@pytest.mark.parametrize(
+    ("sectors", "far", "is_urgent"), [(1, 0.8, False), (1, 0.95, True), (2, 0.8, True)]
+)
+def test_only_a_sonars_echo_may_come_nearer_unnoticed_while_it_is_far(sectors, far, is_urgent):
+    news, nearer = UrgentJudgments(), WALL._replace(distance=0.9)
+    news.is_urgent(replace(FIRST, sectors=(WALL,) * sectors), far)
+    assert news.is_urgent(replace(FIRST, sectors=(nearer,) * sectors), far) == is_urgent
+
+
+@pytest.mark.parametrize("measured", [True, False])
+@pytest.mark.parametrize("speed", [0.2, 0.6, 2.0])
+def test_what_is_beyond_reach_leaves_the_full_speed(speed, measured):
+    envelope = Envelope(RobotSettings(max_speed=speed))
+    # From a sensor at the very back of the robot.
+    point = np.array([beyond_reach(envelope) - envelope.footprint.reach + 0j])
+    (room,) = envelope.room(point, Velocity(speed), 100.0)
+    assert envelope.speed_within(room, speed, measured=measured) >= speed - 1e-9

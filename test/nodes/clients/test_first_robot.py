@@ -35,6 +35,7 @@ def test_init_writes_a_file_that_doctor_passes_until_the_arbiter_is_bypassed(tmp
         status, found = system1(graph, "doctor", file)
         assert (status, found["fit"]) == (0, True), found
         assert [(j["sensor"], 0 < j["share"] <= 1) for j in found["judges"]] == [("front", True)]
+        assert found["share"] > found["judges"][0]["share"]
         assert not any(sent.linear.x or sent.angular.z for sent in graph.sent)
 
         graph.stream("cmd_vel", twist)

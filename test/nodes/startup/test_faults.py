@@ -72,16 +72,13 @@ def graph(shared):
 
 
 @pytest.mark.parametrize("fault", [signal.SIGKILL, signal.SIGSTOP])
-@pytest.mark.parametrize(
-    ("process", "sensors"), [("light_judges", ("front", "imu")), ("camera_judge", ("camera",))]
-)
-def test_a_lost_judge_stops_the_robot_until_it_returns(graph, process, sensors, fault):
+def test_a_lost_judge_stops_the_robot_until_it_returns(graph, fault):
+    process = "camera_judge"
     pid = graph.signal(process, fault)
-    graph.next(graph.decisions, lambda d: d.rule == "failed_sensor" and d.sensor in sensors)
+    graph.next(graph.decisions, lambda d: d.rule == "failed_sensor" and d.sensor == "camera")
     graph.sends(0.0)
     if fault == signal.SIGSTOP:
-        for sensor in sensors:
-            graph.diagnosis(sensor, "silent")
+        graph.diagnosis("camera", "silent")
         os.kill(pid, signal.SIGCONT)
     graph.sends(SLOW)
     assert (graph.pid(process) == pid) == (fault == signal.SIGSTOP)
@@ -134,7 +131,7 @@ def test_killing_system1_up_sends_a_zero_and_leaves_no_process():
         graph.sonar("front", math.inf)
         graph.drive(0.3)
         graph.sends(0.3)
-        pids = [graph.pid(name) for name in ("arbiter", "light_judges", "escalation")]
+        pids = [graph.pid(name) for name in ("arbiter", "watchdog", "escalation")]
         graph.up.kill()
         graph.sends(0.0)
         graph.wait(lambda: not any(map(is_running, pids)), "their end")

@@ -54,6 +54,14 @@ def test_the_base_gets_a_zero_while_the_arbiter_is_down_and_the_mode_survives(gr
     assert any("kept from before the restart: mode: guard" in line for line in graph.log)
 
 
+def test_a_new_arbiter_lets_nothing_move_until_the_watchdog_has_heard_it(graph):
+    watchdog = graph.signal("watchdog", signal.SIGSTOP)
+    restart(graph)
+    graph.next(graph.decisions, lambda d: d.action == "stop" and "watchdog" in d.reason)
+    os.kill(watchdog, signal.SIGCONT)
+    graph.sends(0.3)
+
+
 def test_a_frozen_arbiter_is_started_again(graph):
     count = len(graph.sent)
     restart(graph, signal.SIGSTOP)

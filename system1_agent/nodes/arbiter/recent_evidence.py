@@ -1,0 +1,25 @@
+"""Tells System 2 what the sensors have said, so that it need not listen to every judgment."""
+
+from typing import Any
+
+from system1_agent.srv import Evidence
+
+from ...deliberation.deciders.trends import Trends
+from ...vocabulary import Step
+from ..base.agent_node import AgentNode
+from ..base.messages import judgment_to_message
+
+
+class RecentEvidence:
+    def __init__(self, node: AgentNode) -> None:
+        self._node, self._trends = node, Trends()
+        node.create_service(Evidence, "system1/evidence", self._serve)
+
+    def follow(self, step: Step) -> None:
+        for judgment in step.judgments:
+            self._trends.take(judgment)
+
+    def _serve(self, _: Any, response: Any) -> Any:
+        response.lines, latest = self._trends.summary(self._node.now())
+        response.latest = list(map(judgment_to_message, latest))
+        return response

@@ -1,0 +1,125 @@
+"""The life of one of our processes: its nodes' start, the loop that serves them, and their end."""
+
+from __future__ import annotations
+
+import gc
+import signal
+import sys
+import time
+from collections.abc import Callable, Iterable, Sequence
+from pathlib import Path
+from typing import Any
+
+import rclpy
+from rclpy.executors import SingleThreadedExecutor
+from rclpy.signals import SignalHandlerOptions
+
+from ...vocabulary import InputError
+from ...vocabulary.libraries import remedy_for
+from ..startup.launch_folder import LaunchFolder
+from ..startup.processes import BAD_INPUT, DISPENSABLE
+from .agent_node import AgentNode
+from .freeze_timer import FreezeTimer
+
+WORK_SLICE = 0.005  # s of work, after which all that has arrived meanwhile is fetched
+LONGEST_FETCH = 0.02  # s, so that even a flood leaves time to work
+BATCH_PERIOD = 0.02  # s; waking up costs more than an IMU's reading does
+LONGEST_WAIT = 0.4  # s within which a signal is noticed, even if no timer runs
+FROZEN_AFTER = 20  # s
+
+
+def run_nodes(
+    make: Callable[[], AgentNode],
+    *,
+    companions: Callable[[Any], Iterable[AgentNode]] = lambda _: (),
+    executor: Callable[[], Any] | None = None,
+    frozen_after: int = FROZEN_AFTER,
+    arguments: list[str] | None = None,
+) -> None:
+    """`companions` makes further nodes, given the first."""
+    ending: list[int] = []
+    # rclpy's own handlers end the context first, and then no last zero could be sent.
+    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+        signal.signal(number, lambda number, _: ending.append(number))
+    rclpy.init(args=arguments, signal_handler_options=SignalHandlerOptions.NO)
+    nodes: list[AgentNode] = []
+    launch, process = LaunchFolder(), Path(sys.argv[0].removesuffix("/__main__.py")).stem
+    freeze_timer = FreezeTimer(frozen_after if launch.path else 0)
+    try:
+        nodes.append(make())
+        nodes.extend(companions(nodes[0]))
+        spinner = (executor or quickest_executor)()
+        for node in nodes:
+            node.freeze_timer = freeze_timer
+            spinner.add_node(node)
+            if node.settings.autostart:
+                node.trigger_configure()
+                node.trigger_activate()
+        launch.say_ready(process)
+        # A full collection of all that was imported would hold up a stop for tens of milliseconds.
+        gc.freeze()
+        _spin(spinner, nodes, ending, freeze_timer)
+    except (InputError, ModuleNotFoundError) as error:
+        remedy = remedy_for(error) if isinstance(error, ImportError) else None
+        print(f"{process}: {error}; {remedy}" if remedy else error, file=sys.stderr)
+        if process in DISPENSABLE:
+            launch.say_ready(process, pid=-1)
+        sys.exit(BAD_INPUT)
+    finally:
+        freeze_timer.cancel()
+        for node in nodes:
+            node.rest()
+            node.close()
+            node.destroy_node()
+        rclpy.try_shutdown()
+
+
+def _spin(
+    spinner: Any, nodes: Sequence[AgentNode], ending: Sequence[int], freeze_timer: FreezeTimer
+) -> None:
+    worked = batch_due = 0.0
+    while not ending:
+        began = time.monotonic()
+        freeze_timer.renew(began)
+        if sum(node.intake.serve() for node in nodes):
+            if (worked := worked + time.monotonic() - began) >= WORK_SLICE:
+                _fetch(spinner, nodes)
+                worked = 0.0
+        elif not any(node.batched for node in nodes):
+            spinner.spin_once(timeout_sec=LONGEST_WAIT)
+        elif began < batch_due:
+            spinner.spin_once(timeout_sec=batch_due - began)
+        else:
+            batch_due = began + BATCH_PERIOD
+            _fetch_batches(nodes)
+
+
+def _fetch(spinner: Any, nodes: Sequence[AgentNode]) -> None:
+    end, wakings = time.monotonic() + LONGEST_FETCH, -1
+    while wakings != (wakings := sum(node.wakings for node in nodes)) and time.monotonic() < end:
+        spinner.spin_once(timeout_sec=0)
+    _fetch_batches(nodes)
+
+
+def _fetch_batches(nodes: Sequence[AgentNode]) -> None:
+    for node in nodes:
+        for subscription, inbox in node.batched.items():
+            for _ in range(subscription.qos_profile.depth):
+                with subscription.handle:
+                    taken = subscription.handle.take_message(
+                        subscription.msg_type, subscription.raw
+                    )
+                if not taken:
+                    break
+                # Not every middleware tells when a message came.
+                received = taken[1]["received_timestamp"] / 1e9 or time.time()
+                node.intake.put(inbox, taken[0], max(time.time() - received, 0.0))
+
+
+def quickest_executor(context: Any = None) -> Any:
+    """Both have one thread. The events executor does not poll every entity, but Humble lacks it."""
+    try:
+        from rclpy.experimental import EventsExecutor
+    except ImportError:
+        return SingleThreadedExecutor(context=context)
+    return EventsExecutor(context=context)
