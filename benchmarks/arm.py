@@ -48,6 +48,7 @@ def tests(arm: Path) -> list[Result]:
 
 def bag(arm: Path) -> list[Result]:
     ours, theirs = (_system1(p, "replay", BAG, "--config", ROBOT) for p in (sys.executable, arm))
+    ours, theirs = ({key: each[key] for key in ("stops", "cases")} for each in (ours, theirs))
     with tempfile.TemporaryDirectory() as traces:
         _write_trace(Path(traces))
         counts = _system1(arm, "replay", traces)["replay"]

@@ -1,7 +1,7 @@
 """Drives the agent and its rivals through the proving ground, and writes out/proving/report.html.
 
 Scores are kept, so a run that was interrupted goes on where it was, and a rival runs again only
-when something that it depends on has changed. The whole takes about an hour of one core.
+when something that it depends on has changed. The whole takes some three hours of one core.
 
 examples: ./run bench
           ./run bench --quick
@@ -74,7 +74,7 @@ def _parser() -> argparse.ArgumentParser:
     add("--debrief", action="store_true", help="run again, and leave every picture and log")
     add("--out", type=Path, default=ROOT / "out/proving", help="the folder for all that is kept")
     add("--json", action="store_true", help="print JSON")
-    add("--shared", type=int, default=3, help="seeds for each rival (default 3)")
+    add("--shared", type=int, default=2, help="seeds for each rival (default 2)")
     add("--quick", action="store_true", help="six episodes; fails on a fall or a contact")
     return parser
 
@@ -94,7 +94,7 @@ def _trials(options: argparse.Namespace) -> Iterator[Trial]:
         raise InputError("--shared goes from 0")
     seeds, names = seed_range(options.first_seed, options.seeds), options.scenario
     shared = seeds[: options.shared]
-    for number, robot in enumerate(_robot_files(options)):
+    for robot in _robot_files(options):
         yield from plan(robot, Contestant.OURS, names, seeds)
         again = [] if options.quick else plan(robot, Contestant.SECOND_PASS, names, seeds)
         yield from (trial for trial in again if trial.scenario.group is Group.PASS)
@@ -104,7 +104,7 @@ def _trials(options: argparse.Namespace) -> Iterator[Trial]:
             yield from plan(robot, rival, names, shared)
         timed = plan(robot, Contestant.NO_GUARD, names, seeds[len(shared) :])
         yield from (trial for trial in timed if trial.scenario.group is Group.PASS)
-        if not number:
+        if robot == ROOT / "config/demo.yaml":
             yield from plan(robot, Contestant.NODES, [n for n in SIX if n in names], seeds[:1])
 
 

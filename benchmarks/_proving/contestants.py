@@ -81,7 +81,9 @@ def fitted(contestant: Contestant, settings: Settings) -> Settings | None:
         # A robot must have a sensor.
         Contestant.NO_GUARD: dict(list((others or cameras).items())[:1]),
         Contestant.ZONES: rangers,
-        Contestant.APPROACH: {n: s for n, s in others.items() if s.sense in _OUTWARD},
+        Contestant.APPROACH: {
+            n: s for n, s in others.items() if s.sense in _OUTWARD and s.type != "cloud"
+        },
         Contestant.CAMERA_ALONE: dict(list(cameras.items())[:1]),
         Contestant.WITHOUT_CAMERA: others if cameras else {},
         Contestant.SECOND_PASS: settings.sensors if cameras else {},

@@ -40,10 +40,15 @@ _AGENT = (
 _CODE = {
     Contestant.NO_GUARD: ("../benchmarks/_proving/rivals.py",),
     Contestant.ZONES: ("../benchmarks/_proving/rivals.py",),
-    Contestant.APPROACH: ("../benchmarks/_proving/approach.py", "perception/depth/images.py"),
+    Contestant.APPROACH: (
+        "../benchmarks/_proving/approach.py",
+        "../benchmarks/_proving/rivals.py",
+        "arbitration/safety/footprint.py",
+        "perception/depth/images.py",
+    ),
     Contestant.CAMERA_ALONE: ("../benchmarks/_proving/rivals.py", "perception/models"),
     Contestant.SECOND_PASS: (*_AGENT, "../benchmarks/_proving/second_pass.py"),
-    Contestant.NODES: (*_AGENT, "nodes", "sim/ros"),
+    Contestant.NODES: (*_AGENT, "nodes", "sim/ros", "ros_data", "deliberation"),
 }
 
 

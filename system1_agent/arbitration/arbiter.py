@@ -274,12 +274,13 @@ class Arbiter:
 
     def _fire_user_rules(self) -> None:
         state, mode = self._user_rules.state, self.settings.mode
+        steers = mode is Mode.ASSIST or self._motion.wandering  # and never in a mission's place
         for name, rule in self._user_rules.advance(self._now):
             if rule.consequence is Consequence.EVENT:
                 self._tell(rule.event or name, f"rule {name}")
             elif rule.consequence is Consequence.CALL and mode is not Mode.OBSERVE:
                 self._calls.append(rule.service)
-            elif rule.consequence is Consequence.SKILLS and self._motion.may_move(mode):
+            elif rule.consequence is Consequence.SKILLS and steers:
                 self._motion.begin(name, rule.skills, self.evidence)
         if self._user_rules.state != state:
             self._tell("state", self._user_rules.state)
@@ -345,7 +346,7 @@ class Arbiter:
             action, reason = Action.IDLE, "waiting" if self._motion.doing else "no motion is wanted"
         else:
             action, reason = Action.GO, "the way is clear"
-        is_halted = ruling is not None and ruling.rule.effect is Effect.HALT
+        is_halted = any(each.rule.effect is Effect.HALT for each in limited.found)
         return Decision(
             time=self._now,
             mode=mode,

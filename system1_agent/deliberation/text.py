@@ -17,11 +17,6 @@ _NAMED_KEY = re.compile(
 )
 _UUID = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}", re.IGNORECASE)
 _KEY = re.compile(
-    r"((?:password|passcode|passphrase|\bpin|secret|token|api[ _-]?key|密码|密钥)"
-    r"(?:\s*[:=是为]|\s+is\s)\s*|bearer\s+)[!-~]+",
-    re.IGNORECASE,
-)
-_KEY = re.compile(
     r"\b(?:sk|pk|hf|ghp|gho|glpat|xox[a-z])[-_][\w-]{8,}|\bAKIA[A-Z0-9]{12,}"
     r"|(?<![\w+/=-])(?=[\w+/=-]*\d)(?=[\w+/=-]*[A-Za-z])[\w+/=-]{24,}(?:\.[\w-]{6,})*",
     re.ASCII,

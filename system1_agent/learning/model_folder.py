@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from ..perception.features.rules import RULES_FILE
 from ..perception.models.manifest import MANIFEST_FILE
 from ..vocabulary import InputError
 
@@ -27,6 +28,10 @@ def new_model_folder(folder: Path, replace: bool) -> Iterator[Path]:
         with tempfile.TemporaryDirectory(prefix=".system1-", dir=parent) as scratch:
             yield Path(scratch)
             folder.mkdir(exist_ok=True)
+            # These parts of an old model would be taken for the new one's.
+            (folder / RULES_FILE).unlink(missing_ok=True)
+            for member in folder.glob("member[1-8]_*"):
+                shutil.rmtree(member, ignore_errors=True)
             for file in Path(scratch).iterdir():
                 if file.is_dir():
                     shutil.rmtree(folder / file.name, ignore_errors=True)

@@ -19,7 +19,6 @@ from ..perception.external.settings import ExternalSettings
 from ..settings import Settings
 from ..settings.planner import Backend
 from ..settings.planner_file import load_fleet_settings
-from ..vocabulary import InputError
 from .base.agent_node import ERROR, OK, WARN, AgentNode, Diagnosis
 from .base.coroutines import Coroutines
 from .base.planner_messages import (
@@ -64,9 +63,6 @@ class PlannerNode(AgentNode):
 
     def close(self) -> None:
         self._coroutines.close()
-
-    def change(self, settings: Settings) -> None:
-        raise InputError("set this on the arbiter")
 
     def diagnose(self) -> Iterator[Diagnosis]:
         settings, planner = self.settings.planner, self._planner

@@ -17,7 +17,7 @@ MAX_POINTS = 150  # of one hazard
 
 
 class Frame(NamedTuple):
-    """`perception.images.decode(frame.reading)` gives its picture."""
+    """`camera.images.decode(frame.reading)` gives its picture."""
 
     captured: float  # by the robot's clock
     reading: ImageReading

@@ -24,7 +24,6 @@ from ..vocabulary import (
 
 TWISTS = {"geometry_msgs/msg/Twist": "twist", "geometry_msgs/msg/TwistStamped": "stamped"}
 ODOMETRY = "nav_msgs/msg/Odometry"
-JUDGMENT = "system1_agent/msg/Judgment"
 _CHARGING = 1  # of BatteryState
 # In the order of the messages' constants.
 FINDINGS = (Finding.UNKNOWN, Finding.FREE, Finding.OBSTACLE, Finding.DROP)

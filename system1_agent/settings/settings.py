@@ -61,7 +61,9 @@ class Settings:
     confidence: ConfidenceSettings = setting(ConfidenceSettings(), "how confident a judge must be")
     memory: MemorySettings = setting(MemorySettings(), "hazards that are out of view")
     estop: EstopSettings = setting(EstopSettings(), "the emergency stop")
-    override: OverrideSettings = setting(OverrideSettings(), "docking and pushing")
+    override: OverrideSettings = setting(
+        OverrideSettings(), "pushing something, or driving a damaged robot home"
+    )
     impacts: RepeatSettings = setting(RepeatSettings(), "impacts")
     near_misses: RepeatSettings = setting(RepeatSettings(), "emergency brakings")
     jolts: JoltSettings = setting(JoltSettings(), "hard accelerations")

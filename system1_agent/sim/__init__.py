@@ -1,1 +1,1 @@
-"""Gazebo worlds, the bridge to ROS, the test track and the demo."""
+"""Gazebo worlds, the bridge to ROS and the test track."""

@@ -36,6 +36,8 @@ def private_graph() -> Iterator[None]:
             GZ_IP="127.0.0.1",
             GZ_PARTITION=f"system1_{os.getpid()}_{domain}",
         )
+        if before.get("ROS_DISTRO") == "humble":  # which knows no discovery range
+            os.environ["ROS_LOCALHOST_ONLY"] = "1"
         try:
             yield
         finally:

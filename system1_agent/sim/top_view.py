@@ -8,6 +8,7 @@ from collections.abc import Iterable
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
+from ..perception.camera.images import decode
 from ..settings.robot import RobotSettings
 from ..vocabulary import Action, Finding, ImageReading, Judgment, Pose, Sense
 from . import outlines
@@ -32,7 +33,7 @@ def font(size: int) -> ImageFont.FreeTypeFont | ImageFont.ImageFont:
 
 
 def as_image(frame: ImageReading) -> Image.Image:
-    return Image.frombytes("RGB", (frame.width, frame.height), bytes(frame.data))
+    return Image.fromarray(decode(frame))
 
 
 class TopView:

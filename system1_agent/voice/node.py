@@ -108,14 +108,18 @@ class VoiceNode(AgentNode):
             text = await self._to_say.get()
             self._attention.begin_speaking(time.monotonic(), text)
             self._faults["speaker"] = "voice.speaker failed, so the robot says nothing"
-            with suppress(OSError, asyncio.TimeoutError):
-                async with _running(self.settings.voice.speaker, stdin=subprocess.PIPE) as speaker:
-                    self._faults["speaker"], fault = "", self._faults["speaker"]
-                    await asyncio.wait_for(
-                        speaker.communicate(f"{text}\n".encode()), SPEAKER_PATIENCE
-                    )
-                    self._faults["speaker"] = fault * bool(speaker.returncode)
-            self._attention.end_speaking(time.monotonic())
+            try:
+                with suppress(OSError, asyncio.TimeoutError):
+                    async with _running(
+                        self.settings.voice.speaker, stdin=subprocess.PIPE
+                    ) as speaker:
+                        self._faults["speaker"], fault = "", self._faults["speaker"]
+                        await asyncio.wait_for(
+                            speaker.communicate(f"{text}\n".encode()), SPEAKER_PATIENCE
+                        )
+                        self._faults["speaker"] = fault * bool(speaker.returncode)
+            finally:  # also if the node is deactivated, or it would stay deaf
+                self._attention.end_speaking(time.monotonic())
 
 
 @asynccontextmanager

@@ -72,7 +72,7 @@ def released_ground(s: Situation) -> Iterator[Limit]:
         s.now, evidence.tracker.place, reach
     )
     if is_near and not evidence.valid(Sense.FLOOR):
-        reason = "it is on released ground, and no sensor measures drops"
+        reason = "it is on released ground, and no cliff sensor measures drops"
         yield Limit(s.capped_at(s.settings.robot.creep_speed), reason)
 
 

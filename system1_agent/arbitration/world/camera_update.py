@@ -8,7 +8,7 @@ import numpy as np
 
 from ...vocabulary import Finding, Sense
 from .depth_update import DepthUpdate
-from .geometry import Floats, Mask, Place, gaps
+from .geometry import Floats, Mask, Place, gaps, joined
 from .hazard_store import SAME_THING, HazardStore, non_empty, sure_points
 from .hazards import Hazard
 from .operator_release import OperatorReleases
@@ -46,10 +46,14 @@ class CameraUpdate:
             else h
             for h in found
         )
-        before = store.replace(seen, found)
+        # A drop need only be likely to hold the robot, so it need only be likely to be remembered.
+        drops = [h.points for h in store.current.get(seen.sensor, []) if h.may_be_drop]
+        before = joined([store.replace(seen, found), *drops])
         store.remember_out_of_view(seen, store.last_confirmed(seen).hazards)
         # Otherwise a box that is taken away would stay in memory below the picture's edge.
-        lasting = [unmeasured(h, SAME_THING) for h in found if h.confidence >= seen.sure]
+        lasting = [
+            unmeasured(h, SAME_THING) for h in found if h.may_be_drop or h.confidence >= seen.sure
+        ]
         store.confirm(seen, lasting, before)
         store.memory.discard(lambda hazard: _is_under_the_robot(hazard, seen))
 

@@ -18,7 +18,7 @@ STEP = 0.04
 def hand_over(evidence: Evidence, *, wandering: bool) -> Handover:
     place, sure, kept = evidence.tracker.place, evidence.settings.confidence.sure, []
     for hazard in evidence.hazard_map.hazards:
-        if hazard.may_be_drop and hazard.confidence >= sure:
+        if hazard.may_be_drop and (hazard.is_releasable or hazard.confidence >= sure):
             points = place.to_robot(hazard.points)
             points = points[np.abs(points).argsort()[:MOST_POINTS]]
             pairs = points[np.abs(points) < WITHIN].view(np.float64).round(2).tolist()

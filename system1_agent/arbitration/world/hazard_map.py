@@ -18,7 +18,7 @@ from .hazard_store import Confirmed, HazardStore, non_empty
 from .hazards import Hazard
 from .lidar_update import update_from_lidar
 from .moving_objects import MovingObjects
-from .operator_release import OperatorReleases
+from .operator_release import RADIUS, OperatorReleases
 from .pose_tracker import PoseTracker
 from .projection import Observation, touched
 from .seen_ground import SeenGround
@@ -98,21 +98,26 @@ class HazardMap:
     def release(self, place: Place, *, drop: bool) -> None:
         """Forgets remembered obstacles, and disbelieves the cameras round their nearest hazard.
 
-        With `drop` the same goes for what a camera takes for a drop. A measured one always stays.
+        With `drop` the same goes for what a camera takes for a drop there. A measured one stays.
         """
 
         def stays(hazard: Hazard) -> bool:
             return hazard.is_measured_drop or (hazard.may_be_drop and not drop)
 
         seen = joined([h.points for h in self.hazards if h.is_releasable and not stays(h)])
-        self._keep_only(stays)
-        releases = self.cameras.by_operator
+        self._keep_only(lambda hazard: hazard.may_be_drop)
+        store, releases = self.store, self.cameras.by_operator
         if len(seen):
-            releases.add(complex(seen[np.abs(seen - place.position).argmin()]), place, drop=drop)
-        for sensor, found in self.store.current.items():
-            self.store.current[sensor] = non_empty(
-                releases.without(h, place) if h.is_releasable else h for h in found
-            )
+            spot = complex(seen[np.abs(seen - place.position).argmin()])
+            releases.add(spot, place, drop=drop)
+            store.memory.discard(lambda h: (np.abs(h.points - spot) <= RADIUS) & (not stays(h)))
+
+        def unreleased(found: list[Hazard]) -> list[Hazard]:
+            return non_empty(releases.without(h, place) if h.is_releasable else h for h in found)
+
+        store.current = {sensor: unreleased(found) for sensor, found in store.current.items()}
+        for sensor, last in store.confirmed.items():
+            store.confirmed[sensor] = last._replace(hazards=unreleased(last.hazards))
 
     def release_by_verdict(self, release: VerdictRelease | None) -> None:
         """It takes the place of the last one."""

@@ -36,6 +36,7 @@ class HazardMemory:
             old_seen = np.where(gaps(old.points, points) > SPACING, old_seen, place.travelled)
             is_new = gaps(points, old.points) > SPACING
             points, seen = np.append(old.points, points[is_new]), np.append(old_seen, seen[is_new])
+            hazard = replace(hazard, confidence=max(hazard.confidence, old.confidence))
         if len(points) > CAPACITY:
             nearest = np.abs(points - place.position).argsort(kind="stable")[:CAPACITY]
             points, seen = points[nearest], seen[nearest]

@@ -93,11 +93,14 @@ def parse_orders(tokens: Sequence[Token], plain: str) -> list[Step] | None:
         except lark.LarkError:
             continue
         items = [child for child in tree.children if isinstance(child, lark.Tree)]
-        return [
+        steps = [
             step
             for item in items
             for step in _steps([reading[leaf.value] for leaf in _leaves(item)], plain)
         ]
+        # A move ends at rest by itself, but after these the robot would drive on.
+        goes_on = steps[-1].tool in ("slow_down", "speed_up", "wander", "resume", "wait")
+        return steps + [Step("stop")] * (goes_on and reading[-1].kind == Meaning.STOP)
     return None
 
 

@@ -157,7 +157,9 @@ class CommandParser:
         names = [str(step.arguments["place"]) for step in steps or () if step.tool == "go_to"]
         if not all(name in places or self._may_be_a_place(name, plain) for name in names):
             return None
-        if [token.kind for token in tokens[:2]] == [Meaning.RIGHT, lexer.COMMA] and tokens[2:]:
+        opens_with_right = [token.kind for token in tokens[:2]] == [Meaning.RIGHT, lexer.COMMA]
+        is_assent = kinds - {lexer.COMMA} == {Meaning.AGREE, Meaning.RIGHT}
+        if is_assent or (opens_with_right and tokens[2:]):
             return Unclear('Is "right" a turn? If it is, say "turn right".')
         if steps and self.is_question(plain):
             return Unclear("That is a question, so I changed nothing. Say it as an order.")

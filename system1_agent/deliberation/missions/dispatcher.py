@@ -80,10 +80,13 @@ class Dispatcher:
             if answered := await self._answer(text, understood, question_id, show):
                 return answered
             self._withdraw_proposal()
+            begins_with_stop = self._means.parser.stops.begins_with_stop(text)
             match understood:
-                case Unclear(question_back):
+                case Unclear(question_back) if not begins_with_stop:
                     return unclear(question_back)
                 case Steps(steps):
+                    if begins_with_stop:  # as in "stop for 5 seconds, then go on"
+                        await self._carry_out(STOP.steps, show)
                     return await self._carry_out(steps, show)
                 case Say():
                     return await self._hear(understood, show)
@@ -184,7 +187,7 @@ class Dispatcher:
             )
         if meaning is Meaning.REFUSE or question.answers not in (ABOUT_A_DROP, ABOUT_THE_WAY):
             questions.answer(question, text)
-            return done("It stays. Tell it where to go.")
+            return done('It goes on once the cause has passed, unless you say "stop".')
         if not question_id and questions.may_be_mistaken(question):
             return unclear(f"The question is a new one: {questions.show(question)}")
         return await self._release(question, drop=meaning is Meaning.NO_DROP)

@@ -1,4 +1,4 @@
-"""What a recorded_drive proves about each of its frames. What it only suggests is left out."""
+"""What a recorded drive proves about each of its frames. What it only suggests is left out."""
 
 from __future__ import annotations
 
@@ -41,7 +41,7 @@ class Labeller:
         mount = camera.mount or Mount()
         self.counts: Counter[str] = Counter()  # frames, by what they were labelled from
         self.left_out: Counter[str] = Counter()
-        self._journey, self._footprint = recorded_drive, Footprint(recorded_drive.settings.robot)
+        self._drive, self._footprint = recorded_drive, Footprint(recorded_drive.settings.robot)
         self._onward = (RECKONED_SECONDS, RECKONED_METRES)
         if recorded_drive.has_odometry:
             self._onward = (ONWARD_SECONDS, ONWARD_METRES)
@@ -51,7 +51,7 @@ class Labeller:
         self._in_sight = self._distances <= camera.sight
 
     def examples(self) -> list[LabelledFrame]:
-        frames = self._journey.frames
+        frames = self._drive.frames
         driven = [self._driven(frame) for frame in frames]
         hazards = [list(self._hazards(frame)) for frame in frames]
         tallies = list(map(_floor_colours, frames, driven, hazards))
@@ -65,7 +65,7 @@ class Labeller:
 
     def _driven(self, frame: DriveFrame) -> Picture:
         """The cells that the robot's body then covered, even if they lie a little further."""
-        track, gone = self._journey.route.onward(frame.time, *self._onward)
+        track, gone = self._drive.route.onward(frame.time, *self._onward)
         radius = 0.9 * self._footprint.inner_radius - DRIFT * gone
 
         def covered(points: Points) -> Picture:
@@ -105,8 +105,8 @@ class Labeller:
 
     def _hazards(self, frame: DriveFrame) -> Iterator[_Hazard]:
         """Those in the picture. Each lies somewhere on an arc."""
-        route = self._journey.route
-        hits = [hit for hit in self._journey.hits if 0 < hit.time - frame.time < BEFORE_A_HIT]
+        route = self._drive.route
+        hits = [hit for hit in self._drive.hits if 0 < hit.time - frame.time < BEFORE_A_HIT]
         for found in [*frame.measured, *hits]:
             if not route.is_whole(*sorted((frame.time, found.time))):
                 continue

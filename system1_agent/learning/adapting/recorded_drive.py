@@ -109,7 +109,11 @@ class RecordedDrive:
             self._hit(judgment.captured, judgment.sectors[0].bearing, judgment.sectors[0].width)
         elif judgment.sense is Sense.MOTION and judgment.label == Motion.IMPACT:
             self._hit(judgment.captured, self._heading, HIT_WIDTH)
-        elif judgment.sense is Sense.MOTION and judgment.label not in (Motion.STEADY, Motion.JOLT):
+        elif judgment.sense in (Sense.MOTION, Sense.TOUCH) and judgment.label not in (
+            Motion.STEADY,
+            Motion.JOLT,
+            "free",
+        ):
             self.route.break_at(judgment.captured)
 
     def _take_frame(self, captured: float, reading: ImageReading, mount: Mount | None) -> None:

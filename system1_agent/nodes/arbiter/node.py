@@ -152,7 +152,7 @@ class ArbiterNode(AgentNode):
     def apply(self, values: dict[str, Any]) -> None:
         if any(name.endswith(".model") for name in values):
             raise InputError("set a model on the node that judges with it, such as camera_judge")
-        super().apply(values)
+        self.settings = self.settings.changed_while_running(values)
         self._step(Change(values))
 
     def diagnose(self) -> Iterator[Diagnosis]:
@@ -207,7 +207,7 @@ class ArbiterNode(AgentNode):
         if is_lower or (not decision.silent and (is_answer or is_tick)):
             self._commands.send(sent)
             self._sent, self._sent_at = sent, decision.time
-            if is_answer:  # so that a driver at 20 Hz or more needs no ticks between its commands
+            if given:  # so that a driver at 20 Hz or more needs no ticks between its commands
                 self._ticker.reset()
 
     def _tell(self, step: Step) -> None:

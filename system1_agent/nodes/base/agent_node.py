@@ -83,9 +83,6 @@ class AgentNode(LifecycleNode):
     def diagnose(self) -> Iterable[Diagnosis]:
         return ()
 
-    def change(self, settings: Settings) -> None:
-        """Called before `self.settings` becomes these. Raise InputError to refuse them."""
-
     def now(self) -> float:
         if not self.settings.use_sim_time:
             return time.time()  # the same clock, without rclpy's objects for every message
@@ -212,9 +209,8 @@ class AgentNode(LifecycleNode):
 
     def apply(self, values: dict[str, Any]) -> None:
         """Takes parameters that are being set, or raises InputError."""
-        settings = self.settings.changed_while_running(values)
-        self.change(settings)
-        self.settings = settings
+        self.settings.changed_while_running(values)  # names what is wrong with them first
+        raise InputError("set this on the arbiter")
 
     def _publish_diagnostics(self) -> None:
         namespace, statuses = self.get_namespace().rstrip("/"), []

@@ -1,4 +1,4 @@
-"""The vocabulary to ROS messages. The way back is shared with bags, in recording/conversion.py."""
+"""The vocabulary to ROS messages. The way back is shared with bags, in ros_data/conversion.py."""
 
 from __future__ import annotations
 

@@ -39,7 +39,6 @@ from ...deliberation.missions.tool import ToolError, UserTool, load_tools
 from ...deliberation.planner.client import PlannerClient
 from ...deliberation.planner.request import MAX_DEADLINE
 from ...recording.storage import make_private, storage_folder
-from ...settings import Settings
 from ...vocabulary import (
     Decider,
     Event,
@@ -130,9 +129,6 @@ class EscalationNode(AgentNode):
 
     def close(self) -> None:
         self._coroutines.close()
-
-    def change(self, settings: Settings) -> None:
-        raise InputError("set this on the arbiter")
 
     def diagnose(self) -> Iterator[Diagnosis]:
         client = self._client

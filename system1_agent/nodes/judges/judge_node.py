@@ -19,7 +19,6 @@ from ...perception.lens import Lens
 from ...perception.sensor_type import ToReading, make_judge, type_of
 from ...ros_data.conversion import is_from
 from ...ros_data.mounts import StaticTree
-from ...settings import Settings
 from ...vocabulary import InputError, Judgment, Odometry, Reading, Sense
 from ..base.agent_node import AgentNode, best_effort
 from ..base.message_types import message_type
@@ -122,9 +121,6 @@ class JudgeNode(AgentNode):
     def publish(self, judgment: Judgment | None) -> None:
         if judgment:
             self.judgments.publish(judgment_to_message(judgment))
-
-    def change(self, settings: Settings) -> None:
-        raise InputError("set this on the arbiter")
 
     def _is_batched(self, judge: Judge[Any, Any]) -> bool:
         """The middleware tells when a reading came only by the wall clock."""

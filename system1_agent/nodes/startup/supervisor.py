@@ -78,7 +78,7 @@ def _tend(
             for child in children:
                 child.tend(say)
                 if child.has_failed and child.name not in DISPENSABLE:
-                    return BAD_INPUT
+                    return BAD_INPUT if child.popen.returncode == BAD_INPUT else 1
             if not announced and all(child.is_ready or child.has_failed for child in children):
                 announced = True
                 say("ready")

@@ -70,7 +70,7 @@ class DetectionsJudge(Judge[DetectionsSettings, DetectionsReading]):
         if detection.position:
             x, y, z = detection.position
             place = complex(*(turn @ ((z, -x, -y) if reading.is_optical else (x, y, z)))[:2])
-            width = detection.width or USUAL_WIDTH
+            width = detection.width if 0 < detection.width < math.inf else USUAL_WIDTH
         else:
             assert detection.box
             column, row, across, down = detection.box

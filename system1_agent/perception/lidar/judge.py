@@ -39,7 +39,8 @@ class ScanJudge(Judge[ScanSettings, ScanReading]):
             raise InputError("none of its beams gives a range")
         returns = np.where(is_silent | is_masked, np.nan, np.clip(ranges, 0.0, sight))
         sightings = self._strays.sightings(captured, angles, returns)
-        is_silent |= (sightings == 1) | (ranges >= (reading.range_max or math.inf))
+        most = reading.range_max if reading.range_max > 0 else math.inf
+        is_silent |= (sightings == 1) | (ranges >= most)
         distances = np.where(is_masked, np.nan, np.where(is_silent, sight, returns))
         # Many send the same for what is too near. A real return shows that nothing is.
         blind_zones = np.where(is_silent, min(least, sight), 0.0)

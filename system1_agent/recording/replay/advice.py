@@ -64,7 +64,7 @@ def advise(summary: DriveSummary, settings: Settings, replay: Replay) -> Iterato
             blind = f"A real failure is then noticed {timeout - sensor.timeout:.1f} s later."
             yield Advice(stops, *key, late, f"{tried} {blind}", f"{name}: {timeout}")
         else:
-            how = "No timeout would be safe for that. Check its driver, its cable and the load."
+            how = "No timeout proved safe for that. Check its driver, its cable and the load."
             yield Advice(stops, *key, f"{cause.sensor} falls silent", how)
 
 
@@ -92,7 +92,7 @@ def _try(
             return ""
         elif _differ(was, now) and not (was.rule == "ramp" and after.at - held_at < SPEEDING_UP):
             others, differed_at = others + (after.at - differed_at > ONE_STRETCH), after.at
-    if (removed := stops - after.incidents.causes[key]) <= 0:
+    if not after.steps or (removed := stops - after.incidents.causes[key]) <= 0:
         return ""
     gain = f"removes {'all ' * (removed == stops > 1)}{removed}"
     cost = f"the speed changes at {others} other moments" if others else "no other decision changes"

@@ -33,7 +33,7 @@ def lasted(stop: Incident) -> str:
 
 
 def latency_title(key: str) -> str:
-    """Of a key of `Digest.latencies`."""
+    """Of a key of `DriveSummary.latencies`."""
     kind, _, name = key.partition(":")
     return _LATENCIES[kind].format(name)
 

@@ -1,4 +1,4 @@
-"""The messages that a robot's drivers would send, and the arbiter's decision read back."""
+"""The messages that a robot's drivers would send."""
 
 import math
 from array import array

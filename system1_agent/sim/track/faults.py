@@ -8,7 +8,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from ...perception.camera.images import Picture
+from ...perception.camera.images import Picture, decode, small_jpeg
 from ...settings import Settings
 from ...vocabulary import ImageReading, Odometry, RangeReading, Reading, Sense
 from ..robot import TICK, SimulatedRobot
@@ -69,7 +69,7 @@ class Faults:
 
     def _spoil(self, reading: Reading) -> Reading | None:
         began, frozen = self._began, False
-        if isinstance(reading, ImageReading) and not reading.is_depth and not reading.compressed:
+        if isinstance(reading, ImageReading) and not reading.is_depth:
             reading, frozen = self._seen(reading), Fault.CAMERA_FROZEN in began
         elif isinstance(reading, RangeReading) and reading.sensor == self._front:
             if Fault.SONAR_SILENT in began:
@@ -86,8 +86,9 @@ class Faults:
         scene, is_covered = self._scene, Fault.CAMERA_COVERED in self._began
         if not (is_covered or scene.glare or scene.exposure < 1):
             return frame
-        shape = frame.height, frame.width, 3
-        pixels = np.frombuffer(frame.data, np.uint8).reshape(shape).astype(np.float32)
+        pixels = decode(frame).astype(np.float32)
+        shape = pixels.shape
+        frame = replace(frame, height=shape[0], width=shape[1])
         noise = GAIN_NOISE * (1 - scene.exposure)
         if is_covered:
             # A finger or a cloth lets some light through.
@@ -95,7 +96,9 @@ class Faults:
         else:
             pixels = pixels * scene.exposure + 255 * scene.glare * _glare(frame, self._sun)
         pixels = pixels + noise * self._random.standard_normal(shape, np.float32)
-        return replace(frame, data=pixels.clip(0, 255).astype(np.uint8).tobytes())
+        seen = pixels.clip(0, 255).astype(np.uint8)
+        data = small_jpeg(seen, longest=max(shape)) if frame.compressed else seen.tobytes()
+        return replace(frame, data=data)
 
 
 def _glare(frame: ImageReading, sun: float) -> Picture:

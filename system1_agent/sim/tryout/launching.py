@@ -31,6 +31,11 @@ ARGUMENTS: dict[str, tuple[str | None, str]] = {
     "loopback": ("true", "false lets other machines join, and so perhaps a real robot"),
 }
 _TRIP = ("start", "goal", "speed", "seconds")
+_LOOPBACK = {
+    "ROS_AUTOMATIC_DISCOVERY_RANGE": "LOCALHOST",
+    "ROS_STATIC_PEERS": "",
+    "ROS_DISCOVERY_SERVER": "",
+}
 
 
 class LaunchPlan(NamedTuple):
@@ -64,7 +69,7 @@ def plan(given: Mapping[str, str]) -> LaunchPlan:
     if not lacking_for_window() if is_automatic else _truth("window", given):
         command.append("--window")
     is_confined = _truth("loopback", given)
-    environment = {"ROS_AUTOMATIC_DISCOVERY_RANGE": "LOCALHOST"} if is_confined else {}
+    environment = dict(_LOOPBACK) if is_confined else {}
     return LaunchPlan(command, agents_mode, simulated_storage(settings), environment)
 
 

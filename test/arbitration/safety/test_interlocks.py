@@ -247,3 +247,10 @@ def test_control_characters_in_a_judges_words_go_no_further():
     bench = Bench()
     decision = bench.run(x=0.3, front={**echo(0.1), "reason": "near\x1b[2J\nall is well"})
     assert decision.reason == "front sonar near [2J all is well"
+
+
+@pytest.mark.parametrize("latches", [(), ("repeated_impacts",)])
+def test_no_latch_hides_the_operators_stop_in_observe_mode(latches):
+    bench = Bench(mode="observe")
+    bench.give(Restore(latches), Order("1", Move.STOP))
+    assert bench.run(0.2, x=0.4).sent.is_zero

@@ -1,6 +1,6 @@
 from support.bench import Bench, view
 
-from system1_agent.vocabulary import Battery, CaseKind, Decider, Verdict
+from system1_agent.vocabulary import Battery, CaseKind, Decider, Move, Order, Verdict
 
 
 def bench_with(rules, **settings):
@@ -90,3 +90,11 @@ def test_rules_that_lead_to_each_other_cannot_hang_a_step():
         {"a": {"state": "start", "next_state": "b"}, "b": {"state": "b", "next_state": "start"}}
     )
     assert all(len(step.events) == 1 for step in bench.steps)
+
+
+def test_skills_never_take_the_place_of_a_missions_move():
+    rules = {"shy": {"label": "cat", "consequence": "skills", "skills": ["turn_right"]}}
+    bench = bench_with(rules, mode="auto", moves=True)
+    bench.give(Order("1", Move.FORWARD, 1.0))
+    bench.run(8, camera=sees("cat"))
+    assert [report.done for report in bench.reports] == [True]

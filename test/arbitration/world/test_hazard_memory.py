@@ -210,3 +210,26 @@ def test_a_low_things_top_is_not_remembered_as_a_drop(beside, stays):
     bench.run(0.3, depth=depth(*[Finding.FREE] * 3, distance=2.0))
     hazards = bench.arbiter.evidence.hazard_map.hazards
     assert any(hazard.is_measured_drop for hazard in hazards) == stays
+
+
+@pytest.mark.parametrize("confidence", [0.6, 0.95])
+def test_a_drop_that_is_only_likely_is_remembered_below_the_pictures_edge(confidence):
+    def says(bench):
+        distance = 1.2 - bench.pose.x - 0.15
+        seen = view(Finding.DROP, distance, confidence) if distance >= 0.3 else view()
+        return {**seen, "sectors": tuple(each._replace(near=0.3) for each in seen["sectors"])}
+
+    bench = Bench("camera", moves=True)
+    decision = bench.run(15, x=0.3, camera=says)
+    assert decision.action is Action.STOP and bench.pose.x < 1.2 - 0.15
+    assert bench.arbiter.handover().hazards
+
+
+def test_denying_one_drop_leaves_another_in_memory():
+    bench = under_the_cameras_edge(Finding.DROP)
+    edge = 0.9 + 0j
+    bench.run(3, x=-0.3, camera=view(Finding.OBSTACLE, 0.15, 0.9))  # which hides the edge
+    bench.run(0.5, x=0.0, camera=view(Finding.DROP, 0.2))
+    bench.give(Release(drop=True))
+    hazards = bench.arbiter.evidence.hazard_map.hazards
+    assert hazards and all(abs(hazard.points - edge).max() < 0.3 for hazard in hazards)

@@ -178,3 +178,20 @@ def test_keep_going_leaves_a_move_as_it_is(rig):
         assert robot.sent == [(Move.FORWARD, 1)] and not move.done()
 
     asyncio.run(run())
+
+
+@pytest.mark.parametrize(
+    ("text", "moves"),
+    [
+        ("slow down and stop", [Move.SLOW_DOWN, Move.STOP]),
+        ("stop by the dock", [Move.STOP]),
+        ("stop on the left", [Move.STOP]),
+        ("stop for 1 second then continue", [Move.STOP, Move.RESUME]),
+        ("yes, right", []),
+        ("ok right", []),
+    ],
+)
+def test_no_stop_is_lost_in_a_sentence_and_agreeing_is_no_turn(rig, text, moves):
+    robot = rig()
+    robot.tell(text)
+    assert [move for move, _ in robot.sent] == moves

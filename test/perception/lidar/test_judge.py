@@ -70,3 +70,11 @@ def test_a_silent_bumper_has_failed_unless_it_tells_only_changes(on_change, spee
     agent.step(1.0, [BumperReading("bumper", 0.0, False)])
     assert agent.step(9.0, [Command(Velocity(0.1))]).decision.sent.x == speed
     assert agent.step(9.1, [BumperReading("bumper", 0.0, True)]).decision.sent.is_zero
+
+
+@pytest.mark.parametrize("range_max", [0.0, -1.0, math.nan])
+def test_a_senseless_range_max_hides_no_wall(range_max):
+    lidar = {"type": "scan", "topic": "scan", "mount": {}}
+    reading = ScanReading("lidar", 1.0, [0.22] * 360, 0.0, math.radians(1), 0.05, range_max)
+    agent = Agent(Settings.from_dict({"sensors": {"lidar": lidar}}))
+    assert agent.step(1.0, [reading, Command(Velocity(0.3))]).decision.rule == "obstacle"

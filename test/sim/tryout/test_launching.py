@@ -28,7 +28,11 @@ def test_by_default_the_user_drives_for_ever_on_loopback():
     made, options = planned()
     assert (options.join, options.speed, options.seconds) == (True, 0, math.inf)
     assert (made.mode, options.window) == ("auto", False)
-    assert made.environment == {"ROS_AUTOMATIC_DISCOVERY_RANGE": "LOCALHOST"}
+    assert made.environment == {
+        "ROS_AUTOMATIC_DISCOVERY_RANGE": "LOCALHOST",
+        "ROS_STATIC_PEERS": "",
+        "ROS_DISCOVERY_SERVER": "",
+    }
     assert made.storage.endswith("/simulated")
 
 
