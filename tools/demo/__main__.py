@@ -68,8 +68,8 @@ def _run(options: argparse.Namespace) -> int:
     with private_graph(), ExitStack() as stack:
         if options.llm:
             planner = stack.enter_context(own_ollama())
-            _say("DINOv2 takes the second looks, and is first calibrated on rendered frames.")
-            planner |= calibrated_encoder()
+            _say("DINOv2 takes the second looks, and is first calibrated on photos of this floor.")
+            planner |= calibrated_encoder(settings, course.scene)
             _say(f"What it leaves goes to {planner['planner.model']}, which chooses at chance.")
         elif options.no_planner:
             planner = NO_PLANNER
