@@ -46,14 +46,16 @@ class CameraUpdate:
             else h
             for h in found
         )
-        # A drop need only be likely to hold the robot, so it need only be likely to be remembered.
-        drops = [h.points for h in store.current.get(seen.sensor, []) if h.may_be_drop]
-        before = joined([store.replace(seen, found), *drops])
+
+        def is_lasting(hazard: Hazard) -> bool:
+            """A drop that is only likely counts too, if nothing else could find it again."""
+            return hazard.confidence >= seen.sure or (hazard.may_be_drop and not measures_drops)
+
+        before = joined([h.points for h in store.current.get(seen.sensor, []) if is_lasting(h)])
+        store.replace(seen, found)
         store.remember_out_of_view(seen, store.last_confirmed(seen).hazards)
         # Otherwise a box that is taken away would stay in memory below the picture's edge.
-        lasting = [
-            unmeasured(h, SAME_THING) for h in found if h.may_be_drop or h.confidence >= seen.sure
-        ]
+        lasting = [unmeasured(h, SAME_THING) for h in found if is_lasting(h)]
         store.confirm(seen, lasting, before)
         store.memory.discard(lambda hazard: _is_under_the_robot(hazard, seen))
 
