@@ -33,9 +33,10 @@ def test_a_bumper_that_tells_only_of_changes_is_still_pressed_after_a_restart():
     bumper = {"type": "bumper", "topic": "bumper", "on_change": True}
     with Graph({"sensors": {"bumper": bumper}}) as graph:
         heard = graph.record(msg.Judgment, "system1/judgments")
-        graph.publish_once("bumper", Bool(data=True))
+        graph.stream("bumper", lambda: Bool(data=True))
         for _ in range(2):  # by the second, the first has been kept
             graph.next(heard, lambda each: each.label == "pressed")
+        graph.stream("bumper", None)
         pid = graph.signal("arbiter", signal.SIGKILL)
         graph.wait(lambda: graph.pid("arbiter") not in (None, pid), "a new arbiter")
         count = len(heard)
