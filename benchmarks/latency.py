@@ -30,7 +30,11 @@ from system1_agent.nodes.base.process import quickest_executor
 from system1_agent.nodes.startup.children import start_child, stop_children
 from system1_agent.sim.isolation import private_graph
 
-ROBOT = "sensors: {front: {type: range, topic: front, mount: {x: 0.15}}}\nstuck: {time: 600}\n"
+ROBOT = """
+sensors: {front: {type: range, topic: front, mount: {x: 0.15}}}
+stuck: {time: 600}
+memory: {distance: 0.001}  # or the nearest echo would go on holding the robot
+"""
 RELAY = """
 import sys, rclpy
 from sensor_msgs.msg import Range
@@ -40,10 +44,10 @@ onward = node.create_publisher(Range, sys.argv[2], 1)
 node.create_subscription(Range, sys.argv[1], onward.publish, 1)
 rclpy.spin(node)
 """
-SPEED, PERIOD = 0.5, 0.05
+SPEED, CRAWL, PERIOD = 0.5, 0.02, 0.05
 # Each of these readings lowers the command; the others let it rise again.
 APPROACH = (0.30, 0.27, 0.24, 0.21, 0.18, 0.15, 0.12)
-RETREAT = (0.17, 0.22, 0.27, 0.32, 0.37, 0.40, 0.41, 0.40, 0.41, 0.40, 0.37, 0.35)
+RETREAT = (0.17, 0.22, 0.27, 0.32, 0.37, *(0.40, 0.41) * 4, 0.40, 0.37, 0.35)
 
 
 class Probe:
@@ -56,8 +60,12 @@ class Probe:
         forward = Twist()
         forward.linear.x = SPEED
         node.create_timer(PERIOD, lambda: command.publish(forward))
-        # The wheels are off the ground, so that nothing but a reading can lower the command.
-        node.create_timer(PERIOD * 1.01, lambda: odometry.publish(Odometry()))
+        # The robot barely moves, so that nothing but a reading can lower the command. Odometry
+        # that showed no motion at all would be set aside.
+        began = time.monotonic()
+        node.create_timer(
+            PERIOD * 1.01, lambda: odometry.publish(_crawled(time.monotonic() - began))
+        )
         self.speed, self.relayed = 0.0, 0
         node.create_subscription(Twist, "cmd_vel", self._on_command, 10)
         node.create_subscription(Range, "hop3", self._on_relayed, 10)
@@ -110,6 +118,12 @@ class Probe:
 
     def _on_relayed(self, _: Range) -> None:
         self.relayed += 1
+
+
+def _crawled(seconds: float) -> Odometry:
+    message = Odometry()
+    message.pose.pose.position.x, message.twist.twist.linear.x = CRAWL * seconds, CRAWL
+    return message
 
 
 def measure(samples: int) -> dict[str, dict[str, float]]:

@@ -14,7 +14,8 @@ from ..settings import Settings
 from ..vocabulary import Command, Mode, Odometry, Pose, Problem, Velocity, warning
 from .sensor_check import SensorCheck
 
-MOST_SHARE = 0.8  # of a core
+# Of a core. Code that runs in short bursts is slower than in the loops that are timed here.
+MOST_SHARE = 0.5
 STEPS = 40  # a second: one for each command, and about as many for judgments that cannot wait
 TIMED = 2.0  # s of driving
 
@@ -46,7 +47,7 @@ class Load(NamedTuple):
             yield f"time    {judge.sensor}: {cost}, which is {judge.share:.1%} of a core"
         if self.judges:
             yield (
-                f"While it drives, the agent will take about {self.share:.0%} of a core: "
+                f"While it drives, the agent will take at least {self.share:.0%} of a core: "
                 f"{self.arbiter:.0%} for the arbiter, {self.messages:.0%} for ROS's messages, "
                 "and the rest for the judges."
             )
@@ -55,7 +56,7 @@ class Load(NamedTuple):
         if not self.judges or self.share <= MOST_SHARE:
             return
         worst, busiest = self.judges[0], max(self.judges, key=lambda judge: judge.rate)
-        symptom = f"the agent will take about {self.share:.0%} of a core"
+        symptom = f"the agent will take at least {self.share:.0%} of a core"
         if worst.has_max_rate and worst.share >= self.messages:
             remedy = f"lower sensors.{worst.sensor}.max_rate"
         elif worst.share >= self.messages:

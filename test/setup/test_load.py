@@ -19,5 +19,5 @@ def test_too_much_load_is_a_warning_that_names_what_to_lower(load, remedy):
 
 
 def test_the_share_counts_the_judges_the_arbiter_and_the_messages():
-    load = Load([CAMERA], 0.05, 0.1)
-    assert "about 75% of a core" in list(load.lines())[-1] and not list(load.problems())
+    load = Load([CAMERA._replace(rate=5)], 0.05, 0.1)
+    assert "at least 35% of a core" in list(load.lines())[-1] and not list(load.problems())
