@@ -108,7 +108,10 @@ class Dispatcher:
         elif event.name == "emergency_stop":
             self._withdraw_proposal()
             self._tasks.end()  # a base that docks by itself hears of it in no other way
-        elif event.name == "told_to_stop":
+        elif (
+            event.name == "told_to_stop" and not event.time < self._tasks.began <= means.robot.now()
+        ):
+            # News of a stop can come late, and must not end what was ordered after it.
             self.take_order(Order(event.detail, Move.STOP))
         elif event.name == "return_to_dock" and means.settings.dock.when_low:
             self._docking = asyncio.create_task(self._dock_by_itself())

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import asyncio
+import math
 from collections.abc import Callable, Coroutine
 from typing import Any, TypeVar
 
@@ -19,6 +20,7 @@ MOVED = 0.1  # m
 class Tasks:
     def __init__(self, means: MissionResources) -> None:
         self.goal = ""  # of the one that is under way
+        self.began = -math.inf  # the same, by the robot's clock
         self._means = means
         self._task: asyncio.Task[Any] | None = None
         self._set_off: Pose | None = None  # where the last task that moved the robot began
@@ -33,7 +35,7 @@ class Tasks:
         start = means.robot.pose()
         executor = Executor(means, show, self._set_off or means.route.start)
         task = asyncio.create_task(work(executor))
-        self._task, self.goal = task, goal
+        self._task, self.goal, self.began = task, goal, means.robot.now()
         try:
             await asyncio.wait([task])
         finally:

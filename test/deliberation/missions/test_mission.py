@@ -209,7 +209,9 @@ def test_a_mission_ends_at_once(rig, how):
         elif how == "emergency":
             robot.dispatcher.take_event(Event(0, "emergency_stop"))
         elif how == "announced":
-            robot.dispatcher.take_event(Event(0, "told_to_stop", "another's"))
+            robot.dispatcher.take_event(Event(robot.now() - 1, "told_to_stop", "an earlier one"))
+            assert (await robot.dispatcher.background(make_case())).mission == GOAL
+            robot.dispatcher.take_event(Event(robot.now(), "told_to_stop", "another's"))
         elif how == "ordered":
             robot.dispatcher.take_order(Order("another's", Move.STOP))
         else:

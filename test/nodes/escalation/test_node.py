@@ -125,19 +125,28 @@ def test_stop_needs_no_escalation_server(graph):
     graph.decides("go")
     graph.signal("escalation", signal.SIGSTOP)
     try:
-        assert tell(graph, "--config", str(graph.config), "Halte!") == (0, "Stopped.\n")
+        code, said = tell(graph, "--config", str(graph.config), "Halte!")
+        # Fast DDS may first print a complaint about the frozen process.
+        assert code == 0 and said.endswith("Stopped.\n")
     finally:
         graph.signal("escalation", signal.SIGCONT)
     graph.next(
         graph.decisions, lambda decision: not decision.manoeuvre and not decision.sent.linear.x
     )
+    assert tell(graph, "status")[0] == 0  # it has caught up, so no late stop meets the next test
 
 
 def test_interrupting_a_mission_stops_the_robot(graph, server):
     server.script = [plan(forward=3)]
     reports = graph.record(msg.Report, "system1/reports")
     process = start_tell(graph.namespace, "drive yourself 3 m")
-    graph.next(graph.decisions, lambda one: one.manoeuvre == "forward" and one.sent.linear.x)
+    count = len(graph.decisions)
+
+    def drives():
+        assert process.poll() is None, process.communicate()
+        return any(d.manoeuvre == "forward" and d.sent.linear.x for d in graph.decisions[count:])
+
+    graph.wait(drives, "the move")
     process.send_signal(signal.SIGINT)
     code, said = finish_tell(graph, process)
     assert code == 1 and "plan: forward 3 m" in said and "cancelled" in said
