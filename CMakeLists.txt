@@ -19,7 +19,8 @@ install(DIRECTORY ${PROJECT_NAME}/ DESTINATION ${python_dir}/${PROJECT_NAME}
 install(DIRECTORY models DESTINATION ${python_dir}/${PROJECT_NAME})
 
 # One script starts every node: it runs the one that it is named after.
-foreach(node arbiter watchdog camera_judge depth_judge features_judge escalation planner ui voice)
+foreach(node supervisor arbiter watchdog camera_judge depth_judge features_judge escalation planner
+    ui voice)
   install(PROGRAMS scripts/node DESTINATION lib/${PROJECT_NAME} RENAME ${node})
 endforeach()
 install(PROGRAMS scripts/system1 DESTINATION lib/${PROJECT_NAME})

@@ -1,16 +1,13 @@
 """ros2 launch system1_agent agent.launch.py config:=robot.yaml"""
 
-import atexit
 import posixpath
-from contextlib import ExitStack
 
 from launch.actions import DeclareLaunchArgument, OpaqueFunction
 from launch.substitutions import LaunchConfiguration, TextSubstitution
 from launch_ros.actions import Node
 
 from launch import LaunchContext, LaunchDescription
-from system1_agent.nodes.startup.launch_folder import VARIABLE, launch_folder
-from system1_agent.nodes.startup.processes import ENVIRONMENT, RESPAWN_DELAY, processes
+from system1_agent.nodes.startup.processes import ENVIRONMENT, processes
 
 OVERRIDES = ("mode", "use_sim_time", "autostart")
 TOPICS = ("cmd_vel_in", "cmd_vel", "odom")
@@ -25,23 +22,19 @@ def nodes(context: LaunchContext) -> list[Node]:
     wanted = processes(given("config"), overrides=overrides)
     pushed = context.launch_configurations.get("ros_namespace", "")
     namespace = posixpath.join("/", pushed, given("namespace"))
-    held = ExitStack()
-    atexit.register(held.close)
-    folder = held.enter_context(launch_folder([each.executable for each in wanted], namespace))
     return [
+        # It starts the nodes with these ROS arguments, and starts again those that die.
         Node(
             package="system1_agent",
-            executable=process.executable,
+            executable="supervisor",
             # Left to launch_ros, which knows of any namespace that an including file has pushed.
             namespace=given("namespace") or None,
-            ros_arguments=[TextSubstitution(text=word) for word in process.ros_arguments],
+            arguments=[f"--namespace={namespace}", *wanted.executables],
+            ros_arguments=[TextSubstitution(text=word) for word in wanted.ros_arguments],
             remappings=remappings,
-            additional_env={**ENVIRONMENT, VARIABLE: folder.path},
-            respawn=True,
-            respawn_delay=RESPAWN_DELAY,
+            additional_env=ENVIRONMENT,
             output="screen",
         )
-        for process in wanted
     ]
 
 

@@ -21,8 +21,8 @@ def run(options: argparse.Namespace) -> int:
     given = {f"ui.{name}": getattr(options, name) for name in ("host", "port")}
     overrides = {name: value for name, value in given.items() if value is not None}
     # It has no lifecycle manager, whatever the robot's other nodes have.
-    first, *_ = processes(options.config, options.namespace, {**overrides, "autostart": True})
+    wanted = processes(options.config, options.namespace, {**overrides, "autostart": True})
     from ..ui.node import run as serve
 
-    serve(["ui", "--ros-args", *first.ros_arguments])
+    serve(["ui", "--ros-args", *wanted.ros_arguments])
     return 0

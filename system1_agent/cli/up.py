@@ -5,12 +5,15 @@ example: system1 up robot.yaml --namespace robot1 --set mode=observe --remap cmd
 
 import argparse
 import importlib.util
+import os
+import sys
 
-from ..nodes.startup.processes import processes
-from ..nodes.startup.supervisor import supervise
+from ..nodes.startup.processes import ENVIRONMENT, MODULES, processes
 from ..settings.robot_file import parse_yaml
 from ..vocabulary import InputError
 from .remaps import add_remap_argument, remaps_of
+
+SUPERVISOR = MODULES["supervisor"]
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -30,10 +33,11 @@ def run(options: argparse.Namespace) -> int:
             "the nodes need ROS 2 and this package's messages: "
             "build it with colcon, and source install/setup.bash"
         )
-    # One write a line, or the nodes' logs could land between a line and its end.
-    return supervise(
-        wanted, options.namespace, remaps, lambda line: print(f"{line}\n", end="", flush=True)
-    )
+    importlib.import_module(SUPERVISOR)  # so that a library which it lacks is named here
+    # A new Python, which has imported nothing of the user's and has no threads of NumPy's.
+    command = [sys.executable, "-m", SUPERVISOR, f"--namespace={options.namespace}"]
+    command += [*wanted.executables, "--ros-args", *wanted.ros_arguments, *remaps]
+    os.execve(sys.executable, command, {**ENVIRONMENT, **os.environ})
 
 
 def overrides_from(texts: list[str]) -> dict[str, object]:

@@ -21,6 +21,7 @@ _PIP_NAMES = {
     "pydantic": "'pydantic>=2'",
     "rosbags": "rosbags",
     "scipy": "scikit-learn skl2onnx",
+    "setproctitle": "setproctitle",
     "skl2onnx": "scikit-learn skl2onnx",
     "sklearn": "scikit-learn skl2onnx",
 }

@@ -209,7 +209,7 @@ class Graph:
         """Of one of the processes that `system1 up` started; None while it is not running."""
         for pid in Path(f"/proc/{self.up.pid}/task/{self.up.pid}/children").read_text().split():
             try:
-                if f"{MODULES[executable]}\0" in Path(f"/proc/{pid}/cmdline").read_text():
+                if Path(f"/proc/{pid}/cmdline").read_text().startswith(MODULES[executable]):
                     return int(pid)
             except OSError:
                 continue

@@ -7,6 +7,7 @@ import os
 import signal
 import subprocess
 from collections.abc import Iterable, Sequence
+from functools import partial
 from typing import Any
 
 _PR_SET_PDEATHSIG = 1
@@ -20,14 +21,15 @@ def start_child(
 
     Linux sends it when the calling thread ends, so call this from one that lives on.
     """
-    parent = os.getpid()
+    tie = partial(tie_to_parent, os.getpid(), on_orphaned)
+    return subprocess.Popen(command, preexec_fn=tie, **options)
 
-    def tie_to_parent() -> None:
-        _libc.prctl(_PR_SET_PDEATHSIG, int(on_orphaned))
-        if os.getppid() != parent:
-            os._exit(1)
 
-    return subprocess.Popen(command, preexec_fn=tie_to_parent, **options)
+def tie_to_parent(parent: int, on_orphaned: signal.Signals) -> None:
+    """Call this in the child."""
+    _libc.prctl(_PR_SET_PDEATHSIG, int(on_orphaned))
+    if os.getppid() != parent:
+        os._exit(1)
 
 
 def stop_children(children: Iterable[subprocess.Popen[Any]], patience: float = 5.0) -> None:

@@ -16,11 +16,15 @@ from ...vocabulary import InputError
 DISPENSABLE = ("escalation", "planner", "ui", "voice")
 LIGHT_NODES = ("range_judge", "imu_judge")  # which run in the arbiter's process
 BAD_INPUT = 2  # the exit status of a node that starting again would not fix
-RESPAWN_DELAY = 0.5
-# Each process is one thread's work, and idle BLAS threads cost memory and start-up time.
-ENVIRONMENT = {"OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1"}
+ENVIRONMENT = {
+    # Each process is one thread's work, and idle BLAS threads cost memory and start-up time.
+    "OPENBLAS_NUM_THREADS": "1",
+    "OMP_NUM_THREADS": "1",
+    "SPT_NOENV": "1",  # or a process's title would overwrite its /proc/PID/environ
+}
 # By the name of each executable in lib/system1_agent.
 MODULES = {
+    "supervisor": "system1_agent.nodes.startup.supervisor",
     "arbiter": "system1_agent.nodes.arbiter",
     "watchdog": "system1_agent.nodes.watchdog",
     "camera_judge": "system1_agent.nodes.judges.camera_judge",
@@ -33,14 +37,14 @@ MODULES = {
 }
 
 
-class Process(NamedTuple):
-    executable: str
+class Processes(NamedTuple):
+    executables: list[str]
     ros_arguments: list[str]
 
 
 def processes(
     config: str | Path, namespace: str = "", overrides: Mapping[str, object] | None = None
-) -> list[Process]:
+) -> Processes:
     """Raises InputError for a mistake in any of the three, before anything is started."""
     overrides = overrides or {}
     settings = load_settings(config).changed(overrides)
@@ -69,4 +73,4 @@ def processes(
         "ui": settings.ui.enabled,
         "voice": settings.voice.enabled,
     }
-    return [Process(name, arguments) for name, is_needed in needed.items() if is_needed]
+    return Processes([name for name, is_needed in needed.items() if is_needed], arguments)

@@ -1,89 +1,143 @@
-"""Starts the agent's processes where `ros2 launch` is missing, and starts again those that die."""
+"""Starts the agent's processes, and starts again those that die.
+
+It imports what they share and then forks them, so that they share its memory too, and are back
+sooner after a crash. It reads no robot file and starts no thread, which makes forking safe.
+"""
 
 from __future__ import annotations
 
+import argparse
+import gc
+import importlib
+import multiprocessing
 import os
+import runpy
 import signal
-import subprocess
 import sys
 import time
-from collections.abc import Callable, Sequence
-from typing import Any
+from collections.abc import Sequence
 
-from .children import start_child, stop_children
+import setproctitle
+
+from ...vocabulary import InputError
+from .children import tie_to_parent
 from .launch_folder import VARIABLE, LaunchFolder, launch_folder
-from .processes import BAD_INPUT, DISPENSABLE, ENVIRONMENT, MODULES, RESPAWN_DELAY, Process
+from .processes import BAD_INPUT, DISPENSABLE, MODULES
 
-MAX_DELAY = 10.0
+FIRST_DELAY, MAX_DELAY = 0.5, 10.0  # s before a process is started again
+STARTING_PERIOD, RUNNING_PERIOD = 0.05, 10.0  # s between looks, if no child ends
+PATIENCE = 5.0  # s for a process to end
 ITSELF = "system1 up"
+SHARED = ("base.process", "base.coroutines", "arbiter.node", "judges.light_judge")
+_ENDINGS = {signal.SIGINT, signal.SIGTERM, signal.SIGHUP}
+_AWAITED = {*_ENDINGS, signal.SIGCHLD}
 
 
 class _Child:
-    def __init__(self, process: Process, extra: Sequence[str], folder: LaunchFolder) -> None:
-        self.name, self._folder = process.executable, folder
-        module = MODULES[self.name]
-        self._command = [sys.executable, "-m", module, "--ros-args", *process.ros_arguments, *extra]
-        self.is_ready = self.has_failed = False
-        self._delay = RESPAWN_DELAY
+    def __init__(self, name: str, ros_arguments: Sequence[str], folder: LaunchFolder) -> None:
+        self.name, self._ros_arguments, self._folder = name, ros_arguments, folder
+        self.was_ready = self.has_failed = False
+        self._delay = FIRST_DELAY
         self._start()
 
     def _start(self) -> None:
-        self._has_started = False
+        self.is_up = False
         self._restart_at: float | None = None
-        self.popen: subprocess.Popen[Any] = start_child(
-            self._command,
-            # The arbiter is given the time to send its last zero.
-            on_orphaned=signal.SIGTERM if self.name == "arbiter" else signal.SIGKILL,
-            env={**ENVIRONMENT, **os.environ, VARIABLE: self._folder.path},
-        )
+        fork = multiprocessing.get_context("fork")
+        self.process = fork.Process(target=self._run, args=[os.getpid()], name=self.name)
+        self.process.start()
 
-    def tend(self, say: Callable[[str], None]) -> None:
+    def _run(self, supervisor: int) -> None:
+        # The arbiter is given the time to send its last zero.
+        tie_to_parent(supervisor, signal.SIGTERM if self.name == "arbiter" else signal.SIGKILL)
+        signal.pthread_sigmask(signal.SIG_UNBLOCK, _AWAITED)
+        _show_as(MODULES[self.name], self.name)
+        sys.argv[1:] = self._ros_arguments
+        runpy.run_module(MODULES[self.name], run_name="__main__", alter_sys=True)
+
+    def tend(self) -> None:
         if self._restart_at is not None:
             if time.monotonic() >= self._restart_at:
                 self._start()
             return
-        status = self.popen.poll()
-        if not self._has_started and self._folder.ready_pid(self.name) == self.popen.pid:
-            self._has_started, self.is_ready, self._delay = True, True, RESPAWN_DELAY
+        status = self.process.exitcode
+        if not self.is_up and self._folder.ready_pid(self.name) == self.process.pid:
+            self.is_up, self.was_ready, self._delay = True, True, FIRST_DELAY
         if status is not None:
-            self.has_failed = not self.is_ready
+            self.is_up, self.has_failed = False, not self.was_ready
             if self.has_failed and self.name in DISPENSABLE:
                 self._folder.say_ready(self.name, pid=-1)
-            say(f"{self.name} ended with status {status}")
+            _say(f"{self.name} ended with status {status}")
             self._restart_at = time.monotonic() + self._delay
             self._delay = min(self._delay * 2, MAX_DELAY)
 
 
-def supervise(
-    processes: Sequence[Process], namespace: str, extra: Sequence[str], say: Callable[[str], None]
-) -> int:
+def supervise(names: Sequence[str], namespace: str, ros_arguments: Sequence[str]) -> int:
     """Runs until a signal ends it. Says `ready` once every node is up."""
-    with launch_folder([*(each.executable for each in processes), ITSELF], namespace) as folder:
-        return _tend(processes, extra, folder, say)
+    signal.pthread_sigmask(signal.SIG_BLOCK, _AWAITED)
+    _show_as(f"{ITSELF} in /{namespace.strip('/')}", ITSELF)
+    with launch_folder([*names, ITSELF], namespace) as folder:
+        os.environ[VARIABLE] = folder.path
+        for module in SHARED:
+            importlib.import_module(f"system1_agent.nodes.{module}")
+        gc.freeze()  # a collection would write to every object, and so copy its page
+        children = [_Child(name, ros_arguments, folder) for name in names]
+        try:
+            return _tend(children, folder)
+        finally:
+            _stop(children)
 
 
-def _tend(
-    processes: Sequence[Process],
-    extra: Sequence[str],
-    folder: LaunchFolder,
-    say: Callable[[str], None],
-) -> int:
-    ending: list[int] = []
-    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
-        signal.signal(number, lambda number, _: ending.append(number))
-    children = [_Child(process, extra, folder) for process in processes]
+def _tend(children: Sequence[_Child], folder: LaunchFolder) -> int:
     announced = False
+    while True:
+        period = RUNNING_PERIOD if all(child.is_up for child in children) else STARTING_PERIOD
+        if (heard := signal.sigtimedwait(_AWAITED, period)) and heard.si_signo in _ENDINGS:
+            return 0
+        for child in children:
+            child.tend()
+            if child.has_failed and child.name not in DISPENSABLE:
+                return BAD_INPUT if child.process.exitcode == BAD_INPUT else 1
+        if not announced and all(child.was_ready or child.has_failed for child in children):
+            announced = True
+            _say("ready")
+            folder.say_ready(ITSELF)
+
+
+def _stop(children: Sequence[_Child]) -> None:
+    running = [child.process for child in children if child.process.is_alive()]
+    for process in running:
+        process.terminate()
+        os.kill(process.pid or os.getpid(), signal.SIGCONT)
+    for process in running:
+        process.join(PATIENCE)
+        process.kill()
+        process.join()
+
+
+def _show_as(in_ps: str, in_top: str) -> None:
+    """Forks would otherwise all look like their parent."""
+    setproctitle.setproctitle(in_ps)
+    setproctitle.setthreadtitle(in_top)
+
+
+def _say(line: str) -> None:
+    # One write, or the nodes' logs could land between a line and its end.
+    print(f"{line}\n", end="", flush=True)
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--namespace", default="")
+    parser.add_argument("processes", nargs="+", choices=MODULES)
+    ours = sys.argv.index("--ros-args")
+    options = parser.parse_args(sys.argv[1:ours])
     try:
-        while not ending:
-            for child in children:
-                child.tend(say)
-                if child.has_failed and child.name not in DISPENSABLE:
-                    return BAD_INPUT if child.popen.returncode == BAD_INPUT else 1
-            if not announced and all(child.is_ready or child.has_failed for child in children):
-                announced = True
-                say("ready")
-                folder.say_ready(ITSELF)
-            time.sleep(0.05)
-        return 0
-    finally:
-        stop_children(child.popen for child in children)
+        return supervise(options.processes, options.namespace, sys.argv[ours:])
+    except InputError as error:
+        print(f"{ITSELF}: {error}", file=sys.stderr)
+        return BAD_INPUT
+
+
+if __name__ == "__main__":
+    sys.exit(main())
