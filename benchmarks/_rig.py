@@ -194,7 +194,9 @@ class Rig:
         publisher.publish(frame)
 
     def _play_wheels(self, publisher: Any) -> None:
-        message, speed = Odometry(), 0.0 if self._is_halted or self._is_parked else self._full_speed
+        # Wheels that rested against the command would have their odometry set aside.
+        rests = (self._is_halted or self._is_parked) and not self._speed
+        message, speed = Odometry(), 0.0 if rests else self._full_speed
         self._driven += speed / DRIVER_RATE
         message.header.stamp = self._node.get_clock().now().to_msg()
         message.pose.pose.position.x, message.twist.twist.linear.x = self._driven, speed

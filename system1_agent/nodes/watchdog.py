@@ -26,9 +26,7 @@ ANSWER_TIME = 0.3  # s in which the arbiter shows that it has heard an emergency
 class WatchdogNode(AgentNode):
     """It works whatever its lifecycle state."""
 
-    def __init__(
-        self,
-    ) -> None:
+    def __init__(self) -> None:
         super().__init__("watchdog")
         self._heard_at = self._pressed_at = math.inf
         self._is_latched = False

@@ -39,13 +39,16 @@ def outline_of(seen: Observation) -> Outline:
     free, returns = [math.inf] * BINS, []
     for finding, bearing, width, distance, confidence, _ in seen.sectors:
         angle = (seen.place.yaw + bearing) % math.tau
-        first, last = ((angle + side * width * 0.49) * (BINS / math.tau) for side in (-1, 1))
-        for each in range(math.floor(first), math.floor(last) + 1):
-            free[each % BINS] = min(free[each % BINS], distance)
+        first = math.floor((angle - width * 0.49) * (BINS / math.tau))
+        last = math.floor((angle + width * 0.49) * (BINS / math.tau))
+        for each in range(first, last + 1):
+            if distance < free[each % BINS]:
+                free[each % BINS] = distance
         if finding is Finding.OBSTACLE and confidence >= seen.sure:
             returns.append((angle, distance))
-    known = np.nan_to_num(np.array(free), posinf=0.0)
-    known = np.minimum(known, np.minimum(np.roll(known, 1), np.roll(known, -1)))
+    ring = np.array([free[-1], *free, free[0]])
+    ring[ring == math.inf] = 0.0
+    known = np.minimum(ring[1:-1], np.minimum(ring[:-2], ring[2:]))
     runs = _runs([cmath.rect(distance, angle) for angle, distance in sorted(returns)])
     large = [run for run in runs if abs(run[0] - run[-1]) > LARGEST or len(run) > BINS / 2]
     things = _paired([run for run in runs if not any(run is each for each in large)])

@@ -52,7 +52,9 @@ from ...vocabulary import (
 from ..base import messages
 from ..base.agent_node import OK, WARN, AgentNode, Diagnosis, best_effort
 from ..base.odometry import listen_to_odometry
+from ..base.polling import Polled
 from ..base.wiring import unheard_publishers
+from ..judges.light_judge import light_judges
 from ..startup.launch_folder import claim
 from ..startup.processes import LIGHT_NODES
 from .command_topics import CommandTopics
@@ -60,9 +62,10 @@ from .health import diagnose_arbiter
 from .recent_evidence import RecentEvidence
 from .requests import Requests
 from .restarts import Restarts
+from .resting import Resting
 from .second_arbiter import SecondArbiter
 from .status import Status
-from .urgent_judgments import UrgentJudgments, beyond_reach
+from .urgent_judgments import UrgentJudgments
 from .visualization import Visualization
 from .zones import Zones
 
@@ -78,6 +81,7 @@ class ArbiterNode(AgentNode):
         super().__init__("arbiter")
         self._lock = claim("arbiter", self.get_namespace())
         self._arbiter = Arbiter(self.settings)
+        self._resting = Resting(self.polling)
         folder = storage_folder(self.settings, self.get_namespace())
         make_private(folder)
         self._restarts = Restarts(folder, self.launch)
@@ -118,7 +122,7 @@ class ArbiterNode(AgentNode):
         self._strangers: set[str] = set()
         sensors = self.settings.sensors.items()
         self._judged_here = {n for n, sensor in sensors if type_of(sensor).node in LIGHT_NODES}
-        self._news = UrgentJudgments()
+        self._news = UrgentJudgments.of(self.settings)
         # One press must not be lost, whatever its publisher's QoS, nor while the node is inactive.
         for qos in (best_effort(10), QoSProfile(depth=10)):
             self._estop = self.create_subscription(Bool, "system1/estop", self._on_estop, qos)
@@ -130,7 +134,7 @@ class ArbiterNode(AgentNode):
         )
         self.listen(BatteryState, "battery_state", self._on_battery, best_effort(1))
         self.listen(msg.Order, "system1/orders", self._on_order, 10)
-        listen_to_odometry(self, self._on_odometry)
+        listen_to_odometry(self, self._on_odometry, Polled.AT_REST)
         self.create_service(Trigger, "system1/status", self._tell_status)
         self.create_service(Trigger, "system1/reset", partial(self._serve, Reset(), "reset"))
         for name, release in (("release", Release()), ("release_drop", Release(drop=True))):
@@ -138,11 +142,18 @@ class ArbiterNode(AgentNode):
                 Trigger, f"system1/{name}", partial(self._serve, release, "released")
             )
 
+    def light_judges(self) -> Iterator[AgentNode]:
+        """The nodes that share its process."""
+        for node in light_judges(self.settings, self._take_light):
+            self._resting.pollings.append(node.polling)
+            yield node
+
     def start(self) -> None:
         self._step()
 
     def stop(self) -> None:
         self._commands.send_last_zero()
+        self._resting.end()
 
     def close(self) -> None:
         self._latch_file.close()
@@ -153,6 +164,7 @@ class ArbiterNode(AgentNode):
         if any(name.endswith(".model") for name in values):
             raise InputError("set a model on the node that judges with it, such as camera_judge")
         self.settings = self.settings.changed_while_running(values)
+        self._news = UrgentJudgments.of(self.settings)
         self._step(Change(values))
 
     def diagnose(self) -> Iterator[Diagnosis]:
@@ -179,6 +191,7 @@ class ArbiterNode(AgentNode):
             self._step(given)
 
     def _step(self, *given: Input) -> Step:
+        self._resting.before_step()
         now = self.now()
         inputs, self._waiting = [*self._waiting, *self._restarts.news(), *given], []
         began = perf_counter()
@@ -189,6 +202,7 @@ class ArbiterNode(AgentNode):
             self._send(step.decision, given)
             self._tell(step)
             self._requests.follow(step)
+            self._resting.follow(step.decision)
         self._status.follow(step.decision)
         self._recent.follow(step)
         self._restarts.keep_latches(self._arbiter)
@@ -232,14 +246,12 @@ class ArbiterNode(AgentNode):
         others = (each for each in waiting if each.sensor not in self._judged_here)
         self._take(list(filter(None, map(self._judgment, others))))
 
-    def take_judgment(self, judgment: Judgment) -> None:
-        """From a judge in this process."""
+    def _take_light(self, judgment: Judgment) -> None:
         if self.active:
             self._take([judgment])
 
     def _take(self, judgments: list[Judgment]) -> None:
-        far = beyond_reach(self._arbiter.evidence.envelope)
-        urgent = [each for each in judgments if self._news.is_urgent(each, far)]
+        urgent = [each for each in judgments if self._news.is_urgent(each)]
         is_idle = self._arbiter.decision.action is Action.IDLE  # so there is no command to lower
         if (urgent and not is_idle) or len(self._waiting) >= MOST_WAITING:
             self._step(*judgments)

@@ -1,32 +1,41 @@
 """Tells the judgments that need a decision at once from those that can wait for the next one.
 
 Most only repeat the last, or put things further off. Those wait a tick at the most, which the
-envelope allows for, and that saves the arbiter half of its decisions.
+envelope allows for.
 """
+
+from __future__ import annotations
 
 import math
 
 from ...arbitration.safety.envelope import AIM, READING_AGE, Envelope
 from ...perception.judge import SAME_CONFIDENCE, SAME_DISTANCE
+from ...settings import Settings
 from ...vocabulary import Finding, Judgment, Sector, Sense
 
 SAME_ANGLE = 0.02  # rad
 
 
 class UrgentJudgments:
-    def __init__(self) -> None:
+    def __init__(self, far: float = math.inf, sure: float = 1.0) -> None:
+        """A sonar's echo may come nearer unnoticed as long as it stays beyond `far`, and a
+        sector's confidence may change as long as it stays at least `sure`."""
+        self._far, self._sure = far, sure
         self._last: dict[str, Judgment] = {}
         self._last_urgent: dict[str, Judgment] = {}  # or small changes would add up unnoticed
 
-    def is_urgent(self, judgment: Judgment, far: float = math.inf) -> bool:
-        """A sonar's echo may come nearer unnoticed as long as it stays beyond `far`."""
+    @classmethod
+    def of(cls, settings: Settings) -> UrgentJudgments:
+        return cls(beyond_reach(Envelope(settings.robot)), settings.confidence.sure)
+
+    def is_urgent(self, judgment: Judgment) -> bool:
         sensor = judgment.sensor
         last, self._last[sensor] = self._last.get(sensor), judgment
         if (
             last
             and 0 <= judgment.captured - last.captured < last.valid_for
-            and _adds_nothing(judgment, last, far)
-            and _adds_nothing(judgment, self._last_urgent[sensor], far)
+            and _adds_nothing(judgment, last, self._far, self._sure)
+            and _adds_nothing(judgment, self._last_urgent[sensor], self._far, self._sure)
         ):
             return False
         self._last_urgent[sensor] = judgment
@@ -41,13 +50,15 @@ def beyond_reach(envelope: Envelope) -> float:
     return stopping + robot.margin + AIM + 2 * envelope.footprint.reach
 
 
-def _adds_nothing(new: Judgment, old: Judgment, far: float) -> bool:
+def _adds_nothing(new: Judgment, old: Judgment, far: float, sure: float) -> bool:
     # A sensor with many sectors may see a thing that moves, which counts from further off.
     far = far if new.sense is Sense.RANGE and len(new.sectors) == 1 else math.inf
     return (
         _gist(new) == _gist(old)
         and abs(new.confidence - old.confidence) < SAME_CONFIDENCE
-        and all(_is_no_worse(a, b, far) for a, b in zip(new.sectors, old.sectors, strict=True))
+        and all(
+            _is_no_worse(a, b, far, sure) for a, b in zip(new.sectors, old.sectors, strict=True)
+        )
     )
 
 
@@ -55,12 +66,13 @@ def _gist(j: Judgment) -> tuple[object, ...]:
     return j.sense, j.status, j.label, j.valid_for, j.speed_limit, j.x, j.y, len(j.sectors)
 
 
-def _is_no_worse(new: Sector, old: Sector, far: float) -> bool:
+def _is_no_worse(new: Sector, old: Sector, far: float, sure: float) -> bool:
     slack = SAME_DISTANCE if new.finding is Finding.FREE else 0.0
     return (
         new.finding is old.finding
         and abs(new.bearing - old.bearing) + abs(new.width - old.width) < SAME_ANGLE
         and new.distance >= min(old.distance - slack, far)
         and new.near < old.near + SAME_DISTANCE
-        and abs(new.confidence - old.confidence) < SAME_CONFIDENCE
+        and (new.confidence >= sure) == (old.confidence >= sure)
+        and (new.confidence >= sure or abs(new.confidence - old.confidence) < SAME_CONFIDENCE)
     )

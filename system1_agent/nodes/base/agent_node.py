@@ -22,6 +22,7 @@ from ...vocabulary import InputError
 from ..startup.launch_folder import LaunchFolder
 from .freeze_timer import FreezeTimer
 from .intake import Inbox, Intake
+from .polling import Polled, Polling
 from .unpacking import MALFORMED, unpack
 
 OK, WARN, ERROR = DiagnosticStatus.OK, DiagnosticStatus.WARN, DiagnosticStatus.ERROR
@@ -48,14 +49,14 @@ class AgentNode(LifecycleNode):
     any other parameters laid over it, and over those what was set since the launch began."""
 
     def __init__(self, name: str) -> None:
-        self.batched: dict[Any, Inbox] = {}  # by subscription
+        self.intake = Intake()
+        self.polling = Polling(self.intake, lambda: self.executor and self.executor.wake())
         super().__init__(
             name,
             allow_undeclared_parameters=True,
             automatically_declare_parameters_from_overrides=True,
         )
         self.active = False
-        self.intake = Intake()
         self.wakings = 0  # by a message or a timer
         self.launch = LaunchFolder()
         self.freeze_timer: FreezeTimer | None = None  # to be renewed during any long work
@@ -69,7 +70,7 @@ class AgentNode(LifecycleNode):
     @property
     def subscriptions(self) -> Iterator[Any]:
         """Those for which the executor wakes the process."""
-        return (each for each in super().subscriptions if each not in self.batched)
+        return filter(self.polling.wakes_for, super().subscriptions)
 
     def start(self) -> None:
         """Called on activation."""
@@ -88,6 +89,10 @@ class AgentNode(LifecycleNode):
             return time.time()  # the same clock, without rclpy's objects for every message
         return float(self.get_clock().now().nanoseconds / 1e9)
 
+    def arrived(self) -> float:
+        """When the message that is being served came."""
+        return self.now() - (0.0 if self.settings.use_sim_time else self.intake.waited)
+
     def listen(
         self,
         kind: type,
@@ -98,11 +103,10 @@ class AgentNode(LifecycleNode):
         droppable: bool = False,
         together: bool = False,
         unpacked: bool = False,
-        batched: bool = False,
+        polled: Polled = Polled.NEVER,
     ) -> Any:
         """A `droppable` message that has waited is dropped for a newer one. With `together`, the
-        callback is given a list of all that wait. An `unpacked` one has nothing but its fields.
-        A `batched` topic wakes nobody and is read every 20 ms."""
+        callback is given a list of all that wait. An `unpacked` one has nothing but its fields."""
 
         def take(messages: list[Any]) -> None:
             if self.active and unpacked:
@@ -119,8 +123,8 @@ class AgentNode(LifecycleNode):
         # With one more than the inbox holds, the middleware never drops the only one unseen.
         profile.depth += droppable
         subscription = self.create_subscription(kind, topic, on_message, profile, raw=unpacked)
-        if batched:
-            self.batched[subscription] = inbox
+        if not self.settings.use_sim_time:  # only the wall clock tells when a message came
+            self.polling.add(subscription, inbox, polled)
         return subscription
 
     def unpack(self, kind: type, topic: str, messages: Iterable[bytes]) -> Iterator[Any]:

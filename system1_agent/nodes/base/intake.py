@@ -73,7 +73,16 @@ class Intake:
         self._served_at = now
         if not self._turns:
             return False
-        inbox = self._turns.popleft()
+        self._serve(self._turns.popleft(), now)
+        return True
+
+    def empty(self, inbox: Inbox) -> None:
+        """Serves all that waits in this inbox, out of turn."""
+        while inbox.messages:
+            self._turns.remove(inbox)
+            self._serve(inbox, self._clock())
+
+    def _serve(self, inbox: Inbox, now: float) -> None:
         waiting = inbox.messages
         while inbox.is_perishable and len(waiting) > 1:
             if now - waiting[0].since <= LONGEST_WAIT:
@@ -87,7 +96,6 @@ class Intake:
         if waiting:
             self._turns.append(inbox)
         inbox.take(taken)
-        return True
 
     def overload(self) -> str:
         """What was dropped in the last whole period; empty if it keeps up."""

@@ -10,6 +10,7 @@ from rclpy.callback_groups import MutuallyExclusiveCallbackGroup
 from rclpy.node import Node
 
 from .agent_node import best_effort
+from .polling import take_waiting
 
 
 class _NeverReady(MutuallyExclusiveCallbackGroup):
@@ -24,7 +25,6 @@ class PolledTopic:
     """
 
     def __init__(self, node: Node, kind: type, topic: str, depth: int = 1) -> None:
-        self._depth = depth
         self._newest: tuple[float, Any] = (0.0, None)
         self._subscription = node.create_subscription(
             kind, topic, lambda _: None, best_effort(depth), callback_group=_NeverReady()
@@ -32,15 +32,8 @@ class PolledTopic:
 
     def take(self) -> Iterator[Any]:
         """The newest `depth` of those that came since the last call, oldest first."""
-        handle, kind = self._subscription.handle, self._subscription.msg_type
-        for _ in range(self._depth):
-            with handle:
-                taken = handle.take_message(kind, False)
-            if not taken:
-                return
-            message, about = taken
-            # Not every middleware tells when a message came.
-            self._newest = about["received_timestamp"] / 1e9 or time.time(), message
+        for message, age in take_waiting(self._subscription):
+            self._newest = time.time() - age, message
             yield message
 
     def newest(self, within: float) -> Any:

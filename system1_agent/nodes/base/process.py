@@ -23,7 +23,6 @@ from .freeze_timer import FreezeTimer
 
 WORK_SLICE = 0.005  # s of work, after which all that has arrived meanwhile is fetched
 LONGEST_FETCH = 0.02  # s, so that even a flood leaves time to work
-BATCH_PERIOD = 0.02  # s; waking up costs more than an IMU's reading does
 LONGEST_WAIT = 0.4  # s within which a signal is noticed, even if no timer runs
 FROZEN_AFTER = 20  # s
 
@@ -77,7 +76,7 @@ def run_nodes(
 def _spin(
     spinner: Any, nodes: Sequence[AgentNode], ending: Sequence[int], freeze_timer: FreezeTimer
 ) -> None:
-    worked = batch_due = 0.0
+    worked = polled_at = 0.0
     while not ending:
         began = time.monotonic()
         freeze_timer.renew(began)
@@ -85,35 +84,23 @@ def _spin(
             if (worked := worked + time.monotonic() - began) >= WORK_SLICE:
                 _fetch(spinner, nodes)
                 worked = 0.0
-        elif not any(node.batched for node in nodes):
-            spinner.spin_once(timeout_sec=LONGEST_WAIT)
-        elif began < batch_due:
-            spinner.spin_once(timeout_sec=batch_due - began)
+            continue
+        period = min(node.polling.longest_wait for node in nodes)
+        # Early, if the process is awake anyway.
+        if began - polled_at >= period / 2:
+            polled_at = began
+            for node in nodes:
+                node.polling.fetch()
         else:
-            batch_due = began + BATCH_PERIOD
-            _fetch_batches(nodes)
+            spinner.spin_once(timeout_sec=min(polled_at + period - began, LONGEST_WAIT))
 
 
 def _fetch(spinner: Any, nodes: Sequence[AgentNode]) -> None:
     end, wakings = time.monotonic() + LONGEST_FETCH, -1
     while wakings != (wakings := sum(node.wakings for node in nodes)) and time.monotonic() < end:
         spinner.spin_once(timeout_sec=0)
-    _fetch_batches(nodes)
-
-
-def _fetch_batches(nodes: Sequence[AgentNode]) -> None:
     for node in nodes:
-        for subscription, inbox in node.batched.items():
-            for _ in range(subscription.qos_profile.depth):
-                with subscription.handle:
-                    taken = subscription.handle.take_message(
-                        subscription.msg_type, subscription.raw
-                    )
-                if not taken:
-                    break
-                # Not every middleware tells when a message came.
-                received = taken[1]["received_timestamp"] / 1e9 or time.time()
-                node.intake.put(inbox, taken[0], max(time.time() - received, 0.0))
+        node.polling.fetch()
 
 
 def quickest_executor(context: Any = None) -> Any:

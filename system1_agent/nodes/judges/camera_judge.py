@@ -36,11 +36,13 @@ from .online_learning import OnlineLearning
 from .resting_rate import RestingRate
 
 DISK_PERIOD = 1.0
+ODOMETRY_PERIOD = 0.1  # as often as decisions come, with which it is used
 
 
 class CameraJudgeNode(ModelJudgeNode):
     def __init__(self) -> None:
         super().__init__("camera_judge")
+        self.polling.period = ODOMETRY_PERIOD
         storage = storage_folder(self.settings, self.get_namespace())
         self._keeper, self._stopped_by = None, ""
         if FrameKeeper.is_wanted(self.settings):

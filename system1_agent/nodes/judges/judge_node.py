@@ -8,7 +8,7 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
+from rclpy.qos import DurabilityPolicy, QoSProfile
 from sensor_msgs.msg import CameraInfo
 from tf2_msgs.msg import TFMessage
 
@@ -24,7 +24,9 @@ from ..base.agent_node import AgentNode, best_effort
 from ..base.message_types import message_type
 from ..base.messages import judgment_to_message
 from ..base.odometry import listen_to_odometry
+from ..base.polling import Polled
 from ..base.wiring import unheard_publishers
+from .raw_frames import BothWays
 
 WIRING_PERIOD, IDLE_PERIOD, MATCH_PERIOD = 1.0, 0.1, 0.5
 
@@ -51,8 +53,12 @@ class JudgeNode(AgentNode):
             for topic in {self.resolve_topic_name("tf_static"), "/tf_static"}:
                 self.create_subscription(TFMessage, topic, self._on_transforms, kept)
         if any(type_of(judge.settings).needs_odometry for judge in self.judges.values()):
-            listen_to_odometry(self, self._on_odometry)
-        if any(type(judge).idle is not Judge.idle for judge in self.judges.values()):
+            listen_to_odometry(self, self._on_odometry, Polled.ALWAYS)
+        self._both_ways: list[BothWays] = []
+        if any(
+            type(judge).idle is not Judge.idle or judge.settings.qos == "auto"
+            for judge in self.judges.values()
+        ):
             self.every(IDLE_PERIOD, self._idle)
         self.every(WIRING_PERIOD, self._explain_silences)
 
@@ -65,29 +71,38 @@ class JudgeNode(AgentNode):
             package = missing[0].partition("/")[0]
             raise InputError(f"sensors.{sensor} needs the ROS package {package}; install it")
 
-        def subscribe(name: str, *, reliable: bool = False) -> Any:
+        def subscribe(name: str, heard_reliably: Callable[[], None] | None = None) -> Any:
             kind, to_reading = kinds[name], convert or record.messages[name]
-            return self.connect_topic(sensor, topic, kind, to_reading, reliable=reliable)
+            return self.connect_topic(sensor, topic, kind, to_reading, heard_reliably)
 
         if len(kinds) > 1:
             self._when_published(topic, kinds, subscribe)
         else:
             (name,) = kinds
-            subscribe(name)
+            first = subscribe(name)
             if judge.settings.qos == "auto" and "Compressed" not in name:
-                self._also_reliably(sensor, partial(subscribe, name, reliable=True))
+                timeout, again = judge.settings.timeout, partial(subscribe, name)
+                self._both_ways.append(BothWays(self, first, timeout, again, self._disconnect))
+                self.every(MATCH_PERIOD, self._both_ways[-1].match)
         if lens_topic := record.lens_topic(judge.settings):
             self.listen(CameraInfo, lens_topic, partial(_take_lens, judge), best_effort(1))
 
     def connect_topic(
-        self, sensor: str, topic: str, kind: Any, convert: ToReading, *, reliable: bool = False
+        self,
+        sensor: str,
+        topic: str,
+        kind: Any,
+        convert: ToReading,
+        heard_reliably: Callable[[], None] | None = None,
     ) -> Any:
         judge = self.judges[sensor]
         depth = type_of(judge.settings).queue_depth(judge.settings)
-        is_reliable = reliable or judge.settings.qos == "reliable"
+        is_reliable = heard_reliably or judge.settings.qos == "reliable"
         qos = QoSProfile(depth=depth) if is_reliable else best_effort(depth)
 
         def on_message(message: Any) -> None:
+            if heard_reliably:
+                heard_reliably()
             if not is_from(judge.settings, message):
                 return
             self._heard.add(sensor)
@@ -104,27 +119,20 @@ class JudgeNode(AgentNode):
             droppable=judge.sense is not Sense.TOUCH
             and not getattr(judge.settings, "frame_id", ""),
             unpacked=type_of(judge.settings).reads_fields_only,
-            batched=self._is_batched(judge),
+            polled=_polled(judge),
         )
         self._connections.append((sensor, subscription))
         return subscription
 
     def judge(self, judge: Judge[Any, Any], reading: Reading) -> None:
-        now = self.now()
-        if self._is_batched(judge):
-            # Readings without stamps need their own times, and those must never run backwards.
-            last = self._taken_at.get(judge.name, -math.inf)
-            came = now - self.intake.waited
-            now = self._taken_at[judge.name] = max(came, last) if last <= now else came
-        self.publish(judge.take(now, reading))
+        # Readings without stamps need their own times, and those must never run backwards.
+        came, last = self.arrived(), self._taken_at.get(judge.name, -math.inf)
+        self._taken_at[judge.name] = last if came < last <= self.now() else came
+        self.publish(judge.take(self._taken_at[judge.name], reading))
 
     def publish(self, judgment: Judgment | None) -> None:
         if judgment:
             self.judgments.publish(judgment_to_message(judgment))
-
-    def _is_batched(self, judge: Judge[Any, Any]) -> bool:
-        """The middleware tells when a reading came only by the wall clock."""
-        return type_of(judge.settings).is_batched and not self.settings.use_sim_time
 
     def _when_published(
         self, topic: str, types: Collection[str], then: Callable[[str], Any]
@@ -139,34 +147,21 @@ class JudgeNode(AgentNode):
 
         timer = self.every(MATCH_PERIOD, look)
 
-    def _also_reliably(self, sensor: str, subscribe: Callable[[], Any]) -> None:
-        """Listens reliably as well, while the publishers allow it. Neither way will do alone.
-
-        With Fast DDS, best effort loses many frames that overflow its default buffers, and a
-        reliable reader can starve after another was killed. The judge drops the second copy.
-        """
-
-        def match() -> None:
-            always, *extra = (each for name, each in self._connections if name == sensor)
-            publishers = self.get_publishers_info_by_topic(always.topic_name)
-            if {each.qos_profile.reliability for each in publishers} == {
-                ReliabilityPolicy.RELIABLE
-            }:
-                if not extra:
-                    subscribe()
-            elif extra:
-                self._connections.remove((sensor, extra[0]))
-                self.destroy_subscription(extra[0])
-
-        self.every(MATCH_PERIOD, match)
+    def _disconnect(self, subscription: Any) -> None:
+        self._connections = [each for each in self._connections if each[1] is not subscription]
+        self.destroy_subscription(subscription)
 
     def _on_odometry(self, odometry: Odometry) -> None:
         for judge in self.judges.values():
             judge.odometry = odometry
 
     def _idle(self) -> None:
-        for judge in self.judges.values():
-            self.publish(judge.idle(self.now()))
+        for each in self._both_ways:
+            each.watch()
+        for name, judge in self.judges.items():
+            if type(judge).idle is not Judge.idle:
+                self._taken_at[name] = now = self.now()
+                self.publish(judge.idle(now))
 
     def _on_transforms(self, message: TFMessage) -> None:
         self._tree.add(message)
@@ -185,6 +180,15 @@ class JudgeNode(AgentNode):
                 broken = self.judges[sensor].broken(self.now(), why)
                 self.publish(replace(broken, valid_for=2 * WIRING_PERIOD))
         self._heard.clear()
+
+
+def _polled(judge: Judge[Any, Any]) -> Polled:
+    record = type_of(judge.settings)
+    if record.is_batched:
+        return Polled.ALWAYS
+    # A queue of one would lose readings between two decisions, and no press may be lost.
+    may_wait = record.queue_depth(judge.settings) > 1 and judge.sense is not Sense.TOUCH
+    return Polled.AT_REST if may_wait else Polled.NEVER
 
 
 def _take_lens(judge: Judge[Any, Any], info: CameraInfo) -> None:

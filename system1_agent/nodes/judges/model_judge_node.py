@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from ...vocabulary import InputError
+from ..base.polling import take_waiting
 from .judge_node import JudgeNode
 
 POLL_PERIOD = 0.002
@@ -60,11 +61,7 @@ class ModelJudgeNode(JudgeNode):
             if self.freeze_timer:
                 self.freeze_timer.renew(time.monotonic())
             for _, subscription in self._connections:
-                with subscription.handle:
-                    taken = subscription.handle.take_message(
-                        subscription.msg_type, subscription.raw
-                    )
-                if taken:
-                    subscription.callback(taken[0])
-                    self.intake.serve()
+                for message, _ in take_waiting(subscription):
+                    subscription.callback(message)
+                self.intake.serve()
         return loading.result()

@@ -1,7 +1,7 @@
 """Starts the agent's processes, and starts again those that die.
 
 It imports what they share and then forks them, so that they share its memory too, and are back
-sooner after a crash. It reads no robot file and starts no thread, which makes forking safe.
+sooner after a crash. Forking is safe, since it never initialises ROS or runs a user's code.
 """
 
 from __future__ import annotations
@@ -28,7 +28,7 @@ FIRST_DELAY, MAX_DELAY = 0.5, 10.0  # s before a process is started again
 STARTING_PERIOD, RUNNING_PERIOD = 0.05, 10.0  # s between looks, if no child ends
 PATIENCE = 5.0  # s for a process to end
 ITSELF = "system1 up"
-SHARED = ("base.process", "base.coroutines", "arbiter.node", "judges.light_judge")
+SHARED = ("base.process", "base.coroutines", "arbiter.node")
 _ENDINGS = {signal.SIGINT, signal.SIGTERM, signal.SIGHUP}
 _AWAITED = {*_ENDINGS, signal.SIGCHLD}
 

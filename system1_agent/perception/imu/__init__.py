@@ -42,7 +42,7 @@ class ImuType(SensorType):
         return ImuJudge(name, settings)
 
     def queue_depth(self, settings: ImuSettings) -> int:
-        return 50  # a reading at 1 kHz waits for its batch
+        return 100  # a reading at 1 kHz waits for its batch
 
     def why_unusable(self, topic: TopicSample, name: str) -> str:
         if topic.messages and not imu_reading(name, topic.first).has_acceleration:

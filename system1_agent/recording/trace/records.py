@@ -32,7 +32,8 @@ def to_record(value: Any) -> Any:
     if isinstance(value, str | int):
         return value
     if isinstance(value, tuple | list):
-        return [to_record(item) for item in value]
+        # A lidar's sectors hold a thousand numbers, which are not worth a call each.
+        return [v if type(v) is float and math.isfinite(v) else to_record(v) for v in value]
     if isinstance(value, dict):
         return {key: to_record(item) for key, item in value.items()}
     if value is None:

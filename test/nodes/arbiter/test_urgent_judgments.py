@@ -67,9 +67,22 @@ def test_small_changes_add_up():
     ("sectors", "far", "is_urgent"), [(1, 0.8, False), (1, 0.95, True), (2, 0.8, True)]
 )
 def test_only_a_sonars_echo_may_come_nearer_unnoticed_while_it_is_far(sectors, far, is_urgent):
-    news, nearer = UrgentJudgments(), WALL._replace(distance=0.9)
-    news.is_urgent(replace(FIRST, sectors=(WALL,) * sectors), far)
-    assert news.is_urgent(replace(FIRST, sectors=(nearer,) * sectors), far) == is_urgent
+    news, nearer = UrgentJudgments(far), WALL._replace(distance=0.9)
+    news.is_urgent(replace(FIRST, sectors=(WALL,) * sectors))
+    assert news.is_urgent(replace(FIRST, sectors=(nearer,) * sectors)) == is_urgent
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "is_urgent"),
+    [(0.99, 0.8, False), (0.8, 0.795, True), (0.795, 0.8, True), (0.7, 0.6, True)],
+)
+def test_a_sectors_confidence_may_change_while_it_stays_sure(before, after, is_urgent):
+    news = UrgentJudgments(sure=0.8)
+    first, second = (
+        replace(FIRST, sectors=(WALL._replace(confidence=c),)) for c in (before, after)
+    )
+    news.is_urgent(first)
+    assert news.is_urgent(second) == is_urgent
 
 
 @pytest.mark.parametrize("measured", [True, False])
