@@ -1,7 +1,7 @@
 """Starts the agent's processes, and starts again those that die.
 
-It imports what they share and then forks them, so that they share its memory too, and are back
-sooner after a crash. Forking is safe, since it never initialises ROS or runs a user's code.
+It imports what they share and then forks them, so that they share its memory too.
+Forking is safe, since it never initialises ROS or runs a user's code.
 """
 
 from __future__ import annotations
@@ -24,7 +24,9 @@ from .children import tie_to_parent
 from .launch_folder import VARIABLE, LaunchFolder, launch_folder
 from .processes import BAD_INPUT, DISPENSABLE, MODULES
 
-FIRST_DELAY, MAX_DELAY = 0.5, 10.0  # s before a process is started again
+# s before a process is started again. A new arbiter would cut the watchdog's zeros short, and the
+# base may take a second to discover their publisher.
+FIRST_DELAY, MAX_DELAY = 1.5, 10.0
 STARTING_PERIOD, RUNNING_PERIOD = 0.05, 10.0  # s between looks, if no child ends
 PATIENCE = 5.0  # s for a process to end
 ITSELF = "system1 up"
@@ -105,10 +107,10 @@ def _tend(children: Sequence[_Child], folder: LaunchFolder) -> int:
 
 
 def _stop(children: Sequence[_Child]) -> None:
-    running = [child.process for child in children if child.process.is_alive()]
-    for process in running:
+    running = {c.process: c.process.pid for c in children if c.process.pid and c.process.is_alive()}
+    for process, pid in running.items():
         process.terminate()
-        os.kill(process.pid or os.getpid(), signal.SIGCONT)
+        os.kill(pid, signal.SIGCONT)
     for process in running:
         process.join(PATIENCE)
         process.kill()

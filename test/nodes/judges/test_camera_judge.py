@@ -16,6 +16,7 @@ from system1_agent import msg
 from system1_agent.cli.main import main
 from system1_agent.learning.camera_scores import camera_judge
 from system1_agent.learning.holdout import balanced_accuracy
+from system1_agent.nodes.judges.raw_frames import STEADY_FOR
 from system1_agent.recording.floor_store import FloorStore
 from system1_agent.vocabulary import seconds
 
@@ -77,6 +78,36 @@ def test_real_frames_of_unseen_places_are_judged_as_they_are_offline(data):
         "BEST_EFFORT",
         "RELIABLE",
     }
+
+
+def test_raw_frames_still_arrive_when_their_reliable_reader_is_no_longer_served(tmp_path):
+    with Graph(robot(model=str(colour_model(tmp_path / "model")), timeout=1.0)) as graph:
+        heard = graph.record(msg.Judgment, "system1/judgments")
+        stream(graph, (20, 20, 250), qos=5)
+        began = seconds(graph.next(heard).captured)
+        graph.next(heard, lambda judgment: seconds(judgment.captured) > began + 2 * STEADY_FOR)
+        graph.stream("image", None)
+        frames = live(pattern((250, 20, 20)))
+        other = graph.node.create_publisher(Image, "image", qos_profile_sensor_data)
+        graph.node.create_timer(
+            1 / 15, lambda: other.publish(graph.stamped(message_of(raw(next(frames)))))
+        )
+        assert graph.next(heard, lambda judgment: judgment.label == "blocked").status == 0
+
+
+def test_a_resting_robot_judges_fewer_frames_than_it_gets(tmp_path):
+    with Graph(robot(model=str(colour_model(tmp_path / "model")), timeout=2.0)) as graph:
+        heard = graph.record(msg.Judgment, "system1/judgments")
+        stream(graph, (20, 20, 250))
+
+        def gaps():
+            times = [seconds(judgment.captured) for judgment in heard[-4:]]
+            return [later - earlier for earlier, later in itertools.pairwise(times)] or [0.0]
+
+        graph.wait(lambda: len(heard) > 4 and min(gaps()) > 1.0, "a resting rate")
+        graph.drive(0.1)
+        graph.wait(lambda: max(gaps()) < 0.5, "the full rate")
+        assert graph.sends(0.1)
 
 
 @pytest.fixture(scope="module")

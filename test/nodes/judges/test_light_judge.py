@@ -3,15 +3,17 @@
 import signal
 from itertools import pairwise
 
-from sensor_msgs.msg import Imu
+import pytest
+from sensor_msgs.msg import Imu, Range
 from std_msgs.msg import Bool
 from support.bench import FRONT
-from support.graph import Graph
+from support.graph import Graph, twist
 from system1_agent.srv import Evidence
 
 from system1_agent import msg
+from system1_agent.nodes.arbiter.resting import RESTS_AFTER
 from system1_agent.recording.replay.opening import open_drive
-from system1_agent.vocabulary import Judgment
+from system1_agent.vocabulary import Command, Judgment, Velocity, seconds
 
 
 def test_a_judgment_reaches_a_listener_and_system_2_and_counts_once():
@@ -27,6 +29,27 @@ def test_a_judgment_reaches_a_listener_and_system_2_and_counts_once():
         drive = open_drive(min((graph.storage / "traces").glob("*Z-*")))
         times = [i.captured for moment in drive for i in moment.inputs if isinstance(i, Judgment)]
     assert len(times) > 20 and all(later > earlier for earlier, later in pairwise(times))
+
+
+def test_the_first_command_after_a_rest_meets_every_reading_that_came_before_it():
+    with Graph({"sensors": {"front": FRONT}}) as graph:
+        graph.sonar("front", 3.0)
+        graph.publish_once("cmd_vel_in", twist())
+        graph.diagnosis("front", "3.0")
+        began = seconds(graph.decides("idle").stamp)
+        graph.next(graph.decisions, lambda d: seconds(d.stamp) > began + 2 * RESTS_AFTER)
+        graph.stream("front", None)
+        near = graph.stamped(Range(range=0.1, min_range=0.02, max_range=4.0, field_of_view=0.5))
+        graph.publish("front", near)
+        graph.publish("cmd_vel_in", twist(0.3))
+        graph.wait(lambda: any(each.wanted.linear.x for each in graph.decisions), "the command")
+        graph.up.terminate()
+        graph.up.wait()
+        drive = open_drive(min((graph.storage / "traces").glob("*Z-*")))
+        inputs = [each for moment in drive for each in moment.inputs]
+    before = inputs[: inputs.index(Command(Velocity(0.3)))]
+    last = [each for each in before if isinstance(each, Judgment)][-1]
+    assert last.captured == pytest.approx(seconds(near.header.stamp), abs=1e-5)
 
 
 def test_a_bumper_that_tells_only_of_changes_is_still_pressed_after_a_restart():

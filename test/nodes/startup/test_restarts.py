@@ -54,6 +54,14 @@ def test_the_base_gets_a_zero_while_the_arbiter_is_down_and_the_mode_survives(gr
     assert any("kept from before the restart: mode: guard" in line for line in graph.log)
 
 
+def test_it_gets_that_zero_even_if_nothing_is_commanded_of_the_new_arbiter(graph):
+    graph.stream("cmd_vel_in", None)
+    count = len(graph.sent)
+    restart(graph)
+    graph.decides("idle")
+    assert graph.sent[count:][-1] == twist()
+
+
 def test_a_new_arbiter_lets_nothing_move_until_the_watchdog_has_heard_it(graph):
     watchdog = graph.signal("watchdog", signal.SIGSTOP)
     restart(graph)

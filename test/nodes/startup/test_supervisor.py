@@ -1,0 +1,34 @@
+"""The forked processes, as the operator and ROS see them."""
+
+import subprocess
+from pathlib import Path
+
+from support.bench import CAMERA, FRONT
+from support.graph import PATIENCE, Graph
+
+
+def test_each_fork_has_a_name_and_a_dds_identity_of_its_own():
+    names = ["arbiter", "watchdog", "escalation"]
+    with Graph({"sensors": {"front": FRONT}}) as graph:
+
+        def identities():
+            publishers = graph.node.get_publishers_info_by_topic("/diagnostics")
+            ours = (each for each in publishers if each.node_namespace == graph.namespace)
+            return {each.node_name: bytes(each.endpoint_gid[:12]) for each in ours}
+
+        graph.wait(lambda: set(names) <= set(identities()), "the nodes")
+        assert len({identities()[name] for name in names}) == len(names)
+        for name in names:
+            process = Path(f"/proc/{graph.pid(name)}")
+            assert (process / "comm").read_text() == f"{name}\n"
+            assert b"OPENBLAS_NUM_THREADS=" in (process / "environ").read_bytes()
+        graph.up.terminate()
+        assert graph.up.wait(PATIENCE) == 0
+
+
+def test_a_node_that_refuses_its_settings_ends_the_agent_with_status_2():
+    graph = Graph({"sensors": {"eye": {**CAMERA, "model": "missing"}}})
+    ended = subprocess.run(graph.command(), capture_output=True, text=True, timeout=PATIENCE)
+    assert ended.returncode == 2 and "ready" not in ended.stdout
+    assert "missing: a model is a folder" in ended.stderr
+    assert "Traceback" not in ended.stderr
