@@ -68,7 +68,7 @@ class Graph:
         )
         threading.Thread(target=lambda: self.log.extend(self.up.stdout), daemon=True).start()
         try:
-            self.wait(lambda: "ready\n" in self.log or self.up.poll() is not None, "ready")
+            self.wait(lambda: self._is_ready() or self.up.poll() is not None, "ready")
             assert self.up.poll() is None, "".join(self.log)
         except BaseException:
             self.__exit__()
@@ -84,6 +84,10 @@ class Graph:
         self.node.destroy_node()
         self._context.try_shutdown()
         self._scratch.cleanup()
+
+    def _is_ready(self):
+        # A launch puts the process's name before each line.
+        return any(line.rpartition("] ")[2] == "ready\n" for line in self.log)
 
     def record(self, kind, topic, qos=200):
         heard = []

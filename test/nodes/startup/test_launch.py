@@ -1,16 +1,20 @@
-"""The real launch file, wherever launch_ros is installed."""
+"""The launch files. They are run wherever launch_ros is installed."""
 
+import ast
+import re
 import signal
 import subprocess
 import sys
 from importlib.util import find_spec
+from pathlib import Path
 
 import pytest
+from ament_index_python import get_package_prefix
 from support.bench import FRONT
 from support.graph import PATIENCE, Graph, twist
+from support.manual import PAGES
 
-# A mark, since `colcon test` fails a file in which no test is collected.
-pytestmark = pytest.mark.skipif(not find_spec("launch_ros"), reason="launch_ros is not installed")
+needs_launch = pytest.mark.skipif(not find_spec("launch_ros"), reason="launch_ros is not installed")
 
 LAUNCH = """
 import sys
@@ -27,7 +31,6 @@ pushed = [PushRosNamespace(namespace)] * (how == "pushed")
 included = IncludeLaunchDescription(path, launch_arguments=arguments.items())
 service = LaunchService(noninteractive=True)
 service.include_launch_description(LaunchDescription([GroupAction([*pushed, included])]))
-print("ready", flush=True)
 sys.exit(service.run())
 """
 
@@ -39,6 +42,29 @@ class Launched(Graph):
         return [sys.executable, "-c", LAUNCH, str(self.config), self.namespace, *self.arguments]
 
 
+def installed(folder):
+    return Path(get_package_prefix("system1_agent"), folder, "system1_agent")
+
+
+def test_all_that_the_manual_launches_or_runs_is_installed():
+    manual = "".join(page.read_text() for page in PAGES)
+    named = set(re.findall(r"ros2 (launch|run) system1_agent ([\w.]+)", manual))
+    assert ("launch", "agent.launch.py") in named
+    folders = {"launch": installed("share") / "launch", "run": installed("lib")}
+    assert [name for verb, name in named if not (folders[verb] / name).is_file()] == []
+
+
+@pytest.mark.parametrize("name", ["agent", "planner", "sim"])
+def test_all_that_a_launch_file_takes_from_this_package_is_there(name):
+    text = (installed("share") / f"launch/{name}.launch.py").read_text()
+    for statement in ast.parse(text).body:
+        if isinstance(statement, ast.ImportFrom) and statement.module.startswith("system1_agent"):
+            exec(ast.unparse(statement))
+    (executable,) = re.findall(r'executable="(\w+)"', text)
+    assert (installed("lib") / executable).is_file()
+
+
+@needs_launch
 @pytest.mark.parametrize("how", ["argument", "pushed"])
 def test_it_guards_a_command_in_a_namespace(how):
     with Launched({"sensors": {"front": FRONT}}, how) as graph:
@@ -49,6 +75,7 @@ def test_it_guards_a_command_in_a_namespace(how):
         graph.decides("stop", "obstacle")
 
 
+@needs_launch
 def test_a_mistake_in_the_planners_file_ends_its_launch(tmp_path):
     (tmp_path / "planner.yaml").write_text("planner: {backend: none}")
     script = LAUNCH.replace("agent.launch.py", "planner.launch.py")
