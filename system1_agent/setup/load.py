@@ -16,7 +16,7 @@ from .sensor_check import SensorCheck
 
 # Of a core. Code that runs in short bursts is slower than in the loops that are timed here.
 MOST_SHARE = 0.5
-STEPS = 40  # a second: one for each command, and about as many for judgments that cannot wait
+STEPS = 40  # a second: one for each command, and up to as many for judgments that cannot wait
 TIMED = 2.0  # s of driving
 
 
