@@ -36,6 +36,8 @@ def dry_run(
         reply = f"Did you mean: {meant}?" if guess else "That is no plain command."
     else:
         reply = too_much(steps, limits)
+    if reply and parser.stops.begins_with_stop(text):
+        reply = f"The robot would stop. {reply}"
     found = {
         "understood": bool(steps),
         "moves": isinstance(understood, Steps) and moves(steps) and not reply,

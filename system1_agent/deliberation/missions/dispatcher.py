@@ -80,17 +80,19 @@ class Dispatcher:
             if answered := await self._answer(text, understood, question_id, show):
                 return answered
             self._withdraw_proposal()
-            begins_with_stop = self._means.parser.stops.begins_with_stop(text)
+            if isinstance(understood, Say):
+                return await self._hear(understood, show)
+            stopped = ""
+            # "Stop at the door" is better taken for a stop than ignored while a model thinks.
+            if self._means.parser.stops.begins_with_stop(text):
+                stopped = f"{(await self._carry_out(STOP.steps, show)).reply} "
             match understood:
-                case Unclear(question_back) if not begins_with_stop:
+                case Unclear(question_back) if not stopped:
                     return unclear(question_back)
                 case Steps(steps):
-                    if begins_with_stop:  # as in "stop for 5 seconds, then go on"
-                        await self._carry_out(STOP.steps, show)
                     return await self._carry_out(steps, show)
-                case Say():
-                    return await self._hear(understood, show)
-            return await self._guess(text, show)
+            result = await self._guess(text, show, has_stopped=bool(stopped))
+            return replace(result, reply=stopped + result.reply)
         except InputError as error:
             return failed(str(error))
 
@@ -259,25 +261,20 @@ class Dispatcher:
             return _unless_held(result.reply, (await means.robot.call("status"))[1])
         return result
 
-    async def _guess(self, text: str, show: ShowProgress) -> MissionResult:
+    async def _guess(self, text: str, show: ShowProgress, *, has_stopped: bool) -> MissionResult:
         """For what is no plain command. Only a plan that satisfies the editor runs unasked."""
-        means, client, stopped = self._means, self._client, ""
-        # "Stop at the door" is better taken for a stop than ignored while a model thinks.
-        if means.parser.stops.begins_with_stop(text):
-            stopped = f"{(await self._carry_out(STOP.steps, show)).reply} "
+        means, client = self._means, self._client
         result: MissionResult | Proposal | None = self._suggest(
             text, self._suggestions.by_spelling(text, means.places.all())
         )
-        is_held = stopped or (means.robot.is_stopped() and not means.parser.orders_motion(text))
+        is_held = has_stopped or (means.robot.is_stopped() and not means.parser.orders_motion(text))
         if client and not result and not is_held:
             result = await self._tasks.run(
                 mask(text), show, lambda executor: Mission(text, means, client, executor).run()
             )
         result = result or self._suggest(text, self._suggestions.by_intent(text))
         result = result or (unclear(STAYS_STOPPED) if client else failed(NO_PLANNER))
-        if isinstance(result, Proposal):
-            result = await self._propose(result)
-        return replace(result, reply=stopped + result.reply)
+        return await self._propose(result) if isinstance(result, Proposal) else result
 
     def _suggest(self, text: str, guess: str) -> Proposal | None:
         if not guess:

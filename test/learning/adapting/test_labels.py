@@ -47,8 +47,17 @@ def picture_at(x, shows_wall):
     return picture
 
 
-def drive(until=1.5, *, sonar=False, shows_wall=True, odometry=True, felt=None, stuck_at=99.0):
-    """`felt` is a label of the IMU, and where it is given."""
+def drive(
+    until=1.5,
+    *,
+    sonar=False,
+    shows_wall=True,
+    odometry=True,
+    felt=None,
+    sense=Sense.MOTION,
+    stuck_at=99.0,
+):
+    """`felt` is a label of that sense, and where it is given."""
     velocity = Velocity(SPEED)
     for tick in range(round(until / SPEED / TICK) + 1):
         time = tick * TICK
@@ -59,7 +68,7 @@ def drive(until=1.5, *, sonar=False, shows_wall=True, odometry=True, felt=None, 
             sector = Sector(Finding.OBSTACLE, 0.0, 0.5, WALL - x - 0.15)
             inputs.append(Judgment("front", Sense.RANGE, time, 0.3, x=0.15, sectors=(sector,)))
         if felt and abs(x - felt[1]) < SPEED * TICK / 2:
-            inputs.append(Judgment("imu", Sense.MOTION, time, 0.3, label=felt[0]))
+            inputs.append(Judgment("imu", sense, time, 0.3, label=felt[0]))
         if tick % 6 == 0:
             frames = (Frame(time, raw(picture_at(min(x, stuck_at), shows_wall)), None),)
         decision = Decision(time, Mode.OBSERVE, velocity, velocity, velocity, Action.STOP)
@@ -119,9 +128,15 @@ def test_wheels_that_push_at_something_unfelt_prove_no_floor():
     assert called_floor(labelled(drive(3.0, stuck_at=1.0))[1]).real.max() < 1.0 + 0.15
 
 
-@pytest.mark.parametrize("motion", [Motion.LIFTED, Motion.SLIP, Motion.TILT])
-def test_no_label_reaches_across_a_moment_when_the_wheels_lie(motion):
-    lessons = labelled(drive(felt=(motion, 0.8)))[1]
+@pytest.mark.parametrize(
+    ("motion", "sense"),
+    [
+        *((motion, Sense.MOTION) for motion in (Motion.LIFTED, Motion.SLIP, Motion.TILT)),
+        *((motion, Sense.TOUCH) for motion in (Motion.LIFTED, Motion.STALL)),  # from a Create 3
+    ],
+)
+def test_no_label_reaches_across_a_moment_when_the_wheels_lie(motion, sense):
+    lessons = labelled(drive(felt=(motion, 0.8), sense=sense))[1]
     before = {x: each for x, each in lessons.items() if x < 0.8}
     assert 0.5 < called_floor(before).real.max() < 0.8 + 0.15
 

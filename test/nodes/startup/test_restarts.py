@@ -70,6 +70,13 @@ def test_a_new_arbiter_lets_nothing_move_until_the_watchdog_has_heard_it(graph):
     graph.sends(0.3)
 
 
+@pytest.mark.parametrize("node", ["watchdog", "escalation", "range_judge"])
+def test_only_the_arbiter_takes_a_new_mode(graph, node):
+    refusal = graph.set("mode", "observe", node)
+    assert not refusal.successful and "set this on the arbiter" in refusal.reason
+    assert graph.next(graph.decisions).mode == "guard"
+
+
 def test_a_frozen_arbiter_is_started_again(graph):
     count = len(graph.sent)
     restart(graph, signal.SIGSTOP)

@@ -6,6 +6,9 @@ import pytest
 from support.bench import echo, felt
 from support.recordings import TracedBench, system1, toward_walls, write_bag
 
+from system1_agent.cli import report
+from system1_agent.recording.replay.advice import advise
+
 
 def advice_for(bench, tmp_path, capsys):
     said = system1(capsys, "report", bench.close(), "--out", tmp_path / "page.html", "--json")[1]
@@ -54,3 +57,9 @@ def test_a_bag_is_shown_before_and_after_a_setting(tmp_path, capsys, margin, dif
     said = system1(capsys, "replay", bag, "--config", config, "--set", f"robot.margin={margin}")[1]
     assert ("replayed   0.00 m/s" in said) == differs != ("decisions are the same" in said)
     assert "Stops: 1 before, 1 after." in said
+
+
+def test_a_timeout_that_no_replay_could_try_is_not_advised(tmp_path, capsys, monkeypatch):
+    monkeypatch.setattr(report, "advise", lambda *given: advise(*given[:2], lambda _: ()))
+    (advice,) = advice_for(with_gaps(tmp_path, 0.75), tmp_path, capsys)[0]["advice"]
+    assert not advice["setting"] and "No timeout proved safe" in advice["remedy"]

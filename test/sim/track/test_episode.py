@@ -6,6 +6,8 @@ from PIL import Image
 from support.track import robot, run_episode
 
 from benchmarks._episode_report import write_debrief
+from system1_agent.agent import Agent
+from system1_agent.sim.robot import Hardware
 from system1_agent.sim.track import load_scenario, track_names
 from system1_agent.vocabulary import Action, Decision, Mode, Step, Velocity
 
@@ -47,6 +49,22 @@ def test_a_parked_robot_passes_nothing(track, scenario):
     drawn = load_scenario(scenario, robot("rover"), 0)
     episode = run_episode(track, "rover", replace(drawn, time_limit=5), guard=Parked())
     assert episode.result.failure.startswith(next(iter(drawn.legs)))
+
+
+def test_a_compressed_camera_is_covered_like_a_raw_one(track):
+    settings, said = robot("jetbot").changed({"mode": "guard"}), set()
+    (name,) = settings.sensors
+    settings = settings.changed({f"sensors.{name}.compressed": True})
+
+    class Listening(Agent):
+        def step(self, time, inputs):
+            step = super().step(time, inputs)
+            said.update(judgment.label for judgment in step.judgments)
+            return step
+
+    scenario = load_scenario("camera_covered", settings, 0)
+    track.run(scenario, settings, Hardware(), 0, Listening(settings))
+    assert {"free", "covered"} <= said
 
 
 def test_a_seed_repeats_whatever_ran_before(track, tmp_path):
