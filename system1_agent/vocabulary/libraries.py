@@ -2,6 +2,7 @@
 
 import numpy
 
+_TRAINING = "'scikit-learn<1.10' skl2onnx"  # skl2onnx 1.20 cannot be imported beside 1.10
 _PIP_NAMES = {
     "PIL": "pillow",
     "aiohttp": "aiohttp",
@@ -20,10 +21,10 @@ _PIP_NAMES = {
     "onnxruntime": "onnxruntime",
     "pydantic": "'pydantic>=2'",
     "rosbags": "rosbags",
-    "scipy": "scikit-learn skl2onnx",
+    "scipy": _TRAINING,
     "setproctitle": "setproctitle",
-    "skl2onnx": "scikit-learn skl2onnx",
-    "sklearn": "scikit-learn skl2onnx",
+    "skl2onnx": _TRAINING,
+    "sklearn": _TRAINING,
 }
 _ROS = ("rclpy", "sensor_msgs", "geometry_msgs", "builtin_interfaces", "system1_agent.msg")
 
