@@ -28,7 +28,7 @@ class Decision:
     silent: bool = False  # the robot has been idle for a while, so nothing is published
 
     def __str__(self) -> str:
-        would = "would " * (self.sent != self.allowed)  # as in observe mode
+        would = "would " * (self.mode is Mode.OBSERVE and self.sent != self.allowed)
         return f"{would}{self.action}: {self.reason}"
 
 

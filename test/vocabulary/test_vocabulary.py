@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from transforms3d.euler import euler2mat, euler2quat
 
+from system1_agent.vocabulary import Action, Decision, Mode, Velocity
 from system1_agent.vocabulary.libraries import remedy_for
 from system1_agent.vocabulary.rotations import angles_of, quaternion_of, rotation
 
@@ -22,3 +23,10 @@ def test_rotations_are_those_of_transforms3d(pitch):
 def test_advice_to_install_keeps_the_numpy_that_ros_was_built_for(monkeypatch, version, words):
     monkeypatch.setattr(np, "__version__", version)
     assert remedy_for(ImportError(name="onnx")) == f"run: pip install {words}"
+
+
+@pytest.mark.parametrize(("mode", "said"), [(Mode.OBSERVE, "would stop"), (Mode.GUARD, "stop")])
+def test_only_a_robot_that_observes_says_what_it_would_do(mode, said):
+    # The simulator reports the last command that it has heard, which may lag behind the decision.
+    decision = Decision(0.0, mode, Velocity(0.3), Velocity(), Velocity(0.3), Action.STOP)
+    assert str(decision).startswith(said)
