@@ -82,6 +82,7 @@ class RosRobot:
         node.every(CATCH_UP_PERIOD, self._tick)
 
     async def evidence(self) -> Summary:
+        await self._discovery.wait_for(self._evidence.service_is_ready, FRAME_PATIENCE)
         if self._evidence.service_is_ready() and (
             told := await self._coroutines.call(self._evidence, Evidence.Request(), FRAME_PATIENCE)
         ):

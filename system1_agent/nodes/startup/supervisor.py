@@ -56,6 +56,10 @@ class _Child:
         _show_as(MODULES[self.name], self.name)
         sys.argv[1:] = self._ros_arguments
         runpy.run_module(MODULES[self.name], run_name="__main__", alter_sys=True)
+        # A fork ends without running destructors. Freeing its nodes makes them leave DDS in good
+        # order, or their peers would go on sending to them.
+        gc.unfreeze()
+        gc.collect()
 
     def tend(self) -> None:
         if self._restart_at is not None:

@@ -58,6 +58,7 @@ def running(server, tmp_path_factory):
             graph.cases = Cases(graph)
             graph.diagnosis("planner", f"{MODEL} is ready")
             graph.diagnosis("verdicts", "the planner decides")
+            graph.diagnosis("eye", "clear")
             yield graph
 
 

@@ -56,6 +56,8 @@ def test_all_that_the_manual_launches_or_runs_is_installed():
 
 @pytest.mark.parametrize("name", ["agent", "planner", "sim"])
 def test_all_that_a_launch_file_takes_from_this_package_is_there(name):
+    if name == "sim" and not find_spec("gz"):
+        pytest.skip("Gazebo is not installed")
     text = (installed("share") / f"launch/{name}.launch.py").read_text()
     for statement in ast.parse(text).body:
         if isinstance(statement, ast.ImportFrom) and statement.module.startswith("system1_agent"):

@@ -1,5 +1,6 @@
 """The forked processes, as the operator and ROS see them."""
 
+import re
 import subprocess
 from pathlib import Path
 
@@ -24,6 +25,20 @@ def test_each_fork_has_a_name_and_a_dds_identity_of_its_own():
             assert b"OPENBLAS_NUM_THREADS=" in (process / "environ").read_bytes()
         graph.up.terminate()
         assert graph.up.wait(PATIENCE) == 0
+
+
+def test_each_fork_leaves_dds_in_good_order():
+    with Graph({"sensors": {"front": FRONT, "eye": CAMERA}}) as graph:
+        opened = "".join(
+            f"{file.resolve()}\n"
+            for name in ("arbiter", "watchdog", "camera_judge", "escalation")
+            for file in Path(f"/proc/{graph.pid(name)}/fd").iterdir()
+        )
+        # Fast DDS holds such a lock for its own shared memory, and removes it when it is shut down.
+        locks = re.findall(r"^/dev/shm/fast[a-z]+_[0-9a-f]+_el$", opened, re.MULTILINE)
+        graph.up.terminate()
+        graph.up.wait(PATIENCE)
+        assert len(locks) == 4 and not any(Path(lock).exists() for lock in locks)
 
 
 def test_a_node_that_refuses_its_settings_ends_the_agent_with_status_2():
