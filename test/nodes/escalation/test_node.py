@@ -58,7 +58,7 @@ def running(server, tmp_path_factory):
             graph.cases = Cases(graph)
             graph.diagnosis("planner", f"{MODEL} is ready")
             graph.diagnosis("verdicts", "the planner decides")
-            graph.diagnosis("eye", "clear")
+            graph.decides("go")
             yield graph
 
 
