@@ -90,7 +90,7 @@ class AgentNode(LifecycleNode):
         return float(self.get_clock().now().nanoseconds / 1e9)
 
     def arrived(self) -> float:
-        """When the message that is being served came."""
+        """When the message that is being served came; the present, if none is."""
         return self.now() - (0.0 if self.settings.use_sim_time else self.intake.waited)
 
     def listen(

@@ -44,12 +44,12 @@ class Intake:
         self._dropped: Counter[str] = Counter()
         self._counted_since, self._overload = clock(), ""
         self._served_at, self._thawed_at = math.inf, -math.inf
-        self._came_at = clock()
+        self._came_at: float | None = None
 
     @property
     def waited(self) -> float:
-        """For how long the message that is being served has been here."""
-        return self._clock() - self._came_at
+        """For how long the message that is being served has been here; zero if none is."""
+        return 0.0 if self._came_at is None else self._clock() - self._came_at
 
     @property
     def is_catching_up(self) -> bool:
@@ -96,6 +96,7 @@ class Intake:
         if waiting:
             self._turns.append(inbox)
         inbox.take(taken)
+        self._came_at = None
 
     def overload(self) -> str:
         """What was dropped in the last whole period; empty if it keeps up."""

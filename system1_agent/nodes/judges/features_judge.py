@@ -37,7 +37,7 @@ class FeaturesJudgeNode(ModelJudgeNode):
             except InputError as error:
                 judge.silences.update(dict.fromkeys(fields, str(error)))
                 # So that a sensor none of whose topics speaks still says why.
-                self.publish(judge.take(self.now(), FeaturesReading(sensor, 0.0, {})))
+                self.judge(judge, FeaturesReading(sensor, 0.0, {}))
                 continue
             judge.silences.update(dict.fromkeys(fields, f"nothing arrives on {topic}"))
             convert = partial(features_reading, fields, judge.silences)

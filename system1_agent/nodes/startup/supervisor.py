@@ -136,7 +136,7 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--namespace", default="")
     parser.add_argument("processes", nargs="+", choices=MODULES)
-    ours = sys.argv.index("--ros-args")
+    ours = [*sys.argv, "--ros-args"].index("--ros-args")
     options = parser.parse_args(sys.argv[1:ours])
     try:
         return supervise(options.processes, options.namespace, sys.argv[ours:])

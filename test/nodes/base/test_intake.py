@@ -34,6 +34,14 @@ def dispatcher():
     return Desk()
 
 
+def test_a_message_has_waited_only_while_it_is_being_served(dispatcher):
+    intake, waits = dispatcher.intake, []
+    intake.put(Inbox("imu", lambda _: waits.append(intake.waited), deque(maxlen=1)), 1, age=0.25)
+    dispatcher.now += 0.5
+    dispatcher.served()
+    assert waits == [0.75] and intake.waited == 0
+
+
 def test_a_flood_keeps_no_other_topic_waiting(dispatcher):
     dispatcher.put(dispatcher.inbox("flood", 3), *range(1000))
     dispatcher.put(dispatcher.inbox("command", 1), "stop")
