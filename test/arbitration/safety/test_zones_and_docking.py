@@ -7,10 +7,20 @@ import pytest
 from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 from support.bench import Bench, echo, floor, wall_at
+from support.situations import situation
 
+from system1_agent.arbitration.safety import zone_checks
 from system1_agent.deliberation.memory.places import NamedPlace
 from system1_agent.ros_data.keep_out import Mask, keep_out
-from system1_agent.vocabulary import Docking, Finding, KeepOut, Move, Order, Override, Pose
+from system1_agent.vocabulary import (
+    Docking,
+    Finding,
+    KeepOut,
+    Move,
+    Order,
+    Override,
+    Pose,
+)
 
 ZONE = NamedPlace((Pose(1.6, 0.0),), keep_out=0.6)
 RADIUS = 0.15
@@ -49,6 +59,26 @@ def test_it_says_why_even_under_the_override_and_may_turn_and_leave(bench):
     drive(bench, masks, 2, x=0.0, turn=1.5)
     drive(bench, masks, 3, x=0.3)
     assert ZONE.distance(bench.pose) > 1.3
+
+
+@pytest.mark.parametrize(
+    ("point", "command", "begins"),
+    [
+        ((0.4, 0.0), (0.5, 0, 0), 0.25),
+        ((0.33, 0.33), (0.5, 0, 0), None),
+        ((0.33, 0.33), (0.5, 0, 1.5), 0.37),
+        ((0.33, -0.33), (0.5, 0, 1.5), None),
+        ((0.0, 0.4), (0, 0.5, 0), 0.25),
+        ((0.0, -0.4), (0, 0.5, 0), None),
+    ],
+)
+def test_a_zone_counts_where_the_commanded_path_meets_it(point, command, begins):
+    bench = Bench("front", robot={"radius": RADIUS, "drive": "omnidirectional", "max_speed": 0.5})
+    bench.run(0.2)
+    bench.give(KeepOut(outline=point, nearest=0.3))
+    limits = zone_checks.keep_out(situation(bench, command))
+    told = [float(limit.reason.split()[-3]) for limit in limits]
+    assert told == ([pytest.approx(begins, abs=0.025)] if begins else [])
 
 
 def test_a_robot_inside_a_zone_leaves_it_slowly_and_enters_no_other(bench):
