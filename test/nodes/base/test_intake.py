@@ -81,6 +81,8 @@ def test_a_node_past_capacity_says_so_and_the_robot_can_still_be_stopped():
     sensors = {f"sonar_{number}": {**FRONT, "timeout": 10} for number in range(40)}
     reading = {"range": 3.0, "min_range": 0.02, "max_range": 4.0, "field_of_view": 0.5}
     with Graph({"sensors": sensors}) as graph:
+        graph.drive(0.1)  # at rest, only the newest readings would be taken at all
+        graph.wait(lambda: any(each.wanted.linear.x for each in graph.decisions), "the command")
         graph.stream("front", lambda: graph.stamped(Range(**reading)), rate=2000)
         graph.diagnosis("load of range_judge", "past capacity")
         graph.stream("system1/estop", lambda: Bool(data=True))
