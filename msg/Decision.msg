@@ -14,3 +14,5 @@ string reason  # for people
 string manoeuvre  # the skill or steering under way, if any
 bool overridden
 string[] latches
+int64 last_stop  # a number that rises with each stop; an order names the stop that it ends by this
+float64 last_stop_age  # s since it last rose

@@ -5,3 +5,8 @@ string id
 # go_round_left or go_round_right
 string move
 float64 amount  # m for forward and back_up; rad for turn, positive to the left
+
+# An order that is over 3 s old, or that a later stop has overtaken, is refused. A stop never is.
+# Copy both from the newest Decision. Left at zero, they are filled in when the order arrives.
+builtin_interfaces/Time stamp
+int64 last_stop

@@ -218,7 +218,13 @@ class _Robot:
         return self.settings.mode
 
     def is_stopped(self) -> bool:
-        return self._agent.arbiter.interlocks.told_to_stop
+        return bool(self._agent.arbiter.interlocks.stop.reason)
+
+    def last_stop(self, waited: float = 0.0) -> int:
+        return self._agent.arbiter.interlocks.stop.number
+
+    def wanders(self) -> bool:
+        return self._agent.arbiter.decision.manoeuvre == "wander"
 
     def frame(self) -> bytes:
         return b""

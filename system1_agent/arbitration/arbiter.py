@@ -31,6 +31,7 @@ from ..vocabulary import (
     Order,
     Override,
     Release,
+    Report,
     Reset,
     Restore,
     Skill,
@@ -43,7 +44,8 @@ from ..vocabulary import (
 from .cases.case_tracker import CaseTracker
 from .cases.causes import find_cause
 from .cases.stuck_detector import StuckDetector
-from .motion.motion_source import MotionSource
+from .motion.motion_source import MotionSource, refusal_of
+from .safety.command_age import CommandAge
 from .safety.impacts import ImpactDetector
 from .safety.interlocks import Interlocks
 from .safety.near_misses import NearMisses
@@ -75,6 +77,7 @@ class Arbiter:
     _command: Velocity
     _last_wanted: Velocity  # the last that was not zero
     _bad_command: str
+    _command_age: CommandAge
     _commanded_at: float
     _active_at: float
     _started: bool = False
@@ -132,7 +135,8 @@ class Arbiter:
 
     def handover(self) -> Handover:
         """To be stored whenever it changes, and given to the arbiter that takes over."""
-        return hand_over(self.evidence, wandering=self._motion.wandering)
+        is_paused = self._motion.resumes_wandering and bool(self.interlocks.lasting)
+        return hand_over(self.evidence, wandering=self._motion.wandering or is_paused)
 
     def holding(self) -> Ruling | None:
         """What would stop the robot if it were now asked to move as it last was."""
@@ -165,6 +169,7 @@ class Arbiter:
         self._limiter, self._stuck = SpeedLimiter(), StuckDetector()
         self._impacts, self._near_misses = ImpactDetector(), NearMisses()
         self._command, self._commanded_at, self._active_at = still, -math.inf, -math.inf
+        self._command_age = CommandAge()
         self._bad_command, self._last_wanted = "", Velocity(self.settings.robot.slow_speed)
         self.decision = Decision(now, self.settings.mode, still, still, still, Action.IDLE)
 
@@ -178,17 +183,14 @@ class Arbiter:
         match item:
             case Judgment():
                 self._take_judgment(item)
-            case Command(velocity):
-                self._take_command(velocity)
+            case Command():
+                self._take_command(item)
             case Odometry():
                 self.evidence.tracker.take(item)
             case Verdict():
                 self._take_verdict(item)
-            case Order(move=Move.SLOW_DOWN | Move.SPEED_UP):
-                self._motion.change_pace(item, self.evidence, interlocks)
             case Order():
-                self._cases.clear()
-                self._motion.take(item, self.evidence, interlocks)
+                self._take_order(item)
             case Battery():
                 interlocks.take_battery(now, item, self.settings)
             case EmergencyStop(asserted):
@@ -199,11 +201,12 @@ class Arbiter:
                 interlocks.docking.take(now, asserted, self.evidence.tracker.place.travelled)
             case KeepOut():
                 self.evidence.zones.take(item, self.evidence.tracker.place)
-            case Restore(latches):
-                interlocks.restore(latches)
-                self._motion.wandering &= not interlocks.told_to_stop
+            case Restore():
+                interlocks.restore(item)
+                self._motion.wandering &= not interlocks.stop.reason
             case Handover():
                 self._motion.wandering &= item.wandering
+                self._motion.resumes_wandering = item.wandering
                 take_over(item, self.evidence)
             case Startup(waiting_for):
                 interlocks.waiting_for = waiting_for
@@ -212,23 +215,44 @@ class Arbiter:
             case Change(values):
                 self._change(values)
             case Reset():
-                self._motion.wandering &= not interlocks.latches
+                if interlocks.latches:
+                    self._motion.pause()
                 if interlocks.reset(now, self.settings):
                     self.evidence.hazard_map.reset()
                     self._cases.clear()
+            case Release(case_id=asked) if asked and asked != self._cases.question:
+                self._tell("released_refused", "that question is no longer open")
             case Release(drop):
                 self._cases.release(self.evidence)
                 self.evidence.hazard_map.release(self.evidence.tracker.place, drop=drop)
                 self._tell("released", "the operator calls the way ahead harmless")
 
-    def _take_command(self, velocity: Velocity) -> None:
+    def _take_order(self, order: Order) -> None:
+        motion, interlocks = self._motion, self.interlocks
+        is_pace = order.move in (Move.SLOW_DOWN, Move.SPEED_UP)
+        refusal = interlocks.stop.refusal(self._now, order)
+        if not (refusal or is_pace):
+            refusal = refusal_of(order, self.settings.mode, interlocks)
+        if refusal:
+            motion.reports.append(Report(order.id, done=False, reason=f"was refused: {refusal}"))
+        elif is_pace:
+            interlocks.told_speed = motion.pace(order, interlocks.told_speed, self.settings.robot)
+        else:
+            self._cases.clear()
+            interlocks.take_order(order, self.settings)
+            motion.take(order, self.evidence)
+
+    def _take_command(self, command: Command) -> None:
+        timeout = self.settings.cmd_vel.timeout
+        is_old = self._command_age.take(self._now, command.stamp, timeout) > timeout
+        velocity = Velocity() if is_old else command.velocity
         is_sane = velocity.speed + abs(velocity.turn) < MAX_COMMAND
         self._bad_command = "" if is_sane else "the command holds NaN, Inf or an absurd number"
         # A smoother's output dies away through numbers too small to divide by.
         parts = (velocity.x, velocity.y, velocity.turn)
         velocity = Velocity(*(0.0 if 0 < abs(part) < LEAST_COMMAND else part for part in parts))
         self._command, self._commanded_at = velocity if is_sane else Velocity(), self._now
-        if is_sane and velocity.is_zero:
+        if is_sane and velocity.is_zero and not is_old:
             self.interlocks.awaits_zero = False
 
     def _take_judgment(self, given: Judgment) -> None:
@@ -269,6 +293,7 @@ class Arbiter:
             self._motion.interrupt("was ended by a change of mode", self.evidence)
             self._cases.clear()
             self._motion.wandering = settings.mode is Mode.AUTO
+            self._motion.resumes_wandering = False
             self.interlocks.awaits_zero &= not self._motion.wandering
         self._tell("changed", ", ".join(f"{name}: {value}" for name, value in values.items()))
 
@@ -303,6 +328,7 @@ class Arbiter:
             self._user_rules,
             self._limiter.doubted_since,
             bad_command=self._bad_command if is_commanded else "",
+            command_age=self._command_age.age if is_commanded else 0.0,
             explores=mode is Mode.AUTO and bool(motion.doing) and not (skill and skill.reverses),
             creeping=bool(skill and skill.name == Skill.CREEP),
             camera_overruled=bool(skill and skill.overrules_camera),
@@ -324,7 +350,7 @@ class Arbiter:
         if stuck and not self._motion.follows_order:
             self._motion.interrupt("made no progress", self.evidence)
         cause = find_cause(situation, limited.found, stuck)
-        if not cause and situation.wanted.is_zero and self._cases.awaits_operator:
+        if not cause and situation.wanted.is_zero and self._cases.question:
             # The question stands for as long as its cause does, even if the driver lets go.
             driven_on = self._if_driven_on()
             found = rulings(driven_on)

@@ -12,6 +12,7 @@ It exits with 0 when done, 1 when failed or cancelled, and 3 when the reply is a
 import argparse
 import json
 import sys
+import time
 from dataclasses import asdict
 
 from ..deliberation.commands.stop import StopCheck
@@ -44,7 +45,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> int:
-    # Bytes that are no UTF-8 arrive as surrogates, which no ROS message can hold.
+    given = time.monotonic()
+    # Bytes that are no UTF-8 arrive as surrogates, which cannot be printed.
     text = " ".join(options.words).encode(errors="replace").decode()
     if not 0 < options.wait <= 3600:
         raise InputError("--wait must be above 0 and at most 3600")
@@ -59,8 +61,8 @@ def run(options: argparse.Namespace) -> int:
         from ..nodes.clients.operator_client import OperatorClient
     except ImportError as error:
         raise InputError(f"needs ROS 2 and this package's colcon build ({error})") from None
-    with OperatorClient(options.namespace, options.wait) as client:
-        result = client.stop() if is_stop else client.tell(text, _show, options.question)
+    with OperatorClient(options.namespace, options.wait, given) as client:
+        result = client.stop(_show) if is_stop else client.tell(text, _show, options.question)
     if options.json:
         print(json.dumps(asdict(result)))
     else:

@@ -31,7 +31,7 @@ def read_json(file: Path, newest_format: int, parse: Callable[[Any], T], default
         data = json.loads(file.read_bytes())
         is_newer = data["format"] > newest_format
         found = default if is_newer else parse(data)
-    except FileNotFoundError:
+    except (FileNotFoundError, NotADirectoryError):
         return default
     except (OSError, ValueError, LookupError, TypeError, AttributeError, RecursionError):
         raise InputError(f"{file} cannot be read; repair it or remove it") from None

@@ -1,4 +1,4 @@
-"""Stands in for a dead or frozen arbiter: it stops the base and hears the emergency stop."""
+"""Stands in for an arbiter that is dead, frozen or not up: it stops the base, and hears stops."""
 
 from __future__ import annotations
 
@@ -10,17 +10,21 @@ from std_msgs.msg import Bool
 
 from system1_agent import msg
 
-from ..arbitration.safety.interlocks import EMERGENCY_STOP
-from ..vocabulary import Velocity
+from ..arbitration.safety.interlocks import EMERGENCY_STOP, TOLD_TO_STOP
+from ..recording.latch_file import LatchFile
+from ..recording.storage import storage_folder
+from ..vocabulary import Move, Velocity
 from .arbiter.command_topics import CommandOutput
+from .arbiter.restarts import MISSED, with_stops
 from .base.agent_node import OK, WARN, AgentNode, Diagnosis, best_effort
 from .base.process import run_nodes
-from .startup.launch_folder import MISSED_ESTOP, UNWATCHED
+from .startup.launch_folder import UNWATCHED
 
 PERIOD = 0.1
 SILENT_TICKS, SILENT_TIME = 4, 0.35  # both, so that neither a paused nor a fast simulation counts
-ZERO_TICKS = 10  # enough for the base to discover a new publisher
-ANSWER_TIME = 0.3  # s in which the arbiter shows that it has heard an emergency stop
+ANSWER_TIME = 0.3  # s in which the arbiter shows that it has heard a stop
+LAST_ZEROS = 4  # one each period, since the base must first discover their publisher
+FROZEN_AFTER = 2  # s
 
 
 class WatchdogNode(AgentNode):
@@ -28,52 +32,76 @@ class WatchdogNode(AgentNode):
 
     def __init__(self) -> None:
         super().__init__("watchdog")
-        self._heard_at = self._pressed_at = math.inf
+        self._heard_at, self._ticks = -math.inf, SILENT_TICKS
         self._is_latched = False
-        self._ticks = self._zeros = 0
+        self._unanswered: dict[str, float] = {}  # when each kind of stop was heard
+        # There only while the arbiter is silent, which otherwise is the one publisher of its topic.
         self._output: CommandOutput | None = None
+        self._has_stopped = False
         self.create_subscription(
             msg.Decision, "system1/decision", self._on_decision, best_effort(5), raw=True
         )
         for qos in (best_effort(10), QoSProfile(depth=10)):
             self.create_subscription(Bool, "system1/estop", self._on_estop, qos)
+        self.create_subscription(msg.Order, "system1/orders", self._on_order, 50)
         self.every(PERIOD, self._look, even_if_inactive=True)
 
     def diagnose(self) -> list[Diagnosis]:
-        if self._ticks < SILENT_TICKS and self._heard_at < math.inf:
+        if self._ticks < SILENT_TICKS:
             return [Diagnosis("watchdog", OK, "it hears the arbiter")]
-        is_late = self._heard_at < math.inf
+        is_late = self._heard_at > -math.inf
         return [Diagnosis("watchdog", WARN if is_late else OK, "it is waiting for the arbiter")]
 
+    def close(self) -> None:
+        """The launch may be ending with an arbiter that can neither send a zero nor save a stop."""
+        output = self._output or CommandOutput(self)
+        for _ in range(LAST_ZEROS):
+            output.send(Velocity())
+            time.sleep(PERIOD)
+        output.send_last_zero()
+        if missed := tuple(filter(self.launch.has, MISSED)):
+            file = LatchFile(storage_folder(self.settings, self.get_namespace()))
+            file.save(with_stops(file.load(), missed))
+            file.close()
+
     def _on_decision(self, data: bytes) -> None:
-        self._heard_at, self._ticks, self._zeros = time.monotonic(), 0, 0
-        decisions = self.unpack(msg.Decision, "system1/decision", [data])
-        self._is_latched = any(EMERGENCY_STOP in decision.latches for decision in decisions)
+        self._heard_at, self._ticks, self._has_stopped = time.monotonic(), 0, False
+        for decision in self.unpack(msg.Decision, "system1/decision", [data]):
+            self._is_latched = EMERGENCY_STOP in decision.latches
         if self.launch.has(UNWATCHED):
             self.launch.remove(UNWATCHED)
         if self._is_latched:
-            self._pressed_at = math.inf
+            self._unanswered.pop(EMERGENCY_STOP, None)
+        # An arbiter that still speaks takes its orders itself, and may since have been resumed.
+        if self._heard_at - self._unanswered.get(TOLD_TO_STOP, math.inf) > PERIOD / 2:
+            del self._unanswered[TOLD_TO_STOP]
         self._fall_silent()
 
     def _on_estop(self, message: Bool) -> None:
         if message.data and not self._is_latched:
-            self._pressed_at = min(self._pressed_at, time.monotonic())
+            self._unanswered.setdefault(EMERGENCY_STOP, time.monotonic())
+
+    def _on_order(self, order: msg.Order) -> None:
+        if order.move == Move.STOP:
+            self._unanswered.setdefault(TOLD_TO_STOP, time.monotonic())
 
     def _look(self) -> None:
         now, self._ticks = time.monotonic(), self._ticks + 1
         is_down = self._ticks >= SILENT_TICKS and now - self._heard_at >= SILENT_TIME
-        if now - self._pressed_at >= (0.0 if is_down else ANSWER_TIME):
-            self._pressed_at = math.inf
-            self.launch.write(MISSED_ESTOP, True)
-        if not is_down or self._zeros >= ZERO_TICKS:
-            self._fall_silent()
+        for name, heard in list(self._unanswered.items()):
+            if is_down or (name == EMERGENCY_STOP and now - heard >= ANSWER_TIME):
+                del self._unanswered[name]
+                self.launch.write(name, True)
+        if not is_down or self._has_stopped:
             return
         if self._output is None:
-            self.get_logger().warning("the arbiter is silent, so zero is sent to the base")
-            # Made only now: while the arbiter runs, it is the one publisher of its topic.
             self._output = CommandOutput(self)
+            if self._heard_at > -math.inf:
+                self.get_logger().warning("the arbiter is silent, so zero is sent to the base")
         self._output.send(Velocity())
-        self._zeros += 1
+        if not self._output.owes_zero():
+            self._has_stopped = True
+            self._fall_silent()
 
     def _fall_silent(self) -> None:
         if self._output:
@@ -82,4 +110,4 @@ class WatchdogNode(AgentNode):
 
 
 if __name__ == "__main__":
-    run_nodes(WatchdogNode)
+    run_nodes(WatchdogNode, frozen_after=FROZEN_AFTER)

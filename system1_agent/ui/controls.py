@@ -14,6 +14,7 @@ from ..nodes.base.coroutines import Coroutines
 from ..nodes.base.messages import to_stamp, velocity_to_message
 from ..nodes.clients.remote import Remote
 from ..vocabulary import Velocity
+from ..vocabulary.orders import OLDEST_ORDER
 from .robot_view import Json
 
 HOLD_LASTS = 0.4  # s without word from the page, after which the finger counts as lifted
@@ -39,7 +40,12 @@ class Controls:
         self._lifting: asyncio.TimerHandle | None = None
         self._running: set[asyncio.Task[None]] = set()
 
-    def tell(self, text: str, question: str = "") -> None:
+    async def stop(self) -> None:
+        self.lift()
+        await self._remote.stop()
+
+    def tell(self, text: str, question: str, waited: float) -> None:
+        """The page showed a state that is `waited` seconds old."""
         exchange: Json = {"text": printable(text, 500), "stages": [], "outcome": "", "reply": ""}
         self.exchanges.append(exchange)
 
@@ -48,11 +54,14 @@ class Controls:
             exchange["stages"] = [*stages, printable(stage, 500)][-MOST_STAGES:]
 
         async def run() -> None:
-            result = await self._remote.tell(text, question, show)
+            result = await self._remote.tell(text, question, show, waited)
             exchange.update(outcome=result.outcome, reply=printable(result.reply, 20_000))
 
         if self._remote.stops.is_stop(text):
             self.lift()
+        elif not 0 <= waited <= OLDEST_ORDER:
+            exchange.update(outcome="failed", reply="That came too late, so it was not obeyed.")
+            return
         elif len(self._running) >= MOST_RUNNING:
             exchange.update(outcome="failed", reply="Earlier commands are still waiting.")
             return

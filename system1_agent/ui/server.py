@@ -1,7 +1,7 @@
 """Serves the page and its one WebSocket, below a path that is the token.
 
-The page asks for each state, so nothing old can pile up on a bad link. A held button names the
-state that the page had, so a command that was delayed drives nothing.
+The page asks for each state, so nothing old can pile up on a bad link. A held button and a
+command name the state that the page had, so one that was delayed drives nothing.
 """
 
 from __future__ import annotations
@@ -12,6 +12,7 @@ import secrets
 import time
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -117,8 +118,11 @@ class Server:
                 answering[kind] = asyncio.create_task(send())
 
         match kind := asked["kind"]:
+            case "stop":
+                answer(partial(self._stop, int(asked["tap"])))
             case "tell":
-                self._controls.tell(str(asked["text"]), _clean(asked.get("question", "")))
+                waited = time.monotonic() - asked["stamp"]
+                self._controls.tell(str(asked["text"]), str(asked.get("question", "")), waited)
             case "hold" if 0 <= time.monotonic() - asked["stamp"] < FRESH:
                 self._controls.hold(asked["way"], takes_over=self._view.drives_itself())
             case "hold" | "lift":
@@ -129,6 +133,10 @@ class Server:
                 answer(self._view.memories)
             case "forget":
                 answer(lambda: self._view.memories(_clean(asked["what"]), _clean(asked["id"])))
+
+    async def _stop(self, tap: int) -> Json:
+        await self._controls.stop()
+        return {"tap": tap}
 
     async def _state(self, stops_known: int) -> Json:
         state = await self._view.state()

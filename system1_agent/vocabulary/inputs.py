@@ -15,6 +15,7 @@ class Command:
     """What the driver wants: teleop, Nav2, or whatever sits above."""
 
     velocity: Velocity
+    stamp: float = 0.0  # s, by the sender's clock; 0 where it gives none
 
 
 @dataclass(frozen=True, slots=True)
@@ -79,6 +80,7 @@ class Release:
     """The operator says that what the camera or the memory stops the robot for is harmless."""
 
     drop: bool = False  # the operator has also said that a drop which a camera sees is none
+    case_id: str = ""  # if it answers a question, the case that this was about
 
 
 @dataclass(frozen=True, slots=True)
@@ -86,6 +88,9 @@ class Restore:
     """The latches that were set when the arbiter last ran, and `told_to_stop` if it was."""
 
     latches: tuple[str, ...]
+    last_stop: int = 0  # the number of the last stop
+    stopped: str = ""  # when it was told to stop, in words
+    fault: str = ""  # why a stop may have been lost, which counts as an emergency stop
 
 
 @dataclass(frozen=True, slots=True)

@@ -4,6 +4,9 @@ from dataclasses import dataclass
 
 from .words import Word
 
+OLDEST_ORDER = 3.0  # s
+NO_KNOWN_STOP = -1  # for an order whose giver cannot have known of the last stop
+
 
 class Move(Word):
     STOP = "stop"
@@ -24,6 +27,15 @@ class Order:
     id: str
     move: Move
     amount: float = 0.0  # m, or rad to the left
+    stamp: float = 0.0  # when it was given, by the robot's clock; 0 stands for now
+    last_stop: int = 0  # the number of the last stop before that; 0 stands for the present one
+
+    @property
+    def ends_a_stop(self) -> bool:
+        """An order to go nowhere, as each mission begins with, does not."""
+        if self.move in (Move.FORWARD, Move.BACK_UP, Move.TURN):
+            return bool(self.amount)
+        return self.move not in (Move.STOP, Move.SLOW_DOWN, Move.SPEED_UP)
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,3 +45,15 @@ class Report:
     amount: float = 0.0  # m or rad really covered
     estimated: bool = False  # by dead reckoning, for want of odometry
     reason: str = ""
+
+
+def out_of_date(now: float, stamp: float, named: int, last_stop: int) -> str:
+    """Why an order that names this stop must not be obeyed; empty if it may be."""
+    if stamp and not abs(now - stamp) <= OLDEST_ORDER:
+        return f"it was given {now - stamp:.1f} s ago"
+    return "" if named in (0, last_stop) else "the robot may have been stopped since it was given"
+
+
+def stop_before(last_stop: int, last_stop_age: float, waited: float) -> int:
+    """The stop that an order names, if it was given so many seconds ago."""
+    return last_stop if last_stop_age >= waited else NO_KNOWN_STOP

@@ -78,12 +78,12 @@ class VoiceNode(AgentNode):
             if order and is_late and order != "stop":
                 self._say(TOO_LATE)
             elif order:
-                self._orders.add(task := asyncio.create_task(self._obey(order)))
+                self._orders.add(task := asyncio.create_task(self._obey(order, began)))
                 task.add_done_callback(self._orders.discard)
 
-    async def _obey(self, order: str) -> None:
+    async def _obey(self, order: str, began: float) -> None:
         self.get_logger().info(f"heard: {shorten(mask(order), 200)}")
-        self._say((await self._remote.tell(order)).reply)
+        self._say((await self._remote.tell(order, waited=time.monotonic() - began)).reply)
 
     async def _ask_questions(self) -> None:
         asked: set[str] = set()

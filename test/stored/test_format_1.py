@@ -22,6 +22,7 @@ from system1_agent.vocabulary import (
     FeaturesReading,
     Finding,
     Judgment,
+    Restore,
     Sector,
     Sense,
     Velocity,
@@ -69,7 +70,7 @@ def test_a_trace_of_format_1_is_replayed_and_reported(tmp_path, capsys):
 
 
 def test_latches_of_format_1_come_back():
-    assert LatchFile(FORMAT_1).load() == ("emergency_stop",)
+    assert LatchFile(FORMAT_1).load() == Restore(("emergency_stop",))
 
 
 def test_a_robot_file_of_format_1_keeps_every_value():

@@ -46,7 +46,7 @@ class Graph:
         self.storage = self.folder / "stored" / self.namespace[1:]
         self.arguments, self._output = arguments, output
         self._publishers, self._streams = {}, {}
-        self.log = []
+        self.log, self.is_read = [], threading.Event()
 
     def command(self):
         system1 = [sys.executable, "-c", "from system1_agent.cli.main import main; exit(main())"]
@@ -63,20 +63,51 @@ class Graph:
         self.events = self.record(msg.Event, "system1/events")
         self.diagnostics = {}
         self.node.create_subscription(DiagnosticArray, "/diagnostics", self._on_diagnostics, 50)
-        self.up = start_child(
-            self.command(), stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True
-        )
-        threading.Thread(target=lambda: self.log.extend(self.up.stdout), daemon=True).start()
         try:
-            self.wait(lambda: self._is_ready() or self.up.poll() is not None, "ready")
-            assert self.up.poll() is None, "".join(self.log)
+            self.start()
         except BaseException:
             self.__exit__()
             raise
         return self
 
+    def start(self):
+        """Also for a new launch, once the last has ended."""
+        self.log.clear()
+        self.is_read.set()
+        source, sink = self.open_output()
+        self.up = start_child(self.command(), stdout=sink, stderr=sink)
+        os.close(sink)
+        threading.Thread(target=self._read, args=[source], daemon=True).start()
+        self.wait(lambda: self._is_ready() or self.up.poll() is not None, "ready")
+        assert self.up.poll() is None, "".join(self.log)
+
+    def open_output(self):
+        return os.pipe()
+
+    def _read(self, source):
+        with os.fdopen(source) as lines, suppress(OSError):  # as a terminal's end shows
+            for line in lines:
+                self.log.append(line)
+                self.is_read.wait()
+
+    def block_output(self):
+        """Nobody reads the agent's lines any more, and every buffer on their way is full."""
+        self.is_read.clear()
+        for stream in (1, 2):
+            sink = os.open(f"/proc/{self.up.pid}/fd/{stream}", os.O_WRONLY | os.O_NONBLOCK)
+            refusals = 0
+            while refusals < 5:
+                try:
+                    refusals *= not os.write(sink, b"." * 63 + b"\n")
+                except BlockingIOError:
+                    refusals += 1
+                    self._executor.spin_once(timeout_sec=0.02)
+            os.close(sink)
+
     def __exit__(self, *_):
+        self.is_read.set()
         self.up.send_signal(self.ending)
+        self.up.send_signal(signal.SIGCONT)
         with suppress(subprocess.TimeoutExpired):
             self.up.wait(PATIENCE)
         stop_children([self.up])
@@ -211,6 +242,8 @@ class Graph:
 
     def pid(self, executable):
         """Of one of the processes that `system1 up` started; None while it is not running."""
+        if executable == "supervisor":
+            return self.up.pid
         for pid in Path(f"/proc/{self.up.pid}/task/{self.up.pid}/children").read_text().split():
             try:
                 if Path(f"/proc/{pid}/cmdline").read_text().startswith(MODULES[executable]):
@@ -228,6 +261,13 @@ class Graph:
         for status in message.status:
             if status.name.startswith(self.namespace[1:]):
                 self.diagnostics[status.hardware_id] = status
+
+
+def is_running(pid):
+    try:
+        return Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[0] != "Z"
+    except OSError:
+        return False
 
 
 def twist(x=0.0, turn=0.0):

@@ -53,6 +53,8 @@ class Rig:
         self.script, self.wall, self.odometry = list(script), wall, odometry
         self.place, self.yaw, self.silent_on, self.held = 0j, 0.0, (), ""
         self.is_localised, self.has_nav2, self.now_in, self.docking = True, False, Mode.AUTO, []
+        self.stops, self.named, self.answered = 0, [], []  # others' stops; what each order named
+        self.cut_short = None  # the report of a move that a stop ends
         self.orders, self.route = Orders(self), Route()
         self.route.add(Pose())
         self.notes, self.places = (
@@ -121,6 +123,16 @@ class Rig:
     def is_stopped(self):
         return [move for move, _ in self.sent[-1:]] == [Move.STOP]
 
+    def last_stop(self, waited=0.0):
+        return 1 + self.stops + [move for move, _ in self.sent].count(Move.STOP)
+
+    def wanders(self):
+        return [move for move, _ in self.sent[-1:]] == [Move.WANDER]
+
+    async def answer(self, case_id, *, drop):
+        self.answered.append(case_id)
+        return await self.call("release_drop" if drop else "release")
+
     async def call(self, service):
         self.calls += [service] * (service != "status")
         return True, f"idle\n{self.held}"
@@ -145,6 +157,9 @@ class Rig:
 
     def send(self, order):
         self.sent.append((order.move, order.amount))
+        self.named.append(order)
+        if order.move is Move.STOP and self.cut_short:
+            self.orders.take(self.cut_short)
         if self.sent[-1] in self.silent_on:
             return
         amount = order.amount

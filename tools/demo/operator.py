@@ -11,7 +11,7 @@ from system1_agent.sim.ros.nodes import SYSTEM1
 from system1_agent.sim.track import Guard
 from system1_agent.vocabulary import Event, Input, Reading, Step
 
-COMMANDS = ("turn left", "resume")
+COMMANDS = ("turn left", "wander")
 
 
 class StandInOperator:

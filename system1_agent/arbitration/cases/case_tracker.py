@@ -15,11 +15,13 @@ from ...vocabulary import Attempt, Case, CaseKind, Decider, HabitAnswer, Sense, 
 from ..motion.skills import LEAST_BACK_UP, Manoeuvre
 from ..motion.steering import freer_side
 from ..world.evidence import Evidence
+from ..world.geometry import Place
 from ..world.verdict_release import VerdictRelease
 from .outcomes import OutcomeTracker
 
 SCENE_CHANGE_TIME = 0.5  # s without its cause after which a case is withdrawn
 SCENE_CHANGE_DISTANCE = 0.75
+SAME_VIEW, SAME_HEADING = 0.15, 0.25  # m and rad, within which a picture shows the same hazard
 OVER_TIME, OVER_DISTANCE = 10.0, 0.3  # without its cause, either of these ends the trouble
 LATE = 2.0  # s past the deadline after which the escalation server is taken to be gone
 MAX_ATTEMPTS = 8
@@ -61,7 +63,7 @@ class CaseTracker:
     _count: int = 0
     _trouble: _Trouble | None = None
     _open: Case | None = None
-    _opened_at: complex = 0j
+    _opened_at: Place = Place()
 
     def __init__(self, tell: Callable[[str, str], None]) -> None:
         self._tell = tell
@@ -83,13 +85,10 @@ class CaseTracker:
             self._trouble = _Trouble(cause, position, now)
         trouble = self._trouble
         trouble.cause = cause
-        if trouble.operator_asked and trouble.case and _got_worse(trouble.case, cause):
-            trouble.operator_asked = False
-            self._tell("operator_not_needed", trouble.case.summary)
         if trouble.operator_asked or (trouble.tried and not steers and not cause.stops):
             return
         self._count += 1
-        self._opened_at = position
+        self._opened_at = evidence.tracker.place
         trouble.in_view = verdict_release_for(cause.sensor, evidence) if cause.releasable else None
         self._open = trouble.case = Case(
             id=f"{math.floor(now * 1000)}-{self._count}",
@@ -154,8 +153,10 @@ class CaseTracker:
         return replace(shown, granted=evidence.tracker.now, below=below)
 
     @property
-    def awaits_operator(self) -> bool:
-        return bool(self._trouble and self._trouble.operator_asked)
+    def question(self) -> str:
+        """The id of the case that has been left to the operator; empty if none has."""
+        trouble = self._trouble
+        return trouble.case.id if trouble and trouble.operator_asked and trouble.case else ""
 
     def follow(self, manoeuvre: Manoeuvre) -> None:
         self.outcomes.follow(manoeuvre)
@@ -204,13 +205,22 @@ class CaseTracker:
         absent, moved = now - trouble.last_seen, abs(position - trouble.position)
         if self._open:
             is_late = now - self._open.opened > evidence.settings.planner.deadline + LATE
-            has_left = abs(position - self._opened_at) > SCENE_CHANGE_DISTANCE
+            has_left = abs(position - self._opened_at.position) > SCENE_CHANGE_DISTANCE
             # An answer to a doubt must not be carried out on what has become a block.
             got_worse = cause and _got_worse(self._open, cause)
             if is_late or has_left or got_worse or absent > SCENE_CHANGE_TIME:
                 self._withdraw()
             if has_left and is_same:
                 trouble.tried.append(Attempt(Skill.WAIT.value, "it drove on meanwhile"))
+        if self.question and trouble.case and _topic(trouble.cause) == "way":
+            # An answer is about the hazard that its picture showed, so another needs a new one.
+            then, case = self._opened_at, trouble.case
+            has_turned = abs(evidence.tracker.place.yaw - then.yaw) > SAME_HEADING
+            has_moved = has_turned or abs(position - then.position) > SAME_VIEW
+            has_changed = cause and (_got_worse(case, cause) or cause.sensor != case.sensor)
+            if has_moved or has_changed or absent > SCENE_CHANGE_TIME:
+                trouble.operator_asked = False
+                self._tell("operator_not_needed", case.summary)
         is_other = cause is not None and not is_same
         ends_at_once = trouble.cause.kind in (CaseKind.SENSOR, CaseKind.RULE, CaseKind.STATE)
         is_over = moved > OVER_DISTANCE or is_other or ends_at_once

@@ -6,6 +6,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
+from ...settings.robot import RobotSettings
 from ...vocabulary import Action, Decision, Mode, Move, Order, Report, Skill, Velocity
 from ..safety.interlocks import Interlocks
 from ..world.evidence import Evidence
@@ -20,11 +21,11 @@ MAX_DISTANCE, MAX_ANGLE = 20.0, 2 * math.tau
 @dataclass
 class MotionSource:
     wandering: bool
+    resumes_wandering: bool = False  # a stop or a latch has interrupted it
     manoeuvre: Manoeuvre | None = None
     reports: list[Report] = field(default_factory=list)
     doing: str = ""  # the name of the arbiter's own motion, if the last wanted velocity was one
     _order: Order | None = None
-    _cut_short: bool = False  # the stop that it obeys ended an order
     _steering: Steering = field(default_factory=Steering)
     _stopped_since: float = math.inf
     _last_turn: tuple[Skill, float] = (Skill.TURN_LEFT, -math.inf)  # and the distance by then
@@ -34,7 +35,8 @@ class MotionSource:
     ) -> Velocity:
         mode, self.doing = evidence.settings.mode, ""
         if interlocks.latches or interlocks.battery.is_critical or interlocks.overridden:
-            self.wandering = False
+            self.pause()
+            self.resumes_wandering &= not (interlocks.battery.is_critical or interlocks.overridden)
             cause = "an override" if interlocks.overridden else "the battery"
             self.interrupt(f"was ended by {'a latch' if interlocks.latches else cause}", evidence)
             return command
@@ -47,7 +49,7 @@ class MotionSource:
                 if mode is Mode.ASSIST and own.speed > command.speed:
                     return own.scaled(command.speed / own.speed)
                 return own
-        if mode is Mode.ASSIST and not interlocks.told_to_stop:
+        if mode is Mode.ASSIST and not interlocks.stop.reason:
             steered = self._steering.steer(command, evidence)
             self.doing = "steer" if self._steering.side else ""
             return steered
@@ -71,40 +73,37 @@ class MotionSource:
     def follows_order(self) -> bool:
         return self._order is not None
 
-    def take(self, order: Order, evidence: Evidence, interlocks: Interlocks) -> None:
-        if refusal := _refusal(order, evidence.settings.mode, interlocks):
-            self.reports.append(Report(order.id, done=False, reason=refusal))
-            return
-        is_auto = evidence.settings.mode is Mode.AUTO
+    def pause(self) -> None:
+        self.resumes_wandering |= self.wandering
+        self.wandering = False
+
+    def take(self, order: Order, evidence: Evidence) -> None:
+        """For an order that is obeyed."""
         if order.move is Move.RESUME and self.follows_order:
             self.reports.append(Report(order.id, done=True, reason="changed nothing"))
             return
-        # To go on after a move was cut short is no wish to wander without end.
-        wanders = order.move is Move.WANDER or (order.move is Move.RESUME and not self._cut_short)
-        self._cut_short = order.move is Move.STOP and (self.follows_order or self._cut_short)
         self.interrupt("was replaced by another order", evidence)
-        self.wandering = is_auto and wanders
-        # An order to go nowhere, as each mission begins with, ends no stop.
-        if order.amount or order.move not in (Move.FORWARD, Move.BACK_UP, Move.TURN):
-            interlocks.told_to_stop = order.move is Move.STOP
-        if is_auto and order.move is not Move.STOP:
-            interlocks.awaits_zero = False
+        self.pause()
+        if order.move is not Move.STOP:
+            goes_on = order.move is Move.RESUME and self.resumes_wandering
+            wanders = order.move is Move.WANDER or goes_on
+            self.wandering = wanders and evidence.settings.mode is Mode.AUTO
+            self.resumes_wandering = False
         if order.move in (Move.STOP, Move.RESUME, Move.FOLLOW, Move.WANDER):
             self.reports.append(Report(order.id, done=True, reason="was obeyed"))
             return
         self._begin(order.move.value, _legs_for(order, evidence), evidence)
         self._order = order
 
-    def change_pace(self, order: Order, evidence: Evidence, interlocks: Interlocks) -> None:
-        """Each order halves or doubles the speed. It ends no stop and no manoeuvre."""
-        robot = evidence.settings.robot
+    def pace(self, order: Order, told_speed: float, robot: RobotSettings) -> float:
+        """The top speed after an order to halve or double it."""
         usual = robot.wander_speed if self.may_move(Mode.AUTO) else robot.max_speed
-        speed = min(interlocks.told_speed, usual)
+        speed = min(told_speed, usual)
         speed = max(speed / 2, robot.creep_speed) if order.move is Move.SLOW_DOWN else speed * 2
         is_limit = speed < usual or order.move is Move.SLOW_DOWN
-        interlocks.told_speed = speed if is_limit else math.inf
         told = f"at most {speed:.2g} m/s" if is_limit else "its usual speed"
         self.reports.append(Report(order.id, done=True, reason=f"it now drives at {told}"))
+        return speed if is_limit else math.inf
 
     def _begin(self, name: str, legs: list[Leg], evidence: Evidence) -> Manoeuvre:
         self.interrupt(f"was replaced by {name}", evidence)
@@ -154,20 +153,20 @@ class MotionSource:
         return Velocity(min(max(robot.wander_speed, robot.min_speed), robot.max_speed))
 
 
-def _refusal(order: Order, mode: Mode, interlocks: Interlocks) -> str:
+def refusal_of(order: Order, mode: Mode, interlocks: Interlocks) -> str:
+    """Why it cannot be carried out; empty if it can."""
     goes_on = order.move in (Move.RESUME, Move.FOLLOW)
     if order.move is Move.STOP or (goes_on and mode is not Mode.AUTO):
         return ""
     if mode is not Mode.AUTO:
-        return f"was refused: it needs auto mode, and the mode is {mode}"
+        return f"it needs auto mode, and the mode is {mode}"
     if interlocks.latches:
-        return f"was refused: {', '.join(interlocks.latches.values())}; call system1/reset"
+        return f"{', '.join(interlocks.latches.values())}; call system1/reset"
     if interlocks.battery.is_critical or interlocks.overridden:
-        cause = "the override is on" if interlocks.overridden else "the battery is nearly flat"
-        return f"was refused: {cause}"
+        return "the override is on" if interlocks.overridden else "the battery is nearly flat"
     least, most = (-MAX_ANGLE, MAX_ANGLE) if order.move is Move.TURN else (0.0, MAX_DISTANCE)
     if not least <= order.amount <= most:
-        return f"was refused: its amount must be between {least:.1f} and {most:.1f}"
+        return f"its amount must be between {least:.1f} and {most:.1f}"
     return ""
 
 

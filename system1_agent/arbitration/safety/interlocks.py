@@ -9,10 +9,11 @@ from dataclasses import dataclass, field
 
 from ...settings import Settings
 from ...settings.rules import RepeatSettings
-from ...vocabulary import Battery, Mode
+from ...vocabulary import Battery, Mode, Order, Restore
 from .battery import BatteryLevel
 from .docking import DockingApproach
 from .heartbeat import Heartbeat
+from .operator_stop import OperatorStop
 
 EMERGENCY_STOP = "emergency_stop"
 REPEATED_IMPACTS = "repeated_impacts"
@@ -45,7 +46,7 @@ class Repeats:
 class Interlocks:
     latches: dict[str, str]  # with why each was set
     awaits_zero: bool = False
-    told_to_stop: bool = False
+    stop: OperatorStop
     told_speed: float = math.inf  # m/s
     overridden: bool = False
     docking: DockingApproach
@@ -64,7 +65,7 @@ class Interlocks:
     def __init__(self, tell: Callable[[str, str], None]) -> None:
         self._tell = tell
         self.latches, self.battery, self._heartbeat = {}, BatteryLevel(), Heartbeat()
-        self.docking = DockingApproach()
+        self.docking, self.stop = DockingApproach(), OperatorStop()
         self.rewind(0.0)
 
     def rewind(self, now: float) -> None:
@@ -90,19 +91,30 @@ class Interlocks:
     def latch(self, name: str, reason: str) -> None:
         if name not in self.latches:
             self.latches[name] = reason
+            self.stop.number += name == EMERGENCY_STOP
             self._tell(name, reason)
 
     @property
     def lasting(self) -> tuple[str, ...]:
         """What an arbiter that takes this one's place must `restore`."""
-        return (*self.latches, *[TOLD_TO_STOP] * self.told_to_stop)
+        return (*self.latches, *[TOLD_TO_STOP] * bool(self.stop.reason))
 
-    def restore(self, names: tuple[str, ...]) -> None:
-        self.told_to_stop |= TOLD_TO_STOP in names
-        for name in (each for each in names if each != TOLD_TO_STOP):
-            # One that this version does not know still stops the robot.
-            known = name if name in LATCHES else EMERGENCY_STOP
-            self.latch(known, f"{name.replace('_', ' ')} from before the restart")
+    def restore(self, kept: Restore) -> None:
+        if kept.fault:
+            self.latch(EMERGENCY_STOP, kept.fault)
+        for name in kept.latches:
+            if name == TOLD_TO_STOP:
+                self.stop.restore(kept.stopped)
+            else:  # one that this version does not know still stops the robot
+                known = name if name in LATCHES else EMERGENCY_STOP
+                self.latch(known, f"{name.replace('_', ' ')} from before the restart")
+        # A stop may have come while no arbiter ran, so no order from before may count.
+        self.stop.number = max(self.stop.number, kept.last_stop) + bool(self.lasting)
+
+    def take_order(self, order: Order, settings: Settings) -> None:
+        """For one that is obeyed."""
+        self.stop.take(order)
+        self.awaits_zero &= not (settings.mode is Mode.AUTO and order.ends_a_stop)
 
     def reset(self, now: float, settings: Settings) -> bool:
         if self._heartbeat.is_dead(now, 0.0) and not self._estop_asserted:

@@ -43,6 +43,7 @@ RULES = (
     Rule(REPEATED_IMPACTS, state.latched(REPEATED_IMPACTS), Effect.STOP, overridable=True),
     Rule(REPEATED_BRAKING, state.latched(REPEATED_BRAKING), Effect.STOP, overridable=True),
     Rule(TOLD_TO_STOP, state.told_to_stop, Effect.HALT),
+    Rule("old_command", state.old_command, Effect.HALT),
     Rule("awaits_zero", state.awaits_zero, Effect.HALT),
     Rule("starting", state.starting, Effect.STOP),
     Rule("lifted", sensors.lifted, Effect.STOP),

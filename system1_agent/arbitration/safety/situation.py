@@ -48,6 +48,7 @@ class Situation:
     user_rules: UserRules
     doubted_since: Mapping[str, float]
     bad_command: str = ""
+    command_age: float = 0.0  # s, when it came
     held: bool = False  # a hazard had already stopped motion like this
     ramp: float = math.inf  # m/s regained since the last slowing
     explores: bool = False  # the arbiter's own motion, over ground that it has not just crossed

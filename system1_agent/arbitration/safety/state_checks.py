@@ -28,6 +28,11 @@ def bad_command(s: Situation) -> Iterator[Limit]:
         yield Limit(0.0, s.bad_command)
 
 
+def old_command(s: Situation) -> Iterator[Limit]:
+    if s.command_age > s.settings.cmd_vel.timeout:
+        yield Limit(0.0, f"by its stamp the command is {s.command_age:.1f} s old, so it is dropped")
+
+
 def bad_wiring(s: Situation) -> Iterator[Limit]:
     if s.interlocks.wiring_fault:
         yield Limit(0.0, s.interlocks.wiring_fault)
@@ -39,8 +44,8 @@ def awaits_zero(s: Situation) -> Iterator[Limit]:
 
 
 def told_to_stop(s: Situation) -> Iterator[Limit]:
-    if s.interlocks.told_to_stop:
-        yield Limit(0.0, "told to stop, and not yet to resume")
+    if s.interlocks.stop.reason:
+        yield Limit(0.0, s.interlocks.stop.reason)
 
 
 def starting(s: Situation) -> Iterator[Limit]:

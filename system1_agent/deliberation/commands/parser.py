@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from ...settings.missions import Meaning
 from ...vocabulary import InputError
@@ -41,6 +41,7 @@ class Say:
 
     meaning: Meaning
     text: str = ""
+    is_guess: bool = field(default=False, compare=False)  # from the sentence's form alone
 
 
 @dataclass(frozen=True)
@@ -78,7 +79,7 @@ class CommandParser:
                 Unclear("Is that a question? Say it plainly.") if is_asked else Say(Meaning(kind))
             )
         if self._is_statement(plain):
-            return Say(Meaning.REMEMBER, tidy(text))
+            return Say(Meaning.REMEMBER, tidy(text), is_guess=True)
         return self._orders_in(tokens, plain, places)
 
     def is_question(self, plain: str) -> bool:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+
 from ...vocabulary import Case, CaseKind
 from ...vocabulary.remedies import remedy
 from ..text import inert
@@ -17,6 +19,11 @@ def question_about(summary: str, case: Case | None) -> Question:
     seen = seen[:1].upper() + seen[1:]
     if case is None or case.summary != summary:
         return Question(f"{seen}. Is it safe to drive on?", ABOUT_THE_WAY)
+    return replace(_question(seen, case), case_id=case.id)
+
+
+def _question(seen: str, case: Case) -> Question:
+    summary = case.summary
     camera = case.sensor if case.releasable or case.drop else ""
     if case.drop:
         warning = 'It could fall there. Say "no drop" if you have looked and there is none.'

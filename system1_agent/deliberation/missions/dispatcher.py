@@ -11,6 +11,7 @@ from dataclasses import replace
 from ...settings.missions import Meaning
 from ...settings.planner import Backend
 from ...vocabulary import Case, Event, InputError, Mode, Move, Order
+from ...vocabulary.orders import out_of_date
 from ...vocabulary.remedies import STILL_HELD
 from ..commands.parser import (
     ANSWERS,
@@ -31,7 +32,7 @@ from ..deciders.case_prompt import Background
 from ..memory.phrases import phrase_of
 from ..planner.client import PlannerClient
 from ..planner.request import Step
-from ..text import mask
+from ..text import inert, mask
 from . import knowledge, queries
 from .case_questions import ABOUT_A_DROP, ABOUT_THE_WAY, question_about
 from .executor import Executor
@@ -41,7 +42,9 @@ from .options import in_words
 from .questions import Question
 from .resources import MissionResources
 from .result import MissionOutcome, MissionResult, done, failed, unclear
+from .robot import Given
 from .tasks import Tasks
+from .tool import ToolError
 
 NO_PLANNER = (
     'that is no plain command, and missions need a planner in the robot file; say "help" for the '
@@ -52,6 +55,8 @@ STAYS_STOPPED = (
     'Say "resume", or begin with a word such as "go".'
 )
 PROPOSAL_LASTS = 120.0  # s
+JUST_NOW = Given()
+GO_ON = (Step("resume"),)
 _CONFIRM = ("yes", "no")
 _PACE = ("slow_down", "speed_up")
 
@@ -68,33 +73,85 @@ class Dispatcher:
         self._case: Case | None = None  # the latest
         self.say: Callable[[str], None] = lambda _: None  # what nobody has asked about
 
-    async def tell(self, text: str, show: ShowProgress, question_id: str = "") -> MissionResult:
+    async def tell(
+        self, text: str, show: ShowProgress, question_id: str = "", given: Given = JUST_NOW
+    ) -> MissionResult:
         """Cancelling it stops the robot."""
+        robot = self._means.robot
+        last_stop = given.last_stop or robot.last_stop()
         try:
             if self._means.parser.stops.is_stop(text):
                 self._withdraw_proposal()
-                return await self._carry_out(STOP.steps, show)
-            understood = self._understand(text)
+                return await self._stop(show)
+            understood = (
+                None if len(text) > MAX_LENGTH and self._is_moving else self._understand(text)
+            )
             if isinstance(understood, Say) and understood.meaning in QUERIES:
                 return done(await self._query(understood.meaning))
-            if answered := await self._answer(text, understood, question_id, show):
-                return answered
-            self._withdraw_proposal()
-            if isinstance(understood, Say):
-                return await self._hear(understood, show)
-            stopped = ""
-            # "Stop at the door" is better taken for a stop than ignored while a model thinks.
-            if self._means.parser.stops.begins_with_stop(text):
-                stopped = f"{(await self._carry_out(STOP.steps, show)).reply} "
-            match understood:
-                case Unclear(question_back) if not stopped:
-                    return unclear(question_back)
-                case Steps(steps):
-                    return await self._carry_out(steps, show)
-            result = await self._guess(text, show, has_stopped=bool(stopped))
-            return replace(result, reply=stopped + result.reply)
-        except InputError as error:
+            known = robot.last_stop()
+            if why := out_of_date(robot.now(), given.stamp, min(last_stop, known), known):
+                # Words that may mean "stop" never expire.
+                if not (
+                    self._means.parser.stops.begins_with_stop(text) or self._pauses(understood)
+                ):
+                    return failed(f"That was not obeyed, because {why}. Say it again.")
+                self._withdraw_proposal()
+                return await self._stop(show)
+            return await self._obey(text, understood, question_id, show, last_stop)
+        except (InputError, ToolError) as error:
             return failed(str(error))
+
+    async def _obey(
+        self,
+        text: str,
+        understood: Understood | None,
+        question_id: str,
+        show: ShowProgress,
+        last_stop: int,
+    ) -> MissionResult:
+        parser = self._means.parser
+        if answered := await self._answer(text, understood, question_id, show, last_stop):
+            return answered
+        self._withdraw_proposal()
+        stopped = ""
+        # "Stop at the door" is better taken for a stop than ignored while a model thinks.
+        if not isinstance(understood, Say) and parser.stops.begins_with_stop(text):
+            stopped, last_stop = f"{(await self._stop(show)).reply} ", last_stop + (last_stop > 0)
+        elif self._pauses(understood):
+            rest, last_stop = await self._tasks.pause(show), last_stop + (last_stop > 0)
+            if (
+                understood
+                or len(text) > MAX_LENGTH
+                or not (self._client and parser.orders_motion(text))
+            ):
+                return await self._ask_to_go_on(text, rest)
+        match understood:
+            case Say():
+                return await self._hear(understood, show)
+            case Unclear(question_back) if not stopped:
+                return unclear(question_back)
+            case Steps(steps):
+                return await self._carry_out(steps, show, last_stop)
+        result = await self._guess(text, show, last_stop, has_stopped=bool(stopped))
+        return replace(result, reply=stopped + result.reply)
+
+    @property
+    def _is_moving(self) -> bool:
+        """On an order, and not for its driver."""
+        return bool(self._tasks.goal) or self._means.robot.wanders()
+
+    def _pauses(self, understood: Understood | None) -> bool:
+        """What is not understood during a move, such as "that is far enough", may mean "stop"."""
+        if isinstance(understood, Say):
+            return self._is_moving and (understood.is_guess or understood.meaning is Meaning.REFUSE)
+        return self._is_moving and not isinstance(understood, Steps)
+
+    async def _ask_to_go_on(self, text: str, rest: tuple[Step, ...]) -> MissionResult:
+        paused = f'I have stopped, because I did not understand "{inert(mask(text), 80)}".'
+        if not rest:
+            return unclear(f"{paused} What should I do?")
+        left = "" if rest == GO_ON else f" with: {in_words(rest)}"
+        return await self._propose(Proposal("", rest, f"{paused} Shall I go on{left}?"))
 
     def take_case(self, case: Case) -> None:
         self._case = case
@@ -123,8 +180,7 @@ class Dispatcher:
         if self._means.orders.is_mine(order) or order.move in (Move.RESUME, *_PACE):
             return
         self._withdraw_proposal()
-        if self._tasks.end() and order.move is Move.STOP:
-            self._means.orders.send(Move.STOP)  # the task's last order may have crossed it
+        self._tasks.end()
 
     async def background(self, case: Case) -> Background:
         robot, goal = self._means.robot, self._tasks.goal
@@ -162,11 +218,18 @@ class Dispatcher:
         return "\n".join(lines)
 
     async def _answer(
-        self, text: str, understood: Understood | None, question_id: str, show: ShowProgress
+        self,
+        text: str,
+        understood: Understood | None,
+        question_id: str,
+        show: ShowProgress,
+        last_stop: int,
     ) -> MissionResult | None:
         """None if the text answers no question."""
         questions = self._means.questions
         meaning = understood.meaning if isinstance(understood, Say) else None
+        if understood == Steps(GO_ON) and self._proposed and not self._proposed[0].text:
+            meaning = Meaning.AGREE  # to go on after a pause
         fitting = [
             one
             for one in questions.open
@@ -186,7 +249,7 @@ class Dispatcher:
         if self._proposed and question is self._proposed[1]:
             questions.answer(question, text)
             return (
-                await self._confirm(self._proposed[0], show)
+                await self._confirm(self._proposed[0], show, last_stop)
                 if meaning is Meaning.AGREE
                 else done("I did nothing.")
             )
@@ -198,15 +261,18 @@ class Dispatcher:
         return await self._release(question, drop=meaning is Meaning.NO_DROP)
 
     async def _release(self, question: Question | None, *, drop: bool) -> MissionResult:
-        questions = self._means.questions
+        questions, robot = self._means.questions, self._means.robot
         if question and question.answers == ABOUT_A_DROP and not drop:
             return unclear(questions.show(question))
         # The operator may call a drop none before being asked, but not in answer to something else.
         is_drop = drop and (question is None or question.answers == ABOUT_A_DROP)
-        _, message = await self._means.robot.call("release_drop" if is_drop else "release")
+        if question and question.case_id:
+            is_released, message = await robot.answer(question.case_id, drop=is_drop)
+        else:
+            is_released, message = await robot.call("release_drop" if is_drop else "release")
         if question and question in questions.open:
             questions.answer(question, Meaning.AGREE)
-        return _unless_held("Released.", message)
+        return _unless_held("Released.", message) if is_released else failed(message)
 
     async def _hear(self, said: Say, show: ShowProgress) -> MissionResult:
         means, meaning = self._means, said.meaning
@@ -240,7 +306,7 @@ class Dispatcher:
         if mode is robot.mode():
             return done(f"The mode is {mode} already.")
         if self._tasks.end() or mode is Mode.AUTO:  # or it would begin to wander
-            await self._carry_out(STOP.steps, show)
+            await self._stop(show)
             await robot.set_mode(mode)
             return done(f'The mode is {mode}. The robot stands until you say "resume" or a move.')
         await robot.set_mode(mode)
@@ -248,20 +314,30 @@ class Dispatcher:
             f"The mode is {mode}.{' Nothing guards the robot now.' * (mode is Mode.OBSERVE)}"
         )
 
-    async def _carry_out(self, steps: Sequence[Step], show: ShowProgress) -> MissionResult:
+    async def _stop(self, show: ShowProgress) -> MissionResult:
+        self._tasks.end()
+        return await Executor(self._means, show, None).run(STOP.steps)
+
+    async def _carry_out(
+        self, steps: Sequence[Step], show: ShowProgress, last_stop: int, *, goes_on: bool = False
+    ) -> MissionResult:
         means, tools = self._means, [step.tool for step in steps]
         if tools == ["resume"] and self._tasks.goal and not means.robot.is_stopped():
             return done("It is under way.")
         if tools == ["stop"]:
-            self._tasks.end()
-        if tools == ["stop"] or set(tools) <= set(_PACE):  # beside whatever is under way
+            return await self._stop(show)
+        if set(tools) <= set(_PACE):  # beside whatever is under way
             return await Executor(means, show, None).run(steps)
-        result = await self._tasks.run(in_words(steps), show, lambda executor: executor.run(steps))
+        result = await self._tasks.run(
+            in_words(steps), show, lambda executor: executor.run(steps), last_stop, goes_on=goes_on
+        )
         if tools in (["resume"], ["wander"]) and result.outcome is MissionOutcome.DONE:
             return _unless_held(result.reply, (await means.robot.call("status"))[1])
         return result
 
-    async def _guess(self, text: str, show: ShowProgress, *, has_stopped: bool) -> MissionResult:
+    async def _guess(
+        self, text: str, show: ShowProgress, last_stop: int, *, has_stopped: bool
+    ) -> MissionResult:
         """For what is no plain command. Only a plan that satisfies the editor runs unasked."""
         means, client = self._means, self._client
         result: MissionResult | Proposal | None = self._suggest(
@@ -270,7 +346,10 @@ class Dispatcher:
         is_held = has_stopped or (means.robot.is_stopped() and not means.parser.orders_motion(text))
         if client and not result and not is_held:
             result = await self._tasks.run(
-                mask(text), show, lambda executor: Mission(text, means, client, executor).run()
+                mask(text),
+                show,
+                lambda executor: Mission(text, means, client, executor).run(),
+                last_stop,
             )
         result = result or self._suggest(text, self._suggestions.by_intent(text))
         result = result or (unclear(STAYS_STOPPED) if client else failed(NO_PLANNER))
@@ -296,8 +375,12 @@ class Dispatcher:
             self._proposed[2].cancel()
             self._proposed = None
 
-    async def _confirm(self, proposal: Proposal, show: ShowProgress) -> MissionResult:
+    async def _confirm(
+        self, proposal: Proposal, show: ShowProgress, last_stop: int
+    ) -> MissionResult:
         means, plain, unsaved = self._means, normalise(proposal.text), ""
+        if not proposal.text:
+            return await self._carry_out(proposal.steps, show, last_stop, goes_on=True)
         meant = meaning_of(proposal.steps)
         # A negation or a question must never come to move the robot unasked.
         if isinstance(meant, Say) or not (
@@ -309,11 +392,12 @@ class Dispatcher:
                 unsaved = f"\nThe phrase was not learnt: {error}"
         if isinstance(meant, Say):
             return done(await self._query(meant.meaning) + unsaved)
-        result = await self._carry_out(proposal.steps, show)
+        result = await self._carry_out(proposal.steps, show, last_stop)
         return replace(result, reply=result.reply + unsaved)
 
     async def _dock_by_itself(self) -> None:
         robot = self._means.robot
+        last_stop = robot.last_stop()
         if robot.is_stopped() or robot.mode() in (None, Mode.OBSERVE):
             self.say(
                 "the battery is low, but a robot that is stopped or only observes does not dock"
@@ -321,7 +405,7 @@ class Dispatcher:
             return
         self.say("the battery is low, so the robot goes to its dock")
         try:
-            result = await self._carry_out([Step("dock")], lambda *_: None)
+            result = await self._carry_out([Step("dock")], lambda *_: None, last_stop)
         except InputError as error:
             result = failed(str(error))
         self.say(f"docking {result.outcome}: {result.reply}")

@@ -35,8 +35,10 @@ class Executor:
         """`set_off` is where "come back" leads, until a step has moved the robot."""
         self.moves = Moves(means, show)
         self._means, self._travel = means, Travel(means, self.moves)
-        self._start, self._set_off = means.robot.pose(), set_off
+        self.start, self.set_off = means.robot.pose(), set_off
         self._done: list[Measured] = []
+        self._steps: Sequence[Step] = ()
+        self._is_detour = False  # it has left the steps to mend one that failed
 
     def result(self, outcome: MissionOutcome, reply: str) -> MissionResult:
         return MissionResult(outcome, reply, self.moves.distance, self.moves.estimated)
@@ -47,18 +49,32 @@ class Executor:
         """What was measured is checked against the wishes, or without any against the steps."""
         try:
             self._check(steps)
+            self._steps = steps
             for number, step in enumerate(steps, 1):
                 if len(steps) > 1:
                     self.moves.show(f"step {number} of {len(steps)}: {in_words([step])}")
                 self._done.append(await self._see_through(step, recover))
-                self._set_off = (
-                    self._start if self.moves.distance or step.tool == "go_to" else self._set_off
+                self.set_off = (
+                    self.start if self.moves.distance or step.tool == "go_to" else self.set_off
                 )
         except ToolError as error:
             return self.result(MissionOutcome.FAILED, self._account(str(error)))
         if faults := shortfalls(wishes or list(map(Wish.of, steps)), self._done):
             return self.result(MissionOutcome.FAILED, f"not done as asked: {'; '.join(faults)}")
         return self.result(MissionOutcome.DONE, self._account())
+
+    def rest(self, made: float) -> tuple[Step, ...]:
+        """What is left to do, if the move under way has `made` so many metres or radians.
+        Nothing, if that move cannot be taken up where it ended."""
+        steps = self._steps[len(self._done) :]
+        if not steps or self._is_detour or steps[0].tool.startswith("go_round"):
+            return ()
+        first = steps[0]
+        for name, part in (("metres", made), ("degrees", math.degrees(made))):
+            if name in first.arguments and first.tool not in self._means.tools:
+                left = round(max(float(first.arguments[name]) - part, 0.0), 2)
+                first = Step(first.tool, {name: left})
+        return (first, *steps[1:])
 
     def _account(self, *more: str) -> str:
         return "; ".join([*(each.told for each in self._done), *more])
@@ -99,13 +115,14 @@ class Executor:
                     recover and is_mendable and (remedy := await recover(what_is_left(), error))
                 ):
                     raise
+                self._is_detour = True
                 self.moves.show(f"{error}; it tries: {in_words([remedy])}")
             with suppress(ToolError):  # the step's next try shows whether it helped
                 await self._take(remedy)
             rest = what_is_left()
         if rest is step:
             return measured
-        gained = self._gained(begin, before)
+        gained, self._is_detour = self._gained(begin, before), False
         return Measured(step, f"got {gained:.2f} m on", gained)
 
     def _gained(self, begin: Pose | None, distance_then: float) -> float:
@@ -139,7 +156,7 @@ class Executor:
                     step, f"went to the {value}", miss=await self._travel.go_to(str(value))
                 )
             case "come_back":
-                return Measured(step, "came back", miss=await self._travel.come_back(self._set_off))
+                return Measured(step, "came back", miss=await self._travel.come_back(self.set_off))
             case "dock":
                 told, miss = await self._travel.dock()
                 return Measured(step, told, miss=miss)

@@ -40,7 +40,7 @@ _REMEDIES = ("wait", "go_round_left", "go_round_right")
 class Proposal:
     """Steps that run only if the operator agrees."""
 
-    text: str  # the operator's
+    text: str  # the operator's, to be learnt; empty for the rest of a task that was paused
     steps: tuple[Step, ...]
     question: str
 

@@ -11,6 +11,7 @@ from .resources import MissionResources
 from .tool import ToolError
 
 NO_REPORT = "the arbiter did not report; is it running?"
+UNCONFIRMED = "The arbiter has not confirmed the stop yet. It is repeated until it does."
 PROGRESS_PERIOD = 1.0
 
 ShowProgress = Callable[[str, float], None]  # the stage, and the distance so far
@@ -36,7 +37,7 @@ class Moves:
         finally:
             going.cancel()
         if (report := going.result()) is None:
-            raise ToolError("refused", NO_REPORT)
+            raise ToolError("refused", UNCONFIRMED if move is Move.STOP else NO_REPORT)
         if report.reason.startswith("was refused"):
             raise ToolError("refused", f"the move {report.reason}")
         self.distance += 0.0 if move is Move.TURN else abs(report.amount)

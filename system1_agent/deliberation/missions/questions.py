@@ -18,6 +18,7 @@ class Question:
     text: str
     answers: tuple[str, ...] = ()  # empty when any words will do
     camera: str = ""  # the one that shows what it is about
+    case_id: str = ""  # of the case that it is about
     id: str = field(default_factory=lambda: uuid.uuid4().hex[:8])
 
 

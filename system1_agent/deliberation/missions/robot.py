@@ -6,7 +6,8 @@ import asyncio
 import time
 import uuid
 from collections.abc import Callable
-from typing import Protocol
+from dataclasses import replace
+from typing import NamedTuple, Protocol
 
 from ...vocabulary import Battery, Mode, Move, Order, Pose, Report
 from ..deciders.trends import Summary
@@ -15,6 +16,14 @@ from ..planner.request import Progress
 ANSWER_PATIENCE = 5.0  # s, for an order that takes no time
 MOVE_PATIENCE = 60.0
 PATIENCE_PER_UNIT = 30.0  # s more for each metre or radian
+REPEAT_PERIOD = 0.2  # s
+
+
+class Given(NamedTuple):
+    """When the operator's words were given, as an `Order` has it."""
+
+    stamp: float = 0.0
+    last_stop: int = 0
 
 
 class Robot(Protocol):
@@ -40,7 +49,15 @@ class Robot(Protocol):
     def is_stopped(self) -> bool:
         """Whether it obeys an order to stop."""
 
+    def last_stop(self, waited: float = 0.0) -> int:
+        """The stop that an order names, if it was given so many seconds ago."""
+
+    def wanders(self) -> bool: ...
+
     def send(self, order: Order) -> None: ...
+
+    async def answer(self, case_id: str, *, drop: bool) -> tuple[bool, str]:
+        """Releases what that case is about, unless its question has closed."""
 
     async def call(self, service: str) -> tuple[bool, str]:
         """One of the arbiter's: status, reset, release or release_drop. Raises InputError if it
@@ -73,24 +90,31 @@ class Navigation(Protocol):
 
 class Orders:
     def __init__(self, robot: Robot) -> None:
+        self.last_stop = 0  # the one that the task under way may end
+        self.cut_short = 0.0  # m or rad that the last move had made, if it was not completed
         self._robot = robot
         self._prefix = uuid.uuid4().hex[:8]
         self._count = 0
         self._awaited: dict[str, asyncio.Future[Report]] = {}
+        self._stopping: asyncio.Task[Report] | None = None
 
     def is_mine(self, order: Order) -> bool:
         return order.id.startswith(self._prefix)
 
     def take(self, report: Report) -> None:
-        awaited = self._awaited.get(report.order_id)
+        if report.order_id.startswith(self._prefix) and not report.done:
+            self.cut_short = abs(report.amount)
+        awaited = self._awaited.pop(report.order_id, None)
         if awaited and not awaited.done():
             awaited.set_result(report)
 
-    def send(self, move: Move, amount: float = 0.0) -> str:
-        self._count += 1
-        order = Order(f"{self._prefix}-{self._count}", move, amount)
-        self._robot.send(order)
-        return order.id
+    def stop(self) -> asyncio.Task[Report]:
+        """It is repeated until the arbiter has confirmed it, whether or not anybody waits."""
+        if not self._stopping or self._stopping.done():
+            order, report = self._send(Move.STOP)
+            self._stopping = asyncio.create_task(self._repeat(order, report))
+            self.last_stop += self.last_stop > 0  # a task may end a stop of its own
+        return self._stopping
 
     async def carry_out(self, move: Move, amount: float = 0.0) -> Report | None:
         """The arbiter's report; None if none came, in which case the robot is told to stop."""
@@ -98,16 +122,29 @@ class Orders:
         moves = bool(amount) or move in (Move.GO_ROUND_LEFT, Move.GO_ROUND_RIGHT)
         clock = self._robot.now if moves else time.monotonic
         patience = MOVE_PATIENCE + PATIENCE_PER_UNIT * abs(amount) if moves else ANSWER_PATIENCE
+        if move is not Move.STOP and self._stopping and not self._stopping.done():
+            # A repetition of that stop would end this move.
+            await asyncio.wait([self._stopping], timeout=ANSWER_PATIENCE)
         started = clock()
-        name = self.send(move, amount)
-        report: asyncio.Future[Report] = asyncio.get_running_loop().create_future()
-        self._awaited[name] = report
-        try:
-            while not report.done() and abs(clock() - started) < patience:
-                await asyncio.wait([report], timeout=0.2)
-        finally:
-            del self._awaited[name]
+        report = self.stop() if move is Move.STOP else self._send(move, amount)[1]
+        while not report.done() and abs(clock() - started) < patience:
+            await asyncio.wait([report], timeout=REPEAT_PERIOD)
         if report.done():
             return report.result()
-        self.send(Move.STOP)
+        self.stop()
         return None
+
+    def _send(self, move: Move, amount: float = 0.0) -> tuple[Order, asyncio.Future[Report]]:
+        self._count += 1
+        order = Order(f"{self._prefix}-{self._count}", move, amount, self._robot.now())
+        if move not in (Move.SLOW_DOWN, Move.SPEED_UP):  # which belong to no task
+            order = replace(order, last_stop=self.last_stop)
+        self.cut_short *= move is Move.STOP
+        report = self._awaited[order.id] = asyncio.get_running_loop().create_future()
+        self._robot.send(order)
+        return order, report
+
+    async def _repeat(self, order: Order, report: asyncio.Future[Report]) -> Report:
+        while not (await asyncio.wait([report], timeout=REPEAT_PERIOD))[0]:
+            self._robot.send(order)
+        return report.result()

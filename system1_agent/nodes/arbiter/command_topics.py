@@ -2,21 +2,28 @@
 
 from __future__ import annotations
 
+import math
+import time
 from collections.abc import Callable
+from typing import Any
 
 from geometry_msgs.msg import Twist, TwistStamped
 from rclpy.duration import Duration
 
 from ...ros_data.conversion import velocity_from_message
-from ...vocabulary import Velocity
+from ...vocabulary import Command, Velocity, seconds
 from ..base.agent_node import ERROR, OK, WARN, AgentNode, Diagnosis, best_effort
 from ..base.messages import velocity_to_message
 from ..base.wiring import deaf_subscribers, unheard_publishers
+
+# s for which a new publisher sends zeros: in all, and after a listener has discovered it
+FIRST_ZEROS, AFTER_DISCOVERY = 3.0, 1.0
 
 
 class CommandOutput:
     def __init__(self, node: AgentNode) -> None:
         self._node = node
+        self._listeners, self._zeros_until = 0, math.inf
         self._is_stamped = node.settings.cmd_vel.output == "stamped"
         kind = TwistStamped if self._is_stamped else Twist
         self.publisher = node.create_publisher(kind, "cmd_vel", 5)
@@ -30,44 +37,51 @@ class CommandOutput:
             message.header.frame_id = self._node.settings.robot.base_frame
         self.publisher.publish(message)
 
-
-class CommandTopics:
-    def __init__(self, node: AgentNode, on_command: Callable[[Velocity], object]) -> None:
-        self._node = node
-        types, output = node.settings.cmd_vel, CommandOutput(node)
-        self._out, self.send = output.publisher, output.send
-        self._in = None
-        self.loop = ""
-        if node.resolve_topic_name("cmd_vel_in") == self._out.topic_name:
-            self.loop = f"cmd_vel_in and cmd_vel are the same topic, {self._out.topic_name}"
-        elif types.input == "stamped":
-            self._in = node.listen(
-                TwistStamped,
-                "cmd_vel_in",
-                lambda stamped: on_command(velocity_from_message(stamped.twist)),
-                best_effort(1),
-                unpacked=True,
-            )
-        else:
-            self._in = node.listen(
-                Twist,
-                "cmd_vel_in",
-                lambda twist: on_command(velocity_from_message(twist)),
-                best_effort(1),
-                unpacked=True,
-            )
+    def owes_zero(self) -> bool:
+        """Whether the base may not have heard it yet, and still follow a process that died."""
+        now = time.monotonic()
+        if now < self._zeros_until:
+            listeners = self.publisher.get_subscription_count()
+            if listeners and not self._listeners:
+                self._zeros_until = now + FIRST_ZEROS
+            elif listeners > self._listeners:
+                self._zeros_until = max(self._zeros_until, now + AFTER_DISCOVERY)
+            self._listeners = listeners
+        return now < self._zeros_until
 
     def send_last_zero(self) -> None:
         self.send(Velocity())
-        self._out.wait_for_all_acked(Duration(seconds=0.3))
+        self.publisher.wait_for_all_acked(Duration(seconds=0.3))
+
+
+class CommandTopics:
+    def __init__(self, node: AgentNode, on_command: Callable[[Command], object]) -> None:
+        self._node, self._on_command = node, on_command
+        self.output = CommandOutput(node)
+        self._out, self._in = self.output.publisher, None
+        self._is_stamped = node.settings.cmd_vel.input == "stamped"
+        self.loop = ""
+        if node.resolve_topic_name("cmd_vel_in") == self._out.topic_name:
+            self.loop = f"cmd_vel_in and cmd_vel are the same topic, {self._out.topic_name}"
+        else:
+            kind = TwistStamped if self._is_stamped else Twist
+            self._in = node.listen(kind, "cmd_vel_in", self._take, best_effort(1), unpacked=True)
+
+    def _take(self, message: Any) -> None:
+        stamp = 0.0
+        if self._is_stamped:
+            # A simulation's clock runs at another rate than that of a sender outside it.
+            stamp = 0.0 if self._node.settings.use_sim_time else seconds(message.header.stamp)
+            message = message.twist
+        self._on_command(Command(velocity_from_message(message), stamp))
 
     def diagnose(self) -> list[Diagnosis]:
         node = self._node
         unheard = self.loop or unheard_publishers(node, self._in)
         publishers = [p.node_name for p in node.get_publishers_info_by_topic(self._out.topic_name)]
         level, message = OK, "only the arbiter publishes it"
-        if len(publishers) > 1:
-            others = sorted(set(publishers) - {node.get_name()})
+        if len(publishers) - publishers.count("watchdog") > 1:
+            others = sorted(set(publishers) - {node.get_name(), "watchdog"})
             # An arbiter that was killed stays in the graph until its lease runs out.
             who = ", ".join(others) or "a second arbiter, or one that was just killed,"
             level = ERROR if others else WARN

@@ -5,20 +5,17 @@ from __future__ import annotations
 import math
 from collections.abc import Iterator
 from dataclasses import replace
-from functools import partial
 from time import perf_counter
 from typing import Any
 
 from rclpy.qos import DurabilityPolicy, QoSProfile
 from sensor_msgs.msg import BatteryState
 from std_msgs.msg import Bool
-from std_srvs.srv import Trigger
 
 from system1_agent import msg
 
 from ...arbitration.arbiter import Arbiter
 from ...arbitration.safety.envelope import TICK
-from ...arbitration.safety.interlocks import TOLD_TO_STOP
 from ...deliberation.text import shorten
 from ...perception.sensor_type import type_of
 from ...perception.stamps import Stamps
@@ -38,13 +35,8 @@ from ...vocabulary import (
     InputError,
     Judgment,
     KeepOut,
-    Move,
     Odometry,
-    Order,
     Override,
-    Release,
-    Report,
-    Reset,
     Step,
     Velocity,
     WiringFault,
@@ -59,6 +51,7 @@ from ..startup.launch_folder import claim
 from ..startup.processes import LIGHT_NODES
 from .command_topics import CommandTopics
 from .health import diagnose_arbiter
+from .orders import Orders
 from .recent_evidence import RecentEvidence
 from .requests import Requests
 from .restarts import Restarts
@@ -88,13 +81,12 @@ class ArbiterNode(AgentNode):
         self._latch_file = self._restarts.latch_file
         is_traced = self.settings.storage.trace
         self._trace = TraceWriter(folder / "traces", self._arbiter) if is_traced else None
-        self._commands = CommandTopics(self, lambda velocity: self._if_fresh(Command(velocity)))
+        self._commands = CommandTopics(self, self._if_fresh)
         self._requests = Requests(self, self._step)
         self._decisions = SecondArbiter(
             self, self.create_publisher(msg.Decision, "system1/decision", 10)
         )
         self._events = self.create_publisher(msg.Event, "system1/events", 50)
-        self._reports = self.create_publisher(msg.Report, "system1/reports", 10)
         Visualization(self, self._arbiter)
 
         self._wiring_fault = self._commands.loop
@@ -103,6 +95,7 @@ class ArbiterNode(AgentNode):
         self._sent, self._sent_at = Velocity(), -math.inf
         self._told = self._logged = replace(self._arbiter.decision, time=-math.inf)
         self._status, self._recent = Status(self._arbiter), RecentEvidence(self)
+        self._orders = Orders(self, self._step, self._announce, self._status, self._latch_file)
         Zones(self, folder, self._on_zones, self._acknowledge_zones)
         self._connect()
         self._handed_over_at = -math.inf
@@ -133,14 +126,7 @@ class ArbiterNode(AgentNode):
             Bool, "system1/docking", lambda m: self._if_fresh(Docking(m.data)), best_effort(5)
         )
         self.listen(BatteryState, "battery_state", self._on_battery, best_effort(1))
-        self.listen(msg.Order, "system1/orders", self._on_order, 10)
         listen_to_odometry(self, self._on_odometry, Polled.AT_REST)
-        self.create_service(Trigger, "system1/status", self._tell_status)
-        self.create_service(Trigger, "system1/reset", partial(self._serve, Reset(), "reset"))
-        for name, release in (("release", Release()), ("release_drop", Release(drop=True))):
-            self.create_service(
-                Trigger, f"system1/{name}", partial(self._serve, release, "released")
-            )
 
     def light_judges(self) -> Iterator[AgentNode]:
         """The nodes that share its process."""
@@ -152,7 +138,7 @@ class ArbiterNode(AgentNode):
         self._step()
 
     def stop(self) -> None:
-        self._commands.send_last_zero()
+        self._commands.output.send_last_zero()
         self._resting.end()
 
     def close(self) -> None:
@@ -170,7 +156,8 @@ class ArbiterNode(AgentNode):
     def diagnose(self) -> Iterator[Diagnosis]:
         self._hear_kept_estop()
         self._latch_file.retry()
-        if (wiring_fault := self._commands.loop or self._decisions.fault()) != self._wiring_fault:
+        wiring_fault = self._commands.loop or self._restarts.fault or self._decisions.fault()
+        if wiring_fault != self._wiring_fault:
             self._wiring_fault = wiring_fault
             self._waiting.append(WiringFault(wiring_fault))
         yield from diagnose_arbiter(self._arbiter)
@@ -206,6 +193,7 @@ class ArbiterNode(AgentNode):
         self._status.follow(step.decision)
         self._recent.follow(step)
         self._restarts.keep_latches(self._arbiter)
+        self._orders.report(*step.reports)
         if not 0 <= now - self._handed_over_at < TICK / 2:
             self._handed_over_at = now
             self._restarts.keep_handover(self._arbiter)
@@ -218,8 +206,9 @@ class ArbiterNode(AgentNode):
         is_lower = sent.speed < last.speed or abs(sent.turn) < abs(last.turn)
         is_tick = not given and not 0 <= decision.time - self._sent_at < TICK / 2
         is_answer = bool(given) and isinstance(given[0], Command)
-        if is_lower or (not decision.silent and (is_answer or is_tick)):
-            self._commands.send(sent)
+        is_silent = decision.silent and not (is_tick and self._commands.output.owes_zero())
+        if is_lower or (not is_silent and (is_answer or is_tick)):
+            self._commands.output.send(sent)
             self._sent, self._sent_at = sent, decision.time
             if given:  # so that a driver at 20 Hz or more needs no ticks between its commands
                 self._ticker.reset()
@@ -227,8 +216,12 @@ class ArbiterNode(AgentNode):
     def _tell(self, step: Step) -> None:
         decision = step.decision
         is_due = not 0 <= decision.time - self._told.time < DECISION_PERIOD
-        if is_due or _gist(decision) != _gist(self._told):
-            self._decisions.publish(messages.decision_to_message(decision))
+        interlocks = self._arbiter.interlocks
+        if self._orders.count(interlocks) or is_due or _gist(decision) != _gist(self._told):
+            message = messages.decision_to_message(decision)
+            message.last_stop = interlocks.stop.number
+            message.last_stop_age = self._orders.last_stop_age
+            self._decisions.publish(message)
             self._told = decision
         may_log = not 0 <= decision.time - self._logged.time < LOG_PERIOD
         if may_log and decision.rule != "ramp" and _gist(decision) != _gist(self._logged):
@@ -238,8 +231,6 @@ class ArbiterNode(AgentNode):
             self._events.publish(messages.event_to_message(event))
             line = f"{event.name}: {event.detail}".removesuffix(": ")
             self.get_logger().info(shorten(line, LONGEST_LINE))
-        for report in step.reports:
-            self._reports.publish(messages.report_to_message(report))
 
     def _on_judgments(self, waiting: list[msg.Judgment]) -> None:
         """All in one step, so that many sensors cost few more decisions than one."""
@@ -298,34 +289,11 @@ class ArbiterNode(AgentNode):
         self._announce("zones_changed", "the arbiter enforces the new keep-out mask")
 
     def _announce(self, name: str, detail: str) -> None:
-        self._events.publish(messages.event_to_message(Event(self.now(), name, detail)))
-
-    def _tell_status(self, _: Any, response: Any) -> Any:
-        response.success, response.message = True, self._status.lines()
-        return response
+        event = Event(self.now(), name, detail[:LONGEST_LINE])
+        self._events.publish(messages.event_to_message(event))
 
     def _on_battery(self, message: BatteryState) -> None:
         self._step(battery_from_message(message))
-
-    def _on_order(self, message: msg.Order) -> None:
-        try:
-            order = Order(message.id, Move(message.move), message.amount)
-        except ValueError:
-            reason = f"was refused: the move must be one of {', '.join(Move)}"
-            self._reports.publish(
-                messages.report_to_message(Report(message.id, False, reason=reason))
-            )
-        else:
-            self._step(order)
-            if order.move is Move.STOP:  # its sender may be gone before others have discovered it
-                self._announce(TOLD_TO_STOP, order.id[:LONGEST_LINE])
-
-    def _serve(self, request: Input, success: str, _: Any, response: Any) -> Any:
-        events = {event.name: event.detail for event in self._step(request).events}
-        response.success = success in events
-        response.message = events.get(success) or events.get(f"{success}_refused", "")
-        response.message = "\n".join(filter(None, [response.message, self._status.holding()]))
-        return response
 
 
 def _gist(decision: Decision) -> tuple[object, ...]:

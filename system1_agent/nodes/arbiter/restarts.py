@@ -2,39 +2,54 @@
 
 from __future__ import annotations
 
+import time
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 
 from ...arbitration.arbiter import Arbiter
-from ...arbitration.safety.interlocks import EMERGENCY_STOP
+from ...arbitration.safety.interlocks import EMERGENCY_STOP, TOLD_TO_STOP
 from ...recording.latch_file import LatchFile
 from ...recording.trace.records import from_record, to_record
 from ...vocabulary import Handover, Input, Restore, Startup
-from ..startup.launch_folder import MISSED_ESTOP, UNWATCHED, LaunchFolder
+from ..startup.launch_folder import LOST, UNWATCHED, LaunchFolder
+
+# Stops that came while no arbiter listened. The watchdog notes each under its name.
+MISSED = (EMERGENCY_STOP, TOLD_TO_STOP)
 
 
 class Restarts:
     def __init__(self, storage: Path, launch: LaunchFolder) -> None:
         self.latch_file = LatchFile(storage)
+        self.fault = ""  # once the launch's folder has gone
         self._launch = launch
-        self._stored = self.latch_file.load()
         # The launch's copy is the newer one if the disk was full.
-        self._lasting = tuple(launch.read("latches", self._stored))
+        if record := launch.read("latches"):
+            self._kept: Restore = from_record(Restore, record)
+        else:
+            self.latch_file.try_out()
+            fault = self.latch_file.fault
+            fault = fault and f"{fault}, so a stop from before this start may have been lost"
+            self._kept = replace(self.latch_file.load(), fault=fault)
         self._handover: Handover | None = None
         self._waiting_for: str | None = None
         launch.write(UNWATCHED, True)
 
     def at_start(self) -> Iterator[Input]:
-        yield Restore(self._lasting)
+        yield self._kept
         if (record := self._launch.read("handover")) is not None:
             yield from_record(Handover, record)
 
     def news(self) -> Iterator[Input]:
         """What other processes have to tell, before each step."""
-        if self._launch.has(MISSED_ESTOP):
-            self._launch.write("latches", [*self._lasting, EMERGENCY_STOP])
-            self._launch.remove(MISSED_ESTOP)
-            yield Restore((EMERGENCY_STOP,))
+        if not self.fault and self._launch.is_lost:
+            self.fault = LOST
+            yield Restore((), fault=LOST)
+        if missed := tuple(filter(self._launch.has, MISSED)):
+            self._keep(with_stops(self._kept, missed))
+            for name in missed:
+                self._launch.remove(name)
+            yield Restore(missed, stopped=self._kept.stopped)
         if self._waiting_for != "":
             absent = self._launch.not_ready()
             if self._launch.has(UNWATCHED) and "watchdog" not in absent:
@@ -45,14 +60,24 @@ class Restarts:
                 yield Startup(waiting_for)
 
     def keep_latches(self, arbiter: Arbiter) -> None:
-        if (lasting := arbiter.interlocks.lasting) != self._lasting:
-            self._lasting = lasting
-            self._launch.write("latches", lasting)
-        if (latches := tuple(arbiter.interlocks.latches)) != self._stored:
-            self._stored = latches
-            self.latch_file.save(latches)
+        lasting, number = arbiter.interlocks.lasting, arbiter.interlocks.stop.number
+        if (lasting, number) != (self._kept.latches, max(self._kept.last_stop, 1)):
+            stopped = self._kept.stopped if TOLD_TO_STOP in lasting else ""
+            self._keep(with_stops(Restore((), number, stopped), lasting))
 
     def keep_handover(self, arbiter: Arbiter) -> None:
         if (handover := arbiter.handover()) != self._handover:
             self._handover = handover
             self._launch.write("handover", to_record(handover))
+
+    def _keep(self, kept: Restore) -> None:
+        self._kept = kept
+        self._launch.write("latches", to_record(kept))
+        self.latch_file.save(kept)
+
+
+def with_stops(kept: Restore, names: tuple[str, ...]) -> Restore:
+    """What is to be kept once these hold too."""
+    latches = tuple(dict.fromkeys((*kept.latches, *names)))
+    now = time.strftime("on %Y-%m-%d at %H:%M:%S") if TOLD_TO_STOP in latches else ""
+    return Restore(latches, kept.last_stop, kept.stopped or now)

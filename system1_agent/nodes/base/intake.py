@@ -16,6 +16,7 @@ from typing import Any, NamedTuple
 
 LONGEST_WAIT = 0.05  # s after which a droppable message gives way to a newer one
 FREEZE, CATCHING_UP = 0.5, 0.25  # s without a turn, and s for the backlog to pass after that
+BACKLOG = 1.0  # s after a freeze within which even a message that was sent again has come
 REPORT_PERIOD = 2.0  # s
 # A burst loses a message now and then on any machine.
 NOTABLE_SHARE, NOTABLE_COUNT = 0.05, 5
@@ -44,6 +45,7 @@ class Intake:
         self._dropped: Counter[str] = Counter()
         self._counted_since, self._overload = clock(), ""
         self._served_at, self._thawed_at = math.inf, -math.inf
+        self._froze_at = -math.inf
         self._came_at: float | None = None
 
     @property
@@ -54,7 +56,16 @@ class Intake:
     @property
     def is_catching_up(self) -> bool:
         """Whether what arrives now may have waited through a freeze of this process."""
-        return self._clock() - self._thawed_at < CATCHING_UP
+        now = self._clock()
+        return now - self._thawed_at < CATCHING_UP or now - self._served_at > FREEZE
+
+    @property
+    def stalled(self) -> float:
+        """The longest that what arrives now may have waited through a freeze; mostly zero."""
+        now = self._clock()
+        if now - self._thawed_at < BACKLOG:
+            return now - self._froze_at
+        return now - self._served_at if now - self._served_at > FREEZE else 0.0
 
     def put(self, inbox: Inbox, message: Any, age: float = 0.0) -> None:
         """`age` is for how long it has already waited in the middleware."""
@@ -69,6 +80,8 @@ class Intake:
         """Gives one inbox its turn. False if all are empty."""
         now = self._clock()
         if now - self._served_at > FREEZE:
+            if now - self._thawed_at >= BACKLOG:
+                self._froze_at = self._served_at
             self._thawed_at = now
         self._served_at = now
         if not self._turns:

@@ -11,7 +11,8 @@ from ...ros_data.conversion import (
     FINDINGS,
     STATUSES,
 )
-from ...vocabulary import Decision, Event, Judgment, Report, Velocity
+from ...vocabulary import Decision, Event, Judgment, Move, Order, Report, Velocity, seconds
+from ...vocabulary.orders import NO_KNOWN_STOP, stop_before
 
 
 def to_stamp(time: float) -> Time:
@@ -77,6 +78,28 @@ def decision_to_message(decision: Decision) -> msg.Decision:
 
 def event_to_message(event: Event) -> msg.Event:
     return msg.Event(stamp=to_stamp(event.time), name=event.name, detail=event.detail)
+
+
+def order_to_message(order: Order) -> msg.Order:
+    return msg.Order(
+        id=order.id,
+        move=order.move.value,
+        amount=float(order.amount),
+        stamp=to_stamp(order.stamp),
+        last_stop=order.last_stop,
+    )
+
+
+def stop_named(decision: msg.Decision | None, waited: float) -> int:
+    """By an order that was given so many seconds before this decision was heard."""
+    if decision is None:
+        return NO_KNOWN_STOP
+    return stop_before(decision.last_stop, decision.last_stop_age, waited)
+
+
+def order_from_message(m: msg.Order) -> Order:
+    """Raises ValueError for a move that does not exist."""
+    return Order(m.id, Move(m.move), m.amount, seconds(m.stamp), m.last_stop)
 
 
 def report_to_message(report: Report) -> msg.Report:

@@ -7,6 +7,7 @@ import signal
 import sys
 import time
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import nullcontext
 from pathlib import Path
 from typing import Any
 
@@ -14,10 +15,9 @@ import rclpy
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.signals import SignalHandlerOptions
 
-from ...vocabulary import InputError
-from ...vocabulary.libraries import remedy_for
 from ..startup.launch_folder import LaunchFolder
-from ..startup.processes import BAD_INPUT, DISPENSABLE
+from ..startup.output import NO_LOG_FILES, relayed_output
+from ..startup.processes import ENDINGS, refusing
 from .agent_node import AgentNode
 from .freeze_timer import FreezeTimer
 
@@ -38,39 +38,38 @@ def run_nodes(
     """`companions` makes further nodes, given the first."""
     ending: list[int] = []
     # rclpy's own handlers end the context first, and then no last zero could be sent.
-    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+    for number in ENDINGS:
         signal.signal(number, lambda number, _: ending.append(number))
-    rclpy.init(args=arguments, signal_handler_options=SignalHandlerOptions.NO)
-    nodes: list[AgentNode] = []
+    signal.signal(signal.SIGTSTP, signal.SIG_IGN)  # Ctrl-Z would leave the base its last command
     launch, process = LaunchFolder(), Path(sys.argv[0].removesuffix("/__main__.py")).stem
     freeze_timer = FreezeTimer(frozen_after if launch.path else 0)
-    try:
-        nodes.append(make())
-        nodes.extend(companions(nodes[0]))
-        spinner = (executor or quickest_executor)()
-        for node in nodes:
-            node.freeze_timer = freeze_timer
-            spinner.add_node(node)
-            if node.settings.autostart:
-                node.trigger_configure()
-                node.trigger_activate()
-        launch.say_ready(process)
-        # A full collection of all that was imported would hold up a stop for tens of milliseconds.
-        gc.freeze()
-        _spin(spinner, nodes, ending, freeze_timer)
-    except (InputError, ModuleNotFoundError) as error:
-        remedy = remedy_for(error) if isinstance(error, ImportError) else None
-        print(f"{process}: {error}; {remedy}" if remedy else error, file=sys.stderr)
-        if process in DISPENSABLE:
-            launch.say_ready(process, pid=-1)
-        sys.exit(BAD_INPUT)
-    finally:
-        freeze_timer.cancel()
-        for node in nodes:
-            node.rest()
-            node.close()
-            node.destroy_node()
-        rclpy.try_shutdown()
+    nodes: list[AgentNode] = []
+    with nullcontext() if launch.path else relayed_output(), refusing(process):
+        rclpy.init(
+            args=[*(arguments or sys.argv), *NO_LOG_FILES],
+            signal_handler_options=SignalHandlerOptions.NO,
+        )
+        try:
+            nodes.append(make())
+            nodes.extend(companions(nodes[0]))
+            spinner = (executor or quickest_executor)()
+            for node in nodes:
+                node.freeze_timer = freeze_timer
+                spinner.add_node(node)
+                if node.settings.autostart:
+                    node.trigger_configure()
+                    node.trigger_activate()
+            launch.say_ready(process)
+            # A full collection of all that was imported would hold up a stop for many milliseconds.
+            gc.freeze()
+            _spin(spinner, nodes, ending, freeze_timer)
+        finally:
+            freeze_timer.cancel()
+            for node in nodes:
+                node.rest()
+                node.close()
+                node.destroy_node()
+            rclpy.try_shutdown()
 
 
 def _spin(

@@ -22,6 +22,7 @@ from ...vocabulary import Endpoint, InputError, TopicSample
 from ..base.agent_node import best_effort
 from ..base.message_types import message_type
 from ..base.process import quickest_executor
+from ..startup.output import NO_LOG_FILES
 
 LOOK_PERIOD = 0.25
 DISCOVERY_TIME = 10.0  # s for which a topic that turns up late prolongs the listening
@@ -35,7 +36,7 @@ def listen(
 ) -> None:
     """Fills `heard`. Unless told which clock to use, it takes `/clock` where there is one."""
     context = rclpy.Context()
-    rclpy.init(args=[], context=context, signal_handler_options=SignalHandlerOptions.NO)
+    rclpy.init(args=NO_LOG_FILES, context=context, signal_handler_options=SignalHandlerOptions.NO)
     try:
         listener = _Listener(heard, context)
         started = time.monotonic()

@@ -5,6 +5,7 @@ from __future__ import annotations
 import signal
 import time
 import uuid
+from collections import deque
 from collections.abc import Callable
 from typing import Any
 
@@ -12,23 +13,32 @@ import rclpy
 from rclpy.action import ActionClient
 from rclpy.exceptions import InvalidNamespaceException
 from rclpy.executors import SingleThreadedExecutor
+from rclpy.qos import qos_profile_sensor_data
 from rclpy.signals import SignalHandlerOptions
 
 from system1_agent import action, msg
 
+from ...deliberation.missions.moves import UNCONFIRMED
 from ...deliberation.missions.result import MissionOutcome, MissionResult
+from ...deliberation.missions.robot import REPEAT_PERIOD
 from ...vocabulary import InputError, Move
+from ..startup.output import NO_LOG_FILES
+from .goals import mission_goal
 
-REPEAT_PERIOD = 0.2
+DECISION_PATIENCE = 3.0  # s; notes and questions need no arbiter
+SLOW_STOP = 3.0  # s
 
 
 class OperatorClient:
-    def __init__(self, namespace: str, patience: float) -> None:
-        self._patience = patience
+    def __init__(self, namespace: str, patience: float, given: float) -> None:
+        """`given` is when the operator gave the words, by the monotonic clock."""
+        self._patience, self._given = patience, given
         self._name = f"tell_{uuid.uuid4().hex[:8]}"
         self._context = rclpy.Context()
         # ROS's own handlers would end the context before a mission could be cancelled.
-        rclpy.init(args=[], context=self._context, signal_handler_options=SignalHandlerOptions.NO)
+        rclpy.init(
+            args=NO_LOG_FILES, context=self._context, signal_handler_options=SignalHandlerOptions.NO
+        )
         try:
             self._node = rclpy.create_node(self._name, namespace=namespace, context=self._context)
         except InvalidNamespaceException:
@@ -45,7 +55,8 @@ class OperatorClient:
         self._node.destroy_node()
         self._context.shutdown()
 
-    def stop(self) -> MissionResult:
+    def stop(self, show: Callable[[str], None]) -> MissionResult:
+        """It is repeated until the arbiter confirms it, for as long as the robot is there."""
         reports: list[Any] = []
 
         def take(report: Any) -> None:
@@ -54,34 +65,40 @@ class OperatorClient:
 
         self._node.create_subscription(msg.Report, "system1/reports", take, 10)
         orders = self._node.create_publisher(msg.Order, "system1/orders", 10)
-        give_up = time.monotonic() + self._patience
-        # Repeated, because what is published before the arbiter has been discovered is lost.
+        began, is_slow = time.monotonic(), False
         while not reports:
-            if time.monotonic() > give_up:
+            waited = time.monotonic() - began
+            if waited > self._patience and not orders.get_subscription_count():
                 raise self._absent("arbiter")
+            if waited > SLOW_STOP and not is_slow:
+                is_slow = True
+                show(UNCONFIRMED)
             orders.publish(msg.Order(id=self._name, move=Move.STOP.value))
             self._spin_until(lambda: bool(reports), REPEAT_PERIOD)
-        if reports[0].done:
-            return MissionResult(MissionOutcome.DONE, "Stopped.")
-        return MissionResult(MissionOutcome.FAILED, f"stop {reports[0].reason}")
+        return MissionResult(MissionOutcome.DONE, "Stopped.")
 
     def tell(self, text: str, show: Callable[[str], None], question: str = "") -> MissionResult:
         """Interrupting it cancels the mission, which stops the robot."""
+        heard: deque[tuple[msg.Decision, float]] = deque(maxlen=1)  # with the words' age then
+        decisions = self._node.create_subscription(
+            msg.Decision,
+            "system1/decision",
+            lambda one: heard.append((one, time.monotonic() - self._given)),
+            qos_profile_sensor_data,
+        )
         client = ActionClient(self._node, action.Mission, "system1/mission")
         if not self._spin_until(client.server_is_ready, self._patience):
             raise self._absent("escalation server")
+        self._spin_until(lambda: bool(heard), DECISION_PATIENCE)
+        self._node.destroy_subscription(decisions)
+        goal = mission_goal(text, question, *(heard[0] if heard else (None, 0.0)))
         interrupted: list[int] = []
         handlers = {
             number: signal.signal(number, lambda caught, _: interrupted.append(caught))
             for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
         }
         try:
-            return self._follow(
-                client,
-                action.Mission.Goal(text=text, question=question),
-                show,
-                lambda: bool(interrupted),
-            )
+            return self._follow(client, goal, show, lambda: bool(interrupted))
         finally:
             for number, handler in handlers.items():
                 signal.signal(number, handler)

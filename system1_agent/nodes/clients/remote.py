@@ -5,7 +5,6 @@ from __future__ import annotations
 import asyncio
 import uuid
 from collections.abc import Callable
-from contextlib import suppress
 from typing import Any
 
 from system1_agent import action, msg
@@ -13,12 +12,15 @@ from system1_agent import action, msg
 from ...deliberation.commands.stop import StopCheck
 from ...deliberation.commands.word_list import WordList
 from ...deliberation.missions.result import MissionOutcome, MissionResult, done, failed
+from ...deliberation.missions.robot import REPEAT_PERIOD
 from ...vocabulary import Move
 from ..base.agent_node import AgentNode
 from ..base.coroutines import Coroutines
+from ..base.polled_topic import PolledTopic
 from ..base.transforms import kept
+from .goals import mission_goal
 
-REPEAT_PERIOD, STOP_PATIENCE = 0.2, 3.0
+FRESH = 1.0  # s
 
 
 class Remote:
@@ -26,10 +28,12 @@ class Remote:
         self.questions: list[Any] = []  # those that are open
         self.stops = StopCheck(WordList(node.settings.missions.words))
         self._coroutines = coroutines
-        self._awaited: dict[str, asyncio.Event] = {}
+        self._stopping: tuple[str, asyncio.Task[None]] | None = None  # with its order's id
+        self._confirmed = asyncio.Event()
+        self._decisions = PolledTopic(node, msg.Decision, "system1/decision")
         self._orders = node.create_publisher(msg.Order, "system1/orders", 10)
         self._missions = coroutines.client(action.Mission, "system1/mission")
-        node.create_subscription(msg.Report, "system1/reports", self._on_report, 10)
+        node.create_subscription(msg.Report, "system1/reports", self._on_report, 50)
         node.create_subscription(msg.Questions, "system1/questions", self._on_questions, kept())
 
     @property
@@ -37,14 +41,18 @@ class Remote:
         return bool(self._missions.server_is_ready())
 
     async def tell(
-        self, text: str, question: str = "", show: Callable[[str], None] = lambda _: None
+        self,
+        text: str,
+        question: str = "",
+        show: Callable[[str], None] = lambda _: None,
+        waited: float = 0.0,
     ) -> MissionResult:
-        """A stop goes straight to the arbiter."""
+        """A stop goes straight to the arbiter. The words were given `waited` seconds ago."""
         if self.stops.is_stop(text):
             return await self.stop()
         if not self.takes_commands:
             return failed("the escalation server is not running, so only a stop works")
-        goal = action.Mission.Goal(text=text.encode(errors="replace").decode(), question=question)
+        goal = mission_goal(text, question, self._decisions.newest(FRESH), waited)
         result = await self._coroutines.ask(self._missions, goal, lambda one: show(one.stage))
         if not (result and result.outcome):
             return failed("the escalation server went away")
@@ -56,23 +64,25 @@ class Remote:
         self._coroutines.on_executor(self._orders.publish, order)
 
     async def stop(self) -> MissionResult:
-        """It is done only once the arbiter has said so."""
-        order = msg.Order(id=f"remote_{uuid.uuid4().hex[:8]}", move=Move.STOP.value)
-        obeyed = self._awaited[order.id] = asyncio.Event()
-        try:
-            # Repeated, because what is published before the arbiter has been discovered is lost.
-            for _ in range(round(STOP_PATIENCE / REPEAT_PERIOD)):
-                self._coroutines.on_executor(self._orders.publish, order)
-                with suppress(asyncio.TimeoutError):
-                    await asyncio.wait_for(obeyed.wait(), REPEAT_PERIOD)
-                    return done("Stopped.")
-        finally:
-            del self._awaited[order.id]
-        return failed("The arbiter did not confirm the stop. The robot may still be moving.")
+        """It is repeated until the arbiter has confirmed it, whether or not anybody waits."""
+        if not self._stopping or self._confirmed.is_set():
+            order = msg.Order(id=f"remote_{uuid.uuid4().hex[:8]}", move=Move.STOP.value)
+            self._confirmed = asyncio.Event()
+            self._stopping = order.id, asyncio.create_task(self._repeat(order, self._confirmed))
+        await self._confirmed.wait()
+        return done("Stopped.")
+
+    async def _repeat(self, order: msg.Order, confirmed: asyncio.Event) -> None:
+        while not confirmed.is_set():
+            self._coroutines.on_executor(self._orders.publish, order)
+            await asyncio.sleep(REPEAT_PERIOD)
 
     def _on_report(self, report: msg.Report) -> None:
-        if report.done and (obeyed := self._awaited.get(report.order_id)):
-            self._coroutines.on_loop(obeyed.set)
+        self._coroutines.on_loop(self._confirm, report.order_id)
+
+    def _confirm(self, order_id: str) -> None:
+        if self._stopping and self._stopping[0] == order_id:
+            self._confirmed.set()
 
     def _on_questions(self, message: msg.Questions) -> None:
         self.questions = list(message.open)

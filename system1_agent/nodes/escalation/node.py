@@ -34,7 +34,7 @@ from ...deliberation.missions.dispatcher import Dispatcher
 from ...deliberation.missions.questions import Question, Questions
 from ...deliberation.missions.resources import MissionResources
 from ...deliberation.missions.result import MissionOutcome
-from ...deliberation.missions.robot import Orders
+from ...deliberation.missions.robot import Given, Orders
 from ...deliberation.missions.tool import ToolError, UserTool, load_tools
 from ...deliberation.planner.client import PlannerClient
 from ...deliberation.planner.request import MAX_DEADLINE
@@ -43,8 +43,6 @@ from ...vocabulary import (
     Decider,
     Event,
     InputError,
-    Move,
-    Order,
     Report,
     Sense,
     Verdict,
@@ -54,7 +52,7 @@ from ..base.agent_node import ERROR, OK, WARN, AgentNode, Diagnosis
 from ..base.case_messages import case_from_message, outcome_from_message, verdict_to_message
 from ..base.coroutines import Coroutines
 from ..base.ground_messages import GROUND_TOPIC, ground_from_message
-from ..base.messages import event_to_message
+from ..base.messages import event_to_message, order_from_message
 from ..base.polled_topic import PolledTopic
 from ..base.transforms import kept
 from .memories import serve_memories
@@ -199,8 +197,11 @@ class EscalationNode(AgentNode):
         if not self.active:
             return Mission.Result(outcome="failed", reply="the server is not active"), False
         try:
+            came = time.monotonic() - self.intake.stalled
+            stamp = seconds(goal.stamp) or self.now() - self.intake.stalled
             await self._robot.find_arbiter()
-            result = await self._dispatcher.tell(goal.text, progress, goal.question)
+            given = Given(stamp, goal.last_stop or self._robot.last_stop(time.monotonic() - came))
+            result = await self._dispatcher.tell(goal.text, progress, goal.question, given)
         except asyncio.CancelledError:
             return Mission.Result(outcome="cancelled", reply="the robot was told to stop"), False
         fields = {**asdict(result), "outcome": result.outcome.value}
@@ -236,8 +237,7 @@ class EscalationNode(AgentNode):
 
     def _on_order(self, message: msg.Order) -> None:
         with suppress(ValueError):  # the arbiter refuses it
-            order = Order(message.id, Move(message.move), message.amount)
-            self._coroutines.on_loop(self._dispatcher.take_order, order)
+            self._coroutines.on_loop(self._dispatcher.take_order, order_from_message(message))
 
     def _on_report(self, m: msg.Report) -> None:
         report = Report(m.order_id, m.done, m.amount, m.estimated, m.reason)

@@ -17,7 +17,7 @@ from std_srvs.srv import Trigger
 from tf2_msgs.msg import TFMessage
 
 from system1_agent import msg
-from system1_agent.srv import Evidence, Frame
+from system1_agent.srv import Answer, Evidence, Frame
 
 from ...arbitration.safety.interlocks import TOLD_TO_STOP
 from ...deliberation.deciders.trends import Summary
@@ -35,7 +35,7 @@ from ..base.agent_node import AgentNode
 from ..base.coroutines import Coroutines
 from ..base.discovery import Discovery
 from ..base.frame_messages import frame_from_response
-from ..base.messages import to_stamp
+from ..base.messages import order_to_message, stop_named, to_stamp
 from ..base.planner_frames import FRAME_SERVICE, FRAME_TOPIC, may_send_frames, shown_camera
 from ..base.polled_topic import PolledTopic
 from ..base.transforms import ZONES_TOPIC, kept, tf_topics
@@ -57,6 +57,7 @@ class RosRobot:
         self._services = {
             name: node.create_client(Trigger, f"system1/{name}") for name in _SERVICES
         }
+        self._answers = node.create_client(Answer, "system1/answer")
         self._parameters = node.create_client(SetParameters, "arbiter/set_parameters")
         self._frames = node.create_client(Frame, FRAME_SERVICE)
         self._zones = node.create_publisher(OccupancyGrid, ZONES_TOPIC, kept())
@@ -136,13 +137,25 @@ class RosRobot:
         decision = self._decision.newest(FRESH)
         return bool(decision and decision.rule == TOLD_TO_STOP)
 
+    def last_stop(self, waited: float = 0.0) -> int:
+        return stop_named(self._decision.newest(FRESH), waited)
+
+    def wanders(self) -> bool:
+        decision = self._decision.newest(FRESH)
+        return bool(decision and decision.mode == Mode.AUTO and decision.manoeuvre)
+
     async def find_arbiter(self) -> None:
         """An order that is sent before it has been discovered is lost."""
-        await self._discovery.wait_for(self._services["status"].service_is_ready)
+        await self._discovery.wait_for(
+            lambda: self._services["status"].service_is_ready() and bool(self.mode())
+        )
 
     def send(self, order: Order) -> None:
-        message = msg.Order(id=order.id, move=order.move.value, amount=float(order.amount))
-        self._coroutines.on_executor(self._orders.publish, message)
+        self._coroutines.on_executor(self._orders.publish, order_to_message(order))
+
+    async def answer(self, case_id: str, *, drop: bool) -> tuple[bool, str]:
+        response = await self._ask(self._answers, Answer.Request(case_id=case_id, drop=drop))
+        return response.success, response.message
 
     async def call(self, service: str) -> tuple[bool, str]:
         response = await self._ask(self._services[service], Trigger.Request())

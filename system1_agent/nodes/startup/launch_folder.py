@@ -5,8 +5,10 @@ It lives in memory and ends with the launch, so a new launch starts from the rob
 
 from __future__ import annotations
 
+import fcntl
 import json
 import os
+import shutil
 import socket
 import tempfile
 from collections.abc import Iterable, Iterator
@@ -17,7 +19,11 @@ from typing import Any
 from ...vocabulary import InputError
 
 VARIABLE = "SYSTEM1_LAUNCH_FOLDER"
-MISSED_ESTOP = "missed_estop"
+PREFIX = "system1-launch-"
+LOST = (
+    "the agent's folder in shared memory was deleted, as happens when its user logs out, so a stop "
+    "may not get through; start the agent and the robot's drivers again"
+)
 UNWATCHED = "unwatched"  # from an arbiter's start until the watchdog has heard it
 
 
@@ -26,16 +32,32 @@ class LaunchFolder:
 
     def __init__(self, path: str = "") -> None:
         self.path = path or os.environ.get(VARIABLE, "")
+        self._lock: int | None = None
+
+    @property
+    def is_lost(self) -> bool:
+        return bool(self.path) and not self.has("processes")
+
+    def hold(self) -> None:
+        """The folder stays until this process, and each that it forks, has left it or died."""
+        self._lock = os.open(self.path, os.O_RDONLY)
+        fcntl.flock(self._lock, fcntl.LOCK_EX)
+
+    def leave(self) -> None:
+        """Also removes the folders of launches whose processes were all killed."""
+        if self._lock is not None:
+            os.close(self._lock)
+            self._lock = None
+        _remove_unheld(Path(self.path).parent)
 
     def read(self, name: str, default: Any = None) -> Any:
-        if not self.has(name):
-            return default
-        return json.loads(Path(self.path, name).read_bytes())
+        with suppress(FileNotFoundError):
+            return json.loads(Path(self.path, name).read_bytes()) if self.path else default
+        return default
 
     def write(self, name: str, value: object) -> None:
         if self.path:
-            # The folder is gone once the launch has been killed, and then nothing restarts.
-            with suppress(OSError):
+            with suppress(OSError):  # the arbiter stops the robot if the folder has gone
                 draft = Path(self.path, f"{name}.{os.getpid()}")
                 draft.write_text(json.dumps(value))
                 draft.replace(Path(self.path, name))
@@ -59,13 +81,29 @@ class LaunchFolder:
 @contextmanager
 def launch_folder(processes: Iterable[str], namespace: str) -> Iterator[LaunchFolder]:
     """Raises InputError if this robot has a launch already."""
-    with (
-        claim("agent", namespace),
-        tempfile.TemporaryDirectory(prefix="system1_", dir="/dev/shm") as path,
-    ):
-        folder = LaunchFolder(path)
+    # systemd gives a service a folder in memory that no logout empties.
+    parent = Path(os.environ.get("RUNTIME_DIRECTORY") or "/dev/shm")
+    with claim("agent", namespace):
+        _remove_unheld(parent)
+        folder = LaunchFolder(tempfile.mkdtemp(prefix=PREFIX, dir=parent))
+        folder.hold()
         folder.write("processes", list(processes))
-        yield folder
+        try:
+            yield folder
+        finally:
+            folder.leave()
+
+
+def _remove_unheld(parent: Path) -> None:
+    for entry in parent.glob(f"{PREFIX}*"):
+        with suppress(OSError):  # it is held, another user's, or so new that it lacks this file
+            (entry / "processes").stat()
+            lock = os.open(entry, os.O_RDONLY)
+            try:
+                fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+                shutil.rmtree(entry)
+            finally:
+                os.close(lock)
 
 
 def claim(what: str, namespace: str) -> socket.socket:

@@ -4,18 +4,24 @@ from __future__ import annotations
 
 import json
 import re
-from collections.abc import Mapping
+import signal
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
 from ...perception.sensor_type import type_of
 from ...settings import load_settings
 from ...vocabulary import InputError
+from ...vocabulary.libraries import remedy_for
+from .output import say
 
 # The robot is guarded without these, so their failing to start ends nothing.
 DISPENSABLE = ("escalation", "planner", "ui", "voice")
 LIGHT_NODES = ("range_judge", "imu_judge")  # which run in the arbiter's process
 BAD_INPUT = 2  # the exit status of a node that starting again would not fix
+NO_LIBRARY = 3  # that of one which lacks a library
+ENDINGS = {signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGQUIT}
 ENVIRONMENT = {
     # Each process is one thread's work, and idle BLAS threads cost memory and start-up time.
     "OPENBLAS_NUM_THREADS": "1",
@@ -35,6 +41,19 @@ MODULES = {
     "ui": "system1_agent.ui",
     "voice": "system1_agent.voice",
 }
+
+
+@contextmanager
+def refusing(process: str) -> Iterator[None]:
+    """Ends the process with one sentence, for what starting it again would not mend."""
+    try:
+        yield
+    except InputError as error:
+        say(f"{process}: {error}", 2)
+        raise SystemExit(BAD_INPUT) from None
+    except ImportError as error:
+        say("; ".join(filter(None, [f"{process}: {error}", remedy_for(error)])), 2)
+        raise SystemExit(NO_LIBRARY) from None
 
 
 class Processes(NamedTuple):

@@ -9,6 +9,7 @@ from __future__ import annotations
 import argparse
 import gc
 import importlib
+import math
 import multiprocessing
 import os
 import runpy
@@ -19,20 +20,20 @@ from collections.abc import Sequence
 
 import setproctitle
 
-from ...vocabulary import InputError
 from .children import tie_to_parent
 from .launch_folder import VARIABLE, LaunchFolder, launch_folder
-from .processes import BAD_INPUT, DISPENSABLE, MODULES
+from .output import relayed_output, say
+from .processes import BAD_INPUT, DISPENSABLE, ENDINGS, MODULES, NO_LIBRARY, refusing
 
 # s before a process is started again. A new arbiter would cut the watchdog's zeros short, and the
 # base may take a second to discover their publisher.
 FIRST_DELAY, MAX_DELAY = 1.5, 10.0
+SEND_ZERO = ("arbiter", "watchdog")  # before they end
 STARTING_PERIOD, RUNNING_PERIOD = 0.05, 10.0  # s between looks, if no child ends
 PATIENCE = 5.0  # s for a process to end
 ITSELF = "system1 up"
 SHARED = ("base.process", "base.coroutines", "arbiter.node")
-_ENDINGS = {signal.SIGINT, signal.SIGTERM, signal.SIGHUP}
-_AWAITED = {*_ENDINGS, signal.SIGCHLD}
+_AWAITED = {*ENDINGS, signal.SIGCHLD}
 
 
 class _Child:
@@ -50,16 +51,21 @@ class _Child:
         self.process.start()
 
     def _run(self, supervisor: int) -> None:
-        # The arbiter is given the time to send its last zero.
-        tie_to_parent(supervisor, signal.SIGTERM if self.name == "arbiter" else signal.SIGKILL)
+        tie_to_parent(supervisor, signal.SIGTERM if self.name in SEND_ZERO else signal.SIGKILL)
         signal.pthread_sigmask(signal.SIG_UNBLOCK, _AWAITED)
         _show_as(MODULES[self.name], self.name)
         sys.argv[1:] = self._ros_arguments
-        runpy.run_module(MODULES[self.name], run_name="__main__", alter_sys=True)
+        with refusing(self.name):
+            runpy.run_module(MODULES[self.name], run_name="__main__", alter_sys=True)
+        self._folder.leave()  # a supervisor that was killed cannot
         # A fork ends without running destructors. Freeing its nodes makes them leave DDS in good
         # order, or their peers would go on sending to them.
         gc.unfreeze()
         gc.collect()
+
+    @property
+    def is_starting(self) -> bool:
+        return not self.is_up and self._restart_at != math.inf
 
     def tend(self) -> None:
         if self._restart_at is not None:
@@ -73,8 +79,11 @@ class _Child:
             self.is_up, self.has_failed = False, not self.was_ready
             if self.has_failed and self.name in DISPENSABLE:
                 self._folder.say_ready(self.name, pid=-1)
-            _say(f"{self.name} ended with status {status}")
-            self._restart_at = time.monotonic() + self._delay
+            if status not in (BAD_INPUT, NO_LIBRARY):  # or it has said why itself
+                say(f"{self.name} ended with status {status}")
+            # The arbiter may have died with the watchdog, and then nobody is sending zero.
+            delay = self._delay - FIRST_DELAY * (self.name == "watchdog")
+            self._restart_at = time.monotonic() + (math.inf if status == NO_LIBRARY else delay)
             self._delay = min(self._delay * 2, MAX_DELAY)
 
 
@@ -82,7 +91,8 @@ def supervise(names: Sequence[str], namespace: str, ros_arguments: Sequence[str]
     """Runs until a signal ends it. Says `ready` once every node is up."""
     signal.pthread_sigmask(signal.SIG_BLOCK, _AWAITED)
     _show_as(f"{ITSELF} in /{namespace.strip('/')}", ITSELF)
-    with launch_folder([*names, ITSELF], namespace) as folder:
+    signal.signal(signal.SIGTSTP, signal.SIG_IGN)  # as the nodes do
+    with relayed_output(), refusing(ITSELF), launch_folder([*names, ITSELF], namespace) as folder:
         os.environ[VARIABLE] = folder.path
         for module in SHARED:
             importlib.import_module(f"system1_agent.nodes.{module}")
@@ -97,16 +107,16 @@ def supervise(names: Sequence[str], namespace: str, ros_arguments: Sequence[str]
 def _tend(children: Sequence[_Child], folder: LaunchFolder) -> int:
     announced = False
     while True:
-        period = RUNNING_PERIOD if all(child.is_up for child in children) else STARTING_PERIOD
-        if (heard := signal.sigtimedwait(_AWAITED, period)) and heard.si_signo in _ENDINGS:
+        period = STARTING_PERIOD if any(child.is_starting for child in children) else RUNNING_PERIOD
+        if (heard := signal.sigtimedwait(_AWAITED, period)) and heard.si_signo in ENDINGS:
             return 0
         for child in children:
             child.tend()
             if child.has_failed and child.name not in DISPENSABLE:
-                return BAD_INPUT if child.process.exitcode == BAD_INPUT else 1
+                return BAD_INPUT if child.process.exitcode in (BAD_INPUT, NO_LIBRARY) else 1
         if not announced and all(child.was_ready or child.has_failed for child in children):
             announced = True
-            _say("ready")
+            say("ready")
             folder.say_ready(ITSELF)
 
 
@@ -127,22 +137,13 @@ def _show_as(in_ps: str, in_top: str) -> None:
     setproctitle.setthreadtitle(in_top)
 
 
-def _say(line: str) -> None:
-    # One write, or the nodes' logs could land between a line and its end.
-    print(f"{line}\n", end="", flush=True)
-
-
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--namespace", default="")
     parser.add_argument("processes", nargs="+", choices=MODULES)
     ours = [*sys.argv, "--ros-args"].index("--ros-args")
     options = parser.parse_args(sys.argv[1:ours])
-    try:
-        return supervise(options.processes, options.namespace, sys.argv[ours:])
-    except InputError as error:
-        print(f"{ITSELF}: {error}", file=sys.stderr)
-        return BAD_INPUT
+    return supervise(options.processes, options.namespace, sys.argv[ours:])
 
 
 if __name__ == "__main__":

@@ -79,6 +79,10 @@ def walker_comes(bench):
         bench.run(depth={**found, "sectors": (*found["sectors"], *walker)})
 
 
+def old_command(bench):
+    bench.give(Command(Velocity(SPEED), stamp=bench.time - 3))
+
+
 def pressed_for_long(bench):
     bench.run(1.5, bumper=bumper(pressed=True))
 
@@ -92,6 +96,7 @@ SCENES = {
     "repeated_impacts": ({}, given(Restore(("repeated_impacts",))), 0),
     "repeated_braking": ({}, given(Restore(("repeated_braking",))), 0),
     "told_to_stop": ({}, given(Order("1", Move.STOP)), 0),
+    "old_command": ({}, old_command, 0),
     "awaits_zero": ({}, reset, 0),
     "starting": ({"mode": "auto"}, given(Startup("the planner")), 0),
     "lifted": ({}, says(imu=felt("lifted")), 0),
@@ -164,7 +169,7 @@ SUSPENDED = {
     *WITH_DEPTH,
 }
 HOLD_IN_OBSERVE = {"emergency_stop", "no_heartbeat", "bad_command", "bad_wiring", "awaits_zero"}
-HOLD_IN_OBSERVE |= {"told_to_stop"}
+HOLD_IN_OBSERVE |= {"told_to_stop", "old_command"}
 
 
 @pytest.mark.parametrize(("name", "mode", "overridden"), [*itertools.product(SCENES, Mode, (0, 1))])

@@ -218,7 +218,9 @@ def test_a_mission_ends_at_once(rig, how):
             await robot.telling("stop" if how == "told" else "turn right")
         await asyncio.wait([running])
         assert running.cancelled() or running.result().outcome == "cancelled"
-        assert robot.sent[-1][0] == {"replaced": "turn", "emergency": "forward"}.get(how, "stop")
+        # Where the arbiter had the stop from somebody else, it needs no second one.
+        last = {"replaced": "turn", "cancelled": "stop", "told": "stop"}.get(how, "forward")
+        assert robot.sent[-1][0] == last
         assert ("turn", 1.57) not in robot.moves
         assert not (await robot.dispatcher.background(make_case())).mission
 

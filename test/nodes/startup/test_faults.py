@@ -5,26 +5,18 @@ import os
 import signal
 import socket
 from array import array
-from pathlib import Path
 
 import numpy as np
 import pytest
 import rclpy
 from sensor_msgs.msg import Image, Imu
 from support.bench import CAMERA, FRONT, IMU
-from support.graph import Graph, twist
+from support.graph import Graph, is_running, twist
 
 from system1_agent.recording.replay.opening import open_drive
 from system1_agent.vocabulary import Judgment
 
 SLOW = 0.05  # below every cap, so that only a stop changes it
-
-
-def is_running(pid):
-    try:
-        return Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[0] != "Z"
-    except OSError:
-        return False
 
 
 @pytest.fixture(scope="module")
@@ -124,15 +116,3 @@ def test_the_arbiter_ends_with_a_zero_and_is_started_again(graph, number):
     graph.wait(lambda: not is_running(pid))
     graph.wait(lambda: twist() in graph.sent[count:], "the last zero", patience=0.4)
     graph.sends(SLOW)
-
-
-def test_killing_system1_up_sends_a_zero_and_leaves_no_process():
-    with Graph({"sensors": {"front": FRONT}}) as graph:
-        graph.sonar("front", math.inf)
-        graph.drive(0.3)
-        graph.sends(0.3)
-        pids = [graph.pid(name) for name in ("arbiter", "watchdog", "escalation")]
-        graph.up.kill()
-        graph.sends(0.0)
-        graph.wait(lambda: not any(map(is_running, pids)), "their end")
-        assert all(pids) and graph.sent[-1] == twist()

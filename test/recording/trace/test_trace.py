@@ -15,7 +15,7 @@ from system1_agent.recording.storage import make_private
 from system1_agent.recording.trace import parts
 from system1_agent.recording.trace.parts import PartWriter
 from system1_agent.recording.trace.runs import latest_run, make_room, mark_latest
-from system1_agent.vocabulary import Battery, Change, Command, InputError, Velocity
+from system1_agent.vocabulary import Battery, Change, Command, InputError, Restore, Velocity
 
 SMALL = {"max_megabytes": 1}
 
@@ -179,13 +179,13 @@ def test_what_a_later_version_adds_is_passed_over_and_a_later_format_refused(tmp
 
 def test_latches_come_back_and_a_damaged_file_counts_as_one(tmp_path):
     file = LatchFile(tmp_path / "new")
-    assert file.load() == ()
-    file.save(("emergency_stop",))
+    assert file.load() == Restore(())
+    file.save(Restore(("emergency_stop",)))
     file.close()
     assert file.path.read_text() == '{"format": 1, "latches": ["emergency_stop"]}'
-    assert file.load() == ("emergency_stop",)
+    assert file.load() == Restore(("emergency_stop",))
     file.path.write_text('{"format": 1, "lat')
-    assert file.load() == (UNREADABLE,)
+    assert file.load() == Restore((UNREADABLE,))
 
 
 def test_a_latch_on_a_full_disk_is_not_lost_and_is_saved_once_there_is_room(tmp_path, monkeypatch):
@@ -195,11 +195,11 @@ def test_a_latch_on_a_full_disk_is_not_lost_and_is_saved_once_there_is_room(tmp_
     file = LatchFile(tmp_path)
     with monkeypatch.context() as patch:
         patch.setattr("os.fsync", full)
-        file.save(("emergency_stop",))
+        file.save(Restore(("emergency_stop",)))
         wait_until(lambda: "No space left" in file.fault)
-        assert file.load() == (UNREADABLE,)
+        assert file.load() == Restore((UNREADABLE,))
     wait_until(lambda: file.retry() or not file.fault)
-    assert file.load() == ("emergency_stop",)
+    assert file.load() == Restore(("emergency_stop",))
 
 
 def test_the_parts_round_an_incident_outlast_newer_ones(tmp_path):

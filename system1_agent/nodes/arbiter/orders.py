@@ -1,0 +1,103 @@
+"""Takes orders and the operator's services, and answers them."""
+
+from __future__ import annotations
+
+import math
+import time
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+from std_srvs.srv import Trigger
+
+from system1_agent import msg
+from system1_agent.srv import Answer
+
+from ...arbitration.safety.interlocks import TOLD_TO_STOP, Interlocks
+from ...recording.latch_file import LatchFile
+from ...vocabulary import Input, Move, Release, Report, Reset, Step
+from ...vocabulary.orders import stop_before
+from ..base.agent_node import AgentNode
+from ..base.messages import order_from_message, report_to_message
+from .status import Status
+
+DISK_PATIENCE = 0.5  # s for which the confirmation of a stop waits until that is on disk
+STALLED = "the arbiter was stalled, so this request may be an old one; ask again"
+
+
+class Orders:
+    def __init__(
+        self,
+        node: AgentNode,
+        step: Callable[[Input], Step],
+        announce: Callable[[str, str], None],
+        status: Status,
+        latch_file: LatchFile,
+    ) -> None:
+        self._node, self._step, self._announce = node, step, announce
+        self._status, self._latch_file = status, latch_file
+        self._last_stop, self._stopped_at = 1, -math.inf
+        self._unsent: list[Report] = []
+        self._reports = node.create_publisher(msg.Report, "system1/reports", 50)
+        node.listen(msg.Order, "system1/orders", self._on_order, 50)
+        node.create_service(Trigger, "system1/status", self._tell_status)
+        node.create_service(Trigger, "system1/reset", partial(self._serve, Reset(), "reset"))
+        for name, release in (("release", Release()), ("release_drop", Release(drop=True))):
+            node.create_service(
+                Trigger, f"system1/{name}", partial(self._serve, release, "released")
+            )
+        node.create_service(Answer, "system1/answer", self._answer)
+
+    @property
+    def last_stop_age(self) -> float:
+        return time.monotonic() - self._stopped_at
+
+    def count(self, interlocks: Interlocks) -> bool:
+        """Whether the number of the last stop has risen."""
+        has_risen = interlocks.stop.number != self._last_stop
+        self._last_stop = interlocks.stop.number
+        if has_risen and interlocks.lasting:  # or it only goes on from the last run's number
+            self._stopped_at = time.monotonic()
+        return has_risen
+
+    def report(self, *reports: Report) -> None:
+        """Call it after each step, once the latches have been handed to the disk."""
+        self._unsent += reports
+        if self._unsent and not (self._latch_file.is_busy and self.last_stop_age < DISK_PATIENCE):
+            for report in self._unsent:
+                self._reports.publish(report_to_message(report))
+            self._unsent.clear()
+
+    def _on_order(self, message: msg.Order) -> None:
+        try:
+            order = order_from_message(message)
+        except ValueError:
+            reason = f"was refused: the move must be one of {', '.join(Move)}"
+            self.report(Report(message.id, False, reason=reason))
+            return
+        if order.move is Move.STOP:
+            self._step(order)
+            self._announce(TOLD_TO_STOP, order.id)  # its sender may be gone before others hear it
+            return
+        if waited := self._node.intake.stalled:
+            named = order.last_stop or stop_before(self._last_stop, self.last_stop_age, waited)
+            order = replace(order, stamp=order.stamp or self._node.now() - waited, last_stop=named)
+        self._step(order)
+
+    def _tell_status(self, _: Any, response: Any) -> Any:
+        response.success, response.message = True, self._status.lines()
+        return response
+
+    def _answer(self, request: Any, response: Any) -> Any:
+        return self._serve(Release(request.drop, request.case_id), "released", request, response)
+
+    def _serve(self, request: Input, success: str, _: Any, response: Any) -> Any:
+        if self._node.intake.is_catching_up:
+            response.success, response.message = False, STALLED
+            return response
+        events = {event.name: event.detail for event in self._step(request).events}
+        response.success = success in events
+        response.message = events.get(success) or events.get(f"{success}_refused", "")
+        response.message = "\n".join(filter(None, [response.message, self._status.holding()]))
+        return response
