@@ -55,6 +55,12 @@ class Operator:
         self.sees("#words").fill(text)
         self.page.keyboard.press("Enter")
 
+    def resumes(self):
+        self.sees("#resume").focus()
+        self.page.keyboard.down("Space")
+        self.sees("#doing", "Standing")
+        self.page.keyboard.up("Space")
+
     def photograph(self, name):
         for width, scheme in (
             ((390, "dark"), (1280, "light")) if "SYSTEM1_SCREENSHOTS" in os.environ else ()
@@ -169,8 +175,48 @@ def test_it_says_stopped_only_once_the_arbiter_has(operator):
     operator.sees("#stop", "Stopped")
     operator.graph.decides("stop", "told_to_stop")
     operator.photograph("stopped")
-    operator.sees("#resume").click()
-    operator.sees("#doing", "Standing")
+    operator.resumes()
+
+
+def test_no_tap_on_stop_or_on_resume_ends_a_stop(operator):
+    graph, mouse = operator.graph, operator.page.mouse
+    box = operator.sees("#stop").bounding_box()
+    right = box["x"] + 0.9 * box["width"], box["y"] + box["height"] / 2
+    mouse.click(*right)
+    graph.decides("stop", "told_to_stop")
+    resume = operator.sees("#resume")
+    assert operator.sees("#stop").bounding_box() == box
+    count = len(graph.decisions)
+    resume.dblclick()
+    before = graph.next(graph.decisions).last_stop
+    mouse.click(*right)
+    graph.next(graph.decisions, lambda d: d.last_stop > before and d.last_stop_age > 1.5)
+    assert all(decision.rule == "told_to_stop" for decision in graph.decisions[count:])
+    operator.resumes()
+
+
+def test_a_resume_that_the_link_holds_up_ends_no_later_stop(operator):
+    graph, page = operator.graph, operator.page
+    page.keyboard.press("Escape")
+    page.evaluate(
+        """const all = WebSocket.prototype, send = all.send;
+        all.send = function (text) {
+          if (!text.includes("resume")) return send.call(this, text);
+          all.send = send;
+          window.deliver = () => send.call(this, text);
+        }; 0"""
+    )
+    operator.sees("#resume").focus()
+    page.keyboard.down("Space")
+    graph.wait(lambda: page.evaluate("'deliver' in window"), "the order")
+    page.keyboard.up("Space")
+    before = graph.next(graph.decisions).last_stop
+    page.keyboard.press("Escape")
+    graph.next(graph.decisions, lambda decision: decision.last_stop > before)
+    page.evaluate("deliver()")
+    operator.sees("#exchanges .failed", "not obeyed")
+    assert graph.next(graph.decisions).rule == "told_to_stop"
+    operator.resumes()
 
 
 def test_a_question_comes_with_its_picture_outlasts_the_driver_and_is_answered(operator):
@@ -212,14 +258,21 @@ def test_a_held_button_takes_over_from_wandering(operator):
     )
     operator.page.keyboard.up("Enter")
     operator.graph.decides("idle")
+    operator.page.keyboard.press("Escape")
+    operator.resumes()
+    assert not operator.graph.next(operator.graph.decisions).manoeuvre
 
 
 @pytest.mark.parametrize("process", ["arbiter", "ui"])
-def test_it_says_that_it_has_lost_the_robot_and_finds_it_again(operator, process):
+def test_it_says_that_it_has_lost_the_robot_and_keeps_a_stop_until_it_finds_it(operator, process):
     operator.sees("#health")
     operator.graph.signal(process, signal.SIGSTOP)
     operator.sees("#doing", "Robot lost")
     assert not operator.page.locator("#camera, #health, #pad").locator("visible=true").count()
+    operator.sees("#stop").click()
+    operator.sees("#stop.pending", "not confirmed")
     operator.photograph("lost")
     operator.graph.signal(process)
-    operator.sees("#health")
+    operator.sees("#stop", "Stopped")
+    operator.graph.decides("stop", "told_to_stop")
+    operator.resumes()

@@ -3,6 +3,7 @@
 import { button, fill, fromAbove, make, picture } from "./draw.js";
 import { holdToDrive } from "./drive.js";
 import { Link } from "./link.js";
+import { holdToResume, Stop } from "./stop.js";
 
 const MEMORIES_PERIOD = 4000; // ms
 const HEADLINES = { go: "Driving", slow: "Slowing", stop: "Stopped", idle: "Standing" };
@@ -13,14 +14,16 @@ const $ = (id) => document.getElementById(id);
 const sentence = (text) => text.charAt(0).toUpperCase() + text.slice(1);
 const link = new Link(take, () => showLost("This page cannot reach the robot. It keeps trying."));
 const lift = holdToDrive($("pad"), link);
+const stopButton = new Stop($("stop"), link);
 let stops = [];
 let memoriesDue = 0;
 
 function tell(text, question = "") {
-  return link.send({ kind: "tell", text, question });
+  return link.send({ kind: "tell", text, question, stamp: link.stamp });
 }
 
 function take(message) {
+  if (message.kind === "stop") return stopButton.confirm(message.tap);
   if (message.kind !== "state") return showMemories(message);
   if (message.stops) stops = message.stops.map((stop) => ({ ...stop, time: Date.now() - 1000 * stop.age }));
   $("name").textContent = message.name;
@@ -46,7 +49,7 @@ function showHeadline(style, headline, why) {
 function showLost(why) {
   lift();
   document.body.dataset.link = "lost";
-  $("stop").textContent = "No link: a stop may not arrive";
+  stopButton.show(false, false);
   showHeadline("idle", "Robot lost", `${why} The robot may still be moving.`);
 }
 
@@ -58,10 +61,7 @@ function showNow(state) {
   const notes = isToldToStop ? [] : state.notes.map((note) => note.replace(`It is still held: ${state.reason}. `, ""));
   fill($("notes"), notes, () => notes.map((note) => make("p", {}, note)));
   fill($("remedies"), state.latched, () => (state.latched ? [button("Reset", () => tell("reset"))] : []));
-  // Only the arbiter's own word turns it into "Stopped".
-  const isStopping = state.exchanges.some(({ text, outcome }) => text === "stop" && !outcome);
-  $("stop").textContent = isToldToStop ? "Stopped" : isStopping ? "Stopping…" : "Stop";
-  $("resume").hidden = !isToldToStop;
+  $("resume").hidden = !stopButton.show(isToldToStop, true);
   $("mode").className = `live ${state.mode === "observe" ? "stop" : "go"}`;
   if ($("mode").value !== state.mode) $("mode").value = state.mode;
   const battery = state.battery;
@@ -130,11 +130,11 @@ function showMemories({ items, fault }) {
 
 function stop() {
   lift();
-  if (tell("stop")) $("stop").textContent = "Stopping…";
+  stopButton.press();
 }
 
 $("stop").onclick = stop;
-$("resume").onclick = () => tell("resume");
+holdToResume($("resume"), link);
 window.addEventListener("keydown", (event) => event.key === "Escape" && !event.repeat && stop());
 $("mode").onchange = ({ target: { value } }) => {
   if (!MODE_WARNINGS[value] || confirm(MODE_WARNINGS[value])) tell(`${value} mode`);
