@@ -7,6 +7,7 @@ from launch.substitutions import LaunchConfiguration, TextSubstitution
 from launch_ros.actions import Node
 
 from launch import LaunchContext, LaunchDescription
+from system1_agent.cli.launch_status import pass_on_failure
 from system1_agent.nodes.startup.processes import ENVIRONMENT, processes
 
 OVERRIDES = ("mode", "use_sim_time", "autostart")
@@ -33,6 +34,7 @@ def nodes(context: LaunchContext) -> list[Node]:
             ros_arguments=[TextSubstitution(text=word) for word in wanted.ros_arguments],
             remappings=remappings,
             additional_env=ENVIRONMENT,
+            on_exit=pass_on_failure,
             output="screen",
         )
     ]

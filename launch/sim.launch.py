@@ -11,15 +11,29 @@ from launch.actions import (
     GroupAction,
     IncludeLaunchDescription,
     OpaqueFunction,
+    RegisterEventHandler,
     SetEnvironmentVariable,
     Shutdown,
 )
+from launch.event_handlers import OnProcessExit
+from launch.events.process import ProcessExited
 from launch.substitutions import LaunchConfiguration, TextSubstitution
 from launch_ros.actions import Node, SetParameter
 from launch_ros.parameter_descriptions import ParameterValue
 
-from launch import LaunchContext, LaunchDescription
+from launch import Action, LaunchContext, LaunchDescription
+from system1_agent.cli.launch_status import pass_on_failure
 from system1_agent.sim.tryout.launching import ARGUMENTS, plan
+
+
+def end_with_simulation(ended: ProcessExited, context: LaunchContext) -> Shutdown:
+    pass_on_failure(ended, context)
+    return Shutdown(reason="the simulation has ended")
+
+
+def is_supervisor(action: Action) -> bool:
+    ours = ("system1_agent", "supervisor")
+    return isinstance(action, Node) and (action.node_package, action.node_executable) == ours
 
 
 def simulation(context: LaunchContext) -> list[GroupAction]:
@@ -33,8 +47,11 @@ def simulation(context: LaunchContext) -> list[GroupAction]:
             executable="system1",
             namespace=given["namespace"] or None,
             arguments=[TextSubstitution(text=word) for word in planned.command],
-            on_exit=Shutdown(reason="the simulation has ended"),
+            on_exit=end_with_simulation,
             output="screen",
+        ),
+        RegisterEventHandler(
+            OnProcessExit(target_action=is_supervisor, on_exit=Shutdown(reason="the agent ended"))
         ),
         SetParameter("storage.directory", ParameterValue(planned.storage, value_type=str)),
         IncludeLaunchDescription(

@@ -1,6 +1,7 @@
 """The launch files. They are run wherever launch_ros is installed."""
 
 import ast
+import os
 import re
 import signal
 import subprocess
@@ -9,12 +10,16 @@ from importlib.util import find_spec
 from pathlib import Path
 
 import pytest
+import yaml
 from ament_index_python import get_package_prefix
 from support.bench import FRONT
 from support.graph import PATIENCE, Graph, twist
-from support.manual import PAGES
+from support.manual import PAGES, ROOT
+
+from system1_agent.nodes.startup.children import start_child, stop_children
 
 needs_launch = pytest.mark.skipif(not find_spec("launch_ros"), reason="launch_ros is not installed")
+needs_gazebo = pytest.mark.skipif(not find_spec("gz"), reason="Gazebo is not installed")
 
 LAUNCH = """
 import sys
@@ -40,6 +45,27 @@ class Launched(Graph):
 
     def command(self):
         return [sys.executable, "-c", LAUNCH, str(self.config), self.namespace, *self.arguments]
+
+
+class Commanded(Graph):
+    """Started by the `ros2 launch` command."""
+
+    ending = signal.SIGINT
+
+    def command(self):
+        return ros2_launch("agent", f"config:={self.config}", f"namespace:={self.namespace}")
+
+
+def ros2_launch(name, *arguments):
+    return ["ros2", "launch", "--noninteractive", "system1_agent", f"{name}.launch.py", *arguments]
+
+
+def fails(command):
+    """What it said."""
+    ended = subprocess.run(command, capture_output=True, text=True, timeout=3 * PATIENCE)
+    said = ended.stdout + ended.stderr
+    assert ended.returncode == 1 and "Traceback" not in said, said
+    return said
 
 
 def installed(folder):
@@ -82,6 +108,74 @@ def test_a_mistake_in_the_planners_file_ends_its_launch(tmp_path):
     (tmp_path / "planner.yaml").write_text("planner: {backend: none}")
     script = LAUNCH.replace("agent.launch.py", "planner.launch.py")
     command = [sys.executable, "-c", script, tmp_path / "planner.yaml", "workstation", "argument"]
-    ended = subprocess.run(command, capture_output=True, text=True, timeout=PATIENCE)
-    assert ended.returncode == 1
-    assert "planner.backend none names no model" in ended.stdout + ended.stderr
+    assert "planner.backend none names no model" in fails(command)
+
+
+@needs_launch
+def test_a_second_launch_fails_and_the_first_guards_on_until_it_is_interrupted():
+    with Commanded({"sensors": {"front": FRONT}}) as graph:
+        assert "already running" in fails(graph.command())
+        graph.sonar("front", float("inf"))
+        graph.drive(0.3)
+        graph.sends(0.3)
+    assert graph.up.returncode == 0
+
+
+@needs_launch
+def test_the_launch_fails_when_its_supervisor_is_killed():
+    with Commanded({"sensors": {"front": FRONT}}) as graph:
+        os.kill(int(re.search(r"started with pid \[(\d+)", "".join(graph.log))[1]), signal.SIGKILL)
+        assert graph.up.wait(PATIENCE) == 1
+    assert "Traceback" not in "".join(graph.log)
+
+
+@needs_launch
+@pytest.mark.parametrize("moment", ["process started", "] ready"])
+@pytest.mark.parametrize("name", ["agent", pytest.param("sim", marks=needs_gazebo)])
+def test_ctrl_c_is_no_failure(name, moment):
+    command = ros2_launch(name, f"config:={ROOT}/config/sonar_rover.yaml", "window:=false")
+    command.remove("--noninteractive")
+    launch = start_child(command, stdout=subprocess.PIPE, text=True, start_new_session=True)
+    try:
+        assert any(moment in line for line in launch.stdout)
+        os.killpg(launch.pid, signal.SIGINT)  # as a terminal does
+        launch.communicate(timeout=PATIENCE)
+        assert launch.returncode == 0
+    finally:
+        stop_children([launch])
+
+
+@needs_launch
+def test_a_failed_agent_does_not_end_the_drivers_of_an_including_file(tmp_path):
+    agent = str(installed("share") / "launch/agent.launch.py")
+    failed = tmp_path / "failed"
+    driver = f"sh -c 'until test -e {failed}; do sleep 0.1; done; echo driver outlived it'"
+    with Graph({"sensors": {"front": FRONT}}) as graph:
+        given = {"config": str(graph.config), "namespace": graph.namespace}
+        include = {"file": agent, "arg": [{"name": n, "value": v} for n, v in given.items()]}
+        actions = [{"executable": {"cmd": driver, "output": "screen"}}, {"include": include}]
+        (tmp_path / "robot.launch.yaml").write_text(yaml.safe_dump({"launch": actions}))
+        command = ["ros2", "launch", "--noninteractive", str(tmp_path / "robot.launch.yaml")]
+        launch = start_child(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True)
+        try:
+            assert any("failed with status 2" in line for line in launch.stdout)
+            failed.touch()
+            assert "] driver outlived it" in launch.stdout.read()
+            assert launch.wait(PATIENCE) == 1
+        finally:
+            stop_children([launch])
+
+
+@needs_launch
+@needs_gazebo
+def test_a_simulation_whose_agent_is_refused_ends_and_fails():
+    with Graph({"sensors": {"front": FRONT}}) as graph:
+        given = f"config:={ROOT}/config/sonar_rover.yaml", f"namespace:={graph.namespace}"
+        assert "already running" in fails(ros2_launch("sim", *given, "window:=false"))
+
+
+@needs_launch
+@needs_gazebo
+def test_a_simulation_that_cannot_start_fails():
+    given = f"config:={ROOT}/config/sonar_rover.yaml", "world:=nowhere.sdf", "window:=false"
+    assert "nowhere.sdf" in fails(ros2_launch("sim", *given))
