@@ -16,6 +16,7 @@ COMMANDS = {
     "doctor": "check a live robot without moving it",
     "sim": "try a robot file in Gazebo",
     "up": "start the agent's nodes",
+    "service": "write a systemd unit that starts the agent at boot",
     "tell": "give the robot a command, an answer, a note or a mission",
     "ui": "serve a live page, for a phone or a browser",
     "replay": "run a trace or a bag through the agent again",

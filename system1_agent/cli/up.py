@@ -26,6 +26,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> int:
+    command = supervisor_command(options)
+    os.execve(sys.executable, command, {**ENVIRONMENT, **os.environ})
+
+
+def supervisor_command(options: argparse.Namespace) -> list[str]:
+    """Raises InputError for a mistake in the options or the robot file, and without ROS."""
     wanted = processes(options.config, options.namespace, overrides_from(options.set))
     remaps = [word for old, new in remaps_of(options) for word in ("-r", f"{old}:={new}")]
     if not all(map(importlib.util.find_spec, ("rclpy", "system1_agent.msg"))):
@@ -36,8 +42,7 @@ def run(options: argparse.Namespace) -> int:
     importlib.import_module(SUPERVISOR)  # so that a library which it lacks is named here
     # A new Python, which has imported nothing of the user's and has no threads of NumPy's.
     command = [sys.executable, "-m", SUPERVISOR, f"--namespace={options.namespace}"]
-    command += [*wanted.executables, "--ros-args", *wanted.ros_arguments, *remaps]
-    os.execve(sys.executable, command, {**ENVIRONMENT, **os.environ})
+    return [*command, *wanted.executables, "--ros-args", *wanted.ros_arguments, *remaps]
 
 
 def overrides_from(texts: list[str]) -> dict[str, object]:

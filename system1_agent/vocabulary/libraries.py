@@ -16,6 +16,7 @@ _PIP_NAMES = {
     "cv2": "opencv-python-headless",
     "httpx": "httpx",
     "jinja2": "jinja2",
+    "markupsafe": "jinja2",
     "ollama": "'ollama>=0.6.2'",
     "onnx": "onnx",
     "onnxruntime": "onnxruntime",
@@ -38,4 +39,6 @@ def remedy_for(error: ImportError) -> str | None:
         return f"run: pip install{keep} {package}"
     if name.startswith(_ROS):
         return "build the package with colcon, and source install/setup.bash"
+    if (package := name.partition(".")[0]).endswith("_msgs"):
+        return f"install the ROS package {package}"
     return None
