@@ -50,7 +50,7 @@ def run(options: argparse.Namespace) -> int:
     if settings.mode == "auto":
         raise InputError(
             "in auto mode the robot would drive off whenever it is switched on; "
-            "add --set mode=guard, and tell it to wander when you want that"
+            "add --set mode=guard, and change the mode once it runs"
         )
     carried, secrets = _variables(settings)  # first, since importing OpenCV changes some
     _check_libraries(settings, processes(config, overrides=overrides).executables)
@@ -94,7 +94,7 @@ def _check_libraries(settings: Settings, executables: list[str]) -> None:
             make_judge(sensor, settings)
     except ImportError as error:  # also of a library that is too old, or built for another NumPy
         lack = f"needs {error.name}" if error.name else f"needs a library that fails: {error}"
-        raise InputError(f"this robot {lack}; {remedy_for(error) or 'install it anew'}") from None
+        raise InputError(f"this robot {lack}; {remedy_for(error) or 'install it'}") from None
 
 
 def _needed_modules(settings: Settings, executables: list[str]) -> Iterator[str]:

@@ -30,8 +30,9 @@ ExecStart=/usr/bin/env {command}
 RuntimeDirectory=%N
 RuntimeDirectoryMode=0700
 SyslogIdentifier=%N
-# Only the supervisor is told to end, so that the arbiter can send its last zero.
-KillMode=mixed
+# With `mixed`, the supervisor's death would get the arbiter killed before it sends its last zero.
+KillMode=control-group
+TimeoutStopSec=10
 Restart=on-failure
 RestartSec=3
 # Starting again would not mend a mistake in the robot file, a missing library or a missing Python.

@@ -4,8 +4,10 @@ import getpass
 import os
 import re
 import shutil
+import signal
 import subprocess
 import sys
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
@@ -95,7 +97,7 @@ class Booted(Graph):
         return self.unit.command(self.folder / "run")
 
 
-def test_the_unit_guards_a_robot_from_an_empty_environment_and_ends_cleanly():
+def test_the_unit_guards_a_robot_from_an_empty_environment():
     options = "--remap", "cmd_vel_in:=teleop", "--set", "robot.max_speed=0.2"
     with Booted({"sensors": {"front": FRONT}}, *options) as graph:
         graph.sonar("front", float("inf"))
@@ -103,8 +105,25 @@ def test_the_unit_guards_a_robot_from_an_empty_environment_and_ends_cleanly():
         graph.sends(0.2)
         graph.sonar("front", 0.1)
         graph.decides("stop", "obstacle")
-    assert graph.up.returncode == 0
     assert graph.unit["RuntimeDirectory"] == f"system1-{graph.namespace[1:]}"
+
+
+@pytest.mark.parametrize("ending", [signal.SIGTERM, signal.SIGKILL])
+def test_the_base_gets_a_last_zero_however_the_supervisor_ends(ending):
+    with Booted({"sensors": {"front": FRONT}}) as graph:
+        graph.sonar("front", float("inf"))
+        graph.drive(0.3)
+        graph.sends(0.3)
+        pid = graph.up.pid
+        others = Path(f"/proc/{pid}/task/{pid}/children").read_text().split()
+        graph.up.send_signal(ending)
+        # What systemd sends to the unit's other processes, by systemd.kill(5).
+        then = {"control-group": signal.SIGTERM, "mixed": signal.SIGKILL}[graph.unit["KillMode"]]
+        for other in others:
+            with suppress(ProcessLookupError):
+                os.kill(int(other), then)
+        graph.wait(lambda: graph.sent[-1].linear.x == 0, "the last zero")
+    assert graph.up.returncode == (0 if ending == signal.SIGTERM else -ending)
 
 
 def test_a_later_mistake_in_the_robot_file_is_not_retried_but_a_failure_is(tmp_path):
