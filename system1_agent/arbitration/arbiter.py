@@ -58,7 +58,7 @@ from .world.handover import hand_over, take_over
 
 ZERO_TIME = 1.0  # s of zeros after the last command, before falling silent
 REWIND = 0.05  # s by which the clock must go back to count as rewound
-LEAST_COMMAND, MAX_COMMAND = 1e-12, 1e6
+LEAST_COMMAND, MAX_COMMAND = 1e-4, 1e6
 
 
 class Arbiter:
@@ -101,7 +101,7 @@ class Arbiter:
             self._now, self._started = now, True
             self._start_afresh()
         self._now = max(now, self._now)
-        self.evidence.tracker.advance(self._now, self.decision.sent, self.settings.robot)
+        self.evidence.advance(self._now, self.decision.sent)
         given = tuple(inputs)
         for item in given:
             self._take(item)
@@ -186,7 +186,7 @@ class Arbiter:
             case Command():
                 self._take_command(item)
             case Odometry():
-                self.evidence.tracker.take(item)
+                self.evidence.take_odometry(item)
             case Verdict():
                 self._take_verdict(item)
             case Order():
@@ -218,14 +218,12 @@ class Arbiter:
                 if interlocks.latches:
                     self._motion.pause()
                 if interlocks.reset(now, self.settings):
-                    self.evidence.hazard_map.reset()
                     self._cases.clear()
             case Release(case_id=asked) if asked and asked != self._cases.question:
                 self._tell("released_refused", "that question is no longer open")
             case Release(drop):
                 self._cases.release(self.evidence)
-                self.evidence.hazard_map.release(self.evidence.tracker.place, drop=drop)
-                self._tell("released", "the operator calls the way ahead harmless")
+                self._tell("released", self.evidence.release(self._last_wanted, drop=drop))
 
     def _take_order(self, order: Order) -> None:
         motion, interlocks = self._motion, self.interlocks

@@ -72,7 +72,7 @@ class KeepOut:
 
 @dataclass(frozen=True, slots=True)
 class Reset:
-    """Clears the latches and the remembered obstacles."""
+    """Ends the latches, and forgets nothing."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -10,6 +10,11 @@ from .inputs import Odometry
 
 SPAN = 0.08  # s over which poses give a velocity
 FASTEST = 5.0  # m/s or rad/s; a pose that changes faster has jumped
+STILL = 1e-3  # m/s or rad/s; drivers fill a twist that they do not measure with rounding errors
+
+
+def is_still(twist: Velocity) -> bool:
+    return twist.speed < STILL and abs(twist.turn) < STILL
 
 
 @dataclass
@@ -27,4 +32,8 @@ class Twists:
                 self._by_poses = Velocity(shift.real, shift.imag, turn).scaled(1 / span)
         if not 0 < span < SPAN:
             self._earlier = odometry
-        return self._by_poses if odometry.velocity.is_zero else odometry.velocity
+        said, posed = odometry.velocity, self._by_poses
+        if is_still(said):
+            return posed
+        # Some take the turn from a gyro, and leave the rest out.
+        return Velocity(posed.x, posed.y, said.turn) if said.speed < STILL else said

@@ -121,7 +121,9 @@ def test_odometry_is_believed_again_after_a_stall():
     world.gain = 1.0
     world.drive(1, -0.1)
     assert odometer.measured
-    assert odometer.crossed_behind() == pytest.approx(world.position.real - 0.04, abs=0.05)
+    assert world.agent.arbiter.evidence.crossed_behind() == pytest.approx(
+        world.position.real - 0.04, abs=0.05
+    )
 
 
 def restart(world):

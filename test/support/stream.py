@@ -119,7 +119,8 @@ class Stream:
                 value = draw.choice(NONSENSE) if sometimes(0.005) else value + draw.gauss(0, 0.002)
                 inputs.append(RangeReading(name, self.time, value, 0.02, 4.0, 0.5))
         rare = [[EmergencyStop(True)], [Battery(draw.uniform(0.16, 1))]]
-        rare += [[EmergencyStop(False), Reset(), Command(Velocity())]] * 6
+        carried = Judgment("imu", captured=self.time, valid_for=0.4, **felt("lifted"))
+        rare += [[EmergencyStop(False), Reset(), carried, Command(Velocity())]] * 6
         inputs += draw.choice(rare) if sometimes(0.02) else []
         inputs += [Override(True)] if self.overrides and sometimes(0.02) else []
         is_bad = sometimes(0.005)

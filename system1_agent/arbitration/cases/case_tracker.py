@@ -283,6 +283,6 @@ def _answers(trouble: _Trouble, evidence: Evidence, steers: bool) -> tuple[str, 
             skills += [Skill.GO_ROUND_LEFT, Skill.GO_ROUND_RIGHT]
         if steers and cause.stops:
             skills += [Skill.TURN_LEFT, Skill.TURN_RIGHT]
-            if evidence.tracker.crossed_behind() >= LEAST_BACK_UP:
+            if evidence.crossed_behind() >= LEAST_BACK_UP:
                 skills.append(Skill.BACK_UP)
     return tuple(skill.value for skill in (*skills, Skill.ASK_OPERATOR))

@@ -115,7 +115,7 @@ class MotionSource:
         may_reverse = any(
             isinstance(leg, StraightLeg) and leg.distance < 0 for leg in manoeuvre.legs
         )
-        crossed = tracker.crossed_behind() if may_reverse else 0.0
+        crossed = evidence.crossed_behind() if may_reverse else 0.0
         is_stopped = last.action is Action.STOP and self.may_move(evidence.settings.mode)
         stopped_by = last.reason if is_stopped else ""
         own = manoeuvre.wanted(tracker.now, tracker.place, evidence.envelope, crossed, stopped_by)

@@ -84,7 +84,7 @@ class Steering:
         turn = Velocity(turn=turn_rate(heading, envelope))
         if _room(evidence, turn, PIVOT) < envelope.stopping_distance(envelope.least_speed) + 0.05:
             self._backs_until = tracker.place.travelled + LEAST_BACK_UP / 2
-        if tracker.place.travelled < self._backs_until and tracker.crossed_behind() > 0:
+        if tracker.place.travelled < self._backs_until and evidence.crossed_behind() > 0:
             # Its corners have no room to swing.
             return Velocity(-min(speed, envelope.robot.slow_speed))
         # The closer it is and the further it must turn, the tighter the turn.

@@ -59,7 +59,7 @@ def drop_coverage(s: Situation) -> Iterator[Limit]:
         return
     yield Limit(_blind_scale(s), "no sensor looks for drops that way")
     if not s.interlocks.overridden:
-        crossed = s.evidence.tracker.crossed(s.wanted)
+        crossed = s.evidence.crossed(s.wanted, or_seen=True)
         reason = "no sensor looks for drops that way, and it has not just crossed that ground"
         yield Limit(s.braking_for(crossed), reason)
 
@@ -68,7 +68,7 @@ def released_ground(s: Situation) -> Iterator[Limit]:
     """A camera often calls a real edge an obstacle, and nothing else would find it."""
     evidence = s.evidence
     reach = evidence.envelope.footprint.reach + s.horizon
-    is_near = s.wanted.speed and evidence.hazard_map.cameras.is_released(
+    is_near = s.wanted.speed and evidence.hazard_map.is_released(
         s.now, evidence.tracker.place, reach
     )
     if is_near and not evidence.valid(Sense.FLOOR):
@@ -108,7 +108,8 @@ def _unseen_path(s: Situation, judgments: list[Judgment]) -> Iterator[Limit]:
     travel = np.arange(STEP, s.horizon + robot.margin + 2 * STEP, STEP)
     quarter = body.extent(direction + math.pi / 2) / 2
     points = _lane(s, front + travel, quarter)
-    covered = s.evidence.hazard_map.seen_ground.covers(points.ravel(), quarter + LANE_SLACK, s.now)
+    ground = s.evidence.hazard_map.ground
+    covered = ground.is_clear(points.ravel(), quarter + LANE_SLACK, s.now, robot.creep_speed)
     faced, shown = (_length(travel, mask.reshape(-1, len(travel))) for mask in covered)
     if faced < math.inf:
         scale = max(s.braking_for(faced - robot.margin), _scale_for(s, robot.blind_speed))

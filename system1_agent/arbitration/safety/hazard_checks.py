@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from ...vocabulary import Finding, Sense, Status
+from ..world.camera_update import SAME_EDGE
 from ..world.hazards import Hazard
 from ..world.projection import spot_of
 from .situation import Encounter, Limit, Situation
@@ -31,7 +32,7 @@ def measured_drop(s: Situation) -> Iterator[Limit]:
 
 
 def measured_obstacle(s: Situation) -> Iterator[Limit]:
-    for encounter in _sure(s, Sense.RANGE):
+    for encounter in _sure(s, Sense.RANGE, Sense.DEPTH):
         hazard = encounter.hazard
         if hazard.may_be_drop:
             continue
@@ -58,7 +59,11 @@ def unseen_floor(s: Situation) -> Iterator[Limit]:
 
 
 def camera_hazard(s: Situation) -> Iterator[Limit]:
-    for hazard, room, gap in _sure(s, Sense.VISION):
+    seen = list(_sure(s, Sense.VISION))
+    for hazard, room, gap in seen:
+        # From close by, a camera often takes an edge for an obstacle.
+        edges = (e.hazard for e in seen if e.hazard.may_be_drop and abs(e.room - room) < SAME_EDGE)
+        hazard = hazard if hazard.may_be_drop else next(edges, hazard)
         if not (s.camera_overruled and hazard.finding is Finding.OBSTACLE):
             encounter = Encounter(hazard, room - CAMERA_MARGIN, gap)
             yield _braking(s, encounter, _account(s, encounter))
@@ -76,7 +81,7 @@ def touched_obstacle(s: Situation) -> Iterator[Limit]:
 
 def unconfirmed_echo(s: Situation) -> Iterator[Limit]:
     for encounter in doubts(s):
-        if encounter.hazard.sense is Sense.RANGE:
+        if encounter.hazard.is_ranged:
             yield _doubting(s, encounter, _slowing(s, encounter))
 
 

@@ -123,7 +123,7 @@ class Interlocks:
             cause = "is still asserted" if self._estop_asserted else "has no heartbeat"
             self._tell("reset_refused", f"the emergency stop {cause}")
             return False
-        self._tell("reset", f"cleared {', '.join([*self.latches, 'remembered obstacles'])}")
+        self._tell("reset", f"cleared {', '.join(self.latches) or 'nothing'}")
         self.awaits_zero |= bool(self.latches)
         self.latches = {}
         self.impacts, self.near_misses = Repeats(), Repeats()

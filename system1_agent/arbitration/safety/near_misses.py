@@ -10,7 +10,7 @@ import math
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
-from ...vocabulary import Finding, Sense, Velocity, wrap
+from ...vocabulary import Finding, Velocity, wrap
 from ..world.evidence import Evidence
 from .envelope import AIM
 from .situation import Situation
@@ -57,7 +57,7 @@ def _emergency(situation: Situation, speed: float) -> _Braking | None:
     for hazard, room, gap in situation.encounters:
         if (
             hazard.finding is Finding.OBSTACLE
-            and hazard.sense is Sense.RANGE
+            and hazard.is_ranged
             and not hazard.remembered
             and room + 2 * AIM < needed
         ):

@@ -134,4 +134,4 @@ class Situation:
 
 def _may_be_dock(hazard: Hazard) -> bool:
     """Not a drop, a person or an animal, nor what the robot has already run into."""
-    return not hazard.may_be_drop and hazard.sense in (Sense.RANGE, Sense.VISION)
+    return not hazard.may_be_drop and (hazard.is_ranged or hazard.sense is Sense.VISION)

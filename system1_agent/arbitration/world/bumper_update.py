@@ -1,36 +1,53 @@
-"""What a bumper adds to the map: an obstacle on the robot's rim, or a drop that is felt there."""
+"""A bumper feels an obstacle on the robot's rim, and some bases feel a drop there.
 
-from ...vocabulary import Finding, Judgment, Sense
-from ..safety.footprint import Footprint
-from .geometry import Place, joined
-from .hazard_store import Confirmed, HazardStore
+If the robot has not left the spot when the feeling ends, then the thing has gone, or the drop was
+a black spot on the floor.
+"""
+
+from __future__ import annotations
+
+from ...vocabulary import Finding
+from .geometry import joined
 from .hazards import Hazard
 from .projection import touched
+from .update import Update
 
-BACKED_OFF = 0.002  # m
+MOVED = 0.002  # m
+TURNED = 0.3  # rad
 
 
-def update_from_bumper(
-    store: HazardStore, judgment: Judgment, place: Place, body: Footprint
-) -> None:
-    sensor, last = judgment.sensor, store.confirmed.get(judgment.sensor)
-    found = []
-    for finding in (Finding.OBSTACLE, Finding.DROP):
-        if felt := [
-            touched(body, s.bearing, s.width) for s in judgment.sectors if s.finding is finding
-        ]:
-            points = place.to_fixed(joined(felt))
-            found.append(Hazard(sensor, Sense.TOUCH, finding, judgment.confidence, points))
-    if not found:
-        # If the robot did not back off, then whatever pressed the bumper has gone away.
-        if last and abs(last.place.position - place.position) > BACKED_OFF:
-            store.remember_current(sensor, place)
-        store.drop_current(sensor)
-        return
-    store.current[sensor] = found
-    for drop in (hazard for hazard in found if hazard.finding is Finding.DROP):
-        store.memory.add(drop, place)
-    # The obstacle is where the bumper was pressed deepest.
-    toward = (complex(found[0].points.mean()) - place.position).conjugate()
-    if not last or ((place.position - last.place.position) * toward).real >= 0:
-        store.confirmed[sensor] = Confirmed(found, place)
+class BumperUpdate(Update):
+    def find(self) -> list[Hazard]:
+        seen, found = self.seen, []
+        for finding in (Finding.OBSTACLE, Finding.DROP):
+            sectors = [each for each in seen.sectors if each.finding is finding]
+            if felt := [touched(seen.body, each.bearing, each.width) for each in sectors]:
+                points = seen.place.to_fixed(joined(felt))
+                found.append(seen.hazard(finding, seen.judgment.confidence, points))
+        return found
+
+    def clears(self, hazard: Hazard) -> bool:
+        return False
+
+    def out_of_view(self) -> list[Hazard]:
+        return [hazard for hazard in self.confirmed if self._has_left(hazard)]
+
+    def confirm(self) -> list[Hazard]:
+        """A hazard lies where it was felt deepest."""
+        deepest = {
+            hazard.finding: hazard
+            for hazard in self.confirmed
+            if not self._has_left(hazard) and self._advance(hazard) < MOVED
+        }
+        return [deepest.get(hazard.finding, hazard) for hazard in self.found]
+
+    def _has_left(self, hazard: Hazard) -> bool:
+        return (
+            self._advance(hazard) < -MOVED or abs(self.seen.place.yaw - hazard.place.yaw) > TURNED
+        )
+
+    def _advance(self, hazard: Hazard) -> float:
+        """How far the robot has come toward it since it was felt."""
+        toward = complex(hazard.points.mean()) - hazard.place.position
+        shift = self.seen.place.position - hazard.place.position
+        return (shift * toward.conjugate()).real / max(abs(toward), MOVED)

@@ -1,73 +1,92 @@
-"""What a camera adds to the map. Its findings are opinions, so they can be released."""
+"""A camera's findings are opinions with rough distances, so a measurement takes their place."""
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
-
 import numpy as np
 
-from ...vocabulary import Finding, Sense
-from .depth_update import DepthUpdate
-from .geometry import Floats, Mask, Place, gaps, joined
-from .hazard_store import SAME_THING, HazardStore, non_empty, sure_points
-from .hazards import Hazard
-from .operator_release import OperatorReleases
-from .projection import Observation, vision_noise
-from .seen_drops import SeenDrops
-from .verdict_release import VerdictRelease
+from ...vocabulary import Finding, Sector, Sense
+from .geometry import Mask, Points, gaps
+from .hazards import Hazard, Stage, points_of, without
+from .projection import NEAR_EDGE, SPACING
+from .update import SAME_THING, Update
+
+NOISE, NOISE_SHARE = 0.08, 0.075  # m, and more for each m of range
+LIKELY = 0.6
+DROP_LASTS = 2.0  # s for which the camera must show neither a hazard nor a doubt there
+SAME_EDGE = 0.1  # m
 
 
-@dataclass
-class CameraUpdate:
-    by_operator: OperatorReleases = field(default_factory=OperatorReleases)
-    by_verdict: VerdictRelease | None = None
-    _drops: dict[str, SeenDrops] = field(default_factory=dict)
+class CameraUpdate(Update):
+    def find(self) -> list[Hazard]:
+        seen = self.seen
+        senses = {each.sense for each in seen.settings.sensors.values()}
+        self._measures_drops = not senses.isdisjoint((Sense.FLOOR, Sense.DEPTH))
+        ranged = (h for h in self.map.table.of(Stage.FOUND) if h.is_ranged)
+        self._measured = points_of(h for h in ranged if h.confidence >= seen.sure)
+        found = without(super().find(), self._is_on_measured_floor)
+        if not self._measures_drops:
+            found = self._with_recent_drops(found)
+        return without(found, self._is_measured)
 
-    def apply(
-        self, store: HazardStore, seen: Observation, depth: DepthUpdate, *, measures_drops: bool
-    ) -> None:
-        found = [h.only(~depth.is_floor(h.points, seen)) for h in seen.hazards]
-        ranged = (h for each in store.current.values() for h in each if h.sense is Sense.RANGE)
-        measured = sure_points(ranged, seen.sure)
-        if not measures_drops:
-            found = self._drops.setdefault(seen.sensor, SeenDrops()).added_to(found, seen, measured)
-        if self.by_verdict and self.by_verdict.holds(seen.judgment.captured, seen.place):
-            found = self.by_verdict.without(found)
-        found = [self.by_operator.without(hazard, seen.place) for hazard in found]
+    def clears(self, hazard: Hazard) -> Mask | bool:
+        cleared = super().clears(hazard)
+        if hazard.sense is not Sense.VISION or hazard.finding is not Finding.OBSTACLE:
+            return cleared
+        # No obstacle can be where the robot stands, and no camera could see that spot.
+        return cleared | (self.seen.body.clearance(self.seen.place.to_robot(hazard.points)) < 0)
 
-        def unmeasured(hazard: Hazard, within: float | Floats) -> Hazard:
-            """Without what a ranger has measured too, and measured better."""
-            return hazard.only(gaps(hazard.points, measured) > within)
+    def confirm(self) -> list[Hazard]:
+        """Not what is measured, or a box that is taken away would stay below the picture's edge."""
+        return self.found_twice([h.apart_from(self._measured, SAME_THING) for h in self.found])
 
-        # A plain wall can pass for a drop. Only a robot that could measure one takes that risk.
-        found = non_empty(
-            unmeasured(h, vision_noise(h.points, seen.place))
-            if measures_drops or h.finding is not Finding.DROP
-            else h
-            for h in found
-        )
+    def is_sure(self, hazard: Hazard) -> bool:
+        """A drop that is only likely counts too, if nothing else could find it again."""
+        return super().is_sure(hazard) or (hazard.may_be_drop and not self._measures_drops)
 
-        def is_lasting(hazard: Hazard) -> bool:
-            """A drop that is only likely counts too, if nothing else could find it again."""
-            return hazard.confidence >= seen.sure or (hazard.may_be_drop and not measures_drops)
+    def in_view(self, points: Points, edge: float) -> Mask:
+        far = np.array([_cleared_beyond(each, self.seen.sure) for each in self.seen.sectors])
+        held = self.seen.wedges.hold(points, beside=1e-6, near=-edge, far=far)
+        return np.asarray(held.any(axis=1))
 
-        before = joined([h.points for h in store.current.get(seen.sensor, []) if is_lasting(h)])
-        store.replace(seen, found)
-        store.remember_out_of_view(seen, store.last_confirmed(seen).hazards)
-        # Otherwise a box that is taken away would stay in memory below the picture's edge.
-        lasting = [unmeasured(h, SAME_THING) for h in found if is_lasting(h)]
-        store.confirm(seen, lasting, before)
-        store.memory.discard(lambda hazard: _is_under_the_robot(hazard, seen))
+    def _is_on_measured_floor(self, hazard: Hazard) -> Mask | bool:
+        seen, ground = self.seen, self.map.ground
+        if not (sensors := ground.sensors(Sense.DEPTH)):
+            return False
+        floor = ground.recent(sensors, seen.judgment.captured, seen.settings.robot.creep_speed)
+        # The two views often begin at one line, and a camera's distances are rough.
+        outward = NOISE * np.exp(1j * np.angle(hazard.points - seen.place.position))
+        held = floor.hold(np.append(hazard.points, hazard.points + outward), beside=0.02)
+        return np.asarray(held.any(axis=1).reshape(2, -1).any(axis=0))
 
-    def is_released(self, now: float, place: Place, reach: float) -> bool:
-        """Whether released ground lies within `reach`. A settled doubt is no such ground."""
-        given = self.by_verdict
-        by_verdict = given is not None and given.below > 1 and given.holds(now, place)
-        return by_verdict or self.by_operator.are_within(reach, place)
+    def _is_measured(self, hazard: Hazard) -> Mask | bool:
+        """A plain wall can pass for a drop. Only a robot that could measure one takes that risk."""
+        if hazard.finding is Finding.DROP and not self._measures_drops:
+            return False
+        noise = NOISE + NOISE_SHARE * np.abs(hazard.points - self.seen.place.position)
+        return gaps(hazard.points, self._measured) <= noise
+
+    def _with_recent_drops(self, found: list[Hazard]) -> list[Hazard]:
+        """From close by an edge looks like a rug's, and a model wavers from frame to frame."""
+        now, shown = self.seen.judgment.captured, points_of(found)
+        recent = [
+            hazard._replace(place=self.seen.place)
+            for hazard in self.confirmed
+            if hazard.may_be_drop and abs(now - hazard.captured) < DROP_LASTS
+        ]
+        if not recent:
+            return found
+        edge = points_of(recent)
+        drops = [hazard for hazard in found if hazard.may_be_drop] or recent
+        confidence = max(hazard.confidence for hazard in drops)
+        doubted = self.seen.hazard(Finding.DROP, confidence, edge[gaps(edge, shown) <= SAME_EDGE])
+        new = (h.apart_from(edge, SPACING) if h.may_be_drop else h for h in found)
+        return [doubted, *(hazard.apart_from(shown, SAME_EDGE) for hazard in recent), *new]
 
 
-def _is_under_the_robot(hazard: Hazard, seen: Observation) -> Mask:
-    """No obstacle can be where the robot stands, and no camera could see that spot to clear it."""
-    if hazard.sense is not Sense.VISION or hazard.finding is not Finding.OBSTACLE:
-        return np.zeros(len(hazard.points), bool)
-    return seen.body.clearance(seen.place.to_robot(hazard.points)) < 0
+def _cleared_beyond(sector: Sector, sure: float) -> float:
+    """How far past its end a sector replaces earlier guesses."""
+    if sector.finding is not Finding.FREE:
+        return 2 * NOISE if sector.confidence >= sure else -NOISE
+    # What was called a hazard and is now more likely floor stays a doubt, but no more.
+    is_withdrawn = LIKELY <= sector.confidence < sure and sector.distance > sector.near + NEAR_EDGE
+    return NOISE / 2 if is_withdrawn else -NOISE

@@ -1,85 +1,102 @@
-"""What a depth camera or a point cloud adds to the map: hazards, and floor that it has measured."""
+"""A depth camera or a point cloud measures hazards at any height, and also the floor."""
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
-
 import numpy as np
 
-from ...settings import Settings
 from ...vocabulary import Finding, Sense
 from .geometry import NO_POINTS, Mask, Points, gaps, joined
-from .hazard_store import CONFIRMED_WITHIN, SAME_THING, HazardStore, non_empty, sure_points
-from .hazards import Hazard
-from .operator_release import OperatorReleases
-from .projection import VISION_NOISE, Observation
-from .seen_ground import SeenGround
+from .hazards import Hazard, Stage, points_of
+from .projection import NEAR_EDGE
+from .seen_ground import FLOOR_SIGHT, on_floor
+from .update import CONFIRMED_WITHIN, SAME_THING, Update
 
 AT_REST = 0.004  # m or rad between two judgments
 SAME_BODY = 0.25  # m from a moving thing's points
 SAME_FACE = 0.06  # m between two sensors' points of one surface
+INTO_A_HOLE = np.array([0.06, 0.12])  # m beyond the place where the depth ends
+SAME_PIXELS = 0.01  # m by which a flaw in the picture may shift
 
 
-@dataclass
-class DepthUpdate:
-    _floor: SeenGround = field(default_factory=SeenGround)
-    _standing: dict[str, Points] = field(default_factory=dict)  # found twice running, by sensor
+class DepthUpdate(Update):
+    remembers_within = FLOOR_SIGHT + 0.05  # so that all floor that counts has its obstacles
 
-    def apply(
-        self,
-        store: HazardStore,
-        seen: Observation,
-        settings: Settings,
-        releases: OperatorReleases,
-        moving: Points,
-    ) -> None:
-        found = non_empty(
-            releases.without(h, seen.place) if h.is_releasable else h for h in seen.hazards
+    def find(self) -> list[Hazard]:
+        seen = self.seen
+        sectors = [
+            each._replace(finding=Finding.UNKNOWN, confidence=1.0)
+            if each.finding is Finding.FREE and each.confidence < seen.sure
+            else each
+            for each in seen.sectors
+        ]
+        found = seen.hazards(sectors)
+        self._gone = self._vanished(found)
+        return found
+
+    def clears(self, hazard: Hazard) -> Mask | bool:
+        """It sees what other light shows, but no glass, which a sonar or a bumper may have met."""
+        sensors = self.seen.settings.sensors
+        sees_it = sensors[self.seen.sensor].uses_light and (
+            hazard.may_be_drop or sensors[hazard.sensor].uses_light
         )
-        last, before = store.last_confirmed(seen), store.replace(seen, found)
-        store.remember_out_of_view(seen, last.hazards)
-        points, standing = sure_points(found, seen.sure), self._standing.get(seen.sensor, NO_POINTS)
-        shift = abs(seen.place.position - last.place.position)
-        if shift + abs(seen.place.yaw - last.place.yaw) < AT_REST:
-            _forget_what_has_gone(store, seen, standing[gaps(standing, points) > CONFIRMED_WITHIN])
-        self._standing[seen.sensor] = points[gaps(points, before) < CONFIRMED_WITHIN]
-        store.confirm(seen, [_worth_remembering(store, seen, h, moving) for h in found], before)
-        self._floor.add(seen, settings, exactly=True)
-        store.memory.clear(lambda h: h.sense is Sense.VISION, lambda p: seen.in_view(p, 0.0))
+        is_own = hazard.sensor == self.seen.sensor
+        if not (sees_it or is_own or hazard.sense is Sense.VISION):
+            return False
+        if hazard.finding is Finding.UNKNOWN or (hazard.is_measured_drop and not is_own):
+            shows_floor = [
+                each.finding is not Finding.OBSTACLE or each.distance > each.near + SAME_FACE
+                for each in self.seen.sectors
+            ]
+            return on_floor(self.seen.wedges.only(np.array(shows_floor, bool)), hazard.points)
+        cleared = self.in_view(hazard.points, NEAR_EDGE)
+        if is_own and hazard.finding is not Finding.DROP:
+            cleared |= gaps(hazard.points, self._gone) < SAME_THING
+        return cleared
 
-    def lose(self, sensor: str) -> None:
-        self._floor.lose(sensor)
-        self._standing.pop(sensor, None)
+    def out_of_view(self) -> list[Hazard]:
+        left = super().out_of_view()
+        return [h if h.is_measured_drop else h.apart_from(self._gone, SAME_THING) for h in left]
 
-    def is_floor(self, points: Points, camera: Observation) -> Mask:
-        """Which of a camera's points lie on floor that is measured now, or was a moment ago."""
-        # The two views often begin at one line, and a camera's distances are rough.
-        outward = np.exp(1j * np.angle(points - camera.place.position))
-        both = np.append(points, points + VISION_NOISE * outward)
-        shown = self._floor.covers(both, 0.02, camera.judgment.captured)[1]
-        return np.asarray(shown.reshape(2, -1).any(axis=0))
+    def confirm(self) -> list[Hazard]:
+        twice = self.found_twice([h.only(~self._is_ghost(h)) for h in self.found])
+        self.map.table.put(Stage.PASSING, self.seen.sensor, twice)
+        return [self._worth_remembering(hazard) for hazard in twice]
 
+    def _vanished(self, found: list[Hazard]) -> Points:
+        """A tall thing shows even in the floor's blind zone. If it vanishes while the robot
+        stands, it has left."""
+        seen, standing = self.seen, self.map.table.of(Stage.PASSING, self.seen.sensor)
+        if not standing or seen.place.moved_from(standing[0].place) >= AT_REST:
+            return NO_POINTS
+        points = points_of(standing)
+        gone = points[gaps(points, points_of(filter(self.is_sure, found))) > CONFIRMED_WITHIN]
+        return gone[seen.wedges.hold(gone, near=seen.wedges.near).any(axis=1)]
 
-def _forget_what_has_gone(store: HazardStore, seen: Observation, gone: Points) -> None:
-    """A tall thing shows even in the floor's blind zone, so if it vanishes there, it has left."""
-    gone = gone[seen.wedges.hold(gone, near=seen.wedges.near).any(axis=1)]
-    store.memory.clear(
-        lambda hazard: hazard.sensor == seen.sensor and hazard.finding is not Finding.DROP,
-        lambda points: gaps(points, gone) < SAME_THING,
-    )
+    def _is_ghost(self, hazard: Hazard) -> Mask:
+        """What has turned up near by and rides along with the robot lies nowhere on the floor."""
+        seen, points = self.seen, hazard.points
+        moved = seen.place.moved_from(self.before[0].place) if self.before else 0.0
+        if moved < AT_REST or hazard.finding is not Finding.OBSTACLE:
+            return np.zeros(len(points), bool)
+        carried = seen.place.to_fixed(self.before[0].place.to_robot(points_of(self.before)))
+        known = points_of(self.map.table.of(Stage.PASSING, seen.sensor))
+        return np.asarray(
+            (gaps(points, carried) < min(SAME_PIXELS, moved / 2))
+            & (gaps(points, known) > CONFIRMED_WITHIN)
+            & (np.abs(points - seen.wedges.origin[0]) < seen.wedges.near.max() + CONFIRMED_WITHIN)
+        )
 
-
-def _worth_remembering(
-    store: HazardStore, seen: Observation, hazard: Hazard, moving: Points
-) -> Hazard:
-    """Not what moves on, nor what a lidar sees, which can still clear it from close by."""
-    if hazard.finding is Finding.DROP:
-        # Where no floor shows before a low thing, its top can pass for floor that then falls.
-        things = joined([h.points for h in seen.hazards if h.finding is Finding.OBSTACLE])
-        return hazard.only(gaps(hazard.points, things) > SAME_FACE)
-    stays = gaps(hazard.points, moving) > SAME_BODY
-    if hazard.finding is Finding.OBSTACLE:
-        lidars = (name for name, group in store.groups.items() if group.type == "scan")
-        others = sure_points((h for name in lidars for h in store.current.get(name, ())), seen.sure)
-        stays &= gaps(hazard.points, others) > SAME_FACE
-    return hazard.only(np.asarray(stays))
+    def _worth_remembering(self, hazard: Hazard) -> Hazard:
+        """Not what moves on, nor what a lidar sees, which can still clear it from close by."""
+        if hazard.finding is Finding.DROP:
+            # Where no floor shows before a low thing, its top can pass for floor that then falls.
+            things = (each for each in self.found if each.finding is Finding.OBSTACLE)
+            return hazard.apart_from(points_of(things), SAME_FACE)
+        hazard = hazard.apart_from(joined([t.points for t in self.map.moving.found]), SAME_BODY)
+        if hazard.finding is Finding.UNKNOWN:  # over measured floor, it is glare
+            outward = np.exp(1j * np.angle(hazard.points - self.seen.wedges.origin[0]))
+            inside = (hazard.points + INTO_A_HOLE[:, None] * outward).ravel()
+            return hazard.only(~self.map.ground.is_floor(inside).reshape(2, -1).all(axis=0))
+        sensors, found = self.seen.settings.sensors, self.map.table.of(Stage.FOUND)
+        scanned = (h for h in found if h.sense is Sense.RANGE and sensors[h.sensor].uses_light)
+        return hazard.apart_from(points_of(filter(self.is_sure, scanned)), SAME_FACE)

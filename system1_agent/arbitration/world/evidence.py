@@ -2,16 +2,40 @@
 
 from __future__ import annotations
 
+import cmath
+import math
+
+import numpy as np
+
 from ...settings import Settings
-from ...vocabulary import Judgment, Motion, Sense, Status
-from ..safety.envelope import Envelope
+from ...vocabulary import Finding, Judgment, Motion, Odometry, Sense, Status, Velocity
+from ..safety.envelope import WHEELS_AT, Envelope
+from .bumper_update import BumperUpdate
+from .camera_update import CameraUpdate
+from .depth_update import DepthUpdate
+from .geometry import along_arc
 from .hazard_map import HazardMap
+from .hazards import Stage
 from .pose_tracker import PoseTracker
 from .projection import Observation
+from .seen_ground import TRAIL_SLACK, TRAIL_STEP
 from .sensor_state import SensorState
+from .sonar_update import SonarUpdate
+from .update import CliffUpdate, LidarUpdate, Update
 from .zones import Zones
 
+UPDATES: dict[Sense, type[Update]] = {
+    Sense.RANGE: LidarUpdate,
+    Sense.DEPTH: DepthUpdate,
+    Sense.FLOOR: CliffUpdate,
+    Sense.VISION: CameraUpdate,
+    Sense.TOUCH: BumperUpdate,
+}
+FELT = (Sense.MOTION, Sense.TOUCH)
 LOOK_AHEAD = 1.2  # m beyond the stopping distance, for steering and for Nav2's costmap
+RETREAT = np.arange(0.0, 1.0, TRAIL_STEP)  # m along a path where no sensor looks
+EDGE_SLACK = 0.02  # m
+TRAIL_TIME = 60.0
 
 
 class Evidence:
@@ -20,12 +44,13 @@ class Evidence:
     zones: Zones
     sensors: dict[str, SensorState]
     faults: dict[str, str]  # why each failed sensor cannot be relied on
+    _carried_until: float
 
     def __init__(self, settings: Settings, now: float) -> None:
         self.tracker = PoseTracker(now)
         self.hazard_map, self.zones = HazardMap(), Zones()
         self.sensors = {name: SensorState(name, s, now) for name, s in settings.sensors.items()}
-        self.faults = {}
+        self.faults, self._carried_until = {}, -math.inf
         self.configure(settings)
 
     def configure(self, settings: Settings) -> None:
@@ -41,31 +66,40 @@ class Evidence:
     def rewind(self, now: float) -> None:
         """The clock has gone back, and the robot is where it was."""
         self.tracker.rewind(now)
+        self._carried_until = -math.inf
         for name, old in self.sensors.items():
             self.hazard_map.lose(name, self.tracker.place)
             self.sensors[name] = SensorState(name, old.settings, now)
+        self.hazard_map.ground.rewind(now)
         self.hazard_map.release_by_verdict(None)
+
+    def advance(self, now: float, sent: Velocity) -> None:
+        self.tracker.advance(now, sent, self.settings.robot)
+        for name, sensor in self.sensors.items() if self.tracker.possible else ():
+            sensor.expire()
+            self.hazard_map.lose(name, self.tracker.place)
+        self._correct()
+
+    def take_odometry(self, odometry: Odometry) -> None:
+        self.tracker.take(odometry)
+        self._correct()
 
     def take(self, judgment: Judgment) -> Judgment | None:
         """The judgment as it is used, or None for one that says nothing of the present."""
-        sensor = self.sensors.get(judgment.sensor)
-        taken = sensor.take(judgment, self.tracker) if sensor else None
-        if sensor is None or taken is None or sensor.fault(self.tracker.now):
+        sensor, is_felt = self.sensors.get(judgment.sensor), judgment.sense in FELT
+        if sensor is None or (self.tracker.possible and not is_felt):
+            return None
+        taken = sensor.take(judgment, self.tracker)
+        if taken is None or sensor.fault(self.tracker.now):
             return None
         if not sensor.counts:
-            self.hazard_map.ignore(sensor.name)
-        elif taken.sense is Sense.MOTION:
-            if taken.label == Motion.LIFTED:
-                self.hazard_map.forget()
-                self.tracker.forget_trail()
+            self.hazard_map.lose(sensor.name, sensor.place)
+        elif is_felt and _is_carried(taken):
+            self._forget(taken)
         elif taken.status is not Status.OK and not taken.sectors:
             self.hazard_map.lose(sensor.name, sensor.place)
-        elif taken.sense is Sense.TOUCH:
-            self.hazard_map.take_touch(taken, sensor.place, self.envelope.footprint)
-        else:
-            body = self.envelope.footprint
-            seen = Observation(taken, sensor.place, self.settings, body, self._reach + body.reach)
-            self.hazard_map.take(seen, self.settings, self.tracker)
+        elif taken.sense is not Sense.MOTION:
+            self._update(sensor, taken)
         return taken
 
     def refresh(self) -> None:
@@ -80,9 +114,31 @@ class Evidence:
                     self.hazard_map.lose(name, place)
             else:
                 sensor.failed_since = None
-        if stall := self.tracker.pop_stall():
-            self.hazard_map.store.memory.move(*stall)
-        self.hazard_map.store.memory.fade(place, self.settings.memory.distance)
+        self.hazard_map.ground.tread(now, place)
+        self.hazard_map.fade(place, self.settings.memory.distance)
+
+    def release(self, way: Velocity, *, drop: bool) -> str:
+        """The operator's, for what holds a robot that wants to go that way. Says what it was."""
+        self.hazard_map.release(self.tracker.place, way, self.envelope, drop=drop)
+        return "the operator calls the way ahead harmless"
+
+    def crossed(self, way: Velocity, since: float = -math.inf, *, or_seen: bool = False) -> float:
+        """How far it can go that way over ground that it has crossed, or has seen to be floor."""
+        ground, place, steps = self.hazard_map.ground, self.tracker.place, RETREAT
+        curvature, ahead = way.turn / way.speed, cmath.rect(1, way.direction)
+        path = along_arc(steps, curvature)
+        is_known = ground.was_crossed(place.to_fixed(path * ahead), since)
+        if or_seen:
+            aside = WHEELS_AT * self.envelope.footprint.extent(way.direction + math.pi / 2)
+            wheels = self.envelope.wheel_reach + EDGE_SLACK + 1j * np.array([[aside], [-aside]])
+            tracks = place.to_fixed((path + wheels * np.exp(1j * curvature * steps)) * ahead)
+            is_known |= ground.is_floor(tracks.ravel(), TRAIL_STEP).reshape(2, -1).all(axis=0)
+        known = int(np.append(is_known, False).argmin())
+        return max((known - 1) * TRAIL_STEP - TRAIL_SLACK, 0.0)
+
+    def crossed_behind(self) -> float:
+        """How far the robot may back up by itself, with nothing likely to have come there since."""
+        return self.crossed(Velocity(-1.0), self.tracker.now - TRAIL_TIME)
 
     def valid(self, *senses: Sense) -> list[tuple[SensorState, Judgment]]:
         """The judgments of these senses that count now."""
@@ -105,3 +161,45 @@ class Evidence:
         """What each sensor says, for people and planners."""
         now = self.tracker.now
         return tuple(f"{sensor.title}: {sensor.account(now)}" for sensor in self.sensors.values())
+
+    def _update(self, sensor: SensorState, judgment: Judgment) -> None:
+        body, tracker = self.envelope.footprint, self.tracker
+        seen = Observation(judgment, sensor.place, self.settings, body, self._reach + body.reach)
+        travel_error = 0.0 if tracker.measured else self.settings.robot.speed_error
+        if sensor.settings.sees_motion:
+            self.hazard_map.moving.follow(seen, tracker.velocity, travel_error)
+        is_sonar = _is_one_beam(seen, self.hazard_map)
+        update = SonarUpdate if is_sonar else UPDATES.get(judgment.sense, Update)
+        update(self.hazard_map, seen, travel_error).apply()
+        if judgment.captured <= self._carried_until:
+            self.hazard_map.forget()  # it was taken in the air, and came late
+
+    def _forget(self, lifted: Judgment) -> None:
+        self._carried_until = lifted.captured
+        self.hazard_map.lose(lifted.sensor, self.tracker.place)
+        self.hazard_map.forget()
+
+    def _correct(self) -> None:
+        """Follows what has turned out about the robot's own motion."""
+        tracker = self.tracker
+        while tracker.corrections:
+            self.hazard_map.move(*tracker.corrections.pop(0))
+        if tracker.possible and tracker.now > tracker.awaits_odometry_until:
+            self.hazard_map.blur(tracker.place, tracker.possible, self.envelope.footprint)
+            tracker.possible = []
+
+
+def _is_carried(judgment: Judgment) -> bool:
+    """A wheel that hangs over an edge is lifted too, but then that edge is felt."""
+    feels_drop = any(each.finding is Finding.DROP for each in judgment.sectors)
+    return judgment.label == Motion.LIFTED and not feels_drop
+
+
+def _is_one_beam(seen: Observation, hazard_map: HazardMap) -> bool:
+    confirmed = hazard_map.table.of(Stage.CONFIRMED, seen.sensor)
+    return (
+        seen.judgment.sense is Sense.RANGE
+        and len(seen.judgment.sectors) == len(seen.sectors) == 1
+        and seen.sectors[0].confidence >= seen.sure
+        and not any(each.finding is Finding.DROP for each in (*seen.sectors, *confirmed))
+    )

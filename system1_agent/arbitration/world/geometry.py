@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import cmath
+import math
 from collections.abc import Sequence
 from typing import NamedTuple, TypeVar
 
@@ -17,6 +18,7 @@ Mask = NDArray[np.bool_]
 P = TypeVar("P", complex, Points)
 
 NO_POINTS: Points = np.empty(0, np.complex128)
+POSE_STEP, LEVER, MOST_POSES = 0.04, 0.5, 50  # m by which a point so many m away may shift
 
 
 class Place(NamedTuple):
@@ -36,6 +38,19 @@ class Place(NamedTuple):
         turn = velocity.turn * duration
         step = complex(velocity.x, velocity.y) * duration * cmath.rect(1, self.yaw + turn / 2)
         return Place(self.position + step, self.yaw + turn, self.travelled)
+
+    def along(self, velocity: Velocity, duration: float) -> list[Place]:
+        """Every pose that it passes meanwhile."""
+        way = (velocity.speed + abs(velocity.turn) * LEVER) * duration
+        times = np.linspace(0, duration, min(math.ceil(way / POSE_STEP), MOST_POSES) + 1)
+        poses = [self]
+        for step in np.diff(times).tolist():
+            poses.append(poses[-1].after(velocity, step))
+        return poses
+
+    def moved_from(self, other: Place) -> float:
+        """Metres and radians together."""
+        return abs(self.position - other.position) + abs(self.yaw - other.yaw)
 
 
 def joined(groups: Sequence[Points]) -> Points:

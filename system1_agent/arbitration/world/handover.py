@@ -6,13 +6,11 @@ import numpy as np
 
 from ...vocabulary import Handover, KeptHazard, Velocity
 from .evidence import Evidence
-from .geometry import Place, joined
 from .hazards import Hazard
 
 WITHIN = 1.5  # m of the robot
 MOST_POINTS = 60  # of one hazard
 RUNS_ON = 0.8  # s: the handover's own age, and a base's usual command timeout
-STEP = 0.04
 
 
 def hand_over(evidence: Evidence, *, wandering: bool) -> Handover:
@@ -31,18 +29,12 @@ def hand_over(evidence: Evidence, *, wandering: bool) -> Handover:
 
 
 def take_over(handover: Handover, evidence: Evidence) -> None:
-    """The robot went on for a while that nobody knows, so a drop is put everywhere it can be."""
+    """The robot went on for a while that nobody knows."""
     place, moving, envelope = evidence.tracker.place, handover.velocity, evidence.envelope
-    duration = RUNS_ON + moving.speed / (2 * envelope.robot.braking)
-    steps = min(int((moving.speed + abs(moving.turn) * WITHIN / 3) * duration / STEP), 50) + 1
-    ends = [Place().after(moving, time) for time in np.linspace(0, duration, steps).tolist()]
     for kept in handover.hazards:
-        if kept.sensor not in evidence.sensors:
-            continue
-        points = np.array(kept.points, np.float64).view(np.complex128)
-        points = joined([end.to_robot(points) for end in ends])
-        # What would lie under the robot is at its rim instead: it has not fallen.
-        under = np.abs(points) < envelope.footprint.inner_radius
-        points = points[~under] if not under.all() else envelope.footprint.rim(np.angle(points))
-        hazard = Hazard(kept.sensor, kept.sense, kept.finding, 1.0, place.to_fixed(points))
-        evidence.hazard_map.store.memory.add(hazard, place)
+        if kept.sensor in evidence.sensors:
+            points = place.to_fixed(np.array(kept.points, np.float64).view(np.complex128))
+            hazard = Hazard(kept.sensor, kept.sense, kept.finding, 1.0, points, place)
+            evidence.hazard_map.table.remember(hazard, place)
+    duration = RUNS_ON + moving.speed / (2 * envelope.robot.braking)
+    evidence.hazard_map.blur(place, place.along(moving, duration), envelope.footprint)

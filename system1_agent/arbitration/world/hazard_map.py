@@ -1,142 +1,136 @@
-"""The map of hazards round the robot. It hands each judgment to the update for its kind."""
+"""The map round the robot, and the events that change it as a whole.
+
+`update.py` says what one judgment does to it.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from dataclasses import dataclass, field
 
 import numpy as np
 
-from ...settings import Settings
-from ...vocabulary import Finding, Judgment, Sense
+from ...vocabulary import Finding, Sense, Velocity
+from ..safety.envelope import Envelope
 from ..safety.footprint import Footprint
-from .bumper_update import update_from_bumper
-from .camera_update import CameraUpdate
-from .depth_update import DepthUpdate
-from .geometry import Place, joined
-from .hazard_store import Confirmed, HazardStore, non_empty
-from .hazards import Hazard
-from .lidar_update import update_from_lidar
+from .echo_track import EchoTracks
+from .geometry import Mask, Place, joined
+from .hazards import Hazard, HazardTable, Stage, points_of, without
 from .moving_objects import MovingObjects
-from .operator_release import RADIUS, OperatorReleases
-from .pose_tracker import PoseTracker
-from .projection import Observation, touched
+from .operator_release import OperatorRelease
+from .projection import touched
 from .seen_ground import SeenGround
-from .sonar_update import SonarUpdate, is_single_beam
 from .verdict_release import VerdictRelease
 
 IMPACT_WIDTH = 1.2  # rad of the rim
+DROPS_STAY_WITHIN = 1.0  # m of the robot, however far it has travelled
+RELEASE_REACH = 1.5  # m along the path
+MOST_RELEASES = 10
 
 
 @dataclass
 class HazardMap:
-    store: HazardStore = field(default_factory=HazardStore)
-    seen_ground: SeenGround = field(default_factory=SeenGround)
-    cameras: CameraUpdate = field(default_factory=CameraUpdate)
+    table: HazardTable = field(default_factory=HazardTable)
+    ground: SeenGround = field(default_factory=SeenGround)
+    releases: list[OperatorRelease | VerdictRelease] = field(default_factory=list)
+    # These two follow things from one judgment to the next, and hold no hazard.
     moving: MovingObjects = field(default_factory=MovingObjects)
-    _depth: DepthUpdate = field(default_factory=DepthUpdate)
-    _sonars: SonarUpdate = field(default_factory=SonarUpdate)
+    echoes: EchoTracks = field(default_factory=EchoTracks)
 
     @property
     def hazards(self) -> list[Hazard]:
-        current = [hazard for found in self.store.current.values() for hazard in found]
-        return current + self.store.memory.hazards
-
-    def take(self, seen: Observation, settings: Settings, tracker: PoseTracker) -> None:
-        store, sensor, sense = self.store, settings.sensors[seen.sensor], seen.judgment.sense
-        if sense is Sense.OBJECT:
-            # A detector shows no ground free, so it could never clear a memory.
-            store.current[seen.sensor] = seen.hazards
-            return
-        travel_error = 0.0 if tracker.measured else settings.robot.speed_error
-        if sensor.sees_motion:
-            self.moving.follow(seen, tracker.velocity, travel_error)
-        store.join_group(seen.judgment, sensor)
-        if sense is not Sense.FLOOR:
-            self.seen_ground.add(seen, settings)
-        is_unconfirmed = any(sector.confidence < seen.sure for sector in seen.sectors)
-        if sense is Sense.VISION:
-            senses = {each.sense for each in settings.sensors.values()}
-            measures_drops = not senses.isdisjoint((Sense.FLOOR, Sense.DEPTH))
-            self.cameras.apply(store, seen, self._depth, measures_drops=measures_drops)
-        elif sense is Sense.DEPTH:
-            moving = joined([thing.points for thing in self.moving.found])
-            self._depth.apply(store, seen, settings, self.cameras.by_operator, moving)
-        elif sense is Sense.RANGE and sensor.has_false_echoes and is_unconfirmed:
-            store.current[seen.sensor] = seen.hazards  # it slows the robot, and changes no memory
-        elif is_single_beam(store, seen):
-            self._sonars.apply(store, seen, travel_error)
-        else:
-            update_from_lidar(store, seen)
-
-    def take_touch(self, judgment: Judgment, place: Place, body: Footprint) -> None:
-        update_from_bumper(self.store, judgment, place, body)
+        """Those in view come first."""
+        shown = (row for row in self.table.rows if row.stage is Stage.FOUND or row.remembered)
+        return sorted(shown, key=lambda row: (row.remembered, row.sensor))
 
     def remember_impact(self, sensor: str, direction: float, place: Place, body: Footprint) -> None:
         points = place.to_fixed(touched(body, direction, IMPACT_WIDTH))
-        self.store.memory.add(Hazard(sensor, Sense.MOTION, Finding.OBSTACLE, 1.0, points), place)
+        hazard = Hazard(sensor, Sense.MOTION, Finding.OBSTACLE, 1.0, points, place)
+        self.table.remember(hazard, place)
 
     def lose(self, sensor: str, place: Place) -> None:
         """The sensor has failed or cannot tell, so what it last found is out of view."""
-        self._lose_view(sensor)
-        self.store.remember_current(sensor, place)
-
-    def ignore(self, sensor: str) -> None:
-        self._lose_view(sensor)
-        self.store.drop_current(sensor)
+        if self.table.of(Stage.FOUND, sensor):
+            for hazard in self.table.of(Stage.CONFIRMED, sensor):
+                self.table.remember(hazard, place)
+        self.table.remove(lambda h: h.sensor == sensor and h.stage in (Stage.FOUND, Stage.PASSING))
+        self.ground.views.pop(sensor, None)
+        self.moving.lose(sensor)
+        self.echoes.tracks.pop(sensor, None)
 
     def forget(self) -> None:
-        """For a robot that has been carried elsewhere."""
-        self._keep_only(lambda _: False)
-        self.cameras.by_operator = OperatorReleases()
+        """For a robot that has been carried. What is in view lasts until the next judgment."""
+        found = self.table.of(Stage.FOUND)
+        vars(self).update(vars(HazardMap(HazardTable(found))))
 
-    def reset(self) -> None:
-        """Forgets all but the drops."""
-        self._keep_only(lambda hazard: hazard.may_be_drop)
-        self.cameras.by_operator = OperatorReleases()
+    def fade(self, place: Place, distance: float) -> None:
+        """With distance travelled, and never with time."""
 
-    def release(self, place: Place, *, drop: bool) -> None:
-        """Forgets remembered obstacles, and disbelieves the cameras round their nearest hazard.
+        def has_faded(hazard: Hazard) -> Mask | bool:
+            if not hazard.remembered:
+                return False
+            is_old = hazard.travelled < place.travelled - distance
+            if hazard.is_measured_drop:
+                return is_old & (np.abs(hazard.points - place.position) >= DROPS_STAY_WITHIN)
+            return is_old
 
-        With `drop` the same goes for what a camera takes for a drop there. A measured one stays.
-        """
+        self.table.remove(has_faded)
 
-        def stays(hazard: Hazard) -> bool:
-            return hazard.is_measured_drop or (hazard.may_be_drop and not drop)
+    def move(self, start: Place, end: Place) -> None:
+        """The robot has reckoned itself to `end`, and is at `start`. Older knowledge follows."""
+        self.ground.move(start, end)
+        for hazard in self.table.of(Stage.REMEMBERED):
+            is_old = hazard.travelled <= start.travelled
+            hazard.points[is_old] = end.to_fixed(start.to_robot(hazard.points[is_old]))
 
-        seen = joined([h.points for h in self.hazards if h.is_releasable and not stays(h)])
-        self._keep_only(lambda hazard: hazard.may_be_drop)
-        store, releases = self.store, self.cameras.by_operator
-        if len(seen):
-            spot = complex(seen[np.abs(seen - place.position).argmin()])
-            releases.add(spot, place, drop=drop)
-            store.memory.discard(lambda h: (np.abs(h.points - spot) <= RADIUS) & (not stays(h)))
+    def blur(self, place: Place, possible: list[Place], body: Footprint) -> None:
+        """The robot is at any of these poses, so each hazard is put everywhere that it can be."""
+        remembered = self.table.of(Stage.REMEMBERED)
+        self.table.remove(lambda hazard: hazard.stage is not Stage.FOUND)
+        self.ground = SeenGround()
+        for hazard in remembered:
+            for pose in possible:
+                points = pose.to_robot(hazard.points)
+                # The robot has neither fallen nor driven through it, so it is at most at the rim.
+                under = np.abs(points) < body.inner_radius
+                points = joined([points[~under], body.rim(np.angle(points[under]))])
+                self.table.remember(hazard._replace(points=place.to_fixed(points)), place)
 
-        def unreleased(found: list[Hazard]) -> list[Hazard]:
-            return non_empty(releases.without(h, place) if h.is_releasable else h for h in found)
-
-        store.current = {sensor: unreleased(found) for sensor, found in store.current.items()}
-        for sensor, last in store.confirmed.items():
-            store.confirmed[sensor] = last._replace(hazards=unreleased(last.hazards))
+    def release(self, place: Place, way: Velocity, envelope: Envelope, *, drop: bool) -> None:
+        """Of the first hazard that way, what is remembered goes, and cameras are not believed."""
+        doubtful = (
+            h for h in self.hazards if h.is_releasable or (h.remembered and not h.may_be_drop)
+        )
+        points = place.to_robot(points_of(doubtful))
+        for path in (way, Velocity(1.0)):  # the operator may have backed away from it
+            if (room := envelope.room(points, path, RELEASE_REACH)).min(initial=np.inf) < np.inf:
+                release = OperatorRelease.of(points[room.argmin()], path, place, envelope, drop)
+                break
+        else:
+            return
+        if any(release.covers(hazard).any() for hazard in self.hazards):
+            self._grant(release)
+        self.table.remove(
+            lambda h: (
+                h.stage is not Stage.FOUND and not h.may_be_drop and release.contains(h.points)
+            )
+        )
 
     def release_by_verdict(self, release: VerdictRelease | None) -> None:
         """It takes the place of the last one."""
-        self.cameras.by_verdict, store = release, self.store
+        self.releases = [each for each in self.releases if isinstance(each, OperatorRelease)]
         if release:
-            store.memory.discard(release.covers)
-            store.current[release.sensor] = release.without(store.current.get(release.sensor, []))
-            if last := store.confirmed.get(release.sensor):
-                store.confirmed[release.sensor] = last._replace(
-                    hazards=release.without(last.hazards)
-                )
+            self._grant(release)
 
-    def _lose_view(self, sensor: str) -> None:
-        for views in (self.seen_ground, self._depth, self.moving):
-            views.lose(sensor)
+    def unreleased(self, hazards: list[Hazard], now: float, place: Place) -> list[Hazard]:
+        for release in self.releases:
+            if release.holds(now, place):
+                hazards = without(hazards, release.covers)
+        return hazards
 
-    def _keep_only(self, stays: Callable[[Hazard], bool]) -> None:
-        self.store.memory.keep_only(stays)
-        self._sonars.free_space.clear()
-        self.cameras.by_verdict = None
-        for sensor, (hazards, place) in self.store.confirmed.items():
-            self.store.confirmed[sensor] = Confirmed(list(filter(stays, hazards)), place)
+    def is_released(self, now: float, place: Place, reach: float) -> bool:
+        """Whether released ground lies within `reach`."""
+        return any(r.holds(now, place) and r.is_within(reach, place) for r in self.releases)
+
+    def _grant(self, release: OperatorRelease | VerdictRelease) -> None:
+        self.releases = [*self.releases, release][-MOST_RELEASES:]
+        self.table.remove(release.covers)

@@ -1,25 +1,30 @@
-"""Hazards as points in the fixed frame, and the wedges of floor that judgments show to be free."""
+"""The one table of hazard points, in the fixed frame."""
 
 from __future__ import annotations
 
-import cmath
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import numpy as np
 
-from ...vocabulary import Finding, Judgment, Sector, Sense
-from .geometry import Floats, Mask, Place, Points
+from ...vocabulary import Finding, Sense, Word
+from .geometry import Floats, Mask, Place, Points, gaps, joined
 
-SPACING = 0.03
-MAX_ARC_STEPS = 24
-FEW_WEDGES = 24
-NARROW = 0.06  # rad; one point serves for such a sector
+SAME_POINT = 0.02  # m
+CAPACITY = 300  # remembered points for each sensor and finding; the farthest give way
 
 
-@dataclass(frozen=True, slots=True)
-class Hazard:
-    """An obstacle or a drop, or with less than sure confidence a doubt, that one sensor found.
+class Stage(Word):
+    FOUND = "found"  # by the sensor's newest judgment
+    # Found twice running. These limit no speed: they wait to be remembered if they leave the view.
+    CONFIRMED = "confirmed"
+    PASSING = "passing"  # likewise found twice, but not worth remembering
+    REMEMBERED = "remembered"  # out of view
+
+
+class Hazard(NamedTuple):
+    """A row: an obstacle or a drop, or with less than sure confidence a doubt.
 
     The finding UNKNOWN marks floor from which a depth sensor gets nothing. That may be a drop.
     """
@@ -29,7 +34,20 @@ class Hazard:
     finding: Finding
     confidence: float
     points: Points
-    remembered: bool = False
+    place: Place  # where the robot was when it was found
+    captured: float = 0.0
+    height: float = 0.0  # of the sensor
+    stage: Stage = Stage.FOUND
+    # Once it is remembered: the distance travelled when each point was last seen.
+    travelled: Floats = np.empty(0)
+
+    @property
+    def remembered(self) -> bool:
+        return self.stage is Stage.REMEMBERED
+
+    @property
+    def is_ranged(self) -> bool:
+        return self.sense in (Sense.RANGE, Sense.DEPTH)
 
     @property
     def is_measured_drop(self) -> bool:
@@ -45,82 +63,64 @@ class Hazard:
         return self.finding in (Finding.DROP, Finding.UNKNOWN)
 
     def only(self, kept: Mask) -> Hazard:
-        return Hazard(
-            self.sensor,
-            self.sense,
-            self.finding,
-            self.confidence,
-            self.points[kept],
-            self.remembered,
-        )
+        travelled = self.travelled[kept] if self.remembered else self.travelled
+        return self._replace(points=self.points[kept], travelled=travelled)
+
+    def apart_from(self, others: Points, by: float | Floats) -> Hazard:
+        return self.only(gaps(self.points, others) > by) if len(others) else self
 
 
-def arcs(judgment: Judgment, sectors: Sequence[Sector], place: Place) -> Points:
-    """Points along the far edge of each sector: an echo lies somewhere on its arc.
-
-    In plain Python, which for one sonar's few points is several times quicker than NumPy.
-    """
-    origin, points = place.to_fixed(complex(judgment.x, judgment.y)), []
-    for _, bearing, width, distance, _, _ in sectors:
-        if width < NARROW:
-            points.append(origin + cmath.rect(distance, place.yaw + bearing))
-            continue
-        steps = min(int(width * distance / SPACING) + 1, MAX_ARC_STEPS)
-        first = place.yaw + bearing - width / 2
-        points += [
-            origin + cmath.rect(distance, first + width * i / steps) for i in range(steps + 1)
-        ]
-    return np.array(points, np.complex128)
+Choice = Callable[[Hazard], "Mask | bool"]  # some points of a row, or all or none
 
 
 @dataclass
-class Wedges:
-    """Sectors laid out in the fixed frame, as arrays with a column a sector."""
+class HazardTable:
+    rows: list[Hazard] = field(default_factory=list)
 
-    columns: Points
+    def of(self, stage: Stage, sensor: str = "") -> list[Hazard]:
+        return [row for row in self.rows if row.stage is stage and sensor in ("", row.sensor)]
 
-    def __post_init__(self) -> None:
-        self.origin, self.unturn = self.columns[0], self.columns[1]
-        self.half_width, self.near, self.far = self.columns[2:].real
-
-    @classmethod
-    def of(cls, judgment: Judgment, sectors: Sequence[Sector], place: Place) -> Wedges:
-        origin = place.to_fixed(complex(judgment.x, judgment.y))
-        rows = [
-            (origin, cmath.rect(1, -s.bearing - place.yaw), s.width / 2, s.near, s.distance)
-            for s in sectors
+    def put(self, stage: Stage, sensor: str, hazards: Iterable[Hazard]) -> None:
+        """They take the place of that sensor's rows at that stage."""
+        self.rows = [row for row in self.rows if row.stage is not stage or row.sensor != sensor]
+        self.rows += [
+            each if each.stage is stage else each._replace(stage=stage)
+            for each in hazards
+            if len(each.points)
         ]
-        return cls(np.array(rows, np.complex128).reshape(-1, 5).T)
 
-    def hold(
-        self,
-        points: Points,
-        *,
-        beside: float = 0.0,
-        near: float | Floats = 0.0,
-        far: float | Floats = 0.0,
-    ) -> Mask:
-        """Which points (rows) lie in which wedges (columns), once those are grown by the metres."""
-        if len(self.origin) <= FEW_WEDGES:
-            return self.offsets(points, near=near, far=far) <= beside
-        # Of a lidar's many, a point can lie only in those whose middle line it is close to.
-        local, reach = (points[:, None] - self.origin) * self.unturn, self.far + far
-        held: Mask = np.abs(local.imag) <= self.half_width * reach + beside + 1e-9
-        columns, close = np.nonzero(held)[1], local[held]
-        distance = np.abs(close)
-        held[held] = (
-            ((np.abs(np.angle(close)) - self.half_width[columns]) * distance <= beside)
-            & (distance >= (self.near - near)[columns])
-            & (distance <= reach[columns])
-        )
-        return held
+    def remove(self, chosen: Choice) -> None:
+        self.rows = without(self.rows, chosen)
 
-    def offsets(
-        self, points: Points, *, near: float | Floats = 0.0, far: float | Floats = 0.0
-    ) -> Floats:
-        """How far each point lies beside each wedge; infinite if it is too near or too far."""
-        local = (points[:, None] - self.origin) * self.unturn
-        distance = np.abs(local)
-        offsets: Floats = (np.abs(np.arctan2(local.imag, local.real)) - self.half_width) * distance
-        offsets[(distance < self.near - near) | (distance > self.far + far)] = np.inf
-        return offsets
+    def remember(self, hazard: Hazard, place: Place) -> None:
+        """An old point stays where it is. If new ones replaced it, an edge could recede."""
+        if not len(hazard.points):
+            return
+        points, seen = hazard.points, np.full(len(hazard.points), place.travelled)
+        confidence, rows = hazard.confidence, self.of(Stage.REMEMBERED, hazard.sensor)
+        for old in (row for row in rows if row.finding is hazard.finding):
+            is_same = np.abs(points[:, None] - old.points) <= SAME_POINT
+            is_new, confidence = ~is_same.any(axis=1), max(confidence, old.confidence)
+            seen = np.append(np.where(is_same.any(axis=0), seen[0], old.travelled), seen[is_new])
+            points = np.append(old.points, points[is_new])
+        if len(points) > CAPACITY:
+            nearest = np.abs(points - place.position).argsort(kind="stable")[:CAPACITY]
+            points, seen = points[nearest], seen[nearest]
+        merged = hazard._replace(confidence=confidence, points=points, travelled=seen)
+        others = [row for row in rows if row.finding is not hazard.finding]
+        self.put(Stage.REMEMBERED, hazard.sensor, [*others, merged])
+
+
+def without(hazards: list[Hazard], chosen: Choice) -> list[Hazard]:
+    rest = []
+    for hazard in hazards:
+        gone = chosen(hazard)
+        if isinstance(gone, bool):
+            rest += [] if gone else [hazard]
+        elif (count := np.count_nonzero(gone)) < len(gone):
+            rest.append(hazard.only(~gone) if count else hazard)
+    return rest
+
+
+def points_of(hazards: Iterable[Hazard]) -> Points:
+    return joined([hazard.points for hazard in hazards])

@@ -1,41 +1,50 @@
-"""The places where the operator has called what a camera sees harmless."""
+"""The strip of floor on which the operator has called one hazard harmless."""
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+import cmath
 from typing import NamedTuple
 
 import numpy as np
 
-from .geometry import Place, gaps
+from ...vocabulary import Velocity
+from ..safety.envelope import Envelope
+from .geometry import Mask, Place, Points
 from .hazards import Hazard
 
-RADIUS = 0.5
+BEFORE, BEYOND, BESIDE = 0.15, 0.5, 0.1  # m from the hazard's nearest point, and from the lane
 LASTS = 2.0  # m of travel
-KEPT = 10
 
 
-class _Release(NamedTuple):
-    spot: complex
-    travelled: float
+class OperatorRelease(NamedTuple):
+    start: Place  # in the middle of the lane, level with the hazard
+    half_width: float
     drop: bool
 
+    @classmethod
+    def of(
+        cls, spot: complex, way: Velocity, place: Place, envelope: Envelope, drop: bool
+    ) -> OperatorRelease:
+        """For a spot in the robot's frame."""
+        direction = way.direction if way.speed else cmath.phase(spot)
+        local = complex(spot) * cmath.rect(1, -direction)
+        middle = place.to_fixed(cmath.rect(local.real, direction))
+        lane = envelope.footprint.extent(direction + cmath.pi / 2) + envelope.side_margin
+        start = Place(middle, place.yaw + direction, place.travelled)
+        return cls(start, max(lane, abs(local.imag)) + BESIDE, drop)
 
-@dataclass
-class OperatorReleases:
-    _given: list[_Release] = field(default_factory=list)
+    def holds(self, _now: float, place: Place) -> bool:
+        return place.travelled - self.start.travelled < LASTS
 
-    def add(self, spot: complex, place: Place, *, drop: bool) -> None:
-        self._given = [*self._given, _Release(spot, place.travelled, drop)][-KEPT:]
+    def is_within(self, reach: float, place: Place) -> bool:
+        return abs(self.start.position - place.position) < BEYOND + reach
 
-    def are_within(self, reach: float, place: Place) -> bool:
-        return any(abs(at.spot - place.position) < RADIUS + reach for at in self._lasting(place))
+    def contains(self, points: Points) -> Mask:
+        local = self.start.to_robot(points)
+        is_level = (local.real >= -BEFORE) & (local.real <= BEYOND)
+        return is_level & (np.abs(local.imag) <= self.half_width)
 
-    def without(self, hazard: Hazard, place: Place) -> Hazard:
-        """A hazard, less its released points. A drop needs a release that names it."""
-        is_drop = hazard.may_be_drop
-        spots = [at.spot for at in self._lasting(place) if at.drop or not is_drop]
-        return hazard.only(gaps(hazard.points, np.array(spots)) > RADIUS) if spots else hazard
-
-    def _lasting(self, place: Place) -> list[_Release]:
-        return [at for at in self._given if place.travelled - at.travelled < LASTS]
+    def covers(self, hazard: Hazard) -> Mask:
+        """A drop needs a release that names it, and a measured one is never covered."""
+        is_named = hazard.is_releasable and (self.drop or not hazard.may_be_drop)
+        return self.contains(hazard.points) & is_named

@@ -1,30 +1,26 @@
 """Where the robot is and has just been: from odometry while there is any, else by dead reckoning.
 
-Only the changes in odometry are used, so a jump, a restart or a gap in it moves no hazard.
+Only the changes in odometry are used, so a jump or a restart of it moves no hazard.
 Odometry that contradicts the commands is set aside until it agrees with them again.
 """
 
 from __future__ import annotations
 
-import cmath
 import math
 from bisect import bisect_left
 from collections import deque
 
-import numpy as np
-
 from ...settings.robot import RobotSettings
 from ...vocabulary import Odometry, Velocity, wrap
-from ...vocabulary.twists import Twists
-from .geometry import Place, along_arc, gaps
+from ...vocabulary.twists import Twists, is_still
+from .geometry import Place
 from .odometry_check import AT_REST, OdometryCheck
 
 ODOMETRY_TIMEOUT = 0.5
 HISTORY, HISTORY_STEP = 4.0, 0.02
 JUMP = 0.1  # m or rad more than its velocity explains
 MAX_SPEED = 50.0
-TRAIL_STEP, TRAIL_LENGTH, TRAIL_SLACK, TRAIL_TIME = 0.02, 3.0, 0.04, 60.0
-LONGEST_RETREAT = 1.0
+GAP_ERROR = 0.5  # the share of the motion that may be wrongly reckoned while odometry is missing
 LONGEST_STALL = 2.0  # m by dead reckoning
 
 
@@ -33,6 +29,10 @@ class PoseTracker:
     place: Place = Place()
     velocity: Velocity = Velocity()  # measured, or else what the motors should be doing
     check: OdometryCheck
+    # After the arbiter has stalled: all the poses that the robot may be at, until odometry tells.
+    possible: list[Place]
+    awaits_odometry_until: float
+    corrections: list[tuple[Place, Place]]  # where it turned out to be, and had reckoned to be
     _odometry: Odometry | None  # the newest, with the velocity that is made of it
     _twists: Twists
     _anchor: Place = Place()  # where the robot was at that odometry's pose
@@ -40,22 +40,18 @@ class PoseTracker:
     _reckoned: Velocity = Velocity()
     _late_turn: float = 0.0  # rad/s of motors that answer as late as the robot file admits
     _doubted_at: Place = Place()  # when odometry was set aside
-    _doubted_since: float
-    _stall: tuple[Place, Place] | None = None
     _times: list[float]
     _places: list[Place]
-    _trail: deque[tuple[float, complex]]
 
     def __init__(self, now: float) -> None:
-        self._doubted_since, self._trail = now, deque(maxlen=round(TRAIL_LENGTH / TRAIL_STEP))
+        self.possible, self.corrections = [], []
         self.rewind(now)
 
     def rewind(self, now: float) -> None:
-        self.now = now
+        self.now, self.awaits_odometry_until = now, -math.inf
         self.check, self._twists = OdometryCheck(), Twists()
         self._odometry, self._sent = None, deque(maxlen=500)
         self._times, self._places = [now], [self.place]
-        self._trail = deque(((now, at) for _, at in self._trail), self._trail.maxlen)
 
     @property
     def reported(self) -> Velocity | None:
@@ -74,18 +70,25 @@ class PoseTracker:
         return moving if self.measured else Velocity(moving.x, moving.y, self._late_turn)
 
     def advance(self, now: float, sent: Velocity, robot: RobotSettings) -> None:
-        duration, self.now = min(now - self.now, HISTORY), now
+        duration = min(now - self.now, HISTORY)
+        way = max(sent, self.velocity, key=lambda each: (each.speed, abs(each.turn)))
+        has_stalled = duration > ODOMETRY_TIMEOUT and way.speed + abs(way.turn) > AT_REST
+        if has_stalled:
+            # The base may have stopped at once, or gone on throughout.
+            self.possible += self.place.along(way, duration)
+            self.awaits_odometry_until = now + ODOMETRY_TIMEOUT if self.measured else -math.inf
+        self.now = now
         self._reckon(sent, duration, robot)
         if self.reported is not None:
             was_believed, ran_backwards = self.measured, self.check.ran_backwards
             self.check.compare(now, self.reported, sent, robot)
             if was_believed and not self.measured:
-                self._doubted_at, self._doubted_since = self.place, now
+                self._doubted_at = self.place
             elif self.measured and not (was_believed or ran_backwards):
                 self._take_back_stall()
         if not self.measured:
             self.velocity = self._reckoned
-        speed = self.velocity.speed
+        speed, duration = self.velocity.speed, 0.0 if self.possible else duration
         travelled = self.place.travelled + (speed * duration if speed > AT_REST else 0.0)
         self.place = Place(*self.place.after(self.velocity, duration)[:2], travelled)
         if now - self._times[-1] >= HISTORY_STEP:
@@ -94,8 +97,6 @@ class PoseTracker:
             stale = bisect_left(self._times, now - HISTORY) - 1
             if stale > 20:
                 del self._times[:stale], self._places[:stale]
-        if not self._trail or abs(self.place.position - self._trail[-1][1]) >= TRAIL_STEP:
-            self._trail.append((now, self.place.position))
 
     def take(self, odometry: Odometry) -> None:
         pose, velocity, last = odometry.pose, odometry.velocity, self._odometry
@@ -111,18 +112,12 @@ class PoseTracker:
             self._anchor = self.place_at(odometry.stamp)
             return
         self.velocity = velocity
-        if last and was_measured and pose == last.pose and not odometry.velocity.is_zero:
+        if last and was_measured and pose == last.pose and not is_still(odometry.velocity):
             return  # the pose is coarse or stuck, so the twist carries the robot on
         anchor = self.place_at(odometry.stamp)
-        if last and was_measured:
-            before = Place(complex(last.pose.x, last.pose.y), last.pose.yaw)
-            moved = Place(
-                self._anchor.to_fixed(before.to_robot(complex(pose.x, pose.y))),
-                self._anchor.yaw + wrap(pose.yaw - last.pose.yaw),
-            )
-            slack = JUMP + odometry.stamp - last.stamp
-            if max(abs(moved.position - anchor.position), abs(moved.yaw - anchor.yaw)) < slack:
-                anchor = moved
+        if last:
+            anchor = self._follow(odometry, last, was_measured=was_measured)
+        self.awaits_odometry_until = -math.inf
         self._anchor = anchor
         self.place = anchor.after(velocity, age)._replace(travelled=self.place.travelled)
 
@@ -144,34 +139,35 @@ class PoseTracker:
             old.travelled + share * (new.travelled - old.travelled),
         )
 
-    def crossed(self, way: Velocity, within: float = math.inf) -> float:
-        """How far it can go that way over ground that it has crossed in the last seconds."""
-        trail = np.array([at for time, at in self._trail if self.now - time < within], complex)
-        steps = np.arange(0.0, LONGEST_RETREAT, TRAIL_STEP)
-        path = along_arc(steps, way.turn / way.speed) * cmath.rect(1, way.direction)
-        off_trail = np.append(gaps(self.place.to_fixed(path), trail) > TRAIL_SLACK, True)
-        return max(int(off_trail.argmax()) * TRAIL_STEP - TRAIL_STEP - TRAIL_SLACK, 0.0)
-
-    def crossed_behind(self) -> float:
-        """How far the robot may back up by itself, with nothing likely to have come there since."""
-        return self.crossed(Velocity(-1.0), TRAIL_TIME)
-
-    def forget_trail(self) -> None:
-        self._trail.clear()
-
-    def pop_stall(self) -> tuple[Place, Place] | None:
-        """Where it had stalled and where it reckoned to be, once that has turned out."""
-        stall, self._stall = self._stall, None
-        return stall
+    def _follow(self, odometry: Odometry, last: Odometry, *, was_measured: bool) -> Place:
+        """Where the robot was at the odometry's stamp. A change that is a jump is not followed."""
+        reckoned, anchor, pose = self.place_at(odometry.stamp), self._anchor, odometry.pose
+        before = Place(complex(last.pose.x, last.pose.y), last.pose.yaw)
+        position = anchor.to_fixed(before.to_robot(complex(pose.x, pose.y)))
+        turn = wrap(anchor.yaw + pose.yaw - last.pose.yaw - reckoned.yaw)
+        moved = Place(position, reckoned.yaw + turn, reckoned.travelled)
+        error = max(abs(position - reckoned.position), abs(turn))
+        if was_measured:
+            return moved if error < JUMP + odometry.stamp - last.stamp else reckoned
+        if pose == last.pose:
+            return reckoned
+        if self.possible:
+            way = abs(self.possible[-1].position - self.possible[0].position)
+            if min(abs(position - at.position) for at in self.possible) < JUMP + GAP_ERROR * way:
+                self.possible = []
+                self._times = [odometry.stamp - ODOMETRY_TIMEOUT]
+                self._places = [moved.after(odometry.velocity, -ODOMETRY_TIMEOUT)]
+                return moved
+        elif error < JUMP + GAP_ERROR * reckoned.moved_from(anchor):
+            # What was seen during the gap lies right as it is, so it is the rest that moves.
+            self.corrections.append((moved._replace(travelled=anchor.travelled), reckoned))
+        return reckoned
 
     def _take_back_stall(self) -> None:
         """Odometry that soon shows motion again was right: the robot has not moved meanwhile."""
         then, now = self._doubted_at, self.place
-        crossed = [each for each in self._trail if each[0] <= self._doubted_since]
-        self._trail.clear()
-        if now.travelled - then.travelled < LONGEST_STALL:
-            self._stall = then, now
-            self._trail.extend((time, now.to_fixed(then.to_robot(at))) for time, at in crossed)
+        is_brief = now.travelled - then.travelled < LONGEST_STALL
+        self.corrections.append((then if is_brief else now._replace(travelled=-math.inf), now))
 
     def _reckon(self, sent: Velocity, duration: float, robot: RobotSettings) -> None:
         self._sent.append((self.now, sent))

@@ -1,82 +1,153 @@
-"""The floor that rangers and cameras show to be free now, and showed a moment ago."""
+"""The one record of seen ground: each sensor's views, and the robot's own trail."""
 
 from __future__ import annotations
 
+import cmath
 import math
-from collections import deque
+from collections.abc import Iterable
 from dataclasses import dataclass, field
-from typing import NamedTuple
 
 import numpy as np
 
-from ...settings import Settings
-from ...vocabulary import Finding, Sense
-from .geometry import Mask, Place, Points
-from .hazards import Wedges
+from ...vocabulary import Finding, Judgment, Sector, Sense
+from .geometry import Floats, Mask, Place, Points, gaps
 from .projection import Observation
+from .wedges import Wedges
 
-RECENT = 5.0  # s for which a view counts, besides the time to creep through its blind zone
-VIEWS = 10  # kept of each sensor
-SHIFT, TURN = 0.08, 0.25  # m and rad between them, at the least
+KEPT_FOR, CAPACITY = 3.0, 1000  # m of travel, and wedges of one sensor
+# m and rad of motion between the views that are kept: of one beam, and of many.
+BEAM_SPACING, VIEW_SPACING = (0.04, 0.04), (0.08, 0.25)
+RECENT = 5.0  # s for which no obstacle is expected, besides the time to creep through a blind zone
+RECENT_VIEWS, RECENT_BEAMS = 10, 30
 UNLIMITED = 1e3
 PAST_THE_END = 0.1  # m beyond the margin; where the sight ends, another limit is more exact
+FLOOR_SIGHT = 0.8  # m beyond a blind zone; further out a depth sensor can overlook a gap
+SPOT_LENGTH = 0.06  # m before a cliff sensor's spot, or where the depth ends, that are floor
+TRAIL, TRAIL_STEP, TRAIL_SLACK = "", 0.02, 0.04  # no sensor has that name
 
 
-class _View(NamedTuple):
-    until: float
-    place: Place
-    wedges: Wedges
+@dataclass
+class Views:
+    sense: Sense
+    height: float
+    place: Place  # where the robot was when the last view joined the past
+    newest: Wedges
+    beyond: Floats  # m for which each of the newest wedges counts past its end
+    past: Wedges
+
+    def was_taken_at_rest(self, place: Place) -> bool:
+        """The last view before the robot sets off shows floor that no later one does."""
+        newest, past = self.newest, self.past.captured
+        has_set_off = len(newest.origin) and newest.travelled[0] < place.travelled
+        return bool(has_set_off) and (not len(past) or newest.captured[0] - past[-1] > RECENT / 2)
 
 
 @dataclass
 class SeenGround:
-    _present: dict[str, Wedges] = field(default_factory=dict)
-    _past: dict[str, deque[_View]] = field(default_factory=dict)
+    views: dict[str, Views] = field(default_factory=dict)
 
-    def add(self, observation: Observation, settings: Settings, *, exactly: bool = False) -> None:
-        """Unless `exactly`, the present view counts for a little beyond its end."""
-        judgment, seen = observation.judgment, observation.sectors
-        wedges, place = observation.wedges, observation.place
-        sure, beyond = settings.confidence.sure, settings.robot.margin + PAST_THE_END
+    def add(self, seen: Observation) -> None:
+        judgment, sectors, wedges = seen.judgment, seen.sectors, seen.wedges
+        if seen.is_unconfirmed:  # its sure sectors only repeat an older reading
+            sectors = [each for each in sectors if each.confidence < seen.sure]
+            wedges = Wedges.of(judgment, sectors, seen.place)
         # What a doubt or a camera's hazard allows is for the rules about those to say.
         is_measured = judgment.sense is not Sense.VISION
-        columns = wedges.columns.copy()
-        columns[4] += [
-            beyond
-            if s.confidence >= sure and (is_measured or s.finding is Finding.FREE)
+        beyond = [
+            seen.settings.robot.margin + PAST_THE_END
+            if s.confidence >= seen.sure and (is_measured or s.finding is Finding.FREE)
             else UNLIMITED
-            for s in seen
+            for s in sectors
         ]
-        self._present[judgment.sensor] = wedges if exactly else Wedges(columns)
-        past = self._past.setdefault(judgment.sensor, deque(maxlen=VIEWS))
-        blind_zone = min((sector.near for sector in seen), default=0.0)
-        until = judgment.captured + RECENT + blind_zone / settings.robot.creep_speed
-        if past:
-            last = past[-1].place
-            is_near = abs(place.position - last.position) < max(SHIFT, 2 * blind_zone / VIEWS)
-            if is_near and abs(place.yaw - last.yaw) < TURN and until - past[-1].until < RECENT / 2:
-                return
-        past.append(_View(until, place, wedges))
+        if judgment.sense is Sense.FLOOR:  # the spot of a drop shows no floor
+            floor = [s.finding is Finding.FREE or s.near < s.distance for s in sectors]
+            wedges = wedges if all(floor) else wedges.only(np.array(floor))
+        shift, turn = BEAM_SPACING if len(sectors) == 1 else VIEW_SPACING
+        blind_zone = min((each.near for each in sectors), default=0.0) if len(sectors) > 1 else 0.0
+        shift = max(shift, 2 * blind_zone / RECENT_VIEWS)
+        self._add(judgment, seen.place, wedges, np.array(beyond), (shift, turn))
 
-    def lose(self, sensor: str) -> None:
-        self._present.pop(sensor, None)
-        self._past.pop(sensor, None)
+    def tread(self, now: float, place: Place) -> None:
+        last = self.views.get(TRAIL)
+        if last is None or abs(place.position - last.place.position) >= TRAIL_STEP:
+            under = Judgment(TRAIL, Sense.MOTION, now, 0.0)
+            disc = Wedges.of(under, [Sector(Finding.FREE, 0.0, math.tau, TRAIL_SLACK)], place)
+            self._add(under, place, disc, np.zeros(1), (0.0, 0.0))
 
-    def covers(self, points: Points, within: float, now: float) -> tuple[Mask, Mask]:
+    def move(self, start: Place, end: Place) -> None:
+        """Takes along what was seen up to `start`. Where the rest lies is not known."""
+        for views in self.views.values():
+            past = views.past = views.past.only(views.past.travelled <= start.travelled)
+            past.origin[:] = end.to_fixed(start.to_robot(past.origin))
+            past.unturn[:] *= cmath.rect(1, start.yaw - end.yaw)
+
+    def rewind(self, now: float) -> None:
+        for views in self.views.values():
+            views.newest.captured[:] = views.past.captured[:] = now
+
+    def wedges(self, sensors: Iterable[str]) -> Wedges:
+        """All that these sensors have shown to be free."""
+        chosen = [self.views[name] for name in sensors if name in self.views]
+        return Wedges.joined([w.columns for views in chosen for w in (views.newest, views.past)])
+
+    def sensors(self, *senses: Sense) -> list[str]:
+        return [name for name, views in self.views.items() if views.sense in senses]
+
+    def recent(self, sensors: list[str], now: float, creep_speed: float) -> Wedges:
+        """The earlier views that still say where no obstacle is."""
+        last = []
+        for views in map(self.views.__getitem__, sensors):
+            count = max(RECENT_VIEWS * len(views.beyond), RECENT_BEAMS)
+            last += [views.newest.columns, views.past.columns[:, -count:]]
+        wedges = Wedges.joined(last)
+        return wedges.only(wedges.captured + RECENT + wedges.near / creep_speed > now)
+
+    def is_clear(
+        self, points: Points, within: float, now: float, creep_speed: float
+    ) -> tuple[Mask, Mask]:
         """The points that a view passes `within`: first if blind zones counted, then as it is."""
-        faced, shown = _reached(list(self._present.values()), points, within)
+        sensors = self.sensors(Sense.RANGE, Sense.DEPTH, Sense.VISION)
+        newest = Wedges.joined([self.views[name].newest.columns for name in sensors])
+        beyond = np.concatenate([np.empty(0), *(self.views[name].beyond for name in sensors)])
+        faced = newest.hold(points, beside=within, near=UNLIMITED, far=beyond)
+        shown = (faced & (np.abs(points[:, None] - newest.origin) >= newest.near)).any(axis=1)
         if not shown.all():
-            past = [v.wedges for views in self._past.values() for v in views if v.until > now]
-            shown[~shown] = _reached(past, points[~shown], within)[1]
-        return faced | shown, shown
+            earlier = self.recent(sensors, now, creep_speed)
+            shown[~shown] = earlier.hold(points[~shown], beside=within).any(axis=1)
+        return faced.any(axis=1) | shown, shown
+
+    def is_floor(self, points: Points, within: float = 0.0) -> Mask:
+        """The points at which floor has been measured. It stays, however long ago that was."""
+        return on_floor(self.wedges(self.sensors(Sense.DEPTH, Sense.FLOOR)), points, within)
+
+    def was_crossed(self, points: Points, since: float = -math.inf) -> Mask:
+        trail = self.wedges([TRAIL])
+        return gaps(points, trail.origin[trail.captured > since]) <= TRAIL_SLACK
+
+    def _add(
+        self,
+        judgment: Judgment,
+        place: Place,
+        wedges: Wedges,
+        beyond: Floats,
+        spacing: tuple[float, float],
+    ) -> None:
+        """A sensor's newer view replaces its last, until the robot has moved on."""
+        if (views := self.views.get(judgment.sensor)) is None:
+            views = Views(judgment.sense, judgment.z, place, wedges, beyond, Wedges.joined([]))
+            self.views[judgment.sensor] = views
+        has_moved_on = (
+            abs(place.position - views.place.position) >= spacing[0]
+            or abs(place.yaw - views.place.yaw) >= spacing[1]
+        )
+        if has_moved_on or views.was_taken_at_rest(place):
+            past = Wedges.joined([views.past.columns[:, -CAPACITY:], views.newest.columns])
+            views.past, views.place = past.only(past.travelled > place.travelled - KEPT_FOR), place
+        views.sense, views.newest, views.beyond = judgment.sense, wedges, beyond
 
 
-def _reached(views: list[Wedges], points: Points, within: float) -> tuple[Mask, Mask]:
-    if not views:
-        return np.zeros(len(points), bool), np.zeros(len(points), bool)
-    wedges = Wedges(np.concatenate([view.columns for view in views], axis=1))
-    local = (points[:, None] - wedges.origin) * wedges.unturn
-    distance = np.abs(local)
-    beside = np.minimum(np.abs(np.arctan2(local.imag, local.real)) - wedges.half_width, math.pi / 2)
-    faced = (distance * np.sin(np.maximum(beside, 0.0)) <= within) & (distance <= wedges.far)
-    return faced.any(axis=1), (faced & (distance >= wedges.near)).any(axis=1)
+def on_floor(wedges: Wedges, points: Points, within: float = 0.0) -> Mask:
+    """For the wedges of sensors that measure the floor."""
+    length = wedges.far - wedges.near
+    near, far = np.maximum(SPOT_LENGTH - length, 0.0), np.minimum(FLOOR_SIGHT - length, -1e-6)
+    return np.asarray(wedges.hold(points, beside=within, near=near, far=far).any(axis=1))

@@ -80,6 +80,10 @@ class SensorState:
         self._frozen = self._is_frozen(judgment, tracker)
         return judgment
 
+    def expire(self) -> None:
+        """Its judgment no longer says where anything is."""
+        self.judgment = self.judgment and replace(self.judgment, valid_for=0.0)
+
     def fault(self, now: float) -> str:
         """Why it cannot be relied on; empty while it can."""
         judgment = self.judgment

@@ -1,83 +1,81 @@
-"""What a sonar adds to the map. It tells how far away a thing is, but not where in its cone."""
+"""A sonar tells how far away a thing is, but not where in its cone.
+
+So its arc is narrowed by the ground that was seen. A side sonar's echo from a door jamb spreads
+across the robot's path. The front sonar looked through the doorway a metre earlier, so that part
+of the arc can go.
+"""
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+import numpy as np
 
-from ...vocabulary import Finding, Sense
-from .free_space import FreeSpace
-from .geometry import gaps
-from .hazard_store import CONFIRMED_WITHIN, SAME_THING, Confirmed, HazardStore
-from .hazards import Hazard
-from .lost_echoes import LostEchoes
-from .projection import Observation
+from ...vocabulary import Sense
+from .geometry import Mask, Points, gaps
+from .hazards import Hazard, points_of
+from .update import CONFIRMED_WITHIN, RANGE_NOISE, SAME_THING, Update
 
+FREE_FOR = 1.6  # m of travel
+FALSE_ECHOES = 3
+EDGES = (0.01, 0.04)  # m inside a wedge's sides that may not be free; more, before blaming a mover
 TURNED, SHIFTED, TIGHT_TURN = 0.08, 0.04, 0.5  # rad, m, and a turning radius in m
 STILL_TURNING = 0.01  # rad between two judgments
 
 
-def is_single_beam(store: HazardStore, seen: Observation) -> bool:
-    hazards = seen.hazards + store.last_confirmed(seen).hazards
-    return (
-        seen.judgment.sense is Sense.RANGE
-        and len(seen.judgment.sectors) == len(seen.sectors) == 1
-        and seen.sectors[0].confidence >= seen.sure
-        and not any(hazard.finding is Finding.DROP for hazard in hazards)
-    )
+class SonarUpdate(Update):
+    def find(self) -> list[Hazard]:
+        seen, arcs, echoes = self.seen, super().find(), self.map.echoes
+        narrowed = ((arc, self._possible(arc.points)) for arc in arcs)
+        # Empty if the echo is from something that has moved there.
+        self._fixed = [arc.only(kept) for arc, kept in narrowed if kept is not None]
+        found, old = self._fixed or arcs, points_of(self.confirmed)
+        self._has_ended = len(old) > 0 and gaps(old, points_of(found)).min() > CONFIRMED_WITHIN
+        is_heard_again = seen.sensor not in echoes.tracks and not self._has_ended
+        self._lost = echoes.follow(seen.judgment, seen.place, found, is_new=not self._fixed)
+        self._is_settled = self._lost.is_taken_away or is_heard_again
+        return found
 
-
-@dataclass
-class SonarUpdate:
-    free_space: dict[str, FreeSpace] = field(default_factory=dict)  # for each group of sensors
-    _lost_echoes: LostEchoes = field(default_factory=LostEchoes)
-    _yaws: dict[str, float] = field(default_factory=dict)  # at each sonar's last judgment
-
-    def apply(self, store: HazardStore, seen: Observation, travel_error: float) -> None:
-        """`travel_error` is the share by which the robot may have come further than it reckons."""
-        last, had_failed = store.last_confirmed(seen), seen.sensor not in store.current
-        fixed = self._narrowed(store.groups[seen.sensor].first, seen, travel_error)
-        found = fixed or seen.hazards
-        before = store.replace(seen, found)
-        lost = self._lost_echoes.follow(seen.judgment, seen.place, found, is_new=not fixed)
-        if lost.hidden:
-            store.memory.add(lost.hidden, seen.place)
-        elif lost.is_taken_away or (had_failed and not _is_gone(last, found)):
+    def clears(self, hazard: Hazard) -> Mask | bool:
+        cleared = super().clears(hazard)
+        if self._is_settled and cleared is not False:
             # What was remembered of the thing has gone with it, or is heard again.
-            store.memory.clear(
-                lambda hazard: store.could_see(seen.sensor, hazard),
-                lambda points: gaps(points, last.points) < SAME_THING,
-            )
-        if (turned_from := self._turned_from(seen, last, found)) is not None:
-            store.remember_out_of_view(seen, turned_from)
-            store.confirm(seen, fixed, before)
+            return cleared | (gaps(hazard.points, points_of(self.confirmed)) < SAME_THING)
+        return cleared
 
-    def _narrowed(self, group: str, seen: Observation, travel_error: float) -> list[Hazard]:
-        """The echo's arc without the parts seen free; empty if it is from something that moved."""
-        if group not in self.free_space:
-            self.free_space[group] = FreeSpace()
-        free, narrowed = self.free_space[group], []
-        for arc in seen.hazards:
-            if (possible := free.possible(arc.points, seen.place, travel_error)) is not None:
-                narrowed.append(arc.only(possible))
-        free.add(seen.sensor, seen.wedges, seen.place)
-        return narrowed
+    def out_of_view(self) -> list[Hazard]:
+        hidden = [self._lost.hidden] if self._lost.hidden else []
+        return hidden + super().out_of_view() if self._has_turned_away() else hidden
 
-    def _turned_from(
-        self, seen: Observation, last: Confirmed, found: list[Hazard]
-    ) -> list[Hazard] | None:
-        """The echo that the cone may have swung away from; None if it is too early to say."""
-        place = seen.place
-        is_turning = abs(place.yaw - self._yaws.get(seen.sensor, place.yaw)) > STILL_TURNING
-        self._yaws[seen.sensor] = place.yaw
-        if not last.hazards:
-            return []
-        turned, shifted = abs(place.yaw - last.place.yaw), abs(place.position - last.place.position)
-        is_gone = _is_gone(last, found)
-        if shifted < TIGHT_TURN * turned and (turned > TURNED or (is_gone and is_turning)):
-            return last.hazards
-        return [] if is_gone or shifted > SHIFTED else None
+    def confirm(self) -> list[Hazard]:
+        """An echo is kept as it was until it shows whether the cone is swinging away from it."""
+        now = self.seen.place.position
+        is_near = any(abs(now - each.place.position) <= SHIFTED for each in self.confirmed)
+        if is_near and not (self._has_ended or self._has_turned_away()):
+            return self.confirmed
+        return self.found_twice(self._fixed)
 
+    def _has_turned_away(self) -> bool:
+        if not self.confirmed:
+            return False
+        now, then = self.seen.place, self.confirmed[0].place
+        turned, shifted = abs(now.yaw - then.yaw), abs(now.position - then.position)
+        is_turning = any(abs(now.yaw - last.place.yaw) > STILL_TURNING for last in self.before)
+        is_enough = turned > TURNED or (self._has_ended and is_turning)
+        return shifted < TIGHT_TURN * turned and is_enough
 
-def _is_gone(last: Confirmed, found: list[Hazard]) -> bool:
-    old = last.points
-    return len(old) > 0 and (not found or gaps(old, found[0].points).min() > CONFIRMED_WITHIN)
+    def _possible(self, arc: Points) -> Mask | None:
+        """The points where the echo can be, or None if all were seen free."""
+        ground = self.map.ground
+        heights = ((name, ground.views[name].height) for name in ground.sensors(Sense.RANGE))
+        free = ground.wedges(name for name, z in heights if self.sees_like(name, Sense.RANGE, z))
+        since = self.seen.place.travelled - free.travelled
+        free, since = free.only(since < FREE_FOR), since[since < FREE_FOR]
+        offsets = free.offsets(arc, far=-RANGE_NOISE - self.travel_error * since)
+        deepest = np.minimum.reduce(offsets, axis=1, initial=np.inf).tolist()
+        for edge in EDGES:
+            if max(deepest) > -edge:
+                return np.array([each > -edge for each in deepest])
+        votes = [row.count(True) for row in (offsets <= -EDGES[-1]).tolist()]
+        # A sonar's false far echo shows a wall to be free too, but few readings agree with it.
+        least = min(votes)
+        possible = [each < 2 * least + FALSE_ECHOES for each in votes]
+        return None if least > FALSE_ECHOES or all(possible) else np.array(possible)

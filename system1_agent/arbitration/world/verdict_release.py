@@ -14,7 +14,8 @@ import numpy as np
 
 from ...vocabulary import Finding, Judgment
 from .geometry import Mask, Place
-from .hazards import Hazard, Wedges
+from .hazards import Hazard
+from .wedges import Wedges
 
 LASTS = 10.0  # s
 CROSSING = 2.0  # sides of the square that the robot may travel
@@ -44,6 +45,10 @@ class VerdictRelease:
         travelled = place.travelled - self.camera.travelled
         return now - self.granted < LASTS and travelled < CROSSING * self.side
 
+    def is_within(self, _reach: float, _place: Place) -> bool:
+        """Whether the robot may be on released ground. A settled doubt is no such ground."""
+        return self.below > 1
+
     def covers(self, hazard: Hazard) -> Mask:
         stands = hazard.finding is Finding.DROP or hazard.confidence >= self.below
         if stands or hazard.sensor != self.sensor:
@@ -51,7 +56,3 @@ class VerdictRelease:
         local = self.camera.to_robot(hazard.points)
         seen = self.in_view.hold(hazard.points, beside=ROUGHNESS, near=ROUGHNESS).any(axis=1)
         return np.asarray(seen & (local.real <= self.side) & (np.abs(local.imag) <= self.side / 2))
-
-    def without(self, hazards: list[Hazard]) -> list[Hazard]:
-        rest = (hazard.only(~self.covers(hazard)) for hazard in hazards)
-        return [hazard for hazard in rest if len(hazard.points)]

@@ -9,7 +9,7 @@ from ...vocabulary import InputError, Sense
 
 @dataclass(frozen=True, kw_only=True)
 class PointsSettings(SensorSettings):
-    sees_motion = True
+    sees_motion = uses_light = True
 
     sight: float = setting(2.5, "how far ahead it judges, in m", least=0.3, most=6)
     drop_depth: float = setting(

@@ -62,7 +62,7 @@ def test_a_question_outlasts_the_drivers_letting_go_but_not_its_cause():
     assert bench.run(15, x=0.0).action == "idle"
     assert not bench.events("operator_not_needed")
     assert bench.arbiter.holding().rule.name == "camera"
-    bench.arbiter.evidence.hazard_map.reset()
+    bench.arbiter.evidence.hazard_map.forget()
     bench.run(15, camera=view())
     assert bench.events("operator_not_needed") and bench.arbiter.holding() is None
 

@@ -196,7 +196,7 @@ def test_a_pause_changes_nothing_and_a_rewind_keeps_latches_and_hazards():
     assert case.id in [id for step in bench.steps for id in step.withdrawn]
     bench.give(EmergencyStop(False), Reset())
     bench.run(x=0.0)
-    assert bench.run(1, x=0.3).sent.x == 0.3
+    assert bench.run(1, x=0.3).rule == "touched"
 
 
 def test_a_bad_change_is_refused_and_the_old_value_kept():

@@ -65,8 +65,8 @@ def test_the_nearer_of_two_hazards_gives_its_own_distance():
     bench = saying("front", "rear", "camera", front=echo(0.5), camera=view(Finding.DROP, 0.2))
     found = situation(bench, (0.5,)).encounters
     assert [(each.hazard.sensor, each.gap) for each in found] == [
-        ("front", approx(0.5, abs=2e-3)),
         ("camera", approx(0.2, abs=2e-3)),
+        ("front", approx(0.5, abs=2e-3)),
     ]
 
 

@@ -29,8 +29,8 @@ def test_it_outlasts_any_rest_and_a_clear_sonar(finding, odometry):
     assert "out of view" in decision.reason
 
 
-@pytest.mark.parametrize("clear", [Reset(), Release(), "lifted"])
-def test_a_reset_the_operator_or_a_lift_clears_it(clear):
+@pytest.mark.parametrize("clear", [Release(), "lifted"])
+def test_the_operator_or_a_lift_clears_it(clear):
     bench = under_the_cameras_edge()
     bench.give(bench.judgment("imu", **felt(clear)) if clear == "lifted" else clear)
     assert bench.run(1).sent.x == (0.08 if clear == Release() else 0.3)

@@ -1,5 +1,6 @@
 import json
 from collections import deque
+from enum import Enum
 from itertools import islice
 from typing import get_type_hints
 
@@ -36,8 +37,8 @@ def attributes(value):
     if isinstance(value, list | tuple | deque):
         for item in value:
             yield from attributes(item)
-    elif ".arbitration." in type(value).__module__ and hasattr(value, "__dict__"):
-        for name, item in vars(value).items():
+    elif ".arbitration." in type(value).__module__ and not isinstance(value, Enum):
+        for name, item in getattr(value, "__dict__", {}).items():
             yield type(value), name
             yield from attributes(item) if name in get_type_hints(type(value)) else ()
 
@@ -48,7 +49,7 @@ def test_all_that_the_arbiter_keeps_is_declared_as_state_or_comes_from_the_setti
         kept |= set(attributes(stream.agent.arbiter))
     undeclared = {name for kind, name in kept if name not in get_type_hints(kind)}
     made_from_settings = {"settings", "name", "envelope", "_reach", "_rules", "_states", "_tell"}
-    views_of_wedges = {"origin", "unturn", "half_width", "near", "far"}
+    views_of_wedges = {"origin", "unturn", "half_width", "near", "far", "captured", "travelled"}
     assert undeclared == made_from_settings | views_of_wedges
 
 

@@ -9,7 +9,7 @@ from __future__ import annotations
 import cmath
 import math
 from collections import deque
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
@@ -50,16 +50,16 @@ class _Echo(NamedTuple):
 
 
 @dataclass
-class LostEchoes:
+class EchoTracks:
     # Each sonar's last few echoes of one thing.
-    _tracks: dict[str, deque[_Echo]] = field(default_factory=dict)
+    tracks: dict[str, deque[_Echo]] = field(default_factory=dict)
 
     def follow(
         self, judgment: Judgment, place: Place, found: list[Hazard], *, is_new: bool
     ) -> LostEcho:
         """What has become of the thing that this sonar heard. One `is_new` on ground seen free."""
         distance = judgment.sectors[0].distance
-        track = self._tracks.setdefault(judgment.sensor, deque(maxlen=TRACKED))
+        track = self.tracks.setdefault(judgment.sensor, deque(maxlen=TRACKED))
         ending = _ending(track, judgment, place) if track and track[-1].is_fixed else LostEcho()
         if track and not (found and abs(distance - track[-1].distance) < SAME_ECHO):
             track.clear()
@@ -67,7 +67,7 @@ class LostEchoes:
             is_fixed = not is_new or distance >= FROM_AFAR or bool(track and track[-1].is_fixed)
             wide_until = track[-1].wide_until if track else -math.inf
             echo = _Echo(distance, judgment.captured, place, found[0], is_fixed, wide_until)
-            others = (each[-1] for each in self._tracks.values() if each and each is not track)
+            others = (each[-1] for each in self.tracks.values() if each and each is not track)
             if any(_adjoin(echo, other) for other in others):
                 echo = echo._replace(wide_until=place.travelled + WIDE_FOR)
             track.append(echo)
@@ -93,7 +93,7 @@ def _ending(track: deque[_Echo], judgment: Judgment, place: Place) -> LostEcho:
     if beam.near > NO_BLIND_ZONE and expected < beam.near + NEAR_EDGE:
         return LostEcho(last.arc)
     earlier = next((e for e in reversed(track) if last.captured - e.captured >= SETTLED), first)
-    if abs(place.position - earlier.place.position) + abs(place.yaw - earlier.place.yaw) < MOVED:
+    if place.moved_from(earlier.place) < MOVED:
         return LostEcho(is_taken_away=beam.distance > last.distance + SAME_ECHO)
     approach = (first.place.to_robot(last.place.position) * along).real
     stood_still = first.distance - last.distance > approach / 2 - NOISE
@@ -111,4 +111,4 @@ def _ending(track: deque[_Echo], judgment: Judgment, place: Place) -> LostEcho:
     turned_from = SIDES * (earlier.place.yaw - last.place.yaw) > WAS_TURNING
     is_possible = turned_from | (aside > half_width - 1e-6)
     is_possible &= gaps(edges, last.arc.points) < ON_ITS_ARC
-    return LostEcho(replace(last.arc, points=edges[is_possible]))
+    return LostEcho(last.arc._replace(points=edges[is_possible]))

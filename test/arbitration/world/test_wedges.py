@@ -1,7 +1,7 @@
 import numpy as np
 
 from system1_agent.arbitration.world.geometry import Place
-from system1_agent.arbitration.world.hazards import FEW_WEDGES, Wedges
+from system1_agent.arbitration.world.wedges import FEW_WEDGES, Wedges
 from system1_agent.vocabulary import Finding, Judgment, Sector, Sense
 
 

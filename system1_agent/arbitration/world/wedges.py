@@ -1,0 +1,83 @@
+"""Sectors laid out in the fixed frame: the shape of all ground that a sensor shows to be free."""
+
+from __future__ import annotations
+
+import cmath
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from ...vocabulary import Judgment, Sector
+from .geometry import Floats, Mask, Place, Points
+
+FEW_WEDGES = 24
+
+
+@dataclass
+class Wedges:
+    """A column for each wedge. `captured` and `travelled` say when it was seen."""
+
+    columns: Points
+
+    def __post_init__(self) -> None:
+        self.origin, self.unturn = self.columns[0], self.columns[1]
+        self.half_width, self.near, self.far, self.captured, self.travelled = self.columns[2:].real
+
+    @classmethod
+    def of(cls, judgment: Judgment, sectors: Sequence[Sector], place: Place) -> Wedges:
+        origin = place.to_fixed(complex(judgment.x, judgment.y))
+        when = judgment.captured, place.travelled
+        rows = [
+            (origin, cmath.rect(1, -bearing - place.yaw), width / 2, near, distance, *when)
+            for _, bearing, width, distance, _, near in sectors
+        ]
+        return cls(np.array(rows, np.complex128).reshape(-1, 7).T)
+
+    @classmethod
+    def joined(cls, groups: Sequence[Points]) -> Wedges:
+        """From the columns of several."""
+        return cls(np.concatenate(groups, axis=1) if groups else np.empty((7, 0), np.complex128))
+
+    def only(self, kept: Mask) -> Wedges:
+        return Wedges(self.columns.compress(kept, axis=1))
+
+    def hold(
+        self,
+        points: Points,
+        *,
+        beside: float = 0.0,
+        near: float | Floats = 0.0,
+        far: float | Floats = 0.0,
+    ) -> Mask:
+        """Which points (rows) lie in which wedges (columns), once those are grown by the metres."""
+        if len(self.origin) <= FEW_WEDGES:
+            return self.offsets(points, near=near, far=far) <= beside
+        # Of a lidar's many, a point can lie only in those whose middle line it is close to.
+        local, reach = (points[:, None] - self.origin) * self.unturn, self.far + far
+        held: Mask = np.abs(local.imag) <= self.half_width * reach + beside + 1e-9
+        columns, close = np.nonzero(held)[1], local[held]
+        distance = np.abs(close)
+        held[held] = (
+            (_beside(close, distance, self.half_width[columns]) <= beside)
+            & (distance >= (self.near - near)[columns])
+            & (distance <= reach[columns])
+        )
+        return held
+
+    def offsets(
+        self, points: Points, *, near: float | Floats = 0.0, far: float | Floats = 0.0
+    ) -> Floats:
+        """How far each point lies beside each wedge; infinite if it is too near or too far."""
+        local = (points[:, None] - self.origin) * self.unturn
+        distance = np.abs(local)
+        offsets = _beside(local, distance, self.half_width)
+        offsets[(distance < self.near - near) | (distance > self.far + far)] = np.inf
+        return offsets
+
+
+def _beside(local: Points, distance: Floats, half_width: Floats) -> Floats:
+    angle = np.abs(np.arctan2(local.imag, local.real)) - half_width
+    beside: Floats = distance * np.sin(np.minimum(angle, math.pi / 2))
+    return beside
