@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from system1_agent.arbitration.safety.footprint import Footprint
-from system1_agent.arbitration.world.geometry import Place
+from system1_agent.arbitration.world.geometry import FixedPose
 from system1_agent.perception.depth.images import rays, sampled_depths
 from system1_agent.perception.lens import Lens
 from system1_agent.settings import Settings
@@ -64,7 +64,7 @@ class Approach(NoGuard):
         self._points[reading.sensor] = (points + origin)[np.abs(points) < 2]
 
     def _guarded(self, time: float, wanted: Velocity) -> Velocity:
-        points, place = np.concatenate([np.zeros(0, complex), *self._points.values()]), Place()
+        points, place = np.concatenate([np.zeros(0, complex), *self._points.values()]), FixedPose()
         for step in range(round(TIME_BEFORE_COLLISION / TIME_STEP) + 1):
             inside = self._body.clearance(place.to_robot(points)) < self._settings.robot.side_margin
             if inside.sum() >= MIN_POINTS:

@@ -106,7 +106,7 @@ class Arbiter:
         for item in given:
             self._take(item)
         self.interlocks.advance(self._now, self.settings)
-        self.interlocks.docking.advance(self._now, self.evidence.tracker.place.travelled)
+        self.interlocks.docking.advance(self._now, self.evidence.tracker.pose.travelled)
         self.evidence.refresh()
         self._fire_user_rules()
         self._decide()
@@ -198,9 +198,9 @@ class Arbiter:
             case Override(asserted):
                 interlocks.take_override(now, asserted)
             case Docking(asserted):
-                interlocks.docking.take(now, asserted, self.evidence.tracker.place.travelled)
+                interlocks.docking.take(now, asserted, self.evidence.tracker.pose.travelled)
             case KeepOut():
-                self.evidence.zones.take(item, self.evidence.tracker.place)
+                self.evidence.zones.take(item, self.evidence.tracker.pose)
             case Restore():
                 interlocks.restore(item)
                 self._motion.wandering &= not interlocks.stop.reason

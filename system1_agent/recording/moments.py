@@ -47,7 +47,7 @@ class Snapshot:
         spots = []
         for hazard in evidence.hazard_map.hazards:
             thinned = hazard.points[:: len(hazard.points) // MAX_POINTS + 1]
-            points = evidence.tracker.place.to_robot(thinned).view(float).round(2).tolist()
+            points = evidence.tracker.pose.to_robot(thinned).view(float).round(2).tolist()
             confidence = round(float(hazard.confidence), 2)
             finding = Finding.DROP if hazard.may_be_drop else hazard.finding
             spots.append(Spot(hazard.sensor, finding, tuple(points), confidence, hazard.remembered))
@@ -64,7 +64,7 @@ def needs_snapshot(step: Step, before: Decision | None) -> bool:
 
 
 def pose_of(evidence: Evidence) -> Pose:
-    place = evidence.tracker.place
+    place = evidence.tracker.pose
     return Pose(place.position.real, place.position.imag, wrap(place.yaw))
 
 

@@ -15,7 +15,7 @@ from ...vocabulary import Attempt, Case, CaseKind, Decider, HabitAnswer, Sense, 
 from ..motion.skills import LEAST_BACK_UP, Manoeuvre
 from ..motion.steering import freer_side
 from ..world.evidence import Evidence
-from ..world.geometry import Place
+from ..world.geometry import FixedPose
 from ..world.verdict_release import VerdictRelease
 from .outcomes import OutcomeTracker
 
@@ -63,7 +63,7 @@ class CaseTracker:
     _count: int = 0
     _trouble: _Trouble | None = None
     _open: Case | None = None
-    _opened_at: Place = Place()
+    _opened_at: FixedPose = FixedPose()
 
     def __init__(self, tell: Callable[[str, str], None]) -> None:
         self._tell = tell
@@ -74,7 +74,7 @@ class CaseTracker:
     ) -> None:
         """While the robot is `busy` with a manoeuvre, trouble neither ends nor gets a case.
         Skills that make motion are offered only if it `steers`."""
-        now, position = evidence.tracker.now, evidence.tracker.place.position
+        now, position = evidence.tracker.now, evidence.tracker.pose.position
         self.outcomes.advance(evidence)
         trouble = self._trouble
         if trouble:
@@ -88,7 +88,7 @@ class CaseTracker:
         if trouble.operator_asked or (trouble.tried and not steers and not cause.stops):
             return
         self._count += 1
-        self._opened_at = evidence.tracker.place
+        self._opened_at = evidence.tracker.pose
         trouble.in_view = verdict_release_for(cause.sensor, evidence) if cause.releasable else None
         self._open = trouble.case = Case(
             id=f"{math.floor(now * 1000)}-{self._count}",
@@ -195,7 +195,7 @@ class CaseTracker:
     def _review(
         self, trouble: _Trouble, cause: Cause | None, evidence: Evidence, *, busy: bool
     ) -> None:
-        now, position = evidence.tracker.now, evidence.tracker.place.position
+        now, position = evidence.tracker.now, evidence.tracker.pose.position
         if trouble.attempt and trouble.attempt.outcome:
             trouble.tried.append(Attempt(trouble.attempt.name, trouble.attempt.outcome))
             trouble.attempt = None
@@ -215,7 +215,7 @@ class CaseTracker:
         if self.question and trouble.case and _topic(trouble.cause) == "way":
             # An answer is about the hazard that its picture showed, so another needs a new one.
             then, case = self._opened_at, trouble.case
-            has_turned = abs(evidence.tracker.place.yaw - then.yaw) > SAME_HEADING
+            has_turned = abs(evidence.tracker.pose.yaw - then.yaw) > SAME_HEADING
             has_moved = has_turned or abs(position - then.position) > SAME_VIEW
             has_changed = cause and (_got_worse(case, cause) or cause.sensor != case.sensor)
             if has_moved or has_changed or absent > SCENE_CHANGE_TIME:
@@ -238,7 +238,7 @@ def verdict_release_for(camera: str, evidence: Evidence) -> VerdictRelease | Non
     """None unless that camera is working."""
     for sensor, judgment in evidence.valid(Sense.VISION):
         if sensor.name == camera:
-            return VerdictRelease.of(judgment, sensor.place, evidence.settings.habits.ground)
+            return VerdictRelease.of(judgment, sensor.pose, evidence.settings.habits.ground)
     return None
 
 

@@ -10,7 +10,7 @@ from ...vocabulary import Case, CaseKind, HabitAnswer, Outcome, Sequel, Skill, V
 from ..motion.skills import Manoeuvre
 from ..safety.interlocks import EMERGENCY_STOP
 from ..world.evidence import Evidence
-from ..world.geometry import Place
+from ..world.geometry import FixedPose
 
 AWAY = 0.4  # m from the case's place; more than backing up gains
 CREPT = 0.2
@@ -25,7 +25,7 @@ class _Watch:
     case: Case
     verdict: Verdict
     since: float
-    start: Place
+    start: FixedPose
     manoeuvre: Manoeuvre | None = None
 
 
@@ -34,7 +34,7 @@ class OutcomeTracker:
     judged: list[Outcome] = field(default_factory=list)
     _watches: list[_Watch] = field(default_factory=list)
     _now: float = 0.0
-    _place: Place = field(default_factory=Place)
+    _place: FixedPose = field(default_factory=FixedPose)
 
     def watch(self, case: Case, verdict: Verdict) -> None:
         self._watches.append(_Watch(case, verdict, self._now, self._place))
@@ -50,7 +50,7 @@ class OutcomeTracker:
                 watch.manoeuvre = running
 
     def advance(self, evidence: Evidence) -> None:
-        self._now, self._place = evidence.tracker.now, evidence.tracker.place
+        self._now, self._place = evidence.tracker.now, evidence.tracker.pose
         if self._watches:
             self._judge(partial(self._by_motion, evidence.settings.habits.ground))
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 
 from ...vocabulary import Action, Decision, Motion, Sense
 from ..world.evidence import Evidence
-from ..world.geometry import Place
+from ..world.geometry import FixedPose
 
 STALLED_SHARE = 0.2
 CIRCLE_RADIUS, CIRCLE_ANGLE = 0.6, 1.25 * math.tau
@@ -16,17 +16,17 @@ CIRCLE_RADIUS, CIRCLE_ANGLE = 0.6, 1.25 * math.tau
 @dataclass
 class StuckDetector:
     _since: float = math.inf
-    _centre: Place = field(default_factory=Place)
+    _centre: FixedPose = field(default_factory=FixedPose)
     _yaw: float = 0.0
     _turned: float = 0.0
 
     def trouble(self, decision: Decision, is_held: bool, evidence: Evidence) -> str:
         """What is wrong, once it has lasted; empty while the robot gets on."""
-        place = evidence.tracker.place
-        if abs(place.position - self._centre.position) > CIRCLE_RADIUS or not decision.manoeuvre:
-            self._centre, self._turned = place, 0.0
-        self._turned += abs(place.yaw - self._yaw)
-        self._yaw = place.yaw
+        pose = evidence.tracker.pose
+        if abs(pose.position - self._centre.position) > CIRCLE_RADIUS or not decision.manoeuvre:
+            self._centre, self._turned = pose, 0.0
+        self._turned += abs(pose.yaw - self._yaw)
+        self._yaw = pose.yaw
         cause = f"held by {decision.reason}" if is_held else _stall(decision, evidence)
         self._since = min(self._since, decision.time) if cause else math.inf
         if decision.time - self._since >= evidence.settings.stuck.time:

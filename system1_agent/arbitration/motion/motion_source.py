@@ -107,7 +107,7 @@ class MotionSource:
 
     def _begin(self, name: str, legs: list[Leg], evidence: Evidence) -> Manoeuvre:
         self.interrupt(f"was replaced by {name}", evidence)
-        self.manoeuvre = Manoeuvre.begin(name, legs, evidence.tracker.place)
+        self.manoeuvre = Manoeuvre.begin(name, legs, evidence.tracker.pose)
         return self.manoeuvre
 
     def _run(self, manoeuvre: Manoeuvre, evidence: Evidence, last: Decision) -> Velocity:
@@ -118,20 +118,20 @@ class MotionSource:
         crossed = evidence.crossed_behind() if may_reverse else 0.0
         is_stopped = last.action is Action.STOP and self.may_move(evidence.settings.mode)
         stopped_by = last.reason if is_stopped else ""
-        own = manoeuvre.wanted(tracker.now, tracker.place, evidence.envelope, crossed, stopped_by)
+        own = manoeuvre.wanted(tracker.now, tracker.pose, evidence.envelope, crossed, stopped_by)
         if manoeuvre.outcome:
             self._finish(manoeuvre, evidence)
         return own
 
     def _finish(self, manoeuvre: Manoeuvre, evidence: Evidence) -> None:
-        order, place = self._order, evidence.tracker.place
+        order, pose = self._order, evidence.tracker.pose
         self.manoeuvre, self._order, self._stopped_since = None, None, math.inf
         if order is None:
             return
         done, outcome = manoeuvre.succeeded, manoeuvre.outcome
-        amount = abs(place.position - manoeuvre.start.position)
+        amount = abs(pose.position - manoeuvre.start.position)
         if order.move is Move.TURN:
-            amount = place.yaw - manoeuvre.start.yaw
+            amount = pose.yaw - manoeuvre.start.yaw
         elif order.move is Move.BACK_UP and done and amount < order.amount - 0.08:
             done, outcome = False, "reached the end of the ground that it had just crossed"
         estimated = not evidence.tracker.measured
@@ -139,7 +139,7 @@ class MotionSource:
 
     def _wander(self, evidence: Evidence, last: Decision) -> Velocity:
         """Straight on. What was measured needs no deliberation: it turns away by itself."""
-        now, travelled = evidence.tracker.now, evidence.tracker.place.travelled
+        now, travelled = evidence.tracker.now, evidence.tracker.pose.travelled
         self.doing = "wander"
         is_blocked = last.action is Action.STOP and last.rule in ("obstacle", "drop")
         self._stopped_since = min(self._stopped_since, now) if is_blocked else math.inf

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from ...vocabulary import Skill, Velocity
 from ..safety.envelope import Envelope
-from ..world.geometry import Place
+from ..world.geometry import FixedPose
 
 WAIT = 1.0
 CREEP = 0.3
@@ -72,17 +72,17 @@ class Manoeuvre:
 
     name: str
     legs: list[Leg]
-    start: Place
+    start: FixedPose
     overrules_camera: bool = False
     outcome: str = ""
     succeeded: bool = False
     _heading: float = 0.0
-    _began: tuple[float, Place] | None = None  # the present leg
+    _began: tuple[float, FixedPose] | None = None  # the present leg
     _moving_at: float = 0.0
     _most_reverse: float = 0.0
 
     @classmethod
-    def begin(cls, name: str, legs: list[Leg], start: Place) -> Manoeuvre:
+    def begin(cls, name: str, legs: list[Leg], start: FixedPose) -> Manoeuvre:
         return cls(name, legs, start, _heading=start.yaw)
 
     @property
@@ -95,15 +95,15 @@ class Manoeuvre:
         self.legs, self.outcome, self.succeeded = [], outcome, succeeded
 
     def wanted(
-        self, now: float, place: Place, envelope: Envelope, crossed: float, stopped_by: str
+        self, now: float, pose: FixedPose, envelope: Envelope, crossed: float, stopped_by: str
     ) -> Velocity:
         """`crossed` is how far it may reverse, `stopped_by` why the last decision was a stop."""
         while self.legs:
             if self._began is None:
-                self._began, self._moving_at, self._most_reverse = (now, place), now, crossed
+                self._began, self._moving_at, self._most_reverse = (now, pose), now, crossed
             if not stopped_by:
                 self._moving_at = now
-            velocity, allowance = self._follow(self.legs[0], now, place, envelope)
+            velocity, allowance = self._follow(self.legs[0], now, pose, envelope)
             if velocity is None:
                 self.legs, self._began = self.legs[1:], None
             elif now - self._moving_at > GIVE_UP:
@@ -117,7 +117,7 @@ class Manoeuvre:
         return Velocity()
 
     def _follow(
-        self, leg: Leg, now: float, place: Place, envelope: Envelope
+        self, leg: Leg, now: float, pose: FixedPose, envelope: Envelope
     ) -> tuple[Velocity | None, float]:
         """The velocity, or None once the leg is over, and the time that the leg may take."""
         assert self._began
@@ -125,7 +125,7 @@ class Manoeuvre:
         if isinstance(leg, WaitLeg):
             return (Velocity() if now - began < leg.duration else None), math.inf
         if isinstance(leg, TurnLeg):
-            error = self._heading + leg.angle - place.yaw
+            error = self._heading + leg.angle - pose.yaw
             if error * math.copysign(1, leg.angle) < ALIGNED:
                 self._heading += leg.angle
                 return None, 0.0
@@ -133,13 +133,13 @@ class Manoeuvre:
         sign = math.copysign(1, leg.distance)
         length = min(-leg.distance, self._most_reverse) if sign < 0 else leg.distance
         left = (
-            length - sign * ((place.position - start.position) * cmath.rect(1, -self._heading)).real
+            length - sign * ((pose.position - start.position) * cmath.rect(1, -self._heading)).real
         )
         # Brakes toward the leg's end, so that a creep of 0.3 m is not longer than that.
         ending = envelope.speed_within(left, 0.0, measured=True)
         if ending < envelope.least_speed:
             return None, 0.0
         speed = min(max(leg.speed, envelope.least_speed), ending, envelope.robot.max_speed)
-        correction = max(-1.0, min(1.0, 5 * (self._heading - place.yaw))) * speed
+        correction = max(-1.0, min(1.0, 5 * (self._heading - pose.yaw))) * speed
         allowance = 3 + 1.5 * length / min(leg.speed, envelope.robot.creep_speed)
         return Velocity(sign * speed, 0.0, correction), allowance

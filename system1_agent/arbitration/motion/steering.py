@@ -53,21 +53,21 @@ class Steering:
         if command.x <= 0 or abs(command.y) > command.x:
             self.side = 0
             return command
-        envelope, place = evidence.envelope, evidence.tracker.place
+        envelope, pose = evidence.envelope, evidence.tracker.pose
         speed = min(command.x, envelope.robot.max_speed)
         look = envelope.stopping_distance(speed) + LOOK
         swing = envelope.footprint.reach - envelope.footprint.extent(0)  # which its corners need
         room = _room(evidence, Velocity(speed) if self.side else command, look + swing) - swing
         if room < look:
             if not self.side:
-                self._course = place.yaw
-            self._blocked_at = place.travelled
+                self._course = pose.yaw
+            self._blocked_at = pose.travelled
             return self._avoid(evidence, speed, room, look)
         if not self.side:
             return command
-        passed, error = place.travelled - self._blocked_at, self._course - place.yaw
+        passed, error = pose.travelled - self._blocked_at, self._course - pose.yaw
         if abs(error) > GIVE_UP_ANGLE:
-            self._course, error = place.yaw, 0.0
+            self._course, error = pose.yaw, 0.0
         if passed < PASS:
             return Velocity(speed)
         if abs(error) < ALIGNED or abs(command.turn) > DRIVER_TURNS or passed > GIVE_UP_DISTANCE:
@@ -83,8 +83,8 @@ class Steering:
             return Velocity(speed)
         turn = Velocity(turn=turn_rate(heading, envelope))
         if _room(evidence, turn, PIVOT) < envelope.stopping_distance(envelope.least_speed) + 0.05:
-            self._backs_until = tracker.place.travelled + LEAST_BACK_UP / 2
-        if tracker.place.travelled < self._backs_until and evidence.crossed_behind() > 0:
+            self._backs_until = tracker.pose.travelled + LEAST_BACK_UP / 2
+        if tracker.pose.travelled < self._backs_until and evidence.crossed_behind() > 0:
             # Its corners have no room to swing.
             return Velocity(-min(speed, envelope.robot.slow_speed))
         # The closer it is and the further it must turn, the tighter the turn.
@@ -115,7 +115,7 @@ class Steering:
 def _sure_points(evidence: Evidence) -> Points:
     sure = evidence.settings.confidence.sure
     points = joined([h.points for h in evidence.hazard_map.hazards if h.confidence >= sure])
-    return evidence.tracker.place.to_robot(points)
+    return evidence.tracker.pose.to_robot(points)
 
 
 def _room(evidence: Evidence, velocity: Velocity, look: float) -> float:

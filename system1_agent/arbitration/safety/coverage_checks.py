@@ -69,7 +69,7 @@ def released_ground(s: Situation) -> Iterator[Limit]:
     evidence = s.evidence
     reach = evidence.envelope.footprint.reach + s.horizon
     is_near = s.wanted.speed and evidence.hazard_map.is_released(
-        s.now, evidence.tracker.place, reach
+        s.now, evidence.tracker.pose, reach
     )
     if is_near and not evidence.valid(Sense.FLOOR):
         reason = "it is on released ground, and no cliff sensor measures drops"
@@ -83,13 +83,13 @@ def _depth_looks_that_way(s: Situation) -> bool:
 
 
 def _cliff_sensors_lead(s: Situation) -> Iterator[Limit]:
-    direction, place = s.wanted.direction, s.evidence.tracker.place
+    direction, pose = s.wanted.direction, s.evidence.tracker.pose
     for sensor, judgment in s.evidence.valid(Sense.FLOOR):
         for sector in judgment.sectors:
             spot = spot_of(judgment, sector)
             is_ahead = abs(wrap(cmath.phase(spot) - direction)) < CLIFF_WITHIN
             if is_ahead and sector.finding is not Finding.UNKNOWN:
-                ahead = place.to_robot(sensor.place.to_fixed(spot)) * cmath.rect(1, -direction)
+                ahead = pose.to_robot(sensor.pose.to_fixed(spot)) * cmath.rect(1, -direction)
                 lead = ahead.real - s.evidence.envelope.wheel_reach
                 reason = f"{sensor.title} looks only {lead:.2f} m ahead of the wheels"
                 yield Limit(s.braking_for(lead - EDGE_MARGIN), reason, sensor.name)
@@ -176,6 +176,6 @@ def _sight(s: Situation, sensor: SensorState, judgment: Judgment, within: float)
             # Where a hazard or a doubt ends the sight, that has a rule of its own.
             is_open = finding is Finding.FREE and confidence >= sure
             farthest = max(farthest, distance if is_open else math.inf)
-    origin = sensor.place.to_fixed(complex(judgment.x, judgment.y))
-    offset = s.evidence.tracker.place.to_robot(origin) * cmath.rect(1, -direction)
+    origin = sensor.pose.to_fixed(complex(judgment.x, judgment.y))
+    offset = s.evidence.tracker.pose.to_robot(origin) * cmath.rect(1, -direction)
     return farthest + offset.real - s.evidence.envelope.footprint.extent(direction)

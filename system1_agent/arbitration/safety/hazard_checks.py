@@ -23,7 +23,7 @@ def measured_drop(s: Situation) -> Iterator[Limit]:
         for sector in judgment.sectors:
             if sector.finding is Finding.DROP and sector.distance <= max(sector.near, SPOT_WITHIN):
                 spot = spot_of(judgment, sector)
-                ahead = s.evidence.tracker.place.to_robot(sensor.place.to_fixed(spot))
+                ahead = s.evidence.tracker.pose.to_robot(sensor.pose.to_fixed(spot))
                 if (ahead * heading).real > 0:
                     yield Limit(0.0, f"{sensor.title} finds {judgment.reason}", sensor.name)
     for encounter in _sure(s, *Sense):

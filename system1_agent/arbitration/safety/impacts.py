@@ -54,5 +54,5 @@ class ImpactDetector:
         interlocks.take_impact(now, evidence.settings, may_latch=may_latch)
         # A robot that is shoved at rest has met no obstacle.
         if not is_pressed and now - self._drove_at < DROVE_WITHIN:
-            place, body = evidence.tracker.place, evidence.envelope.footprint
-            evidence.hazard_map.remember_impact(sensor.name, self._direction, place, body)
+            pose, body = evidence.tracker.pose, evidence.envelope.footprint
+            evidence.hazard_map.remember_impact(sensor.name, self._direction, pose, body)

@@ -12,9 +12,9 @@ from typing import NamedTuple
 from ...vocabulary import Authority, CaseKind, Word
 from . import coverage_checks as coverage
 from . import hazard_checks as hazards
-from . import motion_checks as motion
 from . import sensor_checks as sensors
 from . import state_checks as state
+from . import yield_checks as yielding
 from . import zone_checks as zones
 from .interlocks import EMERGENCY_STOP, REPEATED_BRAKING, REPEATED_IMPACTS, TOLD_TO_STOP
 from .situation import Limit, Situation
@@ -53,8 +53,8 @@ RULES = (
     Rule("drop", hazards.measured_drop, Effect.BRAKE),
     Rule("obstacle", hazards.measured_obstacle, Effect.BRAKE, overridable=True),
     Rule("keep_out", zones.keep_out, Effect.BRAKE),
-    Rule("detection", motion.detection, Effect.BRAKE),
-    Rule("moving_object", motion.moving_object, Effect.BRAKE, overridable=True),
+    Rule("detection", yielding.detection, Effect.BRAKE),
+    Rule("moving_object", yielding.moving_object, Effect.BRAKE, overridable=True),
     Rule("unseen_floor", hazards.unseen_floor, Effect.BRAKE, True, CaseKind.BLOCKED),
     Rule("touched", hazards.touched_obstacle, Effect.BRAKE, True, CaseKind.IMPACT),
     Rule("camera", hazards.camera_hazard, Effect.BRAKE, True, CaseKind.BLOCKED),

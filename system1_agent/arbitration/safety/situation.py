@@ -13,7 +13,7 @@ import numpy as np
 from ...settings import Settings
 from ...vocabulary import Sense, Velocity
 from ..world.evidence import Evidence
-from ..world.geometry import Place, joined
+from ..world.geometry import FixedPose, joined
 from ..world.hazards import Hazard
 from .envelope import AIM
 from .interlocks import Interlocks
@@ -68,13 +68,13 @@ class Situation:
         return envelope.stopping_distance(speed * (1 + robot.speed_error))
 
     @cached_property
-    def starts(self) -> list[Place]:
+    def starts(self) -> list[FixedPose]:
         """Where the wanted path may begin: here, or where the motion that it still has leads."""
         envelope, tracker = self.evidence.envelope, self.evidence.tracker
         drift = envelope.drift(tracker.momentum, self.wanted)
         size = drift.speed + abs(drift.turn) * (envelope.footprint.reach + self.horizon)
         shares = () if size < SLIGHT_DRIFT else (1.0,) if size < LARGE_DRIFT else (0.5, 1.0)
-        return [tracker.place, *(tracker.place.after(drift, share) for share in shares)]
+        return [tracker.pose, *(tracker.pose.after(drift, share) for share in shares)]
 
     @cached_property
     def encounters(self) -> list[Encounter]:

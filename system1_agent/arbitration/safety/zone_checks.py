@@ -20,11 +20,11 @@ LOOK_AHEAD = 0.3  # m beyond the stopping distance
 
 def keep_out(s: Situation) -> Iterator[Limit]:
     """The body counts as a circle, so that turning on the spot is always allowed."""
-    zones, place = s.evidence.zones, s.evidence.tracker.place
+    zones, pose = s.evidence.zones, s.evidence.tracker.pose
     reach, slow = s.evidence.envelope.footprint.reach, s.settings.robot.slow_speed
     if not s.wanted.speed:
         return
-    if zones.lost and zones.least_distance(place) < reach + NEAR:
+    if zones.lost and zones.least_distance(pose) < reach + NEAR:
         yield Limit(s.capped_at(slow), f"a keep-out zone may be near, and {zones.lost}")
     if zones.inside:
         yield Limit(s.capped_at(slow), "it is inside a keep-out zone, which it may leave")

@@ -22,7 +22,7 @@ class BumperUpdate(Update):
         for finding in (Finding.OBSTACLE, Finding.DROP):
             sectors = [each for each in seen.sectors if each.finding is finding]
             if felt := [touched(seen.body, each.bearing, each.width) for each in sectors]:
-                points = seen.place.to_fixed(joined(felt))
+                points = seen.pose.to_fixed(joined(felt))
                 found.append(seen.hazard(finding, seen.judgment.confidence, points))
         return found
 
@@ -42,12 +42,10 @@ class BumperUpdate(Update):
         return [deepest.get(hazard.finding, hazard) for hazard in self.found]
 
     def _has_left(self, hazard: Hazard) -> bool:
-        return (
-            self._advance(hazard) < -MOVED or abs(self.seen.place.yaw - hazard.place.yaw) > TURNED
-        )
+        return self._advance(hazard) < -MOVED or abs(self.seen.pose.yaw - hazard.pose.yaw) > TURNED
 
     def _advance(self, hazard: Hazard) -> float:
         """How far the robot has come toward it since it was felt."""
-        toward = complex(hazard.points.mean()) - hazard.place.position
-        shift = self.seen.place.position - hazard.place.position
+        toward = complex(hazard.points.mean()) - hazard.pose.position
+        shift = self.seen.pose.position - hazard.pose.position
         return (shift * toward.conjugate()).real / max(abs(toward), MOVED)

@@ -33,7 +33,7 @@ class CameraUpdate(Update):
         if hazard.sense is not Sense.VISION or hazard.finding is not Finding.OBSTACLE:
             return cleared
         # No obstacle can be where the robot stands, and no camera could see that spot.
-        return cleared | (self.seen.body.clearance(self.seen.place.to_robot(hazard.points)) < 0)
+        return cleared | (self.seen.body.clearance(self.seen.pose.to_robot(hazard.points)) < 0)
 
     def confirm(self) -> list[Hazard]:
         """Not what is measured, or a box that is taken away would stay below the picture's edge."""
@@ -54,7 +54,7 @@ class CameraUpdate(Update):
             return False
         floor = ground.recent(sensors, seen.judgment.captured, seen.settings.robot.creep_speed)
         # The two views often begin at one line, and a camera's distances are rough.
-        outward = NOISE * np.exp(1j * np.angle(hazard.points - seen.place.position))
+        outward = NOISE * np.exp(1j * np.angle(hazard.points - seen.pose.position))
         held = floor.hold(np.append(hazard.points, hazard.points + outward), beside=0.02)
         return np.asarray(held.any(axis=1).reshape(2, -1).any(axis=0))
 
@@ -62,14 +62,14 @@ class CameraUpdate(Update):
         """A plain wall can pass for a drop. Only a robot that could measure one takes that risk."""
         if hazard.finding is Finding.DROP and not self._measures_drops:
             return False
-        noise = NOISE + NOISE_SHARE * np.abs(hazard.points - self.seen.place.position)
+        noise = NOISE + NOISE_SHARE * np.abs(hazard.points - self.seen.pose.position)
         return gaps(hazard.points, self._measured) <= noise
 
     def _with_recent_drops(self, found: list[Hazard]) -> list[Hazard]:
         """From close by an edge looks like a rug's, and a model wavers from frame to frame."""
         now, shown = self.seen.judgment.captured, points_of(found)
         recent = [
-            hazard._replace(place=self.seen.place)
+            hazard._replace(pose=self.seen.pose)
             for hazard in self.confirmed
             if hazard.may_be_drop and abs(now - hazard.captured) < DROP_LASTS
         ]

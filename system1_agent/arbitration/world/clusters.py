@@ -35,10 +35,10 @@ class Outline(NamedTuple):
 
 
 def outline_of(seen: Observation) -> Outline:
-    origin = seen.place.to_fixed(complex(seen.judgment.x, seen.judgment.y))
+    origin = seen.pose.to_fixed(complex(seen.judgment.x, seen.judgment.y))
     free, returns = [math.inf] * BINS, []
     for finding, bearing, width, distance, confidence, _ in seen.sectors:
-        angle = (seen.place.yaw + bearing) % math.tau
+        angle = (seen.pose.yaw + bearing) % math.tau
         first = math.floor((angle - width * 0.49) * (BINS / math.tau))
         last = math.floor((angle + width * 0.49) * (BINS / math.tau))
         for each in range(first, last + 1):

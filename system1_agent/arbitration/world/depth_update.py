@@ -66,7 +66,7 @@ class DepthUpdate(Update):
         """A tall thing shows even in the floor's blind zone. If it vanishes while the robot
         stands, it has left."""
         seen, standing = self.seen, self.map.table.of(Stage.PASSING, self.seen.sensor)
-        if not standing or seen.place.moved_from(standing[0].place) >= AT_REST:
+        if not standing or seen.pose.moved_from(standing[0].pose) >= AT_REST:
             return NO_POINTS
         points = points_of(standing)
         gone = points[gaps(points, points_of(filter(self.is_sure, found))) > CONFIRMED_WITHIN]
@@ -75,10 +75,10 @@ class DepthUpdate(Update):
     def _is_ghost(self, hazard: Hazard) -> Mask:
         """What has turned up near by and rides along with the robot lies nowhere on the floor."""
         seen, points = self.seen, hazard.points
-        moved = seen.place.moved_from(self.before[0].place) if self.before else 0.0
+        moved = seen.pose.moved_from(self.before[0].pose) if self.before else 0.0
         if moved < AT_REST or hazard.finding is not Finding.OBSTACLE:
             return np.zeros(len(points), bool)
-        carried = seen.place.to_fixed(self.before[0].place.to_robot(points_of(self.before)))
+        carried = seen.pose.to_fixed(self.before[0].pose.to_robot(points_of(self.before)))
         known = points_of(self.map.table.of(Stage.PASSING, seen.sensor))
         return np.asarray(
             (gaps(points, carried) < min(SAME_PIXELS, moved / 2))

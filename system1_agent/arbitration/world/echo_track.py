@@ -15,7 +15,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ...vocabulary import Judgment
-from .geometry import Place, gaps
+from .geometry import FixedPose, gaps
 from .hazards import Hazard
 from .projection import NEAR_EDGE, NO_BLIND_ZONE
 
@@ -43,7 +43,7 @@ class LostEcho(NamedTuple):
 class _Echo(NamedTuple):
     distance: float
     captured: float
-    place: Place
+    pose: FixedPose
     arc: Hazard
     is_fixed: bool  # it was there before the robot came near
     wide_until: float  # distance travelled; two sonars heard it at once, so it is no post
@@ -55,21 +55,21 @@ class EchoTracks:
     tracks: dict[str, deque[_Echo]] = field(default_factory=dict)
 
     def follow(
-        self, judgment: Judgment, place: Place, found: list[Hazard], *, is_new: bool
+        self, judgment: Judgment, pose: FixedPose, found: list[Hazard], *, is_new: bool
     ) -> LostEcho:
         """What has become of the thing that this sonar heard. One `is_new` on ground seen free."""
         distance = judgment.sectors[0].distance
         track = self.tracks.setdefault(judgment.sensor, deque(maxlen=TRACKED))
-        ending = _ending(track, judgment, place) if track and track[-1].is_fixed else LostEcho()
+        ending = _ending(track, judgment, pose) if track and track[-1].is_fixed else LostEcho()
         if track and not (found and abs(distance - track[-1].distance) < SAME_ECHO):
             track.clear()
         if found and (not track or judgment.captured > track[-1].captured):
             is_fixed = not is_new or distance >= FROM_AFAR or bool(track and track[-1].is_fixed)
             wide_until = track[-1].wide_until if track else -math.inf
-            echo = _Echo(distance, judgment.captured, place, found[0], is_fixed, wide_until)
+            echo = _Echo(distance, judgment.captured, pose, found[0], is_fixed, wide_until)
             others = (each[-1] for each in self.tracks.values() if each and each is not track)
             if any(_adjoin(echo, other) for other in others):
-                echo = echo._replace(wide_until=place.travelled + WIDE_FOR)
+                echo = echo._replace(wide_until=pose.travelled + WIDE_FOR)
             track.append(echo)
         return ending
 
@@ -84,31 +84,29 @@ def _adjoin(one: _Echo, other: _Echo) -> bool:
     )
 
 
-def _ending(track: deque[_Echo], judgment: Judgment, place: Place) -> LostEcho:
+def _ending(track: deque[_Echo], judgment: Judgment, pose: FixedPose) -> LostEcho:
     beam, first, last = judgment.sectors[0], track[0], track[-1]
     along = cmath.rect(1, -beam.bearing)
-    expected = last.distance - (last.place.to_robot(place.position) * along).real
+    expected = last.distance - (last.pose.to_robot(pose.position) * along).real
     if beam.distance < max(expected, last.distance) + RECEDED or len(track) < 2:
         return LostEcho()
     if beam.near > NO_BLIND_ZONE and expected < beam.near + NEAR_EDGE:
         return LostEcho(last.arc)
     earlier = next((e for e in reversed(track) if last.captured - e.captured >= SETTLED), first)
-    if place.moved_from(earlier.place) < MOVED:
+    if pose.moved_from(earlier.pose) < MOVED:
         return LostEcho(is_taken_away=beam.distance > last.distance + SAME_ECHO)
-    approach = (first.place.to_robot(last.place.position) * along).real
+    approach = (first.pose.to_robot(last.pose.position) * along).real
     stood_still = first.distance - last.distance > approach / 2 - NOISE
-    is_wide = last.place.travelled < last.wide_until
+    is_wide = last.pose.travelled < last.wide_until
     if len(track) < FOLLOWED or not stood_still or last.distance > NEAR or is_wide:
         return LostEcho()
     # It has left by an edge that the robot's motion carries it across.
     distance = max(last.distance, 2 * OUTSIDE)
     half_width, origin = beam.width / 2 + OUTSIDE / distance, complex(judgment.x, judgment.y)
-    edges = last.place.to_fixed(
-        origin + distance * np.exp(1j * (beam.bearing + SIDES * half_width))
-    )
-    aside = SIDES * np.angle((place.to_robot(edges) - origin) * along)
+    edges = last.pose.to_fixed(origin + distance * np.exp(1j * (beam.bearing + SIDES * half_width)))
+    aside = SIDES * np.angle((pose.to_robot(edges) - origin) * along)
     # The motors may still be finishing a turn that dead reckoning has already ended.
-    turned_from = SIDES * (earlier.place.yaw - last.place.yaw) > WAS_TURNING
+    turned_from = SIDES * (earlier.pose.yaw - last.pose.yaw) > WAS_TURNING
     is_possible = turned_from | (aside > half_width - 1e-6)
     is_possible &= gaps(edges, last.arc.points) < ON_ITS_ARC
     return LostEcho(last.arc._replace(points=edges[is_possible]))

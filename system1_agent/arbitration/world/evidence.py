@@ -68,7 +68,7 @@ class Evidence:
         self.tracker.rewind(now)
         self._carried_until = -math.inf
         for name, old in self.sensors.items():
-            self.hazard_map.lose(name, self.tracker.place)
+            self.hazard_map.lose(name, self.tracker.pose)
             self.sensors[name] = SensorState(name, old.settings, now)
         self.hazard_map.ground.rewind(now)
         self.hazard_map.release_by_verdict(None)
@@ -77,7 +77,7 @@ class Evidence:
         self.tracker.advance(now, sent, self.settings.robot)
         for name, sensor in self.sensors.items() if self.tracker.possible else ():
             sensor.expire()
-            self.hazard_map.lose(name, self.tracker.place)
+            self.hazard_map.lose(name, self.tracker.pose)
         self._correct()
 
     def take_odometry(self, odometry: Odometry) -> None:
@@ -93,45 +93,45 @@ class Evidence:
         if taken is None or sensor.fault(self.tracker.now):
             return None
         if not sensor.counts:
-            self.hazard_map.lose(sensor.name, sensor.place)
+            self.hazard_map.lose(sensor.name, sensor.pose)
         elif is_felt and _is_carried(taken):
             self._forget(taken)
         elif taken.status is not Status.OK and not taken.sectors:
-            self.hazard_map.lose(sensor.name, sensor.place)
+            self.hazard_map.lose(sensor.name, sensor.pose)
         elif taken.sense is not Sense.MOTION:
             self._update(sensor, taken)
         return taken
 
     def refresh(self) -> None:
         """Finds the sensors that have failed by now, and lets old hazards fade."""
-        now, place = self.tracker.now, self.tracker.place
+        now, pose = self.tracker.now, self.tracker.pose
         self.faults = {}
         for name, sensor in self.sensors.items():
             if fault := sensor.fault(now):
                 self.faults[name] = fault
                 if sensor.failed_since is None:
                     sensor.failed_since = now
-                    self.hazard_map.lose(name, place)
+                    self.hazard_map.lose(name, pose)
             else:
                 sensor.failed_since = None
-        self.hazard_map.ground.tread(now, place)
-        self.hazard_map.fade(place, self.settings.memory.distance)
+        self.hazard_map.ground.tread(now, pose)
+        self.hazard_map.fade(pose, self.settings.memory.distance)
 
     def release(self, way: Velocity, *, drop: bool) -> str:
         """The operator's, for what holds a robot that wants to go that way. Says what it was."""
-        self.hazard_map.release(self.tracker.place, way, self.envelope, drop=drop)
+        self.hazard_map.release(self.tracker.pose, way, self.envelope, drop=drop)
         return "the operator calls the way ahead harmless"
 
     def crossed(self, way: Velocity, since: float = -math.inf, *, or_seen: bool = False) -> float:
         """How far it can go that way over ground that it has crossed, or has seen to be floor."""
-        ground, place, steps = self.hazard_map.ground, self.tracker.place, RETREAT
+        ground, pose, steps = self.hazard_map.ground, self.tracker.pose, RETREAT
         curvature, ahead = way.turn / way.speed, cmath.rect(1, way.direction)
         path = along_arc(steps, curvature)
-        is_known = ground.was_crossed(place.to_fixed(path * ahead), since)
+        is_known = ground.was_crossed(pose.to_fixed(path * ahead), since)
         if or_seen:
             aside = WHEELS_AT * self.envelope.footprint.extent(way.direction + math.pi / 2)
             wheels = self.envelope.wheel_reach + EDGE_SLACK + 1j * np.array([[aside], [-aside]])
-            tracks = place.to_fixed((path + wheels * np.exp(1j * curvature * steps)) * ahead)
+            tracks = pose.to_fixed((path + wheels * np.exp(1j * curvature * steps)) * ahead)
             is_known |= ground.is_floor(tracks.ravel(), TRAIL_STEP).reshape(2, -1).all(axis=0)
         known = int(np.append(is_known, False).argmin())
         return max((known - 1) * TRAIL_STEP - TRAIL_SLACK, 0.0)
@@ -164,7 +164,7 @@ class Evidence:
 
     def _update(self, sensor: SensorState, judgment: Judgment) -> None:
         body, tracker = self.envelope.footprint, self.tracker
-        seen = Observation(judgment, sensor.place, self.settings, body, self._reach + body.reach)
+        seen = Observation(judgment, sensor.pose, self.settings, body, self._reach + body.reach)
         travel_error = 0.0 if tracker.measured else self.settings.robot.speed_error
         if sensor.settings.sees_motion:
             self.hazard_map.moving.follow(seen, tracker.velocity, travel_error)
@@ -176,7 +176,7 @@ class Evidence:
 
     def _forget(self, lifted: Judgment) -> None:
         self._carried_until = lifted.captured
-        self.hazard_map.lose(lifted.sensor, self.tracker.place)
+        self.hazard_map.lose(lifted.sensor, self.tracker.pose)
         self.hazard_map.forget()
 
     def _correct(self) -> None:
@@ -185,7 +185,7 @@ class Evidence:
         while tracker.corrections:
             self.hazard_map.move(*tracker.corrections.pop(0))
         if tracker.possible and tracker.now > tracker.awaits_odometry_until:
-            self.hazard_map.blur(tracker.place, tracker.possible, self.envelope.footprint)
+            self.hazard_map.blur(tracker.pose, tracker.possible, self.envelope.footprint)
             tracker.possible = []
 
 

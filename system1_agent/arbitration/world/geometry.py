@@ -21,7 +21,7 @@ NO_POINTS: Points = np.empty(0, np.complex128)
 POSE_STEP, LEVER, MOST_POSES = 0.04, 0.5, 50  # m by which a point so many m away may shift
 
 
-class Place(NamedTuple):
+class FixedPose(NamedTuple):
     """Where the robot is in the arbiter's own fixed frame. The yaw is never wrapped."""
 
     position: complex = 0j
@@ -34,12 +34,12 @@ class Place(NamedTuple):
     def to_robot(self, points: P) -> P:
         return (points - self.position) * cmath.rect(1, -self.yaw)
 
-    def after(self, velocity: Velocity, duration: float) -> Place:
+    def after(self, velocity: Velocity, duration: float) -> FixedPose:
         turn = velocity.turn * duration
         step = complex(velocity.x, velocity.y) * duration * cmath.rect(1, self.yaw + turn / 2)
-        return Place(self.position + step, self.yaw + turn, self.travelled)
+        return FixedPose(self.position + step, self.yaw + turn, self.travelled)
 
-    def along(self, velocity: Velocity, duration: float) -> list[Place]:
+    def along(self, velocity: Velocity, duration: float) -> list[FixedPose]:
         """Every pose that it passes meanwhile."""
         way = (velocity.speed + abs(velocity.turn) * LEVER) * duration
         times = np.linspace(0, duration, min(math.ceil(way / POSE_STEP), MOST_POSES) + 1)
@@ -48,7 +48,7 @@ class Place(NamedTuple):
             poses.append(poses[-1].after(velocity, step))
         return poses
 
-    def moved_from(self, other: Place) -> float:
+    def moved_from(self, other: FixedPose) -> float:
         """Metres and radians together."""
         return abs(self.position - other.position) + abs(self.yaw - other.yaw)
 

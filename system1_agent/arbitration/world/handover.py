@@ -14,10 +14,10 @@ RUNS_ON = 0.8  # s: the handover's own age, and a base's usual command timeout
 
 
 def hand_over(evidence: Evidence, *, wandering: bool) -> Handover:
-    place, sure, kept = evidence.tracker.place, evidence.settings.confidence.sure, []
+    pose, sure, kept = evidence.tracker.pose, evidence.settings.confidence.sure, []
     for hazard in evidence.hazard_map.hazards:
         if hazard.may_be_drop and (hazard.is_releasable or hazard.confidence >= sure):
-            points = place.to_robot(hazard.points)
+            points = pose.to_robot(hazard.points)
             points = points[np.abs(points).argsort()[:MOST_POINTS]]
             pairs = points[np.abs(points) < WITHIN].view(np.float64).round(2).tolist()
             kept += [KeptHazard(hazard.sensor, hazard.sense, hazard.finding, tuple(pairs))]
@@ -30,11 +30,11 @@ def hand_over(evidence: Evidence, *, wandering: bool) -> Handover:
 
 def take_over(handover: Handover, evidence: Evidence) -> None:
     """The robot went on for a while that nobody knows."""
-    place, moving, envelope = evidence.tracker.place, handover.velocity, evidence.envelope
+    pose, moving, envelope = evidence.tracker.pose, handover.velocity, evidence.envelope
     for kept in handover.hazards:
         if kept.sensor in evidence.sensors:
-            points = place.to_fixed(np.array(kept.points, np.float64).view(np.complex128))
-            hazard = Hazard(kept.sensor, kept.sense, kept.finding, 1.0, points, place)
-            evidence.hazard_map.table.remember(hazard, place)
+            points = pose.to_fixed(np.array(kept.points, np.float64).view(np.complex128))
+            hazard = Hazard(kept.sensor, kept.sense, kept.finding, 1.0, points, pose)
+            evidence.hazard_map.table.remember(hazard, pose)
     duration = RUNS_ON + moving.speed / (2 * envelope.robot.braking)
-    evidence.hazard_map.blur(place, place.along(moving, duration), envelope.footprint)
+    evidence.hazard_map.blur(pose, pose.along(moving, duration), envelope.footprint)

@@ -13,7 +13,7 @@ from ...vocabulary import Finding, Sense, Velocity
 from ..safety.envelope import Envelope
 from ..safety.footprint import Footprint
 from .echo_track import EchoTracks
-from .geometry import Mask, Place, joined
+from .geometry import FixedPose, Mask, joined
 from .hazards import Hazard, HazardTable, Stage, points_of, without
 from .moving_objects import MovingObjects
 from .operator_release import OperatorRelease
@@ -42,16 +42,18 @@ class HazardMap:
         shown = (row for row in self.table.rows if row.stage is Stage.FOUND or row.remembered)
         return sorted(shown, key=lambda row: (row.remembered, row.sensor))
 
-    def remember_impact(self, sensor: str, direction: float, place: Place, body: Footprint) -> None:
-        points = place.to_fixed(touched(body, direction, IMPACT_WIDTH))
-        hazard = Hazard(sensor, Sense.MOTION, Finding.OBSTACLE, 1.0, points, place)
-        self.table.remember(hazard, place)
+    def remember_impact(
+        self, sensor: str, direction: float, pose: FixedPose, body: Footprint
+    ) -> None:
+        points = pose.to_fixed(touched(body, direction, IMPACT_WIDTH))
+        hazard = Hazard(sensor, Sense.MOTION, Finding.OBSTACLE, 1.0, points, pose)
+        self.table.remember(hazard, pose)
 
-    def lose(self, sensor: str, place: Place) -> None:
+    def lose(self, sensor: str, pose: FixedPose) -> None:
         """The sensor has failed or cannot tell, so what it last found is out of view."""
         if self.table.of(Stage.FOUND, sensor):
             for hazard in self.table.of(Stage.CONFIRMED, sensor):
-                self.table.remember(hazard, place)
+                self.table.remember(hazard, pose)
         self.table.remove(lambda h: h.sensor == sensor and h.stage in (Stage.FOUND, Stage.PASSING))
         self.ground.views.pop(sensor, None)
         self.moving.lose(sensor)
@@ -62,48 +64,48 @@ class HazardMap:
         found = self.table.of(Stage.FOUND)
         vars(self).update(vars(HazardMap(HazardTable(found))))
 
-    def fade(self, place: Place, distance: float) -> None:
+    def fade(self, pose: FixedPose, distance: float) -> None:
         """With distance travelled, and never with time."""
 
         def has_faded(hazard: Hazard) -> Mask | bool:
             if not hazard.remembered:
                 return False
-            is_old = hazard.travelled < place.travelled - distance
+            is_old = hazard.travelled < pose.travelled - distance
             if hazard.is_measured_drop:
-                return is_old & (np.abs(hazard.points - place.position) >= DROPS_STAY_WITHIN)
+                return is_old & (np.abs(hazard.points - pose.position) >= DROPS_STAY_WITHIN)
             return is_old
 
         self.table.remove(has_faded)
 
-    def move(self, start: Place, end: Place) -> None:
+    def move(self, start: FixedPose, end: FixedPose) -> None:
         """The robot has reckoned itself to `end`, and is at `start`. Older knowledge follows."""
         self.ground.move(start, end)
         for hazard in self.table.of(Stage.REMEMBERED):
             is_old = hazard.travelled <= start.travelled
             hazard.points[is_old] = end.to_fixed(start.to_robot(hazard.points[is_old]))
 
-    def blur(self, place: Place, possible: list[Place], body: Footprint) -> None:
+    def blur(self, pose: FixedPose, possible: list[FixedPose], body: Footprint) -> None:
         """The robot is at any of these poses, so each hazard is put everywhere that it can be."""
         remembered = self.table.of(Stage.REMEMBERED)
         self.table.remove(lambda hazard: hazard.stage is not Stage.FOUND)
         self.ground = SeenGround()
         for hazard in remembered:
-            for pose in possible:
-                points = pose.to_robot(hazard.points)
+            for each in possible:
+                points = each.to_robot(hazard.points)
                 # The robot has neither fallen nor driven through it, so it is at most at the rim.
                 under = np.abs(points) < body.inner_radius
                 points = joined([points[~under], body.rim(np.angle(points[under]))])
-                self.table.remember(hazard._replace(points=place.to_fixed(points)), place)
+                self.table.remember(hazard._replace(points=pose.to_fixed(points)), pose)
 
-    def release(self, place: Place, way: Velocity, envelope: Envelope, *, drop: bool) -> None:
+    def release(self, pose: FixedPose, way: Velocity, envelope: Envelope, *, drop: bool) -> None:
         """Of the first hazard that way, what is remembered goes, and cameras are not believed."""
         doubtful = (
             h for h in self.hazards if h.is_releasable or (h.remembered and not h.may_be_drop)
         )
-        points = place.to_robot(points_of(doubtful))
+        points = pose.to_robot(points_of(doubtful))
         for path in (way, Velocity(1.0)):  # the operator may have backed away from it
             if (room := envelope.room(points, path, RELEASE_REACH)).min(initial=np.inf) < np.inf:
-                release = OperatorRelease.of(points[room.argmin()], path, place, envelope, drop)
+                release = OperatorRelease.of(points[room.argmin()], path, pose, envelope, drop)
                 break
         else:
             return
@@ -121,15 +123,15 @@ class HazardMap:
         if release:
             self._grant(release)
 
-    def unreleased(self, hazards: list[Hazard], now: float, place: Place) -> list[Hazard]:
+    def unreleased(self, hazards: list[Hazard], now: float, pose: FixedPose) -> list[Hazard]:
         for release in self.releases:
-            if release.holds(now, place):
+            if release.holds(now, pose):
                 hazards = without(hazards, release.covers)
         return hazards
 
-    def is_released(self, now: float, place: Place, reach: float) -> bool:
+    def is_released(self, now: float, pose: FixedPose, reach: float) -> bool:
         """Whether released ground lies within `reach`."""
-        return any(r.holds(now, place) and r.is_within(reach, place) for r in self.releases)
+        return any(r.holds(now, pose) and r.is_within(reach, pose) for r in self.releases)
 
     def _grant(self, release: OperatorRelease | VerdictRelease) -> None:
         self.releases = [*self.releases, release][-MOST_RELEASES:]

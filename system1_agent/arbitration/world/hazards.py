@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ...vocabulary import Finding, Sense, Word
-from .geometry import Floats, Mask, Place, Points, gaps, joined
+from .geometry import FixedPose, Floats, Mask, Points, gaps, joined
 
 SAME_POINT = 0.02  # m
 CAPACITY = 300  # remembered points for each sensor and finding; the farthest give way
@@ -34,7 +34,7 @@ class Hazard(NamedTuple):
     finding: Finding
     confidence: float
     points: Points
-    place: Place  # where the robot was when it was found
+    pose: FixedPose  # where the robot was when it was found
     captured: float = 0.0
     height: float = 0.0  # of the sensor
     stage: Stage = Stage.FOUND
@@ -92,11 +92,11 @@ class HazardTable:
     def remove(self, chosen: Choice) -> None:
         self.rows = without(self.rows, chosen)
 
-    def remember(self, hazard: Hazard, place: Place) -> None:
+    def remember(self, hazard: Hazard, pose: FixedPose) -> None:
         """An old point stays where it is. If new ones replaced it, an edge could recede."""
         if not len(hazard.points):
             return
-        points, seen = hazard.points, np.full(len(hazard.points), place.travelled)
+        points, seen = hazard.points, np.full(len(hazard.points), pose.travelled)
         confidence, rows = hazard.confidence, self.of(Stage.REMEMBERED, hazard.sensor)
         for old in (row for row in rows if row.finding is hazard.finding):
             is_same = np.abs(points[:, None] - old.points) <= SAME_POINT
@@ -104,7 +104,7 @@ class HazardTable:
             seen = np.append(np.where(is_same.any(axis=0), seen[0], old.travelled), seen[is_new])
             points = np.append(old.points, points[is_new])
         if len(points) > CAPACITY:
-            nearest = np.abs(points - place.position).argsort(kind="stable")[:CAPACITY]
+            nearest = np.abs(points - pose.position).argsort(kind="stable")[:CAPACITY]
             points, seen = points[nearest], seen[nearest]
         merged = hazard._replace(confidence=confidence, points=points, travelled=seen)
         others = [row for row in rows if row.finding is not hazard.finding]

@@ -9,7 +9,7 @@ import numpy as np
 
 from ...vocabulary import Velocity
 from ..safety.envelope import Envelope
-from .geometry import Mask, Place, Points
+from .geometry import FixedPose, Mask, Points
 from .hazards import Hazard
 
 BEFORE, BEYOND, BESIDE = 0.15, 0.5, 0.1  # m from the hazard's nearest point, and from the lane
@@ -17,27 +17,27 @@ LASTS = 2.0  # m of travel
 
 
 class OperatorRelease(NamedTuple):
-    start: Place  # in the middle of the lane, level with the hazard
+    start: FixedPose  # in the middle of the lane, level with the hazard
     half_width: float
     drop: bool
 
     @classmethod
     def of(
-        cls, spot: complex, way: Velocity, place: Place, envelope: Envelope, drop: bool
+        cls, spot: complex, way: Velocity, pose: FixedPose, envelope: Envelope, drop: bool
     ) -> OperatorRelease:
         """For a spot in the robot's frame."""
         direction = way.direction if way.speed else cmath.phase(spot)
         local = complex(spot) * cmath.rect(1, -direction)
-        middle = place.to_fixed(cmath.rect(local.real, direction))
+        middle = pose.to_fixed(cmath.rect(local.real, direction))
         lane = envelope.footprint.extent(direction + cmath.pi / 2) + envelope.side_margin
-        start = Place(middle, place.yaw + direction, place.travelled)
+        start = FixedPose(middle, pose.yaw + direction, pose.travelled)
         return cls(start, max(lane, abs(local.imag)) + BESIDE, drop)
 
-    def holds(self, _now: float, place: Place) -> bool:
-        return place.travelled - self.start.travelled < LASTS
+    def holds(self, _now: float, pose: FixedPose) -> bool:
+        return pose.travelled - self.start.travelled < LASTS
 
-    def is_within(self, reach: float, place: Place) -> bool:
-        return abs(self.start.position - place.position) < BEYOND + reach
+    def is_within(self, reach: float, pose: FixedPose) -> bool:
+        return abs(self.start.position - pose.position) < BEYOND + reach
 
     def contains(self, points: Points) -> Mask:
         local = self.start.to_robot(points)

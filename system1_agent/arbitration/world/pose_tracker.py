@@ -13,7 +13,7 @@ from collections import deque
 from ...settings.robot import RobotSettings
 from ...vocabulary import Odometry, Velocity, wrap
 from ...vocabulary.twists import Twists, is_still
-from .geometry import Place
+from .geometry import FixedPose
 from .odometry_check import AT_REST, OdometryCheck
 
 ODOMETRY_TIMEOUT = 0.5
@@ -26,22 +26,22 @@ LONGEST_STALL = 2.0  # m by dead reckoning
 
 class PoseTracker:
     now: float
-    place: Place = Place()
+    pose: FixedPose = FixedPose()
     velocity: Velocity = Velocity()  # measured, or else what the motors should be doing
     check: OdometryCheck
     # After the arbiter has stalled: all the poses that the robot may be at, until odometry tells.
-    possible: list[Place]
+    possible: list[FixedPose]
     awaits_odometry_until: float
-    corrections: list[tuple[Place, Place]]  # where it turned out to be, and had reckoned to be
+    corrections: list[tuple[FixedPose, FixedPose]]  # the true pose, and the reckoned one
     _odometry: Odometry | None  # the newest, with the velocity that is made of it
     _twists: Twists
-    _anchor: Place = Place()  # where the robot was at that odometry's pose
+    _anchor: FixedPose = FixedPose()  # where the robot was at that odometry's pose
     _sent: deque[tuple[float, Velocity]]  # within the reaction time
     _reckoned: Velocity = Velocity()
     _late_turn: float = 0.0  # rad/s of motors that answer as late as the robot file admits
-    _doubted_at: Place = Place()  # when odometry was set aside
+    _doubted_at: FixedPose = FixedPose()  # when odometry was set aside
     _times: list[float]
-    _places: list[Place]
+    _poses: list[FixedPose]
 
     def __init__(self, now: float) -> None:
         self.possible, self.corrections = [], []
@@ -51,7 +51,7 @@ class PoseTracker:
         self.now, self.awaits_odometry_until = now, -math.inf
         self.check, self._twists = OdometryCheck(), Twists()
         self._odometry, self._sent = None, deque(maxlen=500)
-        self._times, self._places = [now], [self.place]
+        self._times, self._poses = [now], [self.pose]
 
     @property
     def reported(self) -> Velocity | None:
@@ -75,7 +75,7 @@ class PoseTracker:
         has_stalled = duration > ODOMETRY_TIMEOUT and way.speed + abs(way.turn) > AT_REST
         if has_stalled:
             # The base may have stopped at once, or gone on throughout.
-            self.possible += self.place.along(way, duration)
+            self.possible += self.pose.along(way, duration)
             self.awaits_odometry_until = now + ODOMETRY_TIMEOUT if self.measured else -math.inf
         self.now = now
         self._reckon(sent, duration, robot)
@@ -83,80 +83,78 @@ class PoseTracker:
             was_believed, ran_backwards = self.measured, self.check.ran_backwards
             self.check.compare(now, self.reported, sent, robot)
             if was_believed and not self.measured:
-                self._doubted_at = self.place
+                self._doubted_at = self.pose
             elif self.measured and not (was_believed or ran_backwards):
                 self._take_back_stall()
         if not self.measured:
             self.velocity = self._reckoned
         speed, duration = self.velocity.speed, 0.0 if self.possible else duration
-        travelled = self.place.travelled + (speed * duration if speed > AT_REST else 0.0)
-        self.place = Place(*self.place.after(self.velocity, duration)[:2], travelled)
+        travelled = self.pose.travelled + (speed * duration if speed > AT_REST else 0.0)
+        self.pose = FixedPose(*self.pose.after(self.velocity, duration)[:2], travelled)
         if now - self._times[-1] >= HISTORY_STEP:
             self._times.append(now)
-            self._places.append(self.place)
+            self._poses.append(self.pose)
             stale = bisect_left(self._times, now - HISTORY) - 1
             if stale > 20:
-                del self._times[:stale], self._places[:stale]
+                del self._times[:stale], self._poses[:stale]
 
     def take(self, odometry: Odometry) -> None:
-        pose, velocity, last = odometry.pose, odometry.velocity, self._odometry
+        said, velocity, last = odometry.pose, odometry.velocity, self._odometry
         age = self.now - odometry.stamp
-        is_sane = math.isfinite(pose.x + pose.y + pose.yaw) and (
+        is_sane = math.isfinite(said.x + said.y + said.yaw) and (
             velocity.speed + abs(velocity.turn) < MAX_SPEED
         )
         if not (is_sane and 0 <= age <= ODOMETRY_TIMEOUT) or (last and odometry.stamp < last.stamp):
             return
         velocity, was_measured = self._twists.velocity(odometry), self.measured
-        self._odometry = Odometry(odometry.stamp, pose, velocity)
+        self._odometry = Odometry(odometry.stamp, said, velocity)
         if self.check.fault:
-            self._anchor = self.place_at(odometry.stamp)
+            self._anchor = self.pose_at(odometry.stamp)
             return
         self.velocity = velocity
-        if last and was_measured and pose == last.pose and not is_still(odometry.velocity):
+        if last and was_measured and said == last.pose and not is_still(odometry.velocity):
             return  # the pose is coarse or stuck, so the twist carries the robot on
-        anchor = self.place_at(odometry.stamp)
+        anchor = self.pose_at(odometry.stamp)
         if last:
             anchor = self._follow(odometry, last, was_measured=was_measured)
         self.awaits_odometry_until = -math.inf
         self._anchor = anchor
-        self.place = anchor.after(velocity, age)._replace(travelled=self.place.travelled)
+        self.pose = anchor.after(velocity, age)._replace(travelled=self.pose.travelled)
 
-    def place_at(self, time: float) -> Place:
+    def pose_at(self, time: float) -> FixedPose:
         if time >= self.now:
-            return self.place
+            return self.pose
         index = bisect_left(self._times, time)
         if index == 0:
-            return self._places[0]
-        start, old = self._times[index - 1], self._places[index - 1]
+            return self._poses[0]
+        start, old = self._times[index - 1], self._poses[index - 1]
         is_newest = index == len(self._times)
-        end, new = (
-            (self.now, self.place) if is_newest else (self._times[index], self._places[index])
-        )
+        end, new = (self.now, self.pose) if is_newest else (self._times[index], self._poses[index])
         share = (time - start) / (end - start)
-        return Place(
+        return FixedPose(
             old.position + share * (new.position - old.position),
             old.yaw + share * (new.yaw - old.yaw),
             old.travelled + share * (new.travelled - old.travelled),
         )
 
-    def _follow(self, odometry: Odometry, last: Odometry, *, was_measured: bool) -> Place:
+    def _follow(self, odometry: Odometry, last: Odometry, *, was_measured: bool) -> FixedPose:
         """Where the robot was at the odometry's stamp. A change that is a jump is not followed."""
-        reckoned, anchor, pose = self.place_at(odometry.stamp), self._anchor, odometry.pose
-        before = Place(complex(last.pose.x, last.pose.y), last.pose.yaw)
-        position = anchor.to_fixed(before.to_robot(complex(pose.x, pose.y)))
-        turn = wrap(anchor.yaw + pose.yaw - last.pose.yaw - reckoned.yaw)
-        moved = Place(position, reckoned.yaw + turn, reckoned.travelled)
+        reckoned, anchor, said = self.pose_at(odometry.stamp), self._anchor, odometry.pose
+        before = FixedPose(complex(last.pose.x, last.pose.y), last.pose.yaw)
+        position = anchor.to_fixed(before.to_robot(complex(said.x, said.y)))
+        turn = wrap(anchor.yaw + said.yaw - last.pose.yaw - reckoned.yaw)
+        moved = FixedPose(position, reckoned.yaw + turn, reckoned.travelled)
         error = max(abs(position - reckoned.position), abs(turn))
         if was_measured:
             return moved if error < JUMP + odometry.stamp - last.stamp else reckoned
-        if pose == last.pose:
+        if said == last.pose:
             return reckoned
         if self.possible:
             way = abs(self.possible[-1].position - self.possible[0].position)
             if min(abs(position - at.position) for at in self.possible) < JUMP + GAP_ERROR * way:
                 self.possible = []
                 self._times = [odometry.stamp - ODOMETRY_TIMEOUT]
-                self._places = [moved.after(odometry.velocity, -ODOMETRY_TIMEOUT)]
+                self._poses = [moved.after(odometry.velocity, -ODOMETRY_TIMEOUT)]
                 return moved
         elif error < JUMP + GAP_ERROR * reckoned.moved_from(anchor):
             # What was seen during the gap lies right as it is, so it is the rest that moves.
@@ -165,7 +163,7 @@ class PoseTracker:
 
     def _take_back_stall(self) -> None:
         """Odometry that soon shows motion again was right: the robot has not moved meanwhile."""
-        then, now = self._doubted_at, self.place
+        then, now = self._doubted_at, self.pose
         is_brief = now.travelled - then.travelled < LONGEST_STALL
         self.corrections.append((then if is_brief else now._replace(travelled=-math.inf), now))
 

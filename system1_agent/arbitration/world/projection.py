@@ -11,7 +11,7 @@ import numpy as np
 from ...settings import Settings
 from ...vocabulary import Finding, Judgment, Sector, Sense
 from ..safety.footprint import Footprint
-from .geometry import Place, Points
+from .geometry import FixedPose, Points
 from .hazards import Hazard
 from .wedges import Wedges
 
@@ -26,14 +26,14 @@ class Observation:
     """One judgment, laid on the floor. Hazards beyond `reach` are left out."""
 
     def __init__(
-        self, judgment: Judgment, place: Place, settings: Settings, body: Footprint, reach: float
+        self, judgment: Judgment, pose: FixedPose, settings: Settings, body: Footprint, reach: float
     ) -> None:
         self.judgment, self.sensor = judgment, judgment.sensor
-        self.place = place  # where the robot was at the capture
+        self.pose = pose  # where the robot was at the capture
         self.settings, self.body, self.reach = settings, body, reach
         self.sure = settings.confidence.sure
         self.sectors = [each for each in judgment.sectors if each.finding is not Finding.UNKNOWN]
-        self.wedges = Wedges.of(judgment, self.sectors, place)
+        self.wedges = Wedges.of(judgment, self.sectors, pose)
         self.is_unconfirmed = (
             judgment.sense is Sense.RANGE
             and settings.sensors[self.sensor].has_false_echoes
@@ -56,7 +56,7 @@ class Observation:
 
     def hazard(self, finding: Finding, confidence: float, points: Points) -> Hazard:
         j = self.judgment
-        return Hazard(j.sensor, j.sense, finding, confidence, points, self.place, j.captured, j.z)
+        return Hazard(j.sensor, j.sense, finding, confidence, points, self.pose, j.captured, j.z)
 
     def _arcs(self, sectors: list[Sector]) -> Points:
         """Points along the far edge of each sector: an echo lies somewhere on its arc.
@@ -64,7 +64,7 @@ class Observation:
         In plain Python, which for one sonar's few points is several times quicker than NumPy.
         """
         mount, inner = complex(self.judgment.x, self.judgment.y), self.body.inner_radius
-        origin, yaw, points = self.place.to_fixed(mount), self.place.yaw, []
+        origin, yaw, points = self.pose.to_fixed(mount), self.pose.yaw, []
         for _, bearing, width, distance, _, _ in sectors:
             if distance < 2 * inner and abs(mount) < inner:
                 # A point deep in the body is one that every motion leaves, so it goes to the rim.

@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from ...vocabulary import Finding, Judgment, Sector, Sense
-from .geometry import Floats, Mask, Place, Points, gaps
+from .geometry import FixedPose, Floats, Mask, Points, gaps
 from .projection import Observation
 from .wedges import Wedges
 
@@ -30,15 +30,15 @@ TRAIL, TRAIL_STEP, TRAIL_SLACK = "", 0.02, 0.04  # no sensor has that name
 class Views:
     sense: Sense
     height: float
-    place: Place  # where the robot was when the last view joined the past
+    pose: FixedPose  # where the robot was when the last view joined the past
     newest: Wedges
     beyond: Floats  # m for which each of the newest wedges counts past its end
     past: Wedges
 
-    def was_taken_at_rest(self, place: Place) -> bool:
+    def was_taken_at_rest(self, pose: FixedPose) -> bool:
         """The last view before the robot sets off shows floor that no later one does."""
         newest, past = self.newest, self.past.captured
-        has_set_off = len(newest.origin) and newest.travelled[0] < place.travelled
+        has_set_off = len(newest.origin) and newest.travelled[0] < pose.travelled
         return bool(has_set_off) and (not len(past) or newest.captured[0] - past[-1] > RECENT / 2)
 
 
@@ -50,7 +50,7 @@ class SeenGround:
         judgment, sectors, wedges = seen.judgment, seen.sectors, seen.wedges
         if seen.is_unconfirmed:  # its sure sectors only repeat an older reading
             sectors = [each for each in sectors if each.confidence < seen.sure]
-            wedges = Wedges.of(judgment, sectors, seen.place)
+            wedges = Wedges.of(judgment, sectors, seen.pose)
         # What a doubt or a camera's hazard allows is for the rules about those to say.
         is_measured = judgment.sense is not Sense.VISION
         beyond = [
@@ -65,16 +65,16 @@ class SeenGround:
         shift, turn = BEAM_SPACING if len(sectors) == 1 else VIEW_SPACING
         blind_zone = min((each.near for each in sectors), default=0.0) if len(sectors) > 1 else 0.0
         shift = max(shift, 2 * blind_zone / RECENT_VIEWS)
-        self._add(judgment, seen.place, wedges, np.array(beyond), (shift, turn))
+        self._add(judgment, seen.pose, wedges, np.array(beyond), (shift, turn))
 
-    def tread(self, now: float, place: Place) -> None:
+    def tread(self, now: float, pose: FixedPose) -> None:
         last = self.views.get(TRAIL)
-        if last is None or abs(place.position - last.place.position) >= TRAIL_STEP:
+        if last is None or abs(pose.position - last.pose.position) >= TRAIL_STEP:
             under = Judgment(TRAIL, Sense.MOTION, now, 0.0)
-            disc = Wedges.of(under, [Sector(Finding.FREE, 0.0, math.tau, TRAIL_SLACK)], place)
-            self._add(under, place, disc, np.zeros(1), (0.0, 0.0))
+            disc = Wedges.of(under, [Sector(Finding.FREE, 0.0, math.tau, TRAIL_SLACK)], pose)
+            self._add(under, pose, disc, np.zeros(1), (0.0, 0.0))
 
-    def move(self, start: Place, end: Place) -> None:
+    def move(self, start: FixedPose, end: FixedPose) -> None:
         """Takes along what was seen up to `start`. Where the rest lies is not known."""
         for views in self.views.values():
             past = views.past = views.past.only(views.past.travelled <= start.travelled)
@@ -127,22 +127,22 @@ class SeenGround:
     def _add(
         self,
         judgment: Judgment,
-        place: Place,
+        pose: FixedPose,
         wedges: Wedges,
         beyond: Floats,
         spacing: tuple[float, float],
     ) -> None:
         """A sensor's newer view replaces its last, until the robot has moved on."""
         if (views := self.views.get(judgment.sensor)) is None:
-            views = Views(judgment.sense, judgment.z, place, wedges, beyond, Wedges.joined([]))
+            views = Views(judgment.sense, judgment.z, pose, wedges, beyond, Wedges.joined([]))
             self.views[judgment.sensor] = views
         has_moved_on = (
-            abs(place.position - views.place.position) >= spacing[0]
-            or abs(place.yaw - views.place.yaw) >= spacing[1]
+            abs(pose.position - views.pose.position) >= spacing[0]
+            or abs(pose.yaw - views.pose.yaw) >= spacing[1]
         )
-        if has_moved_on or views.was_taken_at_rest(place):
+        if has_moved_on or views.was_taken_at_rest(pose):
             past = Wedges.joined([views.past.columns[:, -CAPACITY:], views.newest.columns])
-            views.past, views.place = past.only(past.travelled > place.travelled - KEPT_FOR), place
+            views.past, views.pose = past.only(past.travelled > pose.travelled - KEPT_FOR), pose
         views.sense, views.newest, views.beyond = judgment.sense, wedges, beyond
 
 

@@ -8,7 +8,7 @@ from dataclasses import replace
 
 from ...settings.sensor import Field, SensorSettings
 from ...vocabulary import Authority, Finding, Judgment, Sense, Status, Velocity, wrap
-from .geometry import Place
+from .geometry import FixedPose
 from .pose_tracker import PoseTracker
 
 MAX_SECTORS = 2000
@@ -27,12 +27,12 @@ FROZEN_GYRO, FROZEN_GYRO_TIME = 0.4, 1.0
 class SensorState:
     sense: Sense
     judgment: Judgment | None = None
-    place: Place = Place()  # where the robot was when that was captured
+    pose: FixedPose = FixedPose()  # where the robot was when that was captured
     failed_since: float | None
     _field: Field | None
     _frozen: bool = False
     # Since when its readings are the same, from where, and at what turn rate.
-    _unchanged: tuple[float, Place, float] = (-math.inf, Place(), 0.0)
+    _unchanged: tuple[float, FixedPose, float] = (-math.inf, FixedPose(), 0.0)
     _gyro_agreed: float
 
     def __init__(self, name: str, settings: SensorSettings, now: float) -> None:
@@ -72,7 +72,7 @@ class SensorState:
             # They reach terminals and logs, where a control character is a command.
             label, reason, warning = map(_tidy, texts)
             judgment = replace(judgment, label=label, reason=reason, warning=warning)
-        self.judgment, self.place = judgment, tracker.place_at(judgment.captured)
+        self.judgment, self.pose = judgment, tracker.pose_at(judgment.captured)
         if self.settings.sense is not Sense.LABEL:
             self.sense = judgment.sense
         if judgment.sectors and judgment.status is Status.OK and self.sense is not Sense.OBJECT:
@@ -120,13 +120,13 @@ class SensorState:
     def _is_frozen(self, judgment: Judgment, tracker: PoseTracker) -> bool:
         since, turn = judgment.captured - judgment.unchanged_for, tracker.velocity.turn
         if not judgment.unchanged_for or abs(since - self._unchanged[0]) > 1e-3:
-            self._unchanged, self._gyro_agreed = (since, tracker.place_at(since), turn), since
+            self._unchanged, self._gyro_agreed = (since, tracker.pose_at(since), turn), since
             self._frozen = False
         if self._frozen or judgment.unchanged_for < FROZEN_TIME:
             return self._frozen
         _, start, start_turn = self._unchanged
-        shift = start.to_robot(self.place.position)
-        turned = abs(self.place.yaw - start.yaw)
+        shift = start.to_robot(self.pose.position)
+        turned = abs(self.pose.yaw - start.yaw)
         if self.sense is Sense.MOTION:
             if abs(turn - start_turn) < FROZEN_GYRO:
                 self._gyro_agreed = judgment.captured

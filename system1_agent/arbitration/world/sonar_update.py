@@ -30,7 +30,7 @@ class SonarUpdate(Update):
         found, old = self._fixed or arcs, points_of(self.confirmed)
         self._has_ended = len(old) > 0 and gaps(old, points_of(found)).min() > CONFIRMED_WITHIN
         is_heard_again = seen.sensor not in echoes.tracks and not self._has_ended
-        self._lost = echoes.follow(seen.judgment, seen.place, found, is_new=not self._fixed)
+        self._lost = echoes.follow(seen.judgment, seen.pose, found, is_new=not self._fixed)
         self._is_settled = self._lost.is_taken_away or is_heard_again
         return found
 
@@ -47,8 +47,8 @@ class SonarUpdate(Update):
 
     def confirm(self) -> list[Hazard]:
         """An echo is kept as it was until it shows whether the cone is swinging away from it."""
-        now = self.seen.place.position
-        is_near = any(abs(now - each.place.position) <= SHIFTED for each in self.confirmed)
+        now = self.seen.pose.position
+        is_near = any(abs(now - each.pose.position) <= SHIFTED for each in self.confirmed)
         if is_near and not (self._has_ended or self._has_turned_away()):
             return self.confirmed
         return self.found_twice(self._fixed)
@@ -56,9 +56,9 @@ class SonarUpdate(Update):
     def _has_turned_away(self) -> bool:
         if not self.confirmed:
             return False
-        now, then = self.seen.place, self.confirmed[0].place
+        now, then = self.seen.pose, self.confirmed[0].pose
         turned, shifted = abs(now.yaw - then.yaw), abs(now.position - then.position)
-        is_turning = any(abs(now.yaw - last.place.yaw) > STILL_TURNING for last in self.before)
+        is_turning = any(abs(now.yaw - last.pose.yaw) > STILL_TURNING for last in self.before)
         is_enough = turned > TURNED or (self._has_ended and is_turning)
         return shifted < TIGHT_TURN * turned and is_enough
 
@@ -67,7 +67,7 @@ class SonarUpdate(Update):
         ground = self.map.ground
         heights = ((name, ground.views[name].height) for name in ground.sensors(Sense.RANGE))
         free = ground.wedges(name for name, z in heights if self.sees_like(name, Sense.RANGE, z))
-        since = self.seen.place.travelled - free.travelled
+        since = self.seen.pose.travelled - free.travelled
         free, since = free.only(since < FREE_FOR), since[since < FREE_FOR]
         offsets = free.offsets(arc, far=-RANGE_NOISE - self.travel_error * since)
         deepest = np.minimum.reduce(offsets, axis=1, initial=np.inf).tolist()

@@ -34,7 +34,7 @@ class Update:
 
     def apply(self) -> None:
         seen, table = self.seen, self.map.table
-        self.found = self.map.unreleased(self.find(), seen.judgment.captured, seen.place)
+        self.found = self.map.unreleased(self.find(), seen.judgment.captured, seen.pose)
         table.put(Stage.FOUND, seen.sensor, self.found)
         if seen.judgment.sense not in (Sense.TOUCH, Sense.OBJECT):
             self.map.ground.add(seen)
@@ -43,7 +43,7 @@ class Update:
             return
         table.remove(lambda hazard: hazard.remembered and self.clears(hazard))
         for hazard in self.out_of_view():
-            table.remember(hazard, seen.place)
+            table.remember(hazard, seen.pose)
         table.put(Stage.CONFIRMED, seen.sensor, self.confirm())
 
     def find(self) -> list[Hazard]:
@@ -60,7 +60,7 @@ class Update:
         left = []
         for hazard in self.confirmed:
             # A robot at rest has the same picture as before, right up to its edge.
-            edge = min(NEAR_EDGE, 3 * self.seen.place.moved_from(hazard.place)) - 1e-6
+            edge = min(NEAR_EDGE, 3 * self.seen.pose.moved_from(hazard.pose)) - 1e-6
             left.append(hazard.only(~self.in_view(hazard.points, edge)))
         return left
 
@@ -74,7 +74,7 @@ class Update:
         for hazard in filter(self.is_sure, found):
             if hazard.is_ranged and not hazard.is_measured_drop:
                 within = seen.body.reach + self.remembers_within + seen.wedges.near.max()
-                hazard = hazard.only(np.abs(hazard.points - seen.place.position) < within)
+                hazard = hazard.only(np.abs(hazard.points - seen.pose.position) < within)
             confirmed.append(hazard.only(gaps(hazard.points, before) < CONFIRMED_WITHIN))
         return confirmed
 
@@ -124,6 +124,6 @@ class CliffUpdate(Update):
     def in_view(self, points: Points, edge: float) -> Mask:
         seen = self.seen
         spots = [spot_of(seen.judgment, s) for s in seen.sectors if s.finding is Finding.FREE]
-        at_spot = gaps(points, seen.place.to_fixed(np.array(spots, complex))) < FLOOR_SPOT
+        at_spot = gaps(points, seen.pose.to_fixed(np.array(spots, complex))) < FLOOR_SPOT
         on_floor = seen.wedges.hold(points, near=-NEAR_EDGE, far=-RANGE_NOISE).any(axis=1)
         return np.asarray(at_spot | on_floor)

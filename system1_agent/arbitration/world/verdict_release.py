@@ -13,7 +13,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...vocabulary import Finding, Judgment
-from .geometry import Mask, Place
+from .geometry import FixedPose, Mask
 from .hazards import Hazard
 from .wedges import Wedges
 
@@ -25,27 +25,27 @@ ROUGHNESS = 0.08  # m by which a camera may have put a thing outside its own vie
 @dataclass(frozen=True)
 class VerdictRelease:
     sensor: str
-    camera: Place  # on the floor below it, facing its way
+    camera: FixedPose  # on the floor below it, facing its way
     side: float
     in_view: Wedges
     granted: float
     below: float = math.inf  # the confidence from which a hazard stands
 
     @classmethod
-    def of(cls, judgment: Judgment, place: Place, side: float) -> VerdictRelease:
+    def of(cls, judgment: Judgment, pose: FixedPose, side: float) -> VerdictRelease:
         """From the camera's newest judgment, and where the robot was at its capture."""
         seen = [sector for sector in judgment.sectors if sector.finding is not Finding.UNKNOWN]
         facing = cmath.phase(sum(cmath.rect(s.width, s.bearing) for s in judgment.sectors))
-        below = place.to_fixed(complex(judgment.x, judgment.y))
-        camera = Place(below, place.yaw + facing, place.travelled)
-        in_view = Wedges.of(judgment, [s._replace(distance=2 * side) for s in seen], place)
+        below = pose.to_fixed(complex(judgment.x, judgment.y))
+        camera = FixedPose(below, pose.yaw + facing, pose.travelled)
+        in_view = Wedges.of(judgment, [s._replace(distance=2 * side) for s in seen], pose)
         return cls(judgment.sensor, camera, side, in_view, judgment.captured)
 
-    def holds(self, now: float, place: Place) -> bool:
-        travelled = place.travelled - self.camera.travelled
+    def holds(self, now: float, pose: FixedPose) -> bool:
+        travelled = pose.travelled - self.camera.travelled
         return now - self.granted < LASTS and travelled < CROSSING * self.side
 
-    def is_within(self, _reach: float, _place: Place) -> bool:
+    def is_within(self, _reach: float, _place: FixedPose) -> bool:
         """Whether the robot may be on released ground. A settled doubt is no such ground."""
         return self.below > 1
 

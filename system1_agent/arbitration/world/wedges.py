@@ -10,7 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...vocabulary import Judgment, Sector
-from .geometry import Floats, Mask, Place, Points
+from .geometry import FixedPose, Floats, Mask, Points
 
 FEW_WEDGES = 24
 
@@ -26,11 +26,11 @@ class Wedges:
         self.half_width, self.near, self.far, self.captured, self.travelled = self.columns[2:].real
 
     @classmethod
-    def of(cls, judgment: Judgment, sectors: Sequence[Sector], place: Place) -> Wedges:
-        origin = place.to_fixed(complex(judgment.x, judgment.y))
-        when = judgment.captured, place.travelled
+    def of(cls, judgment: Judgment, sectors: Sequence[Sector], pose: FixedPose) -> Wedges:
+        origin = pose.to_fixed(complex(judgment.x, judgment.y))
+        when = judgment.captured, pose.travelled
         rows = [
-            (origin, cmath.rect(1, -bearing - place.yaw), width / 2, near, distance, *when)
+            (origin, cmath.rect(1, -bearing - pose.yaw), width / 2, near, distance, *when)
             for _, bearing, width, distance, _, near in sectors
         ]
         return cls(np.array(rows, np.complex128).reshape(-1, 7).T)

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from ...vocabulary import KeepOut
-from .geometry import NO_POINTS, Place, Points
+from .geometry import NO_POINTS, FixedPose, Points
 
 
 @dataclass
@@ -19,18 +19,18 @@ class Zones:
     _nearest: float = math.inf
     _travelled: float = 0.0  # when it last could
 
-    def take(self, given: KeepOut, place: Place) -> None:
+    def take(self, given: KeepOut, pose: FixedPose) -> None:
         if given.localised:
-            self.outline = place.to_fixed(np.array(given.outline, float).view(complex))
+            self.outline = pose.to_fixed(np.array(given.outline, float).view(complex))
             self.inside, self._nearest, self._travelled = (
                 given.inside,
                 given.nearest,
-                place.travelled,
+                pose.travelled,
             )
         if given.fault or (not given.localised and self._nearest == math.inf):
             self._nearest = 0.0  # one may be anywhere
         self.lost = given.fault or ("" if given.localised else "the robot is not localised")
 
-    def least_distance(self, place: Place) -> float:
+    def least_distance(self, pose: FixedPose) -> float:
         """To any zone, whichever way the robot has gone since it was last localised."""
-        return self._nearest - (place.travelled - self._travelled)
+        return self._nearest - (pose.travelled - self._travelled)

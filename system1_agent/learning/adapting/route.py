@@ -8,7 +8,7 @@ from bisect import bisect_left, insort
 
 import numpy as np
 
-from ...arbitration.world.geometry import Place, Points
+from ...arbitration.world.geometry import FixedPose, Points
 from ...arbitration.world.pose_tracker import JUMP, ODOMETRY_TIMEOUT
 from ...vocabulary import Odometry, wrap
 
@@ -20,7 +20,7 @@ BEFORE_A_BREAK = 0.3
 class Route:
     def __init__(self) -> None:
         self._times = array("d")
-        self._places: list[Place] = []
+        self._places: list[FixedPose] = []
         self._breaks: list[float] = []
 
     def __bool__(self) -> bool:
@@ -31,14 +31,14 @@ class Route:
         return self._places[-1].travelled if self._places else 0.0
 
     @property
-    def newest(self) -> Place:
+    def newest(self) -> FixedPose:
         return self._places[-1]
 
     def take(self, odometry: Odometry) -> None:
         pose, time = odometry.pose, odometry.stamp
         if not math.isfinite(pose.x + pose.y + pose.yaw + time) or not odometry.velocity.is_finite:
             return
-        place = Place(complex(pose.x, pose.y), pose.yaw)
+        place = FixedPose(complex(pose.x, pose.y), pose.yaw)
         if self._places:
             last, interval = self._places[-1], time - self._times[-1]
             if interval < STEP:
@@ -50,7 +50,7 @@ class Route:
                 self.break_at(self._times[-1])
                 self.break_at(time)
                 moved = 0.0
-            place = Place(place.position, last.yaw + turned, last.travelled + moved)
+            place = FixedPose(place.position, last.yaw + turned, last.travelled + moved)
         self._times.append(time)
         self._places.append(place)
 
@@ -62,12 +62,12 @@ class Route:
         is_inside = bool(self) and self._times[0] <= start and end <= self._times[-1]
         return is_inside and bisect_left(self._breaks, start) == bisect_left(self._breaks, end)
 
-    def place_at(self, time: float) -> Place:
+    def place_at(self, time: float) -> FixedPose:
         index = min(max(bisect_left(self._times, time), 1), len(self._times) - 1)
         old, new = self._places[index - 1], self._places[index]
         span = self._times[index] - self._times[index - 1]
         share = min(max((time - self._times[index - 1]) / span, 0.0), 1.0) if span else 0.0
-        return Place(
+        return FixedPose(
             old.position + share * (new.position - old.position),
             old.yaw + share * (new.yaw - old.yaw),
             old.travelled + share * (new.travelled - old.travelled),

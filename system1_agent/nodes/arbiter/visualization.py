@@ -14,7 +14,7 @@ from std_msgs.msg import ColorRGBA, Header
 from visualization_msgs.msg import Marker, MarkerArray
 
 from ...arbitration.arbiter import Arbiter
-from ...arbitration.world.geometry import Place, Points, joined
+from ...arbitration.world.geometry import FixedPose, Points, joined
 from ...arbitration.world.hazards import Hazard
 from ...vocabulary import Action, Velocity
 from ..base.agent_node import AgentNode
@@ -55,7 +55,7 @@ class Visualization:
     def _hazards(self) -> Points:
         evidence, sure = self._arbiter.evidence, self._arbiter.settings.confidence.sure
         found = joined([h.points for h in evidence.hazard_map.hazards if h.confidence >= sure])
-        return evidence.tracker.place.to_robot(found)
+        return evidence.tracker.pose.to_robot(found)
 
     def _evidence(self, header: Header) -> Iterable[Marker]:
         evidence, sure = self._arbiter.evidence, self._arbiter.settings.confidence.sure
@@ -71,9 +71,9 @@ class Visualization:
         for name, colour in colours.items():
             points = joined([h.points for h in evidence.hazard_map.hazards if kind(h) == name])
             yield _marker(
-                header, name, Marker.POINTS, colour, evidence.tracker.place.to_robot(points)
+                header, name, Marker.POINTS, colour, evidence.tracker.pose.to_robot(points)
             )
-        outline = evidence.tracker.place.to_robot(evidence.zones.outline)
+        outline = evidence.tracker.pose.to_robot(evidence.zones.outline)
         yield _marker(header, "zones", Marker.POINTS, _BLUE, outline)
 
     def _motion(self, header: Header) -> Marker:
@@ -82,7 +82,7 @@ class Visualization:
         things = evidence.hazard_map.moving.found
         ahead = joined([t.points.mean() + t.velocity * np.linspace(0, 1, 11) for t in things])
         return _marker(
-            header, "moving", Marker.POINTS, _AMBER, evidence.tracker.place.to_robot(ahead)
+            header, "moving", Marker.POINTS, _AMBER, evidence.tracker.pose.to_robot(ahead)
         )
 
     def _envelope(self, header: Header) -> Iterable[Marker]:
@@ -100,8 +100,8 @@ class Visualization:
         yield text
 
 
-def _braking_path(velocity: Velocity, delay: float, braking: float) -> list[Place]:
-    path = [Place()]
+def _braking_path(velocity: Velocity, delay: float, braking: float) -> list[FixedPose]:
+    path = [FixedPose()]
     for _ in range(10):
         path.append(path[-1].after(velocity, (delay + velocity.speed / (2 * braking)) / 10))
     return path

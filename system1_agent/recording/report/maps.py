@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from itertools import groupby, pairwise
 from typing import NamedTuple
 
-from ...arbitration.world.geometry import Place
+from ...arbitration.world.geometry import FixedPose
 from ...settings.robot import RobotSettings
 from ...vocabulary import Action, Velocity
 from ..moments import Moment, Spot
@@ -62,7 +62,7 @@ class RouteTracker:
             self._points, self._spacing = [points[0], *thinned], 2 * self._spacing
 
     def draw(self, incidents: Iterable[Incident], sure: float) -> RouteMap:
-        placed = [(i, Place(complex(i.pose.x, i.pose.y), i.pose.yaw)) for i in incidents]
+        placed = [(i, FixedPose(complex(i.pose.x, i.pose.y), i.pose.yaw)) for i in incidents]
         hazards: dict[str, list[complex]] = {}
         for incident, place in placed:
             for spot in incident.snapshot.hazards if incident.snapshot else ():
@@ -126,7 +126,7 @@ def close_up(incident: Incident, robot: RobotSettings, sure: float) -> CloseUp:
         return complex(-at.imag, -at.real) * scale
 
     wanted = incident.decision.wanted if incident.decision.wanted.is_finite else Velocity()
-    ahead = [Place()]
+    ahead = [FixedPose()]
     for _ in range(15):
         ahead.append(ahead[-1].after(wanted, LOOK_AHEAD / 15))
     hazards = []

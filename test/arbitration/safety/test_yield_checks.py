@@ -10,7 +10,7 @@ from pytest import approx
 from support.bench import Bench, detected
 from support.situations import saying, situation, speeds, stops_within
 
-from system1_agent.arbitration.safety.motion_checks import SLACK, _meeting, moving_object
+from system1_agent.arbitration.safety.yield_checks import SLACK, _meeting, moving_object
 from system1_agent.arbitration.world.moving_objects import MovingObject
 
 KEPT = 0.15 + 0.1 + 0.03 + 0.15  # the radius, the margin, the aim, and the room for a walker
@@ -20,7 +20,7 @@ def limits(points, velocity, wanted=(0.5,), moving=None, age=0.0, **robot):
     """The thing's points and velocity are in the robot's frame, as they are now."""
     bench = Bench(robot={"drive": "omnidirectional", "acceleration": 0.5, **robot})
     s = situation(bench, wanted, wanted if moving is None else moving)
-    place = s.evidence.tracker.place = s.evidence.tracker.place._replace(position=1 + 2j, yaw=0.7)
+    place = s.evidence.tracker.pose = s.evidence.tracker.pose._replace(position=1 + 2j, yaw=0.7)
     then = place.to_fixed(np.atleast_1d(points).astype(complex) - velocity * age)
     thing = MovingObject("front", then, velocity * cmath.rect(1, 0.7), s.now - age)
     s.evidence.hazard_map.moving = SimpleNamespace(found=[thing])

@@ -52,10 +52,10 @@ def detection(s: Situation) -> Iterator[Limit]:
 
 
 def _in_robot_frame(s: Situation, thing: MovingObject) -> tuple[Points, complex]:
-    place = s.evidence.tracker.place
+    pose = s.evidence.tracker.pose
     some = thing.points[np.linspace(0, len(thing.points) - 1, MOST_POINTS).round().astype(int)]
-    velocity = place.to_robot(place.position + thing.velocity)
-    return place.to_robot(some) + velocity * (s.now - thing.captured), velocity
+    velocity = pose.to_robot(pose.position + thing.velocity)
+    return pose.to_robot(some) + velocity * (s.now - thing.captured), velocity
 
 
 def _meeting(
