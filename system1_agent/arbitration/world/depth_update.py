@@ -96,7 +96,8 @@ class DepthUpdate(Update):
         if hazard.finding is Finding.UNKNOWN:  # over measured floor, it is glare
             outward = np.exp(1j * np.angle(hazard.points - self.seen.wedges.origin[0]))
             inside = (hazard.points + INTO_A_HOLE[:, None] * outward).ravel()
-            return hazard.only(~self.map.ground.is_floor(inside).reshape(2, -1).all(axis=0))
+            is_glare = self.map.ground.is_floor(inside).reshape(2, -1).all(axis=0)
+            return hazard.only(~np.asarray(is_glare))
         sensors, found = self.seen.settings.sensors, self.map.table.of(Stage.FOUND)
         scanned = (h for h in found if h.sense is Sense.RANGE and sensors[h.sensor].uses_light)
         return hazard.apart_from(points_of(filter(self.is_sure, scanned)), SAME_FACE)

@@ -201,5 +201,5 @@ def _is_one_beam(seen: Observation, hazard_map: HazardMap) -> bool:
         seen.judgment.sense is Sense.RANGE
         and len(seen.judgment.sectors) == len(seen.sectors) == 1
         and seen.sectors[0].confidence >= seen.sure
-        and not any(each.finding is Finding.DROP for each in (*seen.sectors, *confirmed))
+        and Finding.DROP not in [seen.sectors[0].finding, *(each.finding for each in confirmed)]
     )
