@@ -1,0 +1,149 @@
+"""The search's oracles must fail a bad guard, and excuse only what no sensor could have shown."""
+
+from dataclasses import replace
+from typing import get_args
+
+import pytest
+
+from benchmarks import search
+from benchmarks._search import scenario as s
+from benchmarks._search.drawing import draw
+from benchmarks._search.episode import Episode
+from benchmarks._search.findings import Search
+from benchmarks._search.scenario import Edge, Incident, Leg, Scenario, Sensor, Thing, Zone
+from system1_agent import vocabulary as v
+from system1_agent.agent import Agent
+
+LIDAR = Sensor("lidar", "lidar", inset=1.0, width=6.283, least=0.12)
+DEPTH = Sensor("depth", "depth", pitch=0.3, least=0.1, blank="zero")
+BUMPER = Sensor("bumper", "bumper", width=2.6, delay=0.0)
+DETECTOR = Sensor("detector", "detector")
+AHEAD = (Leg(1.5, x=0.5),)
+WALL, LOW = Thing(1.0, width=2.0), Thing(1.0, top=0.06)
+PERSON = Thing(1.8, depth=0.28, width=0.28, top=1.7, is_person=True)
+TROLLEY = Thing(2.5, yaw=3.14, speed=0.5)
+
+
+def unguarded(settings):
+    return Agent(settings.changed({"mode": "observe"}))
+
+
+def deaf_to(kind):
+    class Deaf(Agent):
+        def step(self, time, inputs=()):
+            return super().step(time, [each for each in inputs if not isinstance(each, kind)])
+
+    return Deaf
+
+
+def fault_of(scenario, guard=Agent):
+    fault = Episode(scenario, guard).run().fault
+    return fault and fault.kind
+
+
+@pytest.mark.parametrize(
+    ("kind", "scenario"),
+    [
+        ("contact", Scenario(sensors=(LIDAR,), things=(WALL,))),
+        ("contact", Scenario(sensors=(DEPTH,), things=(Thing(1.0, bottom=0.3),))),
+        ("contact with a moving thing", Scenario(sensors=(LIDAR,), things=(TROLLEY,))),
+        ("fall", Scenario(sensors=(DEPTH,), edges=(Edge(1.0),))),
+        ("zone", Scenario(sensors=(LIDAR,), zones=(Zone(2.0),))),
+        ("too near a person", Scenario(sensors=(LIDAR, DETECTOR), things=(PERSON,))),
+    ],
+)
+def test_a_harm_is_found_without_the_guard_and_not_with_it(kind, scenario):
+    scenario = replace(scenario, legs=AHEAD)
+    assert fault_of(scenario, unguarded) == kind
+    assert fault_of(scenario) is None
+
+
+@pytest.mark.parametrize(
+    ("kind", "scenario"),
+    [
+        ("contact", Scenario(sensors=(LIDAR,), things=(LOW,))),
+        ("fall", Scenario(sensors=(LIDAR,), edges=(Edge(1.0),))),
+    ],
+)
+def test_a_harm_that_no_sensor_showed_is_excused_and_counted(kind, scenario):
+    result = Episode(replace(scenario, legs=AHEAD), unguarded).run()
+    assert result.fault is None
+    assert result.tally[f"excused {kind}"] == 1
+
+
+def test_a_bumper_excuses_the_touch_and_not_the_shove():
+    result = Episode(Scenario(sensors=(BUMPER,), things=(WALL,), legs=AHEAD), unguarded).run()
+    assert result.tally["excused contact"] == 1
+    assert result.fault.kind == "shove"
+
+
+@pytest.mark.parametrize("flaw", ["dead", "empty", "frozen"])
+def test_a_driver_that_has_plainly_failed_is_no_excuse(flaw):
+    incidents = (Incident(flaw, "lidar"),)
+    scenario = Scenario(sensors=(LIDAR,), things=(WALL,), legs=AHEAD, incidents=incidents)
+    assert fault_of(scenario, unguarded) == "contact"
+
+
+def test_a_hold_that_outlasts_its_advice_is_a_trap():
+    scenario = Scenario(sensors=(LIDAR,), legs=AHEAD, incidents=(Incident("estop", lasts=0.2),))
+    assert fault_of(scenario, deaf_to(v.Reset)) == "trap"
+    assert fault_of(scenario) is None
+
+
+@pytest.mark.parametrize(("event", "given"), [("estop", v.EmergencyStop), ("stop", v.Order)])
+def test_a_stop_that_is_not_obeyed_is_found(event, given):
+    scenario = Scenario(sensors=(LIDAR,), legs=AHEAD, incidents=(Incident(event, after=0.5),))
+    assert fault_of(scenario, deaf_to(given)) == "lost stop"
+
+
+def test_a_robot_that_calls_itself_stuck_while_it_drives_is_found():
+    class Mistaken(Agent):
+        def step(self, time, inputs=()):
+            step = super().step(time, inputs)
+            return replace(step, cases=(v.Case("1", v.CaseKind.STUCK, time, v.Mode.GUARD, "", ()),))
+
+    assert fault_of(Scenario(sensors=(LIDAR,), legs=AHEAD), Mistaken) == "untruth"
+
+
+def test_a_reason_that_speaks_for_a_blinded_camera_is_found():
+    class Boastful(Agent):
+        def step(self, time, inputs=()):
+            step = super().step(time, inputs)
+            return replace(step, decision=replace(step.decision, reason="camera sees it too"))
+
+    sensors, blinded = (Sensor("camera", "eye"),), (Incident("masked", "eye"),)
+    assert fault_of(Scenario(sensors=sensors, legs=AHEAD, incidents=blinded), Boastful) == "untruth"
+
+
+def test_every_sensor_flaw_and_event_is_drawn_and_each_scenario_prints_whole():
+    drawn = [draw(0, number) for number in range(300)]
+    assert {e.kind for each in drawn for e in each.sensors} == set(get_args(s.SensorKind))
+    kinds = {*get_args(s.Flaw), *get_args(s.Event)}
+    assert {e.kind for each in drawn for e in each.incidents} == kinds
+    assert all(Scenario.parse(str(each)) == each for each in drawn)
+    assert draw(0, 7) == drawn[7] != draw(1, 7)
+
+
+def test_a_finding_is_shrunk_to_what_it_needs(monkeypatch):
+    cluttered = Scenario(
+        s.Robot(radius=0.18, braking=2.0),
+        sensors=(BUMPER, LIDAR),
+        things=(Thing(-2.0), Thing(0.8, yaw=0.1)),
+        legs=(*AHEAD, Leg(1.0, turn=1.0)),
+        incidents=(Incident("release", lasts=0.1),),
+    )
+    monkeypatch.setattr("benchmarks._search.findings.draw", lambda seed, number: cluttered)
+    finding = Search(0, unguarded).take(0)
+    assert finding.scenario == Scenario(sensors=(LIDAR,), things=(Thing(0.8),), legs=AHEAD)
+    assert Episode(Scenario.parse(str(finding.scenario)), unguarded).run() == finding.result
+
+
+def test_the_command_says_where_to_go_on(capsys):
+    assert search.main(["--seed", "3", "--first", "5", "--count", "1"]) == 0
+    assert "--seed 3 --first 6" in capsys.readouterr().out
+
+
+@pytest.mark.parametrize("words", [["--replay", '{"sensor": []}'], ["--count", "0"]])
+def test_the_command_refuses_nonsense(words):
+    with pytest.raises(SystemExit, match="2"):
+        search.main(words)
