@@ -4,11 +4,10 @@ from __future__ import annotations
 
 import cmath
 import math
-from dataclasses import replace
 from types import SimpleNamespace as Message
 
 from system1_agent.deliberation.memory.places import NamedPlace
-from system1_agent.ros_data.keep_out import Mask, keep_out
+from system1_agent.ros_data.keep_out import Mask, ZoneWatch
 from system1_agent.ros_data.localisation import Localisation
 from system1_agent.vocabulary import KeepOut, Pose
 
@@ -27,6 +26,8 @@ class Localiser:
     def restart(self) -> None:
         self._past: list[tuple[Base, Base]] = []
         self._tree, self._told_at = Localisation("map", "base_link"), -math.inf
+        self._watch = ZoneWatch(self._tree)
+        self._watch.take("places", lambda: self._mask)
 
     def publish(self, now: float, wheels: Base) -> None:
         """`wheels` is where the odometry puts the robot."""
@@ -47,8 +48,8 @@ class Localiser:
     def inputs(self, now: float) -> list[KeepOut]:
         if self._world.time - self._told_at < PERIOD - TICK / 2:
             return []
-        self._told_at, pose = self._world.time, self._tree.pose(now)
-        return [replace(keep_out([self._mask], pose) if pose else KeepOut(), localised=bool(pose))]
+        self._told_at = self._world.time
+        return [self._watch.around(now)]
 
     def _send(self, stamp: float, parent: str, child: str, at: complex, yaw: float) -> None:
         time = Message(sec=math.floor(stamp), nanosec=round(stamp % 1 * 1e9))

@@ -40,6 +40,7 @@ from ..vocabulary import (
     Velocity,
     Verdict,
     WiringFault,
+    WithoutZones,
 )
 from .cases.case_tracker import CaseTracker
 from .cases.causes import find_cause
@@ -200,7 +201,14 @@ class Arbiter:
             case Docking(asserted):
                 interlocks.docking.take(now, asserted, self.evidence.tracker.pose.travelled)
             case KeepOut():
-                self.evidence.zones.take(item, self.evidence.tracker.pose)
+                self.evidence.zones.take(item, self.evidence.tracker)
+            case WithoutZones() if not self.evidence.zones.lost:
+                self._tell("zones_waived_refused", "it knows where its zones are, so they hold")
+            case WithoutZones():
+                self.evidence.zones.waive()
+                self._tell(
+                    "zones_waived", "it drives slowly and without zones, until it finds them"
+                )
             case Restore():
                 interlocks.restore(item)
                 self._motion.wandering &= not interlocks.stop.reason
@@ -336,6 +344,8 @@ class Arbiter:
             self._active_at = now
         self.decision = self._explained(wanted, command, limited)
         self._impacts.follow(self.decision)
+        for encounter in situation.encounters if self.interlocks.docking.is_on else ():
+            self.interlocks.docking.near(encounter.gap, self.evidence.tracker.pose.travelled)
         if near_miss := self._near_misses.watch(situation, limited.allowed):
             self.interlocks.take_near_miss(now, near_miss, self.settings)
         if mode is not Mode.OBSERVE:

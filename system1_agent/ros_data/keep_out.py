@@ -4,22 +4,28 @@ from __future__ import annotations
 
 import cmath
 import math
-from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from ..arbitration.world.geometry import Points
 from ..deliberation.memory.places import NamedPlace
 from ..vocabulary import InputError, KeepOut, Pose
 from ..vocabulary.rotations import angles_of, matrix_of
+from .localisation import Localisation
 
 FORBIDDEN = 100
 CELL, MOST_CELLS = 0.05, 2000  # m, and along one side
-WINDOW = 3.0  # m round the robot
+WINDOW = 3.0  # m round the robot, within which an outline is exact
 SPACING = 0.05  # m between the points of an outline
-MOST_POINTS = 250
+MOST_POINTS, MOST_EXITS, MOST_DISCS = 250, 120, 120
+BLOCK = 0.15  # m
+COARSENESS = (0.06, 0.12, 0.25, 0.5)  # a disc's size, as a share of its distance
+UNPLACED = "the robot has not been localised since it got its zones"
 
 Cells = NDArray[np.bool_]
 
@@ -44,7 +50,7 @@ class Mask:
 
     @classmethod
     def of(cls, places: Collection[NamedPlace]) -> Mask:
-        zones = [place for place in places if place.keep_out]
+        zones = [place for place in places if place.keep_out and not place.is_lost]
         if not zones:
             return cls(np.zeros((1, 1), bool), CELL, Pose())
         bounds = np.array([_bounds(zone) for zone in zones])
@@ -57,57 +63,129 @@ class Mask:
             cells[rows, columns] |= zone.distances(middles) <= max(zone.keep_out, cell)
         return cls(cells, cell, Pose(*map(float, low)))
 
-    def around(self, pose: Pose) -> tuple[NDArray[np.complex128], bool]:
-        """The outline in the robot's frame, less that of a zone that holds it; and if one does."""
-        origin = self.origin
-        at = complex(pose.x - origin.x, pose.y - origin.y) * cmath.rect(1, -origin.yaw) / self.cell
-        reach, row, column = int(WINDOW / self.cell), math.floor(at.imag), math.floor(at.real)
-        top, left = max(row - reach, 0), max(column - reach, 0)
-        cells = self.forbidden[top : max(row + reach, 0), left : max(column + reach, 0)]
-        inside = bool(cells[row - top :, column - left :][:1, :1].any()) and min(row, column) >= 0
-        if inside:
-            cells = cells & ~_joined_to(cells, row - top, column - left)
-        rows, columns = np.nonzero(cells & _grown(~np.pad(cells, 1))[1:-1, 1:-1])
-        points = (columns + left + 0.5 + 1j * (rows + top + 0.5) - at) * self.cell
-        if self.cell > SPACING:  # a robot could slip between the middles of coarse cells
-            count = math.ceil(self.cell / SPACING)
-            side = np.linspace(-0.5, 0.5, count + 1) * self.cell
-            half = self.cell / 2
-            rim = np.concatenate(
-                [side + half * 1j, side - half * 1j, side * 1j + half, side * 1j - half]
-            )
-            points = (points[:, None] + rim).ravel()
-        elif self.cell < SPACING / 2:
-            points = np.unique(np.round(points / (SPACING / 2))) * (SPACING / 2)
-        return points * cmath.rect(1, origin.yaw - pose.yaw), inside
+    def holds(self, points: Points) -> Cells:
+        at = self._in_cells(points)
+        rows, columns = np.floor(at.imag).astype(int), np.floor(at.real).astype(int)
+        height, width = self.forbidden.shape
+        held = (rows >= 0) & (rows < height) & (columns >= 0) & (columns < width)
+        held[held] = self.forbidden[rows[held], columns[held]]
+        return np.asarray(held)
+
+    @cached_property
+    def borders(self) -> tuple[Points, Points]:
+        """Points just inside the edges of its zones, and points just outside."""
+        cells, inside, outside = np.pad(self.forbidden, 1), [], []
+        # A robot could slip between the middles of coarse cells.
+        count = math.ceil(self.cell / SPACING - 1e-6)
+        along, inset = (np.arange(count) + 0.5) / count - 0.5, 0.5 / count
+        for out in (1, -1, 1j, -1j):
+            beside = np.roll(cells, (-int(out.imag), -int(out.real)), (0, 1))
+            rows, columns = np.nonzero(cells & ~beside)
+            middles = (columns - 0.5 + 1j * (rows - 0.5))[:, None]
+            edges = (middles + out * (0.5 + 1j * along)).ravel()
+            inside.append(edges - out * inset)
+            outside.append(edges + out * inset)
+        step = max(self.cell / count, SPACING / 2) / self.cell
+        thinned = (
+            _thinned(np.concatenate(e) - step * (0.5 + 0.5j), step) for e in (inside, outside)
+        )
+        near, far = (self._in_map(each + step * (0.5 + 0.5j)) for each in thinned)
+        return near, far
+
+    @cached_property
+    def blocks(self) -> Points:
+        """The middles of squares that cover the edges."""
+        return _thinned(self.borders[0], BLOCK)
+
+    def _in_cells(self, points: Points) -> Points:
+        return (points - complex(self.origin.x, self.origin.y)) / self._step
+
+    def _in_map(self, cells: Points) -> Points:
+        return cells * self._step + complex(self.origin.x, self.origin.y)
+
+    @property
+    def _step(self) -> complex:
+        return cmath.rect(self.cell, self.origin.yaw)
+
+
+class ZoneWatch:
+    """Puts the masks round the pose that a localiser gives."""
+
+    def __init__(self, localisation: Localisation) -> None:
+        self._localisation, self._is_placed = localisation, False
+        self.masks: dict[str, Mask] = {}  # by where each comes from
+        self.faults: dict[str, str] = {}
+
+    def take(self, source: str, read: Callable[[], Mask]) -> None:
+        try:
+            mask = read()
+        except InputError as error:
+            self.faults[source] = f"the zones of {source} are unknown: {error}"
+            return
+        self.faults.pop(source, None)
+        self.masks.pop(source, None)
+        if mask.forbidden.any():
+            self.masks[source], self._is_placed = mask, False
+
+    def around(self, now: float) -> KeepOut:
+        pose, fault = self._localisation.pose(now), "; ".join(self.faults.values())
+        if not self.masks:
+            return KeepOut(fault=fault)
+        if pose is None:
+            return KeepOut(localised=False, fault=fault or ("" if self._is_placed else UNPLACED))
+        self._is_placed = True
+        known = keep_out(list(self.masks.values()), pose)
+        return replace(known, fault=fault, age=round(self._localisation.age(now), 3))
 
 
 def keep_out(masks: Sequence[Mask], pose: Pose) -> KeepOut:
-    outlines, insides = zip(*(mask.around(pose) for mask in masks), strict=True)
-    points = np.concatenate(outlines)
-    points = points[np.abs(points).argsort(kind="stable")[:MOST_POINTS]].round(3)
-    nearest = 0.0 if any(insides) else float(np.abs(points).min(initial=WINDOW))
-    return KeepOut(True, tuple(points.view(float).tolist()), any(insides), nearest)
+    """Every zone, and the further the coarser, since the next pose may never come."""
+    at, unturn = complex(pose.x, pose.y), cmath.rect(1, -pose.yaw)
+    edges = np.concatenate([mask.borders[0] for mask in masks]) - at
+    if not len(edges):
+        return KeepOut()
+    near = _nearest(edges[np.abs(edges) < WINDOW], MOST_POINTS)
+    covered = abs(near[-1]) if len(near) == MOST_POINTS else WINDOW
+    blocks = np.concatenate([mask.blocks for mask in masks]) - at
+    middles, radii = _discs(blocks[np.abs(blocks) > covered - BLOCK])
+    exits = edges[:0]
+    if any(mask.holds(np.array([at]))[0] for mask in masks):
+        exits = np.concatenate([mask.borders[1] for mask in masks])
+        exits = exits[~np.any([mask.holds(exits) for mask in masks], axis=0)]
+    discs = np.column_stack([(middles * unturn).view(float).reshape(-1, 2), radii])
+    return KeepOut(
+        outline=_numbers(near * unturn),
+        distant=_numbers(discs),
+        exits=_numbers(_nearest(exits - at, MOST_EXITS) * unturn),
+        nearest=0.0 if len(exits) else float(np.abs(edges).min()),
+        pose=pose,
+    )
+
+
+def _discs(blocks: Points) -> tuple[Points, NDArray[np.float64]]:
+    """The middles and radii of a few that cover them all."""
+    for share in COARSENESS:
+        sizes = BLOCK * 2 ** np.floor(np.log2(np.maximum(share * np.abs(blocks) / BLOCK, 1)))
+        middles, discs = np.unique(np.round(blocks / sizes) * sizes, return_inverse=True)
+        if len(middles) <= MOST_DISCS:
+            break
+    radii = np.zeros(len(middles))
+    np.maximum.at(radii, discs, np.abs(blocks - middles[discs]) + BLOCK * math.sqrt(0.5))
+    return middles, radii
+
+
+def _thinned(points: Points, step: float) -> Points:
+    return np.asarray(np.unique(np.round(points / step)) * step, complex)
+
+
+def _nearest(points: Points, count: int) -> Points:
+    return points[np.abs(points).argsort(kind="stable")[:count]]
+
+
+def _numbers(values: NDArray[Any]) -> tuple[float, ...]:
+    return tuple(values.round(3).view(float).ravel().tolist())
 
 
 def _bounds(zone: NamedPlace) -> tuple[NDArray[Any], NDArray[Any]]:
     spots = np.array([(spot.x, spot.y) for spot in zone.spots])
     return spots.min(0) - zone.keep_out - CELL, spots.max(0) + zone.keep_out + CELL
-
-
-def _grown(cells: Cells) -> Cells:
-    grown = cells.copy()
-    grown[1:] |= cells[:-1]
-    grown[:-1] |= cells[1:]
-    grown[:, 1:] |= cells[:, :-1]
-    grown[:, :-1] |= cells[:, 1:]
-    return grown
-
-
-def _joined_to(cells: Cells, row: int, column: int) -> Cells:
-    """A flood fill. The arbiter's process has no library that offers one."""
-    joined = np.zeros_like(cells)
-    joined[row, column] = True
-    while not np.array_equal(more := _grown(joined) & cells, joined):
-        joined = more
-    return joined

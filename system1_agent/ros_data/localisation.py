@@ -29,3 +29,8 @@ class Localisation(StaticTree):
             if abs(now - self._stamps.get(frame, now)) > FRESH:
                 break
         return None
+
+    def age(self, now: float) -> float:
+        """Of the link nearest the robot. Those above it only correct the odometry's drift."""
+        moving = (frame for frame in self.lineage(self._base_frame) if frame in self._stamps)
+        return max(now - self._stamps.get(next(moving, ""), now), 0.0)

@@ -69,6 +69,7 @@ class Meaning(Word):
     MEMORIES = "memories"
     HELP = "help"
     RESET = "reset"
+    WITHOUT_ZONES = "without_zones"
     OBSERVE_MODE = "observe_mode"
     GUARD_MODE = "guard_mode"
     ASSIST_MODE = "assist_mode"

@@ -23,6 +23,7 @@ from .inputs import (
     Restore,
     Startup,
     WiringFault,
+    WithoutZones,
 )
 from .judgments import Judgment, Sector
 from .orders import Move, Order, Report
@@ -122,6 +123,7 @@ __all__ = [
     "Velocity",
     "Verdict",
     "WiringFault",
+    "WithoutZones",
     "Word",
     "seconds",
     "warning",

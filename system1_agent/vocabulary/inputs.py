@@ -64,10 +64,18 @@ class KeepOut:
     """The keep-out zones round the robot. It comes several times a second while there are any."""
 
     localised: bool = True
-    outline: tuple[float, ...] = ()  # x and y of each point, in the robot's frame
-    inside: bool = False  # of a zone, whose outline is then left out
+    outline: tuple[float, ...] = ()  # x and y of each near point, in the robot's frame
+    distant: tuple[float, ...] = ()  # x, y and radius of discs that cover the rest of it
+    exits: tuple[float, ...] = ()  # x and y of the nearest free points, if it is inside a zone
     nearest: float = math.inf  # m to any zone; infinite if there is none
     fault: str = ""  # why the zones are not known
+    pose: Pose = Pose()  # of the robot, in the zones' frame
+    age: float = 0.0  # s, of that pose
+
+
+@dataclass(frozen=True, slots=True)
+class WithoutZones:
+    """The operator lets a robot drive that cannot tell where its zones are, until it can."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -142,6 +150,7 @@ Input = (
     | Override
     | Docking
     | KeepOut
+    | WithoutZones
     | Reset
     | Release
     | Restore

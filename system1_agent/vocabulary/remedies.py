@@ -44,6 +44,8 @@ def remedy(rule: str, reason: str) -> str:
         return 'If you have looked and there is none, say "no drop".'
     if rule == "obstacle" and "out of view" in reason:
         return 'If the thing has gone, say "release".'
+    if rule == "keep_out" and any(each in reason for each in ("localised", "are unknown")):
+        return 'Localise the robot or mend its zones, or else say "drive without zones".'
     return _REMEDIES.get(rule, "")
 
 

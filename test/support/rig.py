@@ -48,7 +48,7 @@ async def until(condition):
 
 
 class Rig:
-    def __init__(self, folder, *script, wall=50.0, odometry=True, own=None, **settings):
+    def __init__(self, folder, *script, wall=50.0, odometry=True, own=None, launch="", **settings):
         self.trends, self.sent, self.requests, self.shown, self.calls = Trends(), [], [], [], []
         self.script, self.wall, self.odometry = list(script), wall, odometry
         self.place, self.yaw, self.silent_on, self.held = 0j, 0.0, (), ""
@@ -59,7 +59,7 @@ class Rig:
         self.route.add(Pose())
         self.notes, self.places = (
             Notes(folder / "notes.sqlite", PARSER.words),
-            Places(folder, "map"),
+            Places(folder, settings.get("places", {}).get("frame", "map"), launch),
         )
         questions = Questions(lambda still_open: setattr(self, "shown", still_open))
         described = {"sensors": {"eye": {"type": "external"}}, "planner": {}, **settings}

@@ -1,12 +1,21 @@
-"""The last half metre before a dock, in which the robot creeps and keeps no margin."""
+"""The last half metre before a dock, in which the robot creeps up to it without a margin."""
 
 from __future__ import annotations
 
+import cmath
 import math
 from dataclasses import dataclass
 
+import numpy as np
+
+from ...vocabulary import Sense
+from ..world.geometry import Mask, Points
+from ..world.hazards import Hazard
+
 TIMEOUT = 0.5  # s without a beat
 MOST_TRAVEL = 1.0  # m; a heartbeat that goes on for longer is no docking
+LAST_GAP, BACK_OFF = 0.04, 0.1  # m; and m of travel after which it may try again
+AHEAD, DEPTH = 0.1, 0.12  # m: beside the line of travel, and by which a dock's sides may jut out
 
 
 @dataclass
@@ -14,6 +23,7 @@ class DockingApproach:
     is_on: bool = False
     _beat: float = -math.inf
     _began: float = 0.0  # the distance travelled then
+    _met: float = math.inf  # the distance travelled when the gap to the dock has closed
 
     def take(self, now: float, asserted: bool, travelled: float) -> None:
         if not 0 <= now - self._beat <= TIMEOUT:
@@ -21,4 +31,20 @@ class DockingApproach:
         self._beat = now if asserted else -math.inf
 
     def advance(self, now: float, travelled: float) -> None:
-        self.is_on = 0 <= now - self._beat <= TIMEOUT and travelled - self._began < MOST_TRAVEL
+        self._met = math.inf if travelled > self._met + BACK_OFF else self._met
+        is_beating = 0 <= now - self._beat <= TIMEOUT
+        self.is_on = is_beating and travelled < min(self._began + MOST_TRAVEL, self._met)
+
+    def near(self, gap: float, travelled: float) -> None:
+        """A thing that is pushed along keeps its gap, so that is driven only once."""
+        if gap < LAST_GAP and self._met == math.inf:
+            self._met = travelled + gap
+
+
+def dock_among(hazards: list[Hazard], points: Points, direction: float) -> Mask:
+    """What lies straight ahead. Not a drop or a person, nor what the robot has run into."""
+    kinds = [not h.may_be_drop and (h.is_ranged or h.sense is Sense.VISION) for h in hazards]
+    may_be = np.repeat(kinds, [len(hazard.points) for hazard in hazards])
+    local = points * cmath.rect(1, -direction)
+    is_ahead = may_be & (local.real > 0) & (np.abs(local.imag) < AHEAD)
+    return np.asarray(may_be & (local.real > local.real[is_ahead].min(initial=np.inf) - DEPTH))

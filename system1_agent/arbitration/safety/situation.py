@@ -11,16 +11,17 @@ from typing import NamedTuple
 import numpy as np
 
 from ...settings import Settings
-from ...vocabulary import Sense, Velocity
+from ...vocabulary import Velocity
 from ..world.evidence import Evidence
 from ..world.geometry import FixedPose, joined
 from ..world.hazards import Hazard
-from .envelope import AIM
+from .docking import dock_among
 from .interlocks import Interlocks
 from .user_rules import UserRules
 
 DOUBT_REACH = 0.3  # m beyond the stopping distance within which a doubt is on the path
 RESUME_ROOM = 0.05  # m more that it takes to leave a stop than to stay out of one
+DOCK_MARGIN = 0.005  # m
 SLIGHT_DRIFT, LARGE_DRIFT = 0.01, 0.08  # m by which the present motion displaces the path
 
 
@@ -87,6 +88,10 @@ class Situation:
         least = envelope.room(points, self.wanted, reach)
         for begin in self.starts[1:]:
             least = np.minimum(least, envelope.room(begin.to_robot(fixed), self.wanted, reach))
+        if self.interlocks.docking.is_on and self.wanted.speed:
+            is_dock = dock_among(hazards, points, self.wanted.direction)
+            gaps = envelope.footprint.clearance(points) - DOCK_MARGIN
+            least = np.where(is_dock, np.maximum(least, gaps), least)
         # As a list, since each call into NumPy would cost more than the work on a few points.
         rooms = least.tolist()
         found, start = [], 0
@@ -94,8 +99,6 @@ class Situation:
             end = start + len(hazard.points)
             if (room := min(rooms[start:end], default=math.inf)) < math.inf:
                 gap = envelope.footprint.gap(complex(points[rooms.index(room, start, end)]))
-                is_dock = self.interlocks.docking.is_on and _may_be_dock(hazard)
-                room += (self.settings.robot.margin + AIM) * is_dock
                 found.append(Encounter(hazard, room, max(gap, 0.0)))
             start = end
         return found
@@ -130,8 +133,3 @@ class Situation:
             return max((moving.x * wanted.x + moving.y * wanted.y) / wanted.speed, 0.0)
         same_way = moving.turn * wanted.turn > 0
         return self.evidence.envelope.footprint.sweep_speed(Velocity(turn=moving.turn)) * same_way
-
-
-def _may_be_dock(hazard: Hazard) -> bool:
-    """Not a drop, a person or an animal, nor what the robot has already run into."""
-    return not hazard.may_be_drop and (hazard.is_ranged or hazard.sense is Sense.VISION)

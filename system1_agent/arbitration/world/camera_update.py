@@ -6,9 +6,9 @@ import numpy as np
 
 from ...vocabulary import Finding, Sector, Sense
 from .geometry import Mask, Points, gaps
-from .hazards import Hazard, Stage, points_of, without
+from .hazards import SAME_THING, Hazard, Stage, points_of, without
 from .projection import NEAR_EDGE, SPACING
-from .update import SAME_THING, Update
+from .update import Update
 
 NOISE, NOISE_SHARE = 0.08, 0.075  # m, and more for each m of range
 LIKELY = 0.6

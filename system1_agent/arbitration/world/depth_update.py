@@ -6,10 +6,10 @@ import numpy as np
 
 from ...vocabulary import Finding, Sense
 from .geometry import NO_POINTS, Mask, Points, gaps, joined
-from .hazards import Hazard, Stage, points_of
+from .hazards import SAME_THING, Hazard, Stage, points_of
 from .projection import NEAR_EDGE
 from .seen_ground import FLOOR_SIGHT, on_floor
-from .update import CONFIRMED_WITHIN, SAME_THING, Update
+from .update import CONFIRMED_WITHIN, Update
 
 AT_REST = 0.004  # m or rad between two judgments
 SAME_BODY = 0.25  # m from a moving thing's points

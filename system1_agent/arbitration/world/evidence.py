@@ -115,12 +115,14 @@ class Evidence:
             else:
                 sensor.failed_since = None
         self.hazard_map.ground.tread(now, pose)
+        self.zones.follow(pose)
         self.hazard_map.fade(pose, self.settings.memory.distance)
 
     def release(self, way: Velocity, *, drop: bool) -> str:
         """The operator's, for what holds a robot that wants to go that way. Says what it was."""
-        self.hazard_map.release(self.tracker.pose, way, self.envelope, drop=drop)
-        return "the operator calls the way ahead harmless"
+        if self.hazard_map.release(self.tracker.pose, way, self.envelope, drop=drop):
+            return "the operator calls the way ahead harmless"
+        return "nothing that a release could free is in its way"
 
     def crossed(self, way: Velocity, since: float = -math.inf, *, or_seen: bool = False) -> float:
         """How far it can go that way over ground that it has crossed, or has seen to be floor."""
@@ -178,6 +180,7 @@ class Evidence:
         self._carried_until = lifted.captured
         self.hazard_map.lose(lifted.sensor, self.tracker.pose)
         self.hazard_map.forget()
+        self.zones.placements = []
 
     def _correct(self) -> None:
         """Follows what has turned out about the robot's own motion."""

@@ -13,8 +13,8 @@ from ...vocabulary import Finding, Sense, Velocity
 from ..safety.envelope import Envelope
 from ..safety.footprint import Footprint
 from .echo_track import EchoTracks
-from .geometry import FixedPose, Mask, joined
-from .hazards import Hazard, HazardTable, Stage, points_of, without
+from .geometry import FixedPose, Mask, gaps, joined
+from .hazards import SAME_THING, Hazard, HazardTable, Stage, points_of, without
 from .moving_objects import MovingObjects
 from .operator_release import OperatorRelease
 from .projection import touched
@@ -23,7 +23,9 @@ from .verdict_release import VerdictRelease
 
 IMPACT_WIDTH = 1.2  # rad of the rim
 DROPS_STAY_WITHIN = 1.0  # m of the robot, however far it has travelled
-RELEASE_REACH = 1.5  # m along the path
+# m along the path: of a doubt that slows the robot, and of a measured obstacle that holds it.
+RELEASE_REACH, HOLDS_WITHIN = 1.0, 0.3
+SAME_HAZARD = 0.08  # m along the path within which points stop the robot together
 MOST_RELEASES = 10
 
 
@@ -97,25 +99,26 @@ class HazardMap:
                 points = joined([points[~under], body.rim(np.angle(points[under]))])
                 self.table.remember(hazard._replace(points=pose.to_fixed(points)), pose)
 
-    def release(self, pose: FixedPose, way: Velocity, envelope: Envelope, *, drop: bool) -> None:
-        """Of the first hazard that way, what is remembered goes, and cameras are not believed."""
-        doubtful = (
-            h for h in self.hazards if h.is_releasable or (h.remembered and not h.may_be_drop)
-        )
-        points = pose.to_robot(points_of(doubtful))
+    def release(self, pose: FixedPose, way: Velocity, envelope: Envelope, *, drop: bool) -> bool:
+        """Frees the first hazard on that way, if a release can. Whether it did."""
+        hazards = self.hazards
+        points = pose.to_robot(points_of(hazards))
+        rows = [hazard for hazard in hazards for _ in hazard.points]
+        reach = np.array([RELEASE_REACH if row.is_releasable else HOLDS_WITHIN for row in rows])
         for path in (way, Velocity(1.0)):  # the operator may have backed away from it
-            if (room := envelope.room(points, path, RELEASE_REACH)).min(initial=np.inf) < np.inf:
-                release = OperatorRelease.of(points[room.argmin()], path, pose, envelope, drop)
+            room = envelope.room(points, path, RELEASE_REACH)
+            room[room > reach] = np.inf
+            if room.min(initial=np.inf) < np.inf:
                 break
         else:
-            return
-        if any(release.covers(hazard).any() for hazard in self.hazards):
-            self._grant(release)
-        self.table.remove(
-            lambda h: (
-                h.stage is not Stage.FOUND and not h.may_be_drop and release.contains(h.points)
-            )
-        )
+            return False
+        first = [i for i in room.argsort() if room[i] <= room.min() + SAME_HAZARD]
+        named = [i for i in first if drop or not rows[i].may_be_drop]
+        if doubted := [i for i in named if rows[i].is_releasable]:
+            self._grant(OperatorRelease.of(points[doubted[0]], path, pose, envelope, drop))
+        gone = pose.to_fixed(points[[i for i in first if rows[i].is_unseen_obstacle]])
+        self.table.remove(lambda h: h.is_unseen_obstacle and gaps(h.points, gone) < SAME_THING)
+        return bool(doubted or len(gone))
 
     def release_by_verdict(self, release: VerdictRelease | None) -> None:
         """It takes the place of the last one."""

@@ -12,6 +12,7 @@ from ...vocabulary import Finding, Sense, Word
 from .geometry import FixedPose, Floats, Mask, Points, gaps, joined
 
 SAME_POINT = 0.02  # m
+SAME_THING = 0.16  # m within which two findings may be parts of one obstacle
 CAPACITY = 300  # remembered points for each sensor and finding; the farthest give way
 
 
@@ -57,6 +58,11 @@ class Hazard(NamedTuple):
     @property
     def is_releasable(self) -> bool:
         return self.sense is Sense.VISION or self.finding is Finding.UNKNOWN
+
+    @property
+    def is_unseen_obstacle(self) -> bool:
+        """It may have been taken away meanwhile."""
+        return self.stage is not Stage.FOUND and not self.may_be_drop
 
     @property
     def may_be_drop(self) -> bool:

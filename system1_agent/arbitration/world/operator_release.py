@@ -9,7 +9,7 @@ import numpy as np
 
 from ...vocabulary import Velocity
 from ..safety.envelope import Envelope
-from .geometry import FixedPose, Mask, Points
+from .geometry import FixedPose, Mask
 from .hazards import Hazard
 
 BEFORE, BEYOND, BESIDE = 0.15, 0.5, 0.1  # m from the hazard's nearest point, and from the lane
@@ -39,12 +39,9 @@ class OperatorRelease(NamedTuple):
     def is_within(self, reach: float, pose: FixedPose) -> bool:
         return abs(self.start.position - pose.position) < BEYOND + reach
 
-    def contains(self, points: Points) -> Mask:
-        local = self.start.to_robot(points)
-        is_level = (local.real >= -BEFORE) & (local.real <= BEYOND)
-        return is_level & (np.abs(local.imag) <= self.half_width)
-
     def covers(self, hazard: Hazard) -> Mask:
         """A drop needs a release that names it, and a measured one is never covered."""
         is_named = hazard.is_releasable and (self.drop or not hazard.may_be_drop)
-        return self.contains(hazard.points) & is_named
+        local = self.start.to_robot(hazard.points)
+        is_level = (local.real >= -BEFORE) & (local.real <= BEYOND)
+        return is_level & (np.abs(local.imag) <= self.half_width) & is_named

@@ -11,8 +11,8 @@ import numpy as np
 
 from ...vocabulary import Sense
 from .geometry import Mask, Points, gaps
-from .hazards import Hazard, points_of
-from .update import CONFIRMED_WITHIN, RANGE_NOISE, SAME_THING, Update
+from .hazards import SAME_THING, Hazard, points_of
+from .update import CONFIRMED_WITHIN, RANGE_NOISE, Update
 
 FREE_FOR = 1.6  # m of travel
 FALSE_ECHOES = 3

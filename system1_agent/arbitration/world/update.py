@@ -17,7 +17,6 @@ from .projection import NEAR_EDGE, NO_BLIND_ZONE, Observation, spot_of
 
 RANGE_NOISE = 0.04
 CONFIRMED_WITHIN = 0.12  # m between a point and one of the judgment before
-SAME_THING = 0.16  # m within which two findings may be parts of one obstacle
 SAME_HEIGHT = 0.03
 BETWEEN_BEAMS = 0.005  # rad
 FLOOR_SPOT = 0.12  # m round a cliff sensor's spot that count as seen

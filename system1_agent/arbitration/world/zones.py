@@ -1,4 +1,4 @@
-"""The keep-out zones near the robot, carried on by odometry while localisation is lost."""
+"""The keep-out zones in the fixed frame, where odometry carries them on between two poses."""
 
 from __future__ import annotations
 
@@ -8,29 +8,83 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from ...vocabulary import KeepOut
-from .geometry import NO_POINTS, FixedPose, Points
+from .geometry import NO_POINTS, FixedPose, Floats, Points, gaps
+from .pose_tracker import PoseTracker
+
+JUMP = 0.1  # m by which two poses may disagree about where the zones are
+KEPT_FOR, KEPT_EVERY = 4.0, 0.5  # s
+AT_THE_EXIT = 0.15  # m
+
+
+@dataclass
+class Placement:
+    """Where one pose put the zones."""
+
+    time: float
+    pose: FixedPose
+    map_frame: FixedPose
+    outline: Points
+    radii: Floats  # a distant point stands for all the outline within this
+    exits: Points  # just outside the zone that holds the robot, if one does
 
 
 @dataclass
 class Zones:
-    outline: Points = field(default_factory=NO_POINTS.copy)  # in the fixed frame
-    inside: bool = False
+    placements: list[Placement] = field(default_factory=list)  # the newest last
     lost: str = ""  # why the robot cannot tell where they are
+    are_waived: bool = False  # by the operator, until it can again
+    _has_fault: bool = False
     _nearest: float = math.inf
-    _travelled: float = 0.0  # when it last could
 
-    def take(self, given: KeepOut, pose: FixedPose) -> None:
-        if given.localised:
-            self.outline = pose.to_fixed(np.array(given.outline, float).view(complex))
-            self.inside, self._nearest, self._travelled = (
-                given.inside,
-                given.nearest,
-                pose.travelled,
-            )
-        if given.fault or (not given.localised and self._nearest == math.inf):
-            self._nearest = 0.0  # one may be anywhere
+    @property
+    def may_be_anywhere(self) -> bool:
+        return self._has_fault or bool(self.lost and not self.placements)
+
+    def take(self, given: KeepOut, tracker: PoseTracker) -> None:
         self.lost = given.fault or ("" if given.localised else "the robot is not localised")
+        self._has_fault, self.are_waived = bool(given.fault), self.are_waived and bool(self.lost)
+        if not given.localised:
+            return
+        pose, now = tracker.pose_at(tracker.now - given.age), tracker.now
+        x, y, radii = np.array(given.distant, float).reshape(-1, 3).T
+        near, exits = (np.array(each, float).view(complex) for each in (given.outline, given.exits))
+        at, yaw = complex(given.pose.x, given.pose.y), given.pose.yaw
+        map_frame = FixedPose(pose.to_fixed(FixedPose(at, yaw).to_robot(0j)), pose.yaw - yaw)
+        outline, radii = np.append(near, x + 1j * y), np.append(np.zeros(len(near)), radii)
+        kept = [each for each in self.placements if 0 <= now - each.time < KEPT_FOR]
+        if len(kept) > 1 and kept[-1].time - kept[-2].time < KEPT_EVERY:
+            kept.pop()
+        newest = Placement(
+            now, pose, map_frame, pose.to_fixed(outline), radii, pose.to_fixed(exits)
+        )
+        # Only odometry can tell a pose that jumps from a robot that moves.
+        self.placements = [*(kept if tracker.measured and len(outline) else ()), newest]
+        self._nearest = given.nearest
+
+    def waive(self) -> None:
+        self.are_waived, self.placements = True, []
+
+    def follow(self, pose: FixedPose) -> None:
+        """A zone that the robot has left is closed behind it."""
+        here = np.array([pose.position])
+        for each in (each for each in self.placements if len(each.exits)):
+            if gaps(here, each.exits)[0] < min(gaps(here, each.outline)[0], AT_THE_EXIT):
+                each.exits = NO_POINTS
+
+    def in_force(self, pose: FixedPose) -> list[Placement]:
+        """After a jump nobody knows which pose is right, so for a while both count."""
+        ahead = pose.to_fixed(1 + 0j)  # so that a jump of the heading shows too
+        chosen: list[Placement] = []
+        for each in reversed(self.placements):
+            place = each.map_frame.to_robot(ahead)
+            if all(abs(place - other.map_frame.to_robot(ahead)) > JUMP for other in chosen):
+                chosen.append(each)
+        return chosen
+
+    def travelled_unlocalised(self, pose: FixedPose) -> float:
+        is_carried_on = self.lost and self.placements
+        return pose.travelled - self.placements[-1].pose.travelled if is_carried_on else 0.0
 
     def least_distance(self, pose: FixedPose) -> float:
         """To any zone, whichever way the robot has gone since it was last localised."""
-        return self._nearest - (pose.travelled - self._travelled)
+        return 0.0 if self.may_be_anywhere else self._nearest - self.travelled_unlocalised(pose)

@@ -24,6 +24,8 @@ FARTHEST = 1e6  # m from the map's origin
 class NamedPlace:
     spots: tuple[Pose, ...]  # where it was named; the robot goes to the first
     keep_out: float = 0.0  # m round its spots; zero unless it is a zone
+    launch: str = ""  # in which it was named
+    is_lost: bool = False  # its frame has started afresh since then, so it is kept and not used
 
     def distances(self, points: NDArray[np.complex128]) -> NDArray[np.float64]:
         """From the area that its spots enclose."""
@@ -44,26 +46,32 @@ class NamedPlace:
 class Places:
     """Its methods raise InputError when the file cannot be used, and never replace such a file."""
 
-    def __init__(self, folder: Path, frame: str) -> None:
-        self._file, self._frame = folder / FILE_NAME, frame
+    def __init__(self, folder: Path, frame: str, launch: str = "") -> None:
+        self._file, self._frame, self._launch = folder / FILE_NAME, frame, launch
 
     def all(self) -> dict[str, NamedPlace]:
         none: dict[str, NamedPlace] = {}
         frame, places = read_json(self._file, FORMAT, _parse, (self._frame, none))
         if places and frame != self._frame:
             raise InputError(f"the places in {self._file} lie in {frame}, not in {self._frame}")
-        return places
+        # Odometry begins wherever the robot is switched on.
+        is_odometry = "odom" in frame.rpartition("/")[2].lower()
+        return {
+            name: replace(place, is_lost=is_odometry and place.launch != self._launch)
+            for name, place in places.items()
+        }
 
     def name(self, name: str, pose: Pose, *, extends: bool = False) -> None:
         """A zone is never moved by naming its place again, only made larger."""
         places = self.all()
         old = places.get(name)
-        spots = (*old.spots, pose) if old and (extends or old.keep_out) else (pose,)
+        grows = old and not old.is_lost and (extends or old.keep_out)
+        spots = (*old.spots, pose) if old and grows else (pose,)
         if len(spots) > MAX_SPOTS:
             raise InputError(f"a place has at most {MAX_SPOTS} spots; forget it and begin again")
         if not old and len(places) >= MAX_PLACES:
             raise InputError(f"there are {MAX_PLACES} places, which is the most; forget some")
-        self._save({**places, name: NamedPlace(spots, old.keep_out if old else 0.0)})
+        self._save({**places, name: NamedPlace(spots, old.keep_out if old else 0.0, self._launch)})
 
     def keep_out(self, name: str, reach: float) -> None:
         """A reach of zero ends the zone, and keeps the place."""
@@ -75,23 +83,37 @@ class Places:
 
     def at(self, pose: Pose | None, radius: float) -> str:
         """The nearest place within that radius; empty if there is none."""
-        apart = {name: place.distance(pose) for name, place in self.all().items()} if pose else {}
+        places = self.all().items()
+        apart = {name: each.distance(pose) for name, each in places if pose and not each.is_lost}
         return min(
             (name for name in apart if apart[name] <= radius), key=apart.__getitem__, default=""
         )
 
     def _save(self, places: Mapping[str, NamedPlace]) -> None:
         stored = {
-            name: {"spots": [[s.x, s.y, s.yaw] for s in place.spots], "keep_out": place.keep_out}
+            name: {
+                "spots": [[s.x, s.y, s.yaw] for s in place.spots],
+                "keep_out": place.keep_out,
+                "launch": place.launch,
+            }
             for name, place in places.items()
         }
         write_json(self._file, {"format": FORMAT, "frame": self._frame, "places": stored})
 
 
+def lost_place(name: str) -> str:
+    return (
+        f"I have lost the {name}, since it was named by odometry before this start. "
+        f'Drive there, and say "this is the {name}".'
+    )
+
+
 def _parse(data: Any) -> tuple[str, dict[str, NamedPlace]]:
     places = {
         str(name): NamedPlace(
-            tuple(Pose(*map(_finite, spot)) for spot in each["spots"]), _finite(each["keep_out"])
+            tuple(Pose(*map(_finite, spot)) for spot in each["spots"]),
+            _finite(each["keep_out"]),
+            str(each.get("launch", "")),
         )
         for name, each in data["places"].items()
     }

@@ -292,6 +292,10 @@ class Dispatcher:
             case Meaning.RESET:
                 is_reset, message = await means.robot.call("reset")
                 return _unless_held("Reset.", message) if is_reset else failed(message)
+            case Meaning.WITHOUT_ZONES:
+                is_waived, message = await means.robot.call("drive_without_zones")
+                reply = "I will drive slowly and without zones, until I know where they are."
+                return _unless_held(reply, message) if is_waived else failed(message)
             case Meaning.RELEASE | Meaning.NO_DROP:
                 asked = (
                     q for q in means.questions.open if q.answers in (ABOUT_A_DROP, ABOUT_THE_WAY)

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from ...vocabulary import InputError, Mode, Pose
 from ..commands.word_list import normalise
 from ..memory.phrases import phrase_of
+from ..memory.places import lost_place
 from .options import in_words
 from .resources import MissionResources
 from .result import MissionResult, done, failed
@@ -27,10 +28,12 @@ def memories(means: MissionResources, faults: list[str]) -> list[Memory]:
     def places() -> list[Memory]:
         found = []
         for name, place in means.places.all().items():
-            spot = place.spots[0]
-            found.append(Memory("place", name, f"{name}, at x {spot.x:.1f} m and y {spot.y:.1f} m"))
+            spot, lost = place.spots[0], ", lost and not used until it is named again"
+            where = lost if place.is_lost else f", at x {spot.x:.1f} m and y {spot.y:.1f} m"
+            found.append(Memory("place", name, name + where))
             if place.keep_out:
-                found.append(Memory("zone", name, f"{name}, and {place.keep_out:g} m round it"))
+                reach = f"{name}, and {place.keep_out:g} m round it"
+                found.append(Memory("zone", name, reach + lost * place.is_lost))
         return found
 
     def phrases() -> list[Memory]:
@@ -122,6 +125,8 @@ async def keep_out(means: MissionResources, name: str) -> MissionResult:
             f'say "this is the {name}", and then tell me again.'
         )
     means.places.keep_out(name, radius)
+    if name in places and places[name].is_lost:
+        return failed(f"The zone is stored, but it is not enforced. {lost_place(name)}")
     return await _enforced(
         means,
         f"I will stay out of the {name}: {radius:g} m round where it was named. "
@@ -145,7 +150,7 @@ async def _enforced(means: MissionResources, reply: str) -> MissionResult:
         return failed("The zone is stored, but observe mode enforces nothing.")
     if robot.map_pose() is None:
         return failed(
-            "The zone is stored, but I am not localised. Until I am, I only drive slowly."
+            "The zone is stored, but I am not localised. Until I am, I only turn on the spot."
         )
     return done(reply)
 

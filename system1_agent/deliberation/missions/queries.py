@@ -16,7 +16,8 @@ Pace: "stop", "resume", "wander", "slow down", "speed up".
 Places: "this is the kitchen", "go to the kitchen", "stay out of the nursery", "come back", \
 "go charge", "undock".
 Questions: "why did you stop?", "where are you?", "battery level", "what do you remember?".
-When it is held: "release", "no drop", "reset". Modes: "guard mode", "auto mode".
+When it is held: "release", "no drop", "reset", "drive without zones".
+Modes: "guard mode", "auto mode".
 Notes: "remember ...", "forget ..."."""
 
 

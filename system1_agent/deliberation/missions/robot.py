@@ -60,8 +60,7 @@ class Robot(Protocol):
         """Releases what that case is about, unless its question has closed."""
 
     async def call(self, service: str) -> tuple[bool, str]:
-        """One of the arbiter's: status, reset, release or release_drop. Raises InputError if it
-        does not answer."""
+        """One of the arbiter's, such as reset. Raises InputError if it does not answer."""
 
     async def set_mode(self, mode: Mode) -> None:
         """Raises InputError if that is refused."""

@@ -6,6 +6,7 @@ import cmath
 import math
 
 from ...vocabulary import Move, Pose, wrap
+from ..memory.places import lost_place
 from .moves import Moves
 from .resources import MissionResources
 from .tool import ToolError
@@ -28,6 +29,8 @@ class Travel:
         place = self._means.places.all().get(name)
         if place is None:
             raise ToolError("refused", unknown_place(name))
+        if place.is_lost:
+            raise ToolError("refused", lost_place(name))
         if place.keep_out:
             raise ToolError(
                 "refused", f'I must stay out of the {name}, until you say "allow the {name}".'

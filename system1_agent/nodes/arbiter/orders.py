@@ -16,7 +16,7 @@ from system1_agent.srv import Answer
 
 from ...arbitration.safety.interlocks import TOLD_TO_STOP, Interlocks
 from ...recording.latch_file import LatchFile
-from ...vocabulary import Input, Move, Release, Report, Reset, Step
+from ...vocabulary import Input, Move, Release, Report, Reset, Step, WithoutZones
 from ...vocabulary.orders import stop_before
 from ..base.agent_node import AgentNode
 from ..base.messages import order_from_message, report_to_message
@@ -24,6 +24,12 @@ from .status import Status
 
 DISK_PATIENCE = 0.5  # s for which the confirmation of a stop waits until that is on disk
 STALLED = "the arbiter was stalled, so this request may be an old one; ask again"
+SERVICES: dict[str, tuple[Input, str]] = {  # with the event that tells of success
+    "reset": (Reset(), "reset"),
+    "release": (Release(), "released"),
+    "release_drop": (Release(drop=True), "released"),
+    "drive_without_zones": (WithoutZones(), "zones_waived"),
+}
 
 
 class Orders:
@@ -42,11 +48,8 @@ class Orders:
         self._reports = node.create_publisher(msg.Report, "system1/reports", 50)
         node.listen(msg.Order, "system1/orders", self._on_order, 50)
         node.create_service(Trigger, "system1/status", self._tell_status)
-        node.create_service(Trigger, "system1/reset", partial(self._serve, Reset(), "reset"))
-        for name, release in (("release", Release()), ("release_drop", Release(drop=True))):
-            node.create_service(
-                Trigger, f"system1/{name}", partial(self._serve, release, "released")
-            )
+        for name, (request, success) in SERVICES.items():
+            node.create_service(Trigger, f"system1/{name}", partial(self._serve, request, success))
         node.create_service(Answer, "system1/answer", self._answer)
 
     @property

@@ -73,7 +73,8 @@ class Visualization:
             yield _marker(
                 header, name, Marker.POINTS, colour, evidence.tracker.pose.to_robot(points)
             )
-        outline = evidence.tracker.pose.to_robot(evidence.zones.outline)
+        outline = joined([each.outline for each in evidence.zones.placements[-1:]])
+        outline = evidence.tracker.pose.to_robot(outline)
         yield _marker(header, "zones", Marker.POINTS, _BLUE, outline)
 
     def _motion(self, header: Header) -> Marker:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -11,8 +10,8 @@ from typing import Any
 from nav_msgs.msg import OccupancyGrid
 from tf2_msgs.msg import TFMessage
 
-from ...deliberation.memory.places import Places
-from ...ros_data.keep_out import Mask, keep_out
+from ...deliberation.memory.places import NamedPlace, Places, lost_place
+from ...ros_data.keep_out import Mask, ZoneWatch
 from ...ros_data.localisation import Localisation
 from ...vocabulary import InputError, KeepOut
 from ..base.agent_node import AgentNode, best_effort
@@ -32,13 +31,19 @@ class Zones:
         self._acknowledge = acknowledge
         self._node, self._give, self._frame = node, give, node.settings.places.frame
         self._localisation = Localisation(self._frame, node.settings.robot.base_frame)
-        self._masks: dict[str, Mask] = {}  # by topic
-        self._faults: dict[str, str] = {}
+        self._watch = ZoneWatch(self._localisation)
         self._timer: Any = None
         # From the file, since the zones must hold even if the escalation server never starts.
-        self._take(ZONES_TOPIC, lambda: Mask.of(Places(storage, self._frame).all().values()))
+        self._take(ZONES_TOPIC, lambda: Mask.of(self._stored(storage)))
         for topic in {ZONES_TOPIC, node.settings.places.keepout_mask}:
             node.create_subscription(OccupancyGrid, topic, partial(self._on_mask, topic), kept())
+
+    def _stored(self, storage: Path) -> list[NamedPlace]:
+        places = Places(storage, self._frame, self._node.launch.identity).all()
+        for name, place in places.items():
+            if place.is_lost and place.keep_out:
+                self._node.get_logger().warning(f"a zone does not hold: {lost_place(name)}")
+        return list(places.values())
 
     def _on_mask(self, topic: str, grid: OccupancyGrid) -> None:
         def read() -> Mask:
@@ -51,16 +56,8 @@ class Zones:
             self._acknowledge()
 
     def _take(self, topic: str, read: Callable[[], Mask]) -> None:
-        try:
-            mask = read()
-        except InputError as error:
-            self._faults[topic] = f"the zones of {topic} are unknown: {error}"
-        else:
-            self._faults.pop(topic, None)
-            self._masks.pop(topic, None)
-            if mask.forbidden.any():
-                self._masks[topic] = mask
-        if (self._masks or self._faults) and not self._timer:
+        self._watch.take(topic, read)
+        if (self._watch.masks or self._watch.faults) and not self._timer:
             self._begin()
         elif self._timer:
             self._tell()
@@ -75,6 +72,4 @@ class Zones:
         self._tell()
 
     def _tell(self) -> None:
-        pose, fault = self._localisation.pose(self._node.now()), "; ".join(self._faults.values())
-        known = keep_out(list(self._masks.values()), pose) if self._masks and pose else KeepOut()
-        self._give(replace(known, localised=bool(pose) or not self._masks, fault=fault))
+        self._give(self._watch.around(self._node.now()))

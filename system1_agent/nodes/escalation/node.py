@@ -85,7 +85,8 @@ class EscalationNode(AgentNode):
         self._show([])
         tools, self._tool_faults = load_tools(missions.tools)
         embeddings = self._embeddings()
-        places, words = Places(folder, self.settings.places.frame), WordList(missions.words)
+        places = Places(folder, self.settings.places.frame, self.launch.identity)
+        words = WordList(missions.words)
         self._robot = robot = RosRobot(self, coroutines, places)
         self._orders = Orders(robot)
         means = MissionResources(

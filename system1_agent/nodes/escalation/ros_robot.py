@@ -44,7 +44,7 @@ FRESH, BATTERY_FRESH = 2.0, 120.0  # s
 CATCH_UP_PERIOD, MOST_TRANSFORMS = 0.25, 200
 PATIENCE, FRAME_PATIENCE = 5.0, 1.0
 SAVED_EVERY = 5  # points of the route
-_SERVICES = ("status", "reset", "release", "release_drop")
+_SERVICES = ("status", "reset", "release", "release_drop", "drive_without_zones")
 
 
 class RosRobot:
@@ -181,7 +181,7 @@ class RosRobot:
     def publish_zones(self) -> None:
         """At the start, for Nav2. The arbiter reads the file itself, and tells if it is damaged."""
         with suppress(InputError):
-            if any(place.keep_out for place in self._places.all().values()):
+            if Mask.of(self._places.all().values()).forbidden.any():
                 self._zones.publish(self._own_mask())
 
     def near_dock(self, is_near: bool) -> None:

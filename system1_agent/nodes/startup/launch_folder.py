@@ -38,6 +38,11 @@ class LaunchFolder:
     def is_lost(self) -> bool:
         return bool(self.path) and not self.has("processes")
 
+    @property
+    def identity(self) -> str:
+        """It differs for each launch. For nodes that were started by hand, for each boot."""
+        return Path(self.path).name or Path("/proc/sys/kernel/random/boot_id").read_text().strip()
+
     def hold(self) -> None:
         """The folder stays until this process, and each that it forks, has left it or died."""
         self._lock = os.open(self.path, os.O_RDONLY)

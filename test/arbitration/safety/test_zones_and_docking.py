@@ -82,7 +82,7 @@ def test_a_zone_counts_where_the_commanded_path_meets_it(point, command, begins)
 
 
 def test_a_robot_inside_a_zone_leaves_it_slowly_and_enters_no_other(bench):
-    masks = [Mask.of([NamedPlace((Pose(0.1, 0.0),), 0.3), ZONE])]
+    masks = [Mask.of([NamedPlace((Pose(-0.05, 0.0),), 0.45), ZONE])]
     drive(bench, masks, 1, x=0.5)
     assert "may leave" in bench.decision.reason and 0 < bench.decision.sent.x < 0.3
     assert drive(bench, masks, 10, x=0.5) > 0.72 and bench.pose.x > 0.6
@@ -99,8 +99,8 @@ def test_without_localisation_it_slows_only_near_a_zone_and_still_stops_at_it(be
 
 
 @pytest.mark.parametrize("given", [KeepOut(localised=False), KeepOut(fault="the file is damaged")])
-def test_zones_that_may_be_anywhere_slow_the_robot(bench, given):
-    assert bench.run(1, given, x=0.5).rule == "keep_out"
+def test_zones_that_may_be_anywhere_hold_the_robot(bench, given):
+    assert bench.run(1, given, x=0.5).rule == "keep_out" and not bench.pose.x
     assert bench.run(2, KeepOut(), x=0.3).action == "go"
 
 

@@ -2,11 +2,14 @@
 
 import asyncio
 
+import numpy as np
 import pytest
 from support.cases import make_case
 from support.rig import until
 
 from system1_agent.deliberation.missions import route
+from system1_agent.deliberation.planner.request import Step
+from system1_agent.ros_data.keep_out import Mask
 from system1_agent.vocabulary import Event, Mode, Pose
 
 
@@ -46,6 +49,48 @@ def test_a_zone_covers_its_corners_and_ends_only_when_it_is_allowed(rig):
     assert zone.distance(Pose(2, -0.5)) == pytest.approx(0.5)
     assert "must stay out" in robot.tell("go to the nursery").reply
     assert robot.tell("you may enter the nursery", "go to the nursery").outcome == "done"
+
+
+@pytest.mark.parametrize("frame", ["odom", "robot1/odom", "odom_combined"])
+def test_places_that_lie_in_odometry_are_lost_at_the_next_start_until_named_again(rig, frame):
+    def started(launch):
+        robot = rig(places={"frame": frame}, launch=launch)
+        robot.has_nav2 = True
+        return robot
+
+    def zones(robot):
+        return Mask.of(robot.places.all().values()).holds(np.array([0j, 3 + 0j])).tolist()
+
+    started("first").tell(
+        "this is the den", "stay out of the den", "forward 3 m", "this is the hall"
+    )
+    assert zones(started("first")) == [True, False]
+    robot = started("second")
+    assert zones(robot) == [False, False]
+    assert robot.tell("list places").reply.count("lost") == 3
+    assert "den" not in robot.tell("where are you?").reply
+    for order in ("go to the hall", "stay out of the den"):
+        result = robot.tell(order)
+        assert result.outcome != "done" and "I have lost the" in result.reply
+    assert not robot.moves
+    assert robot.tell("forward 3 m", "this is the den").outcome == "done"
+    assert zones(robot) == [False, True] and robot.places.all()["hall"].is_lost
+
+
+def test_places_in_a_map_outlast_a_start(rig):
+    rig(launch="first").tell("this is the hall")
+    assert "in the hall" in rig(launch="second").tell("where are you?").reply
+
+
+def test_only_the_operators_plain_words_let_it_drive_without_zones(rig):
+    robot = rig()
+    robot.means.phrases.learn("be free", (Step("without_zones"),))
+    for text in ("drive without zones?", "don't drive without zones", "drive withuot zones"):
+        robot.tell(text, "yes")
+    robot.tell("be free")
+    assert not robot.calls
+    assert robot.tell("drive without zones").outcome == "done"
+    assert robot.calls == ["drive_without_zones"]
 
 
 @pytest.mark.parametrize(

@@ -59,6 +59,7 @@ meanings:
     what places do you know, which places do you know]
   help: [help, help me, what can you do, what can i say, commands, what commands do you know]
   reset: [reset]
+  without_zones: [drive without zones, go without zones, drive without your zones]
   observe_mode: [observe mode, mode observe]
   guard_mode: [guard mode, mode guard]
   assist_mode: [assist mode, mode assist]

@@ -32,6 +32,7 @@ meanings:
   memories: [你记得什么, 你记住了什么, 你还记得什么, 列出笔记, 列出地点, 你知道哪些地方]
   help: [帮助, 你能做什么, 你会做什么, 你会什么]
   reset: [复位, 重置]
+  without_zones: [忽略禁区]
   observe_mode: [观察模式]
   guard_mode: [守护模式]
   assist_mode: [辅助模式]
