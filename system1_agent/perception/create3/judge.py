@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+import math
+from collections import Counter
+
 from ...vocabulary import BaseHazardsReading, Finding, Judgment, Motion, Sector
 from ..judge import Judge
 from .settings import Create3Settings
@@ -11,25 +14,34 @@ from .settings import Create3Settings
 BUMP, CLIFF, STALL, WHEEL_DROP = 1, 2, 3, 4
 BEARINGS = {"front_left": 0.5, "front_right": -0.5, "left": 1.1, "right": -1.1}  # by frame's name
 WIDTH, WHOLE_FRONT = 0.8, 2.0  # rad
-MOST_HAZARDS = 32
+MOST_HAZARDS, CLIFF_SENSORS = 32, 4
+LANDING = 1.0  # s by which the wheels may touch down before the cliff sensors find the floor
 
 
 class Create3Judge(Judge[Create3Settings, BaseHazardsReading]):
     needs_mount = False
 
     def forget(self) -> None:
-        pass
+        self._aloft_at = -math.inf
 
     def judge(self, reading: BaseHazardsReading, captured: float) -> Judgment:
         hazards = sorted(set(reading.hazards))[:MOST_HAZARDS]
-        kinds = {kind for kind, _ in hazards}
+        counts = Counter(kind for kind, _ in hazards)
+        # Some bases report a hanging wheel as a stalled one.
+        wheels, was_aloft = counts[WHEEL_DROP] + counts[STALL], captured - self._aloft_at < LANDING
+        if counts[WHEEL_DROP] > 1 or (wheels and (was_aloft or counts[CLIFF] >= CLIFF_SENSORS)):
+            self._aloft_at = captured
+        elif not counts[CLIFF]:
+            self._aloft_at = -math.inf
+        label, reason = next(
+            (words for kind, words in _GRAVEST_FIRST.items() if counts[kind]), ("free", "free")
+        )
+        if captured - self._aloft_at < LANDING:
+            hazards, label, reason = [], Motion.LIFTED.value, "it is off the floor"
         sectors = tuple(
             Sector(Finding.OBSTACLE if kind == BUMP else Finding.DROP, _bearing(frame), WIDTH, 0.0)
             for kind, frame in hazards
             if kind in (BUMP, CLIFF)
-        )
-        label, reason = next(
-            (words for kind, words in _GRAVEST_FIRST.items() if kind in kinds), ("free", "free")
         )
         sectors += (Sector(Finding.FREE, 0.0, WHOLE_FRONT, 0.0),)
         return self.judgment(captured, label=label, reason=reason, sectors=sectors, x=0.0, y=0.0)

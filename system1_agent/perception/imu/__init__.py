@@ -16,7 +16,7 @@ from ...vocabulary import (
 from ..sensor_type import SensorType
 from .judge import ImuJudge
 from .settings import ImuSettings
-from .units import Units, WrongUnitError
+from .units import Units, WrongUnitError, in_si
 
 
 def imu_reading(name: str, m: Any) -> ImuReading:
@@ -58,7 +58,8 @@ class ImuType(SensorType):
         for time, message in topic.messages:
             settings = ImuSettings(type="imu", topic="imu", **units)  # type: ignore[arg-type]
             try:
-                converter.convert(imu_reading("imu", message), settings, time, topic.period or 0.01)
+                values = in_si(imu_reading("imu", message), settings)
+                converter.check(*values, settings, time, topic.period or 0.01)
             except WrongUnitError as error:
                 units, converter = units | error.remedy, Units()
             except InputError:

@@ -2,17 +2,18 @@
 
 import math
 
-from ...vocabulary import ImuReading, InputError, Judgment, Motion, Velocity
+from ...vocabulary import ImuReading, InputError, Judgment, Motion, Mount, Velocity
 from ...vocabulary.twists import Twists
 from ..judge import Judge
 from .attitude import Attitude
-from .filters import GRAVITY, Lasting, Vector, angle, split
+from .filters import GRAVITY, Lasting, Vector, angle, scaled, split
 from .impacts import Impacts
 from .lifting import Lifting
 from .motion_event import MotionEvent
 from .settings import ImuSettings
 from .traction import Traction
-from .units import Units
+from .units import Units, in_si
+from .wild_samples import Sample, WildSamples
 
 LONGEST_INTERVAL = 0.3  # s; the filters start again after a longer gap
 ODOMETRY_LASTS = 0.5
@@ -26,24 +27,32 @@ class ImuJudge(Judge[ImuSettings, ImuReading]):
     needs_mount = False
 
     def forget(self) -> None:
-        self._units, self._twists = Units(), Twists()
+        self._units, self._twists, self._wild = Units(), Twists(), WildSamples()
         self._body: _Body | None = None
-        self._last: ImuReading | None = None
-        self._last_at = self._believed_at = self._changed_at = -math.inf
+        self._said: Judgment | None = None
+        self._last: Sample | None = None
+        self._believed_at = self._changed_at = -math.inf
         self._disagreeing = Lasting()
 
     def judge(self, reading: ImuReading, captured: float) -> Judgment:
         if not reading.has_acceleration:
             raise InputError("it measures no acceleration; use the IMU's raw topic")
-        interval = min(max(captured - self._last_at, 0.0), LONGEST_INTERVAL)
-        last, self._last, self._last_at = self._last, reading, captured
-        if (
-            last is None
-            or last.linear_acceleration != reading.linear_acceleration
-            or last.angular_velocity != reading.angular_velocity
-        ):
+        new, wheels = Sample(captured, *in_si(reading, self.settings)), self._wheels(captured)
+        samples = self._wild.believed(new, wheels, self.mount or Mount(), self.robot.max_speed)
+        if self._said is None or captured - self._said.captured > LONGEST_INTERVAL:
+            samples = [new]
+        for sample in samples:
+            self._said = None  # in case this one is nonsense
+            self._said = self._judged(sample, wheels, reading.has_angular_velocity)
+        assert self._said
+        return self._said
+
+    def _judged(self, sample: Sample, wheels: Velocity | None, has_rates: bool) -> Judgment:
+        (captured, force, rates), last, self._last = sample, self._last, sample
+        interval = min(max(captured - (last.time if last else -math.inf), 0.0), LONGEST_INTERVAL)
+        if last is None or (last.force, last.rates) != (force, rates):
             self._changed_at = captured
-        force, rates = self._units.convert(reading, self.settings, captured, interval)
+        self._units.check(force, rates, self.settings, captured, interval)
         body = self._body = self._body or _Body(force, rates)
         if captured - self._believed_at > LONGEST_INTERVAL:
             body.resume(force, rates)
@@ -52,11 +61,10 @@ class ImuJudge(Judge[ImuSettings, ImuReading]):
         body.attitude.update(force, rates, interval, self.mount)
         self._check_gyroscope(captured, interval, body.attitude)
         unchanged_for = captured - self._changed_at
-        # A frozen IMU says nothing about the wheels.
-        wheels = self._wheels(captured) if unchanged_for < LONGEST_INTERVAL else None
-        if wheels and not reading.has_angular_velocity:  # then nothing can contradict the wheels
-            x, y, z = (wheels.turn * each for each in body.attitude.up)
-            rates = x, y, z
+        if unchanged_for >= LONGEST_INTERVAL:  # a frozen IMU says nothing about the wheels
+            wheels = None
+        if wheels and not has_rates:  # then nothing can contradict the wheels
+            rates = scaled(body.attitude.up, wheels.turn)
         felt = body.feel(captured, interval, force, rates, wheels, self.settings)
         return self.judgment(
             captured,

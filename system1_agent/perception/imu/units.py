@@ -20,6 +20,14 @@ class WrongUnitError(InputError):
         self.remedy: dict[str, Any] = {key: unit}
 
 
+def in_si(reading: ImuReading, settings: ImuSettings) -> tuple[Vector, Vector]:
+    """The specific force in m/s² and the angular velocity in rad/s."""
+    return (
+        scaled(reading.linear_acceleration, GRAVITY if settings.acceleration_unit == "g" else 1),
+        scaled(reading.angular_velocity, math.pi / 180 if settings.rate_unit == "deg/s" else 1),
+    )
+
+
 class Units:
     def __init__(self) -> None:
         self._weight = self._spin = 0.0
@@ -27,15 +35,9 @@ class Units:
         self._odd_weight = Lasting()
         self._rate_fault = (-math.inf, "")
 
-    def convert(
-        self, reading: ImuReading, settings: ImuSettings, time: float, interval: float
-    ) -> tuple[Vector, Vector]:
-        """The specific force in m/s² and the angular velocity in rad/s."""
-        force, rates = reading.linear_acceleration, reading.angular_velocity
-        if settings.acceleration_unit == "g":
-            force = scaled(force, GRAVITY)
-        if settings.rate_unit == "deg/s":
-            rates = scaled(rates, math.pi / 180)
+    def check(
+        self, force: Vector, rates: Vector, settings: ImuSettings, time: float, interval: float
+    ) -> None:
         weight, spin = math.hypot(*force), math.hypot(*rates)
         if not weight + spin < MAX_VALUE:
             raise InputError("it sends NaN, infinite or absurd values; check its driver")
@@ -53,7 +55,6 @@ class Units:
             self.refuse_rates(time, f"it claims to turn at {spin:.0f} rad/s")
         if time - self._rate_fault[0] < RATE_FAULT_LASTS:
             raise _rate_fault(self._rate_fault[1], settings)
-        return force, rates
 
     def refuse_rates(self, time: float, symptom: str) -> None:
         self._rate_fault = (time, symptom)

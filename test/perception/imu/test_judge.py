@@ -188,12 +188,23 @@ def test_settings_convert_g_and_degrees():
     assert ride.story == ["steady", "impact"]
 
 
-def test_one_bad_reading_leaves_no_trace():
-    assert Ride().go(1).go(0.01, push=(math.nan, 0, 0)).go(1).story == [
-        "steady",
-        "broken",
-        "steady",
-    ]
+@pytest.mark.parametrize(("count", "story"), [(1, []), (2, ["broken", "steady"])])
+def test_bad_readings_leave_no_trace(count, story):
+    ride = Ride().go(1).go(0.01 * count, push=(math.nan, 0, 0)).go(1)
+    assert ride.story == ["steady", *story]
+
+
+@pytest.mark.parametrize("speed", [0.1, 0.3, -0.5])
+def test_a_dead_stop_within_one_sample_is_an_impact_at_once(speed):
+    ride = Ride().go(1, wheels=Velocity(speed))
+    assert ride.go(0.01, push=(-100 * speed, 0, 0), wheels=Velocity(speed)).last.label == "impact"
+
+
+@pytest.mark.parametrize("push", [(20, 0, 0), (0, -9, 0), (-150, 0, 0)])
+def test_any_other_blow_is_an_impact_once_a_second_sample_bears_it_out(push):
+    ride = Ride().go(1, wheels=Velocity(0.3)).go(0.01, push=push)
+    assert ride.last.label == "steady"
+    assert ride.go(0.01, push=np.multiply(push, -0.4)).last.label == "impact"
 
 
 @pytest.fixture(scope="module")
