@@ -1,6 +1,7 @@
 """A robot with a lidar and an object detector, in closed loop."""
 
 import math
+import random
 from dataclasses import dataclass
 
 import pytest
@@ -72,3 +73,44 @@ def test_a_class_has_its_own_numbers_margin_and_speed():
     world = robot(sends="15", stated=stated).drive(1.5, 0.5)
     assert world.decision.sent.x == approx(0.3)
     assert 1.0 < 2.5 - world.drive(6, 0.5).position.real - 0.3 < 1.15
+
+
+@dataclass(kw_only=True)
+class Crowd(Detector):
+    """It always finds the person at `other`, and the one at `at` only if `finds` says so."""
+
+    finds: object = None
+    other: complex = 6.0 + 1j
+    period: float = 0.1
+    frame: int = 0
+    looks_along_z: bool = False
+
+    def read(self, name, world, stamp):
+        self.frame += 1
+        people = [self.other, self.at][: 1 + self.finds(self.frame)]
+        places = [(p.real - world.position.real, p.imag, 0.0) for p in people]
+        if self.looks_along_z:
+            places = [(-y, -z, x) for x, y, z in places]
+        found = [Detection("person", 0.9, position=place, width=0.3) for place in places]
+        return DetectionsReading(name, stamp, found)
+
+
+def by_chance(share):
+    return lambda frame: random.Random(frame).random() < share
+
+
+@pytest.mark.parametrize("odometry", ["right", "absent"])
+@pytest.mark.parametrize("other", [6.0 + 1j, 3.1 + 0.2j])
+@pytest.mark.parametrize("finds", [lambda n: n % 2, lambda n: n % 10 == 0, by_chance(0.4)])
+def test_it_keeps_its_margin_from_somebody_whom_only_some_frames_show(finds, other, odometry):
+    eye = Crowd(finds=finds, other=other)
+    world = World({"lidar": Lidar(), "eye": eye}, odometry=odometry).drive(15, 0.5)
+    assert (0.5 if odometry == "right" else 0.4) < 2.5 - world.position.real - 0.3 < 0.65
+    eye.finds, eye.other = (lambda _: False), 9.0
+    assert world.drive(4.5, 0.5).decision.sent.x == 0.5
+
+
+def test_positions_along_z_are_understood_whatever_the_frame_is_called():
+    eye = Crowd(finds=lambda _: True, looks_along_z=True)
+    world = World({"lidar": Lidar(), "eye": eye}).drive(11, 0.5)
+    assert 0.5 < 2.5 - world.position.real - 0.3 < 0.65

@@ -39,7 +39,7 @@ def _detection(detection: Any, result: Any) -> Detection:
 class DetectionsType(SensorType):
     settings = DetectionsSettings
     messages: ClassVar = {PLACES: detections_reading, BOXES: detections_reading}
-    has_optical_frame = needs_own_frame = True
+    has_optical_frame = needs_own_frame = needs_odometry = True
     companions = (CAMERA_INFO,)
     simulated = "system1_agent.sim.robot.detector:SimulatedDetector"
 

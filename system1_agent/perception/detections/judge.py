@@ -4,53 +4,68 @@ from __future__ import annotations
 
 import cmath
 import math
-from typing import NamedTuple
+from dataclasses import dataclass
 
-from ...vocabulary import Detection, DetectionsReading, Finding, InputError, Judgment, Sector, wrap
+from ...vocabulary import (
+    Detection,
+    DetectionsReading,
+    Finding,
+    InputError,
+    Judgment,
+    Sector,
+    Velocity,
+    wrap,
+)
 from ...vocabulary.rotations import rotation
+from ...vocabulary.twists import Twists
 from ..judge import Judge
 from ..lens import Lens
 from .settings import ClassSettings, DetectionsSettings
 
-MOST_DETECTIONS = 300
-HOLD = 0.6  # s for which a detection outlasts frames that lack it
+MOST_DETECTIONS, MOST_THINGS = 300, 20
+# A detection outlasts frames that lack it by 0.6 s, and by some times its longest gap so far.
+HOLD, GAPS, LONGEST_HOLD = 0.6, 8, 3.0
+SAME_THING = 0.5  # m between two sightings
+HIGHEST = 2.0  # m above the sensor; a thing up there shows that z looks forward
 FARTHEST = 20.0  # m
 USUAL_WIDTH = 0.4  # m
 CUT_OFF = 0.98  # of the picture's height; a box that ends lower has its feet out of view
 RIM = 7  # sectors along the near half of the circle round a thing
 
 
-class _Found(NamedTuple):
+@dataclass
+class _Found:
     name: str
     settings: ClassSettings
     place: complex  # from the sensor, with x as the robot looks
     radius: float
+    seen: float
+    gap: float = 0.0  # s, the longest for which the detector has lost it and found it again
 
 
 class DetectionsJudge(Judge[DetectionsSettings, DetectionsReading]):
     def forget(self) -> None:
-        self._held: dict[str, tuple[float, list[_Found]]] = {}  # by class, with when it was seen
-        self._warning = ""
+        self._held: list[_Found] = []
+        self._twists, self._last = Twists(), -math.inf
+        self._looks_along_z, self._warning = False, ""
 
     def judge(self, reading: DetectionsReading, captured: float) -> Judgment:
         if len(reading.detections) > MOST_DETECTIONS:
             raise InputError(f"it sends more than {MOST_DETECTIONS} detections at once")
-        for name, settings in self.settings.classes.items():
-            ids = {name.lower(), *map(str, settings.ids)}
-            own = (
-                d for d in reading.detections if d.class_id.strip().lower().replace(" ", "_") in ids
-            )
-            placed = [
-                self._placed(d, reading) for d in own if not d.score < self.settings.min_score
-            ]
-            if placed:
-                self._held[name] = captured, [_Found(name, settings, *each) for each in placed]
+        new = [
+            _Found(name, settings, *self._placed(each, reading), captured)
+            for name, settings in self.settings.classes.items()
+            for each in reading.detections
+            if each.class_id.strip().lower().replace(" ", "_")
+            in (name.lower(), *map(str, settings.ids))
+            and not each.score < self.settings.min_score
+        ]
+        self._follow(sorted(new, key=lambda one: abs(one.place))[:MOST_THINGS], captured)
         if any(d.class_id.isdigit() for d in reading.detections) and not any(
             each.ids for each in self.settings.classes.values()
         ):
             self._warning = "its classes are numbers, so give each of yours its `ids`"
-        found = [one for at, each in self._held.values() if captured - at <= HOLD for one in each]
-        found = sorted(found, key=lambda one: abs(one.place))[:20]
+        found = [one for one in self._held if captured - one.seen <= HOLD + GAPS * one.gap]
         speeds = [one.settings.speed for one in found if abs(one.place) <= one.settings.within]
         return self.judgment(
             captured,
@@ -61,6 +76,26 @@ class DetectionsJudge(Judge[DetectionsSettings, DetectionsReading]):
             warning=self._warning,
         )
 
+    def _follow(self, new: list[_Found], captured: float) -> None:
+        """Each thing is held by itself, so that seeing one says nothing of another."""
+        assert self.mount
+        held = [one for one in self._held if captured - one.seen <= LONGEST_HOLD]
+        own = self._twists.velocity(self.odometry) if self.odometry else Velocity()
+        if held and own.is_finite:
+            moved, mount = own.scaled(captured - self._last), complex(self.mount.x, self.mount.y)
+            for one in held:
+                ahead = one.place + mount - complex(moved.x, moved.y)
+                one.place = ahead * cmath.rect(1, -moved.turn) - mount
+        pairs = [(old, one) for old in held for one in new if old.name == one.name]
+        matched: set[int] = set()
+        for old, one in sorted(pairs, key=lambda pair: abs(pair[0].place - pair[1].place)):
+            if abs(old.place - one.place) < SAME_THING and matched.isdisjoint((id(old), id(one))):
+                matched |= {id(old), id(one)}
+                one.gap = max(old.gap, self._last - old.seen)
+        unseen = [old for old in held if id(old) not in matched]
+        self._held = sorted(new + unseen, key=lambda one: abs(one.place))[: 2 * MOST_THINGS]
+        self._last = captured
+
     def _placed(self, detection: Detection, reading: DetectionsReading) -> tuple[complex, float]:
         assert self.mount
         mount, settings = self.mount, self.settings
@@ -69,7 +104,9 @@ class DetectionsJudge(Judge[DetectionsSettings, DetectionsReading]):
             raise InputError(f"a detection of {detection.class_id[:40]} has no usable place")
         if detection.position:
             x, y, z = detection.position
-            place = complex(*(turn @ ((z, -x, -y) if reading.is_optical else (x, y, z)))[:2])
+            self._looks_along_z |= bool(turn[2] @ (x, y, z) > HIGHEST and z > abs(x))
+            is_optical = z > 0 and (reading.is_optical or self._looks_along_z)
+            place = complex(*(turn @ ((z, -x, -y) if is_optical else (x, y, z)))[:2])
             width = detection.width if 0 < detection.width < math.inf else USUAL_WIDTH
         else:
             assert detection.box

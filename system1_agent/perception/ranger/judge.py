@@ -48,6 +48,8 @@ class RangeJudge(Judge[RangeSettings, RangeReading]):
             return self._without_echo(captured)
         self._lost = 0
         if self.sense is Sense.FLOOR:
+            if not distance and least < min(most, self.mount.z / math.sin(self.mount.pitch) / 2):
+                raise InputError("something is too close to measure, and hides the floor")
             still = self._floor_noise.unchanged_for(distance, captured)
             self._good = self._floor(self.mount, distance, captured, still)
             return self._good
@@ -160,13 +162,8 @@ class RangeJudge(Judge[RangeSettings, RangeReading]):
         if self._good and (is_brief or is_near):
             return self._kept(captured)
         self._good = None
-        if lasted >= LOST_FOR_GOOD or self.sense is Sense.FLOOR:
-            raise InputError(
-                "it keeps losing its echo; if its driver sends zero in open space, "
-                "set zero_means_clear"
-            )
-        return self.judgment(
-            captured, status=Status.CANNOT_TELL, label="unknown", reason="its echo is lost"
+        raise InputError(
+            "it keeps losing its echo; if its driver sends zero in open space, set zero_means_clear"
         )
 
     def _kept(self, captured: float) -> Judgment | None:

@@ -94,10 +94,9 @@ def test_lost_echoes_keep_the_last_distance_under_its_own_time(lost):
     assert kept[-1].valid_for > 0.6
 
 
-def test_an_echo_lost_for_good_is_unknown_and_then_broken():
+def test_an_echo_lost_for_good_breaks_the_sensor():
     judgments = hear([1.5] + [0.0] * 35)
-    assert judgments[15].status is Status.CANNOT_TELL
-    assert judgments[-1].status is Status.BROKEN
+    assert {each.status for each in judgments[15:]} == {Status.BROKEN}
     assert "zero_means_clear" in judgments[-1].reason
     assert sure(hear([1.5] + [0.0] * 35, zero_means_clear=True)[-1]) == INF
 
