@@ -19,7 +19,7 @@ from ...vocabulary import (
     wrap,
 )
 from ..sensor_type import IN_METRES, OR_MOVE_IT, SensorType
-from .judge import SIGHT, ScanJudge
+from .judge import SIGHT, ScanJudge, facing
 from .settings import ScanSettings
 
 # A small robot's scan is in another unit if its nearest and its usual return are beyond these.
@@ -71,8 +71,7 @@ class LidarType(SensorType):
 
 def _mask(bearings: list[float], mount: Mount) -> list[float]:
     """The bearings as pairs of angles in the scan's own frame, with neighbours joined."""
-    ahead = mount.yaw + (math.pi if math.cos(mount.pitch) < 0 else 0.0)
-    upright = math.copysign(1.0, math.cos(mount.roll) * math.cos(mount.pitch))
+    ahead, upright = facing(mount)
     angles = sorted(cmath.phase(cmath.rect(1, upright * (each - ahead))) for each in bearings)
     spans: list[list[float]] = []
     for angle in angles:

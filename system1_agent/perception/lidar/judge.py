@@ -6,8 +6,9 @@ import math
 
 import numpy as np
 
-from ...vocabulary import Finding, InputError, Judgment, ScanReading, Sector, wrap
+from ...vocabulary import Finding, InputError, Judgment, Mount, ScanReading, Sector, wrap
 from ..judge import Judge
+from .blind_beams import BlindBeams
 from .settings import ScanSettings
 from .stray_beams import SURE, Floats, Mask, StrayBeams
 
@@ -24,7 +25,7 @@ NOISY = "some of its beams are false, as in sunlight, so a lone one must be seen
 class ScanJudge(Judge[ScanSettings, ScanReading]):
     def forget(self) -> None:
         self._previous, self._changed_at = b"", 0.0
-        self._strays = StrayBeams()
+        self._strays, self._blind = StrayBeams(), BlindBeams(0, 1.0)
 
     def judge(self, reading: ScanReading, captured: float) -> Judgment:
         assert self.mount
@@ -35,11 +36,17 @@ class ScanJudge(Judge[ScanSettings, ScanReading]):
         # For no return, lidars send zero, NaN or +Inf. Only zero or NaN on all beams is a fault.
         is_silent = np.isnan(ranges) | (np.isfinite(ranges) & (ranges < least))
         is_masked = self._masked(ranges, angles, is_silent)
+        most = reading.range_max if reading.range_max > 0 else math.inf
+        is_mute = (is_silent | (np.isfinite(ranges) & (ranges >= most))) & ~is_masked
+        if self._blind.shape != (shape := (len(ranges), reading.angle_increment)):
+            self._blind = BlindBeams(*shape)
+        ahead, upright = facing(self.mount)
+        is_ahead = np.cos(ahead + upright * angles) > 0
+        is_masked |= self._blind.find(ranges, is_mute, is_ahead, most, min(0.8 * most, SIGHT))
         if (is_silent | is_masked).all():
             raise InputError("none of its beams gives a range")
         returns = np.where(is_silent | is_masked, np.nan, np.clip(ranges, 0.0, sight))
         sightings = self._strays.sightings(captured, angles, returns)
-        most = reading.range_max if reading.range_max > 0 else math.inf
         is_silent |= (sightings == 1) | (ranges >= most)
         distances = np.where(is_masked, np.nan, np.where(is_silent, sight, returns))
         # Many send the same for what is too near. A real return shows that nothing is.
@@ -76,14 +83,12 @@ class ScanJudge(Judge[ScanSettings, ScanReading]):
         sight: float,
     ) -> tuple[Sector, ...]:
         assert self.mount
-        step = reading.angle_increment
+        step, (ahead, upright) = reading.angle_increment, facing(self.mount)
         beams = min(max(1, round(SECTOR_WIDTH / abs(step))), len(distances))
         starts = np.arange(0, len(distances), beams)
         nearest = np.fmin.reduceat(distances, starts)
         surely = np.fmin.reduceat(np.where(is_sure, distances, sight), starts)
         confidences = np.where(surely > nearest, UNCONFIRMED, 1.0)
-        upright = math.copysign(1.0, math.cos(self.mount.roll) * math.cos(self.mount.pitch))
-        ahead = self.mount.yaw + (math.pi if math.cos(self.mount.pitch) < 0 else 0.0)
         indices = np.arange(len(nearest))
         is_free = nearest == sight
         # A sector begins at each return, and every so often along a run of free ones.
@@ -107,6 +112,12 @@ class ScanJudge(Judge[ScanSettings, ScanReading]):
             behind = wrap(ahead + upright * middle), abs(step) * beams, float(surely[index])
             sectors.append(Sector(obstacle, *behind))
         return tuple(sectors)
+
+
+def facing(mount: Mount) -> tuple[float, float]:
+    """The bearing of the scan's zero, and -1 if it turns the other way since it is upside down."""
+    ahead = mount.yaw + (math.pi if math.cos(mount.pitch) < 0 else 0.0)
+    return ahead, math.copysign(1.0, math.cos(mount.roll) * math.cos(mount.pitch))
 
 
 def _checked(reading: ScanReading) -> Floats:
