@@ -9,12 +9,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..vocabulary import Mount
-from ..vocabulary.rotations import angles_of, matrix_of
+from ..vocabulary.rotations import FROM_OPTICAL, angles_of, matrix_of
 
 FLOOR_FRAME = "base_footprint"
 MAX_DEPTH = 64
-# An optical frame has z forward, x right and y down (REP-103).
-_FROM_OPTICAL = np.array([[0.0, -1.0, 0.0], [0.0, 0.0, -1.0], [1.0, 0.0, 0.0]])
 
 
 class StaticTree:
@@ -40,7 +38,7 @@ class StaticTree:
         height = (matrix if above_floor is None else above_floor)[2, 3]
         # Only a camera looks along z there. An IMU reads along the axes of whatever frame it names.
         is_optical = is_camera and "optical" in frame
-        rotation = matrix[:3, :3] @ _FROM_OPTICAL if is_optical else matrix[:3, :3]
+        rotation = matrix[:3, :3] @ FROM_OPTICAL if is_optical else matrix[:3, :3]
         return Mount(*map(float, (matrix[0, 3], matrix[1, 3], height, *angles_of(rotation))))
 
     def lineage(self, frame: str) -> Iterator[str]:

@@ -1,8 +1,11 @@
 """A robot whose only sensor is a depth camera, in closed loop."""
 
+import math
+from dataclasses import replace
+
 import pytest
 from support.bench import view
-from support.flat_world import Post, World
+from support.flat_world import Cliff, Lidar, Post, World
 from support.solids import FAR, Box, Depth, floor_to, stairs
 
 from system1_agent.vocabulary import Finding, Judgment, Release
@@ -75,3 +78,87 @@ def test_measured_floor_answers_the_colour_camera(is_black):
     rug = Box((1.3, 1.8), z=(-1, 0.005), is_black=is_black)
     world = robot([floor_to(), rug], {"colour": CameraThatSeesARug()}).drive(6, 0.4)
     assert (world.stops == 0 and world.position.real > 1.6) != is_black
+
+
+MOUNTS = {
+    "low": {},
+    "level": {"x": 0.0, "z": 0.25, "pitch": 0.0},
+    "steep": {"z": 0.3, "pitch": 0.5},
+}
+
+
+def coarse(boxes, mount, error=0.0, **camera):
+    pitch = MOUNTS[mount].get("pitch", 0.1) + error
+    return robot(boxes, **MOUNTS[mount], true_pitch=pitch, width=80, height=60, **camera)
+
+
+@pytest.mark.parametrize("kind", ["depth", "cloud"])
+@pytest.mark.parametrize("mount", MOUNTS)
+@pytest.mark.parametrize("fall", [0.04, 0.1, 0.2])
+@pytest.mark.parametrize(
+    ("edge", "yaw", "error"), [(0.2, 0, 0), (0.35, 0.5, 0.04), (0.6, 0, -0.04)]
+)
+def test_it_goes_down_no_step_wherever_it_starts(kind, mount, fall, edge, yaw, error):
+    world = coarse([floor_to(edge), Box((edge, FAR), z=(-1, -fall))], mount, error, kind=kind)
+    world.edge, world.yaw = edge, yaw
+    assert not world.drive(1 + 6 * edge, 0.3).fell
+    assert (world.decision.rule, world.decision.sent.x) == ("drop", 0)
+
+
+@pytest.mark.parametrize("kind", ["depth", "cloud"])
+@pytest.mark.parametrize("mount", MOUNTS)
+@pytest.mark.parametrize(
+    "boxes",
+    [
+        [floor_to(0.2), Box((0.2, FAR), z=(-1, 0), slope=-0.1)],
+        [floor_to(0.7), Box((0.7, 1.05), z=(-1, 0), slope=-0.12), Box((1.05, FAR), z=(-1, -0.042))],
+        [floor_to(0.3), Box((0.3, FAR), z=(-1, -0.015))],
+    ],
+    ids=["at a crest", "a short ramp", "off a rug"],
+)
+def test_a_lower_floor_that_it_can_drive_down_to_is_no_drop(kind, mount, boxes):
+    world = coarse(boxes, mount, kind=kind)
+    while world.position.real < boxes[0].x[1] - 0.05:
+        assert not world.drive(0.2, 0.3).stops
+
+
+def test_a_cliff_sensor_finds_a_step_of_just_its_drop_depth():
+    class AtAStep(Cliff):
+        def read(self, name, world, stamp):
+            reading = super().read(name, world, stamp)
+            return replace(reading, range=min(reading.range, 0.1999 / math.sin(self.pitch)))
+
+    world = World({"lidar": Lidar(), "cliff": AtAStep(x=0.1)}, edge=1.0).drive(6, 0.3)
+    assert not world.fell and world.decision.rule == "drop"
+
+
+class Misnamed(Depth):
+    """A cloud whose frame's name gives the wrong axis."""
+
+    along_z, has_own_mount = True, False
+
+    def settings(self, name):
+        stated = super().settings(name)
+        if self.has_own_mount:  # as tf_static gives it for an optical frame
+            stated["mount"] |= {"roll": -math.pi / 2 - self.pitch, "pitch": 0, "yaw": -math.pi / 2}
+        return stated
+
+    def reading(self, name, stamp, depths):
+        reading = super().reading(name, stamp, depths)
+        if not self.along_z:
+            return replace(reading, is_optical=True)
+        return replace(reading, points=reading.points[:, [1, 2, 0]] * [-1, -1, 1])
+
+
+@pytest.mark.parametrize("hazard", ["small box", "an edge with nothing beyond"])
+@pytest.mark.parametrize(
+    ("along_z", "has_own_mount"), [(True, False), (True, True), (False, False)]
+)
+def test_a_clouds_points_tell_which_axis_looks_ahead(hazard, along_z, has_own_mount):
+    eye = Misnamed(kind="cloud", x=0.1, z=0.15, pitch=0.1, boxes=HAZARDS[hazard])
+    eye.along_z, eye.has_own_mount = along_z, has_own_mount
+    world = World({"eye": eye}, robot={"height": 0.3}).drive(7, 0.5)
+    assert world.position == pytest.approx(
+        robot(eye.boxes, kind="cloud").drive(7, 0.5).position, abs=0.02
+    )
+    assert 0.9 < world.position.real < 1.3

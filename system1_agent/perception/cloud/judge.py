@@ -3,16 +3,20 @@
 from __future__ import annotations
 
 import math
+from dataclasses import replace
 
 import numpy as np
 
 from ...vocabulary import CloudReading, InputError, Judgment, Sense
-from ..depth.grid import RING
+from ...vocabulary.rotations import FROM_OPTICAL, angles_of, rotation
+from ..depth.grid import RING, Array
 from ..depth.points_judge import Coverage, PointsJudge
 from ..depth.terrain import COARSE, FINE, Sampling
 from .settings import CloudSettings
 
 MOST_POINTS = 30_000  # that are judged; a larger cloud is thinned
+FARTHEST = 300.0  # m
+OFF_AXIS = 0.25  # the cosine of the widest angle at which a camera sees
 SPARSE, DENSE = 1000, 16_000  # points
 SPARSE_ANGLE, DENSE_ANGLE = 0.13, 0.04  # rad between the rows of an 8x8 chip, and of a 3D lidar
 # Stray points crowd near the sensor, where a real thing gets more points too.
@@ -29,6 +33,7 @@ class CloudJudge(PointsJudge[CloudSettings, CloudReading]):
         super().forget()
         self._most = 0  # points in any cloud so far, since drivers leave out those that are missing
         self._coverage = _nothing_seen(FINE)
+        self._for_optical = 0  # clouds that lay round the z axis, less the others
 
     def judge(self, reading: CloudReading, captured: float) -> Judgment | None:
         assert self.mount
@@ -39,22 +44,39 @@ class CloudJudge(PointsJudge[CloudSettings, CloudReading]):
         given = np.asarray(reading.points).reshape(-1, 3)
         # An odd step, so that no ring of a lidar or column of an image is always left out.
         points = given[:: math.ceil(len(given) / MOST_POINTS) | 1].T.astype(np.float32)
-        if reading.is_optical:
-            points = np.array([points[2], -points[0], -points[1]])
+        sampling = self._sampling(points.shape[1])
         with np.errstate(invalid="ignore", over="ignore"):
-            # Many drivers put missing points at the origin.
-            is_own = (points * points).sum(axis=0) <= max(self.settings.mask_radius, 0.02) ** 2
-            points[0, is_own] = np.nan
-            points, sampling = self.levelled(points), self._sampling(points.shape[1])
-            grid, terrain = self.survey(points, sampling)
+            ranges = np.sqrt((points * points).sum(axis=0))
+            # Many drivers put missing points at the origin, and some at another single place.
+            is_usable = (ranges > max(self.settings.mask_radius, 0.02)) & (ranges < FARTHEST)
+            is_usable[1:] &= (points[:, 1:] != points[:, :-1]).any(axis=0)
+        points, ranges = points.compress(is_usable, axis=1), ranges[is_usable]
+        self.check_shows_something(len(ranges), self._most)
+        grid, terrain = self.survey(self.levelled(self._forward(points, ranges, reading)), sampling)
         if len(self._coverage.begins) != sampling.sectors:
             self._coverage = _nothing_seen(sampling.sectors)
         view, has_floor = self._coverage, terrain.floor_begins < np.inf
-        view.begins = np.minimum(view.begins, terrain.floor_begins)
+        view.begins = np.minimum.reduce([view.begins, terrain.floor_begins, terrain.void_begins])
         view.ends = np.maximum(view.ends, np.where(has_floor, terrain.floor_ends, 0.0))
         rises = (grid.heights - self.mount.z) / np.maximum(grid.ranges, RING)
         view.steepest = max(view.steepest, float(rises.max(initial=0.0)))
         return self.summed_up(captured, grid, terrain, view)
+
+    def _forward(self, points: Array, ranges: Array, reading: CloudReading) -> Array:
+        """With x forward. The points tell which axis looks ahead, whatever the frame is called."""
+        assert self.mount
+        in_cone = np.mean(points[2] > OFF_AXIS * ranges)
+        self._for_optical += 1 if in_cone > (0.5 if reading.is_optical else 0.98) else -1
+        if not self._for_optical:  # then what it has learnt may be of the wrong axis
+            self._coverage = _nothing_seen(FINE)
+        if self._for_optical <= 0:
+            return points
+        if -3 < self.mount.roll < -math.pi / 4 and not reading.is_optical:
+            # The mount is that of the optical frame itself.
+            turn = rotation(self.mount.roll, self.mount.pitch, self.mount.yaw) @ FROM_OPTICAL
+            roll, pitch, yaw = angles_of(turn)
+            self.mount = replace(self.mount, roll=roll, pitch=pitch, yaw=yaw)
+        return np.asarray(FROM_OPTICAL.T.astype(np.float32) @ points)
 
     def _sampling(self, count: int) -> Sampling:
         self._most = max(self._most, count)

@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+from collections import deque
+from statistics import median
+
 import numpy as np
 
 from .grid import RING, Array, Grid
@@ -17,6 +20,7 @@ PRIOR = np.diag([1e-4, 1e-4, 0.005])
 class FloorPlane:
     def __init__(self) -> None:
         self._plane = np.zeros(3)  # the rise along x and along y, and the height under the sensor
+        self._offsets: deque[float] = deque(maxlen=50)
         self._noise = 0.0  # m of height for each m of range
 
     def level(self, grid: Grid) -> None:
@@ -33,6 +37,9 @@ class FloorPlane:
             radii = grid.radii[rings]
             places = np.array([radii * cosines[rows], radii * sines[rows], np.ones(len(rows))])
             if (plane := _fit(places.T, mean[rows, rings])) is not None:
+                self._offsets.append(plane[2])
+            # A mount keeps its height, so a fit that changes it runs partly over something else.
+            if plane is not None and abs(plane[2] - median(self._offsets)) < FLAT:
                 self._plane = plane
                 self._noise = float(np.sort(deviation[rows, rings] / radii)[len(rows) // 2])
         rise = self._plane[0] * cosines + self._plane[1] * sines

@@ -20,6 +20,7 @@ class DepthJudge(PointsJudge[DepthSettings, ImageReading]):
         if not self.is_due(captured):
             return None
         depths, (width, height, step) = sampled_depths(reading)
+        self.check_shows_something(int(np.isfinite(depths).sum()), depths.size)
         lens = self.lens or Lens.of_angle(self.settings.field_of_view, width, height)
         directions, key = rays(lens, width, height, step), (lens, width, height, self.mount)
         if self._prepared is None or self._prepared[0] != key:

@@ -15,7 +15,7 @@ from ..judge import Judge, R
 from .floor_plane import FloorPlane
 from .grid import RING, Array, Grid
 from .settings import PointsSettings
-from .terrain import USUAL_HEIGHT, Sampling, Terrain, survey
+from .terrain import FINE, USUAL_HEIGHT, Sampling, Terrain, survey
 
 S = TypeVar("S", bound=PointsSettings)
 UNSEEN = 0.4  # the confidence of a free sector that ends because its floor gives no depth
@@ -24,6 +24,8 @@ DROP_WITHIN = 1.2  # the same for a drop, since at a grazing angle a shiny floor
 MIDDLE = 0.7  # of the view; at its edges, stereo cameras lose depth by design
 LONGEST_BLIND_ZONE = 0.8  # m that are allowed for things that leave the view by its top
 DROP_SLACK = 0.02  # m
+LEAST_SHARE = 0.01  # of its points; fewer may all be strays
+TOO_LOW = "all that it sees lies below the floor; if no step is ahead, its mount's z is too small"
 # What may end a sector, in the order in which it counts.
 _KINDS = (
     (Finding.DROP, 1.0),
@@ -45,7 +47,7 @@ class Coverage:
 
 class PointsJudge(Judge[S, R]):
     def forget(self) -> None:
-        self._plane = FloorPlane()
+        self._plane, self._sunk = FloorPlane(), np.zeros(FINE)
         self._due = -math.inf
         self._previous, self._changed_at = b"", 0.0
 
@@ -55,6 +57,12 @@ class PointsJudge(Judge[S, R]):
         period = 1 / self.settings.max_rate
         self._due = max(self._due + period, captured + period / 2)
         return True
+
+    def check_shows_something(self, usable: int, expected: int) -> None:
+        if usable <= LEAST_SHARE * expected:
+            raise InputError(
+                f"it shows nothing, with {usable} usable points; is it covered, or at a wall?"
+            )
 
     def levelled(self, points: Array) -> Array:
         """From the sensor's frame to one that is level, and has its origin on the floor below."""
@@ -77,7 +85,14 @@ class PointsJudge(Judge[S, R]):
         grid = Grid(points, sampling.sectors, self.settings.sight, self.mount.z)
         self._plane.level(grid)
         noise = self._plane.noise_at(grid.radii)
-        return grid, survey(grid, noise, sampling, self.robot, self.settings.drop_depth)
+        return grid, survey(
+            grid,
+            noise,
+            sampling,
+            self.robot,
+            self.settings.drop_depth,
+            self._sunk[: sampling.sectors],
+        )
 
     def summed_up(self, captured: float, grid: Grid, terrain: Terrain, view: Coverage) -> Judgment:
         assert self.mount
@@ -96,6 +111,7 @@ class PointsJudge(Judge[S, R]):
             label=label,
             reason=reason,
             sectors=sectors,
+            warning=TOO_LOW if terrain.falls.any() and terrain.floor_begins.min() == np.inf else "",
             unchanged_for=captured - self._changed_at,
         )
 

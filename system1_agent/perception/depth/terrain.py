@@ -21,6 +21,12 @@ LEAST_NOISE = 0.005  # m of height
 LAYER = 0.04  # m of height within which points support each other
 HOLE = 0.15  # m of missing floor that are bridged, besides the gaps between samples
 TRENCH = 0.06  # m that are bridged where rays pass through the floor
+# A step of just `drop_depth` must be found in spite of the noise. So this share of it counts, below
+# the robot's own floor and within so many times the sensor's height.
+SURELY, CLOSE = 0.75, 4.5
+UNEVEN = 0.01  # m up to which a floor is level with the robot's own
+SINKING = 0.012  # m by which a ramp may lower the nearest floor from one frame to the next
+STRETCH = 0.4  # m of floor whose slope is measured
 
 
 class Sampling(NamedTuple):
@@ -38,15 +44,27 @@ class Terrain(NamedTuple):
     floor_ends: Array  # at its first gap
     obstacle: Array
     falls: Array  # true where points lie below the floor's end, or below the robot's own floor
+    void_begins: Array  # where rays first pass through the robot's own floor, if none is seen
 
 
 def survey(
-    grid: Grid, noise: Array, sampling: Sampling, robot: RobotSettings, drop_depth: float
+    grid: Grid,
+    noise: Array,
+    sampling: Sampling,
+    robot: RobotSettings,
+    drop_depth: float,
+    sunk: Array,
 ) -> Terrain:
-    """`noise` is that of the floor's height in each ring."""
+    """`noise` is that of the floor's height in each ring.
+
+    `sunk` is the height of each sector's nearest floor in the last frames, and is updated.
+    """
     radii, rings = grid.radii, grid.shape[1]
     rise, tolerance = math.tan(robot.max_slope) * radii, LEAST_NOISE + 3 * noise
-    step, fall = robot.max_step + tolerance, np.maximum(drop_depth, robot.max_step + tolerance)
+    step, fall = (
+        robot.max_step + tolerance,
+        np.maximum(drop_depth, robot.max_step + tolerance),
+    )
     ground, is_level = _ground(grid, rise + step, tolerance, sampling)
     # The robot's own floor, at height zero under the sensor, bounds every sector.
     lowest = np.fmax(np.fmax.accumulate(np.minimum(ground, rise) + rise, axis=1), 0.0) - rise
@@ -62,22 +80,65 @@ def survey(
     top = underfoot + (robot.height or USUAL_HEIGHT) + HEADROOM
     obstacle = _nearest_between(grid, highest + step, top, sampling)
     before = np.pad(underfoot[:, :-1], ((0, 0), (1, 0)))  # the floor just short of each cell
-    through = _rays_through(grid, before, fall) * (radii < obstacle[:, None])
-    end, falls = _first_gap(is_floor, last_floor, through, sampling)
+    least = np.maximum(SURELY * drop_depth, step)
+    below = np.minimum(before, UNEVEN) - np.where(radii < CLOSE * grid.height, least, fall + UNEVEN)
+    through = _rays_through(grid, before, np.maximum(before - fall, below)) * (
+        radii < obstacle[:, None]
+    )
+    # Seen from high above, a step hides too little floor to leave a gap.
+    apart = (columns - np.pad(last_floor[:, :-1], ((0, 0), (1, 0)), constant_values=-1)) * RING
+    is_step = is_floor & (ground < np.minimum(below, before - math.tan(robot.max_slope) * apart))
+    is_step &= _broad(is_step.any(axis=1))[:, None]
+    end, falls = _first_gap(is_floor, last_floor, through, is_step, sampling)
     # Floor that goes on lower than it ended has a step in the gap, even if a ramp would fit there.
     resumes = np.minimum(first_in_rows(is_floor & (columns > end[:, None])), rings - 1)
     rows = np.arange(len(end))
     is_lower = underfoot[rows, resumes] < underfoot[rows, end] - fall[resumes]
     falls |= is_lower & (end >= 0) & (obstacle > radii[resumes])
     begins = np.where(end < 0, np.inf, first_in_rows(is_floor) * RING)
-    distances = begins, np.where(end < 0, np.inf, radii[end]), obstacle
-    begins, ends, obstacle = (grid.by_sector(each, np.inf) for each in distances)
-    return Terrain(begins, ends, obstacle, grid.by_sector(falls, False))
+    first = np.minimum(first_in_rows(is_floor), rings - 1)
+    height = np.where(end < 0, 0.0, underfoot[rows, first])
+    # A floor that lies lower from its first sight on was reached by a ramp only if it still slopes
+    # up to the robot, or has sunk bit by bit as the robot came nearer.
+    is_sunk = (height < sunk[grid.has_points] - SINKING) & (begins < obstacle)
+    if is_sunk.any():
+        is_sunk &= _height_at_sensor(ground, is_floor, radii, radii[first]) < -least[first]
+        is_sunk = _broad(is_sunk)
+    has_floor = (end >= 0) & ~is_sunk
+    sunk[np.flatnonzero(grid.has_points)[has_floor]] = np.minimum(height[has_floor], 0.0)
+    falls = is_sunk | (falls & (np.roll(falls, 1) | np.roll(falls, -1)))  # one may be a stray point
+    in_sight = np.where(
+        falls & ~has_floor, np.minimum(first_in_rows(through > 0) * RING, begins), np.inf
+    )
+    distances = (
+        np.where(has_floor, begins, np.inf),
+        np.where(has_floor, radii[end], np.inf),
+        obstacle,
+        in_sight,
+    )
+    begins, ends, obstacle, in_sight = (grid.by_sector(each, np.inf) for each in distances)
+    return Terrain(begins, ends, obstacle, grid.by_sector(falls, False), in_sight)
 
 
-def _rays_through(grid: Grid, floor: Array, fall: Array) -> Array:
+def _broad(found: Array) -> Array:
+    """What three sectors in a row find. Depth is often wrong in one or two."""
+    middles = found & np.roll(found, 1) & np.roll(found, -1)
+    return np.asarray(middles | np.roll(middles, 1) | np.roll(middles, -1))
+
+
+def _height_at_sensor(ground: Array, is_floor: Array, radii: Array, begins: Array) -> Array:
+    """Of the line through each sector's nearest floor. It is level if that floor is short."""
+    chosen = is_floor & (radii < begins[:, None] + STRETCH)
+    weights = chosen / np.maximum(chosen.sum(axis=1, keepdims=True), 1)
+    heights, middle = np.where(chosen, ground, 0.0) * weights, weights @ radii
+    offsets = radii - middle[:, None]
+    slope = (heights * offsets).sum(axis=1) / ((weights * offsets**2).sum(axis=1) + 2e-4)
+    return np.asarray(heights.sum(axis=1) - slope * middle)
+
+
+def _rays_through(grid: Grid, floor: Array, below: Array) -> Array:
     """For each cell, how many rays passed through its floor, to a point far enough below it."""
-    low = np.flatnonzero(grid.heights < grid.at_points(floor - fall))
+    low = np.flatnonzero(grid.heights < grid.at_points(below))
     cells, rings = grid.cells[low], grid.shape[1]
     above = np.maximum(grid.height - floor.ravel()[cells], 1e-3)
     crossing = grid.ranges[low] * above / np.maximum(grid.height - grid.heights[low], above)
@@ -86,7 +147,7 @@ def _rays_through(grid: Grid, floor: Array, fall: Array) -> Array:
 
 
 def _first_gap(
-    is_floor: Array, last_floor: Array, through: Array, sampling: Sampling
+    is_floor: Array, last_floor: Array, through: Array, is_step: Array, sampling: Sampling
 ) -> tuple[Array, Array]:
     """The last ring before a gap that is no mere hole in the data, and whether the floor falls."""
     sectors, rings = is_floor.shape
@@ -97,8 +158,9 @@ def _first_gap(
     falls = so_far[rows[:, None], next_floor[:, ::-1]] - earlier >= sampling.support
     missing = (columns - last_floor) * RING * (last_floor >= 0)
     is_gap = missing > np.where(falls, TRENCH, HOLE + sampling.gaps[last_floor])
-    gap = np.minimum(first_in_rows(is_gap), rings - 1)
-    return last_floor[rows, gap], falls[rows, gap]
+    at_edge = np.roll(is_step, -1, axis=1) & (last_floor >= 0)
+    gap = np.minimum(first_in_rows(is_gap | at_edge), rings - 1)
+    return last_floor[rows, gap], (falls | at_edge)[rows, gap]
 
 
 def _ground(grid: Grid, band: Array, tolerance: Array, sampling: Sampling) -> tuple[Array, Array]:

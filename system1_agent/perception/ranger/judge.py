@@ -23,8 +23,9 @@ UNCONFIRMED = 0.6
 LOST_MOMENT, LOST_READINGS = 0.5, 8
 LOST_FOR_GOOD = 3.0
 DROP_WIDTH = 0.2
+SURELY = 0.9  # of `drop_depth`, so that a step of just that depth is found in spite of the noise
 # Over a ramp's crest the floor sinks away too, but smoothly, and no further than this slope.
-SMOOTH_STEP, CREST_SLOPE = 0.012, 0.05
+SMOOTH_STEP, CREST_SLOPE = 0.012, 0.0625
 
 
 class RangeJudge(Judge[RangeSettings, RangeReading]):
@@ -135,7 +136,7 @@ class RangeJudge(Judge[RangeSettings, RangeReading]):
         radius = max(math.hypot(x, y), 0.01)
         if depth < self._sag + SMOOTH_STEP:
             self._sag = min(max(depth, 0.0), CREST_SLOPE * reach)
-        if depth <= self.settings.drop_depth + self._sag:
+        if depth <= SURELY * self.settings.drop_depth + self._sag:
             finding, reason = Finding.FREE, "floor"
         else:
             fall = "no floor" if depth == math.inf else f"the floor {depth:.2f} m lower"

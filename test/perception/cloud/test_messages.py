@@ -66,10 +66,8 @@ def test_a_cloud_that_cannot_be_read_breaks_the_sensor_and_says_why():
 
 
 @pytest.mark.parametrize("points", [POINTS[:0], POINTS * np.nan, POINTS + np.inf])
-def test_a_cloud_without_points_is_never_free(points):
-    assert (
-        judged(cloud(points=points) if len(points) else PointCloud2()).status is Status.CANNOT_TELL
-    )
+def test_a_cloud_without_points_breaks_the_sensor(points):
+    assert judged(cloud(points=points) if len(points) else PointCloud2()).status is Status.BROKEN
 
 
 def test_a_level_ring_of_points_is_a_lidar_and_finds_no_drops():

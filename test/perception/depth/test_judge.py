@@ -74,10 +74,10 @@ def test_holes_and_flying_pixels_are_no_hazard(kind):
 
 
 @pytest.mark.parametrize("value", [0, 65535])
-def test_a_frame_without_depth_is_never_free(value):
+def test_a_frame_without_depth_breaks_the_sensor(value):
     pixels = np.full((120, 160), value, "<u2").tobytes()
     judgment = judge_of(Depth()).take(1.0, ImageReading("eye", 1.0, pixels, "16UC1", 160, 120))
-    assert judgment.status is Status.CANNOT_TELL and ahead(judgment) == (UNSEEN, 0.0)
+    assert judgment.status is Status.BROKEN and "shows nothing" in judgment.reason
 
 
 def encoded(depths):
