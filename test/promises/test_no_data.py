@@ -15,10 +15,15 @@ NAN, BEYOND = math.nan, 4.5
 class Filtered(Lidar):
     blanks: range = range(0)  # degrees
     blank: float = NAN
+    is_uneven: bool = False  # as a TurtleBot 3's, whose count of beams differs from turn to turn
 
     def read(self, name, world, stamp):
         reading = super().read(name, world, stamp)
         reading.ranges[self.blanks] = self.blank
+        if self.is_uneven:
+            count = world.random.randint(219, 223)
+            ranges = reading.ranges[np.arange(count) * 360 // count]
+            return replace(reading, ranges=ranges, angle_increment=math.tau / count)
         return reading
 
 
@@ -40,6 +45,14 @@ def test_it_stops_for_a_wall_that_its_beams_showed_before_they_were_blanked(
     world = World({"lidar": lidar}, [wall(0.8, math.pi), *around()]).drive(1)
     lidar.blanks = blanks
     assert not world.drive(9, -0.5).touched
+
+
+@pytest.mark.parametrize(("blanks", "speed"), [(REAR, -0.5), (range(-90, 90), 0.5)])
+def test_a_lidar_whose_count_of_beams_varies_keeps_track_of_blanked_ones(blanks, speed):
+    lidar = Filtered(no_return=NAN, is_uneven=True)
+    world = World({"lidar": lidar}, [wall(0.8), wall(0.8, math.pi)]).drive(0.5)
+    lidar.blanks = blanks
+    assert not world.drive(8, speed).touched
 
 
 @pytest.mark.parametrize(("blank", "no_return"), CODES)
@@ -129,6 +142,7 @@ FAILURES = {
     "empty depth": (DEPTH, lambda r: {"data": b""}),
     "scan of zeros": (Lidar(), lambda r: {"ranges": np.zeros(360)}),
     "scan of NaN": (Lidar(), lambda r: {"ranges": r.ranges * NAN}),
+    "scan past its range": (Lidar(), lambda r: {"ranges": np.full(360, BEYOND)}),
     "empty scan": (Lidar(), lambda r: {"ranges": []}),
     "sonar of zeros": (Sonar(x=0.15), lambda r: {"range": 0.0}),
     "sonar of nearly zero": (Sonar(x=0.15), lambda r: {"range": -2e-12}),
@@ -153,10 +167,3 @@ def test_a_sensor_that_shows_nothing_has_failed_until_it_recovers(failure, works
     assert works_for or world.position == 0
     sensor.spoil = None
     assert world.drive(0.6, 0.3).decision.sent.x
-
-
-def test_a_scan_that_is_suddenly_all_out_of_range_has_failed():
-    lidar = Filtered(blank=BEYOND)
-    world = World({"lidar": lidar}, [wall(2.5), *hall()]).drive(1, 0.5)
-    lidar.blanks = range(360)
-    assert world.drive(1, 0.5).decision.rule == "failed_sensor"

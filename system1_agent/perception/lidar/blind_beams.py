@@ -1,12 +1,13 @@
 """Tells beams that a filter or a fault has blanked from beams that meet nothing.
 
 Only +Inf plainly says that nothing is there. NaN, zero and values past the range may mean either,
-so a wide run of them is judged by its past, by its borders, and by where it looks.
+so a wide run of such mute beams is judged by its past, by its borders, and by where it looks.
 """
 
 from __future__ import annotations
 
 import math
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -21,45 +22,67 @@ FADED = 0.95  # of the range
 
 
 class BlindBeams:
-    def __init__(self, count: int, step: float) -> None:
-        self.shape = count, step
-        self._step = abs(step)
+    def __init__(self, step: float, is_ahead: Mask) -> None:
+        count = len(is_ahead)
+        self._step, self._is_behind = abs(step), ~is_ahead
         self._beside = np.arange(1, 3 + round(WIDE / self._step))
-        self._before = np.full(count, np.nan)
-        self._has_spoken, self._is_lost = np.zeros(count, bool), np.zeros(count, bool)
+        self._before, self._had_close = np.full(count, np.nan), 0
+        self._is_unproven, self._is_lost = np.ones(count, bool), np.zeros(count, bool)
 
-    def find(self, ranges: Floats, is_mute: Mask, is_ahead: Mask, most: float, near: float) -> Mask:
+    def fits(self, step: float, count: int) -> bool:
+        """Some lidars send a few beams more or fewer in each turn."""
+        return abs(abs(step) / self._step - 1) + abs(count / len(self._before) - 1) < 0.3
+
+    def find(self, ranges: Floats, is_mute: Mask, most: float, near: float) -> Mask:
         """`most` is the lidar's range. Returns within `near` are too strong to fade by chance."""
-        returns = np.where(is_mute, np.nan, ranges.clip(0, 1e3))
-        close = np.where(returns < near, returns, np.nan)
-        before, self._before = self._before, close
-        self._has_spoken |= ~is_mute
+        is_blind = np.zeros(count := len(self._before), bool)
+        for beams in self._blind(_resampled(ranges, count), _resampled(is_mute, count), most, near):
+            is_blind[beams] = True
+        return np.asarray(_resampled(is_blind, len(ranges)) & is_mute)
+
+    def _blind(self, ranges: Floats, is_mute: Mask, most: float, near: float) -> list[Beams]:
+        returns = np.where(is_mute, np.nan, np.maximum(ranges, 0.0))
+        has_close = int(np.count_nonzero(returns < near))
+        # A turn only moves returns to other beams.
+        is_sudden = (self._had_close - has_close) * self._step > SUDDEN
+        before, self._before, self._had_close = self._before, returns, has_close
+        self._is_unproven &= is_mute
         self._is_lost &= is_mute
-        is_blind = np.zeros(len(ranges), bool)
-        for run in self._wide_runs(is_mute):
-            # A turn only moves returns to other beams.
-            if (np.isnan(close).sum() - np.isnan(before).sum()) * self._step > SUDDEN:
-                self._is_lost[self._vanished(run, before)] = True
-            unproven, width = run[~self._has_spoken[run]], len(run) * self._step
-            borders = returns.take([run[0] - self._beside, run[-1] + self._beside], mode="wrap")
-            fades = [each[0] + 2 * max(each[0] - each[1], 0) > FADED * most for each in borders]
-            is_cut = (borders[:, 0] < near).all() and np.isfinite(borders).all()
-            is_masked = (
-                len(unproven) == len(run) and is_cut and not any(fades) and width < WIDEST_MASK
-            )
-            if is_masked or self._is_lost[run].any() or (ranges == math.inf).any():
-                is_blind[run] = True
-            elif len(unproven) * self._step >= WIDE and not (all(fades) and width < WIDEST_OPENING):
-                # Filters hide the robot's own body, which is not what lies ahead of it.
-                is_blind[unproven] = ~is_ahead[unproven]
-        return is_blind
+        runs = self._wide_runs(is_mute)
+        if runs and (ranges == math.inf).any():
+            return runs  # this lidar has its own value for no return
+        if is_sudden:
+            close = np.where(before < near, before, np.nan)
+            for run in runs:
+                self._is_lost[self._vanished(run, close)] = True
+        return [self._blind_part(run, returns, most, near) for run in runs]
 
     def _wide_runs(self, is_mute: Mask) -> list[Beams]:
+        count, least = len(is_mute), WIDE / self._step
+        if np.count_nonzero(is_mute) < least:
+            return []
         start = int(is_mute.argmin())
-        edges = np.flatnonzero(np.diff(np.roll(is_mute, -start), prepend=False, append=False))
-        spans = edges.reshape(-1, 2) + start
-        wide = spans[(spans[:, 1] - spans[:, 0]) * self._step >= WIDE]
-        return [np.arange(*span) % len(is_mute) for span in wide]
+        ring = np.concatenate(([False], is_mute[start:], is_mute[:start], [False]))
+        edges = ((ring[1:] != ring[:-1]).nonzero()[0] + start).tolist()
+        spans = zip(edges[::2], edges[1::2], strict=True)
+        return [np.arange(first, end) % count for first, end in spans if end - first >= least]
+
+    def _blind_part(self, run: Beams, returns: Floats, most: float, near: float) -> Beams:
+        if np.count_nonzero(self._is_lost[run]):
+            return run
+        unproven, width = run[self._is_unproven[run]], len(run) * self._step
+        if len(unproven) * self._step < WIDE:
+            return run[:0]
+        borders = returns.take([run[0] - self._beside, run[-1] + self._beside], mode="wrap")
+        ends = borders[:, :2].tolist()
+        fades = [last + 2 * max(last - inner, 0) > FADED * most for last, inner in ends]
+        is_cut = all(last < near for last, _ in ends) and not np.isnan(borders).any()
+        if len(unproven) > 0.9 * len(run) and is_cut and not any(fades) and width < WIDEST_MASK:
+            return run
+        if all(fades) and width < WIDEST_OPENING:
+            return run[:0]
+        # Filters hide the robot's own body, which is not what lies ahead of it.
+        return unproven[self._is_behind[unproven]]
 
     def _vanished(self, run: Beams, before: Floats) -> Beams:
         """The beams whose returns have gone, unless a whole small thing was taken away."""
@@ -70,3 +93,9 @@ class BlindBeams:
         ends = before[[run[0], run[-1]]] - before.take([run[0] - 1, run[-1] + 1], mode="wrap")
         is_torn = (np.abs(ends) < SAME_SURFACE).any()
         return gone if is_torn or np.abs(points - points[0]).max() > PORTABLE else gone[:0]
+
+
+def _resampled(beams: NDArray[Any], count: int) -> NDArray[Any]:
+    if len(beams) == count:
+        return beams
+    return beams[((np.arange(count) + 0.5) * (len(beams) / count)).astype(np.intp)]

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from itertools import compress, repeat
 
 import numpy as np
 
@@ -25,27 +26,27 @@ NOISY = "some of its beams are false, as in sunlight, so a lone one must be seen
 class ScanJudge(Judge[ScanSettings, ScanReading]):
     def forget(self) -> None:
         self._previous, self._changed_at = b"", 0.0
-        self._strays, self._blind = StrayBeams(), BlindBeams(0, 1.0)
+        self._strays = StrayBeams()
+        self._blind: BlindBeams | None = None
 
     def judge(self, reading: ScanReading, captured: float) -> Judgment:
         assert self.mount
-        ranges = _checked(reading)
-        sight = min(reading.range_max, SIGHT) if reading.range_max > 0 else SIGHT
-        angles = reading.angle_min + reading.angle_increment * np.arange(len(ranges))
+        ranges, step = _checked(reading), reading.angle_increment
+        angles = reading.angle_min + step * np.arange(len(ranges))
         least = reading.range_min if reading.range_min > 0 else 0.01
-        # For no return, lidars send zero, NaN or +Inf. Only zero or NaN on all beams is a fault.
-        is_silent = np.isnan(ranges) | (np.isfinite(ranges) & (ranges < least))
-        is_masked = self._masked(ranges, angles, is_silent)
         most = reading.range_max if reading.range_max > 0 else math.inf
-        is_mute = (is_silent | (np.isfinite(ranges) & (ranges >= most))) & ~is_masked
-        if self._blind.shape != (shape := (len(ranges), reading.angle_increment)):
-            self._blind = BlindBeams(*shape)
-        ahead, upright = facing(self.mount)
-        is_ahead = np.cos(ahead + upright * angles) > 0
-        is_masked |= self._blind.find(ranges, is_mute, is_ahead, most, min(0.8 * most, SIGHT))
-        if (is_silent | is_masked).all():
+        sight, is_finite = min(most, SIGHT), np.isfinite(ranges)
+        # For no return, lidars send zero, NaN or +Inf. Only +Inf may fill a whole scan.
+        is_silent = np.isnan(ranges) | (is_finite & (ranges < least))
+        is_masked = self._masked(ranges, angles, is_finite & ~is_silent)
+        is_mute = (is_silent | (is_finite & (ranges > most))) & ~is_masked
+        if not (self._blind and self._blind.fits(step, len(ranges))):
+            ahead, upright = facing(self.mount)
+            self._blind = BlindBeams(step, np.cos(ahead + upright * angles) > 0)
+        is_masked |= self._blind.find(ranges, is_mute, most, min(0.8 * most, SIGHT))
+        if (is_mute | is_masked).all():
             raise InputError("none of its beams gives a range")
-        returns = np.where(is_silent | is_masked, np.nan, np.clip(ranges, 0.0, sight))
+        returns = np.where(is_silent | is_masked, np.nan, ranges.clip(0.0, sight))
         sightings = self._strays.sightings(captured, angles, returns)
         is_silent |= (sightings == 1) | (ranges >= most)
         distances = np.where(is_masked, np.nan, np.where(is_silent, sight, returns))
@@ -54,7 +55,7 @@ class ScanJudge(Judge[ScanSettings, ScanReading]):
         has_return = bool(((returns > 0) & (returns < sight)).any())
         if not has_return or ranges.tobytes() != self._previous:
             self._previous, self._changed_at = ranges.tobytes(), captured
-        nearest = float(np.nanmin(distances))
+        nearest = float(np.fmin.reduce(distances))
         # A scan is stamped when its sweep starts, so it is one sweep old when it arrives.
         sweep = min(reading.scan_time, MAX_SWEEP_TIME) if reading.scan_time > 0 else 0.0
         return self.judgment(
@@ -67,9 +68,9 @@ class ScanJudge(Judge[ScanSettings, ScanReading]):
             unchanged_for=captured - self._changed_at,
         )
 
-    def _masked(self, ranges: Floats, angles: Floats, is_silent: Mask) -> Mask:
+    def _masked(self, ranges: Floats, angles: Floats, is_measured: Mask) -> Mask:
         """The beams that meet the robot itself. Minus infinity has no distance to mask it by."""
-        masked = np.isfinite(ranges) & ~is_silent & (ranges < self.settings.mask_radius)
+        masked = is_measured & (ranges < self.settings.mask_radius)
         for start, end in zip(self.settings.mask[::2], self.settings.mask[1::2], strict=True):
             masked |= (angles - start) % math.tau <= (end - start) % math.tau
         return masked
@@ -93,19 +94,17 @@ class ScanJudge(Judge[ScanSettings, ScanReading]):
         is_free = nearest == sight
         # A sector begins at each return, and every so often along a run of free ones.
         run_began = np.maximum.accumulate(np.where(is_free, 0, indices + 1))
-        firsts = np.flatnonzero(~is_free | ((indices - run_began) % MAX_MERGED == 0))
-        counts = np.diff(firsts, append=len(nearest))
+        firsts = (~is_free | ((indices - run_began) % MAX_MERGED == 0)).nonzero()[0]
+        counts = np.concatenate((firsts[1:], [len(nearest)])) - firsts
         middles = reading.angle_min + step * (beams * (firsts + counts / 2) - 0.5)
-        bearings = map(wrap, (ahead + upright * middles).tolist())
+        bearings = map(math.remainder, (ahead + upright * middles).tolist(), repeat(math.tau))
         widths = np.minimum(abs(step) * beams * counts, math.tau).tolist()
-        free, obstacle = Finding.FREE, Finding.OBSTACLE
+        free, obstacle, distances = Finding.FREE, Finding.OBSTACLE, nearest[firsts]
+        findings = [free if each else obstacle for each in is_free[firsts].tolist()]
         nears = np.maximum.reduceat(blind_zones, starts[firsts]).tolist()
-        columns = bearings, widths, nearest[firsts].tolist(), confidences[firsts].tolist(), nears
-        sectors = [
-            Sector(free if distance == sight else obstacle, bearing, width, distance, sure, near)
-            for bearing, width, distance, sure, near in zip(*columns, strict=True)
-            if not math.isnan(distance)
-        ]
+        columns = bearings, widths, distances.tolist(), confidences[firsts].tolist(), nears
+        rows = compress(zip(findings, *columns, strict=True), (~np.isnan(distances)).tolist())
+        sectors = list(map(Sector._make, rows))
         # A doubtful return must not hide a sure one behind it.
         for index in np.flatnonzero((confidences < 1) & (surely < sight)).tolist():
             middle = reading.angle_min + step * (beams * (index + 0.5) - 0.5)
