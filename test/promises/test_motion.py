@@ -5,6 +5,7 @@ import math
 import os
 import random
 
+import numpy as np
 import pytest
 from support.flat_world import Lidar, Post, World, box, wall
 from support.solids import Depth
@@ -44,6 +45,40 @@ def test_8_it_is_at_rest_before_what_comes_straight_at_it_arrives(seed):
     walker(world, -draw.uniform(0.3, 1.5), 2.5, aside=draw.uniform(-0.15, 0.15))
     (moving,) = world.drive(12, 0.5).touched.values()
     assert moving.speed == 0
+
+
+def trolley(front, width, velocity, length=0.6):
+    """Its front and its sides are rows of posts that touch."""
+    across = [1j * y for y in np.linspace(-width / 2, width / 2, round(width / 0.12))]
+    sides = [end - x for end in (across[0], across[-1]) for x in np.arange(0.12, length, 0.12)]
+    way = velocity / abs(velocity)
+    return [Post(front + each * way, 0.08, velocity=velocity) for each in across + sides]
+
+
+@pytest.mark.parametrize("seed", range(6))
+@pytest.mark.parametrize("company", ["alone", "in a corridor", "abreast of another"])
+def test_8_it_is_at_rest_before_a_wide_thing_arrives(seed, company):
+    draw = random.Random(seed)
+    width, pace = (1.1, 1.6, 2.4)[seed // 2], draw.uniform(0.6, 1.5) if seed else 1.4
+    walls = [wall(width / 2 + 0.15, side * math.pi / 2) for side in (1, -1)]
+    world = world_of(seed, draw, Lidar(), walls * (company == "in a corridor"))
+    for aside in (0, width + 0.7)[: 1 + (company == "abreast of another")]:
+        world.posts += trolley(world.position + 3.2 + 1j * aside, width, -pace)
+    assert {moving.speed for moving in world.drive(6, 0.5).touched.values()} == {0}
+
+
+@pytest.mark.parametrize("kind", ["depth", "cloud"])
+def test_8_a_depth_sensor_follows_a_wide_thing_too(kind):
+    world = world_of(0, random.Random(0), Depth(kind=kind, x=0.1, stated={"sight": 3}))
+    world.posts.append(Post(world.position + 4, 0.6, velocity=-1.4))
+    assert world.drive(4, 0.5).touched[world.posts[0]].speed == 0
+
+
+@pytest.mark.parametrize(("width", "length", "pace"), [(1.1, 1.2, 1.0), (0.6, 2.0, 0.6)])
+def test_8_it_yields_to_a_long_thing_that_crosses(width, length, pace):
+    world = world_of(0, random.Random(0), Lidar())
+    world.posts += trolley(world.position + 1.4 + width / 2 - 3j * pace, width, 1j * pace, length)
+    assert not world.drive(9, 0.5).touched and world.decision.sent.x == 0.5
 
 
 @pytest.mark.parametrize("seed", SEEDS)

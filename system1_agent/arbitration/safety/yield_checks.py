@@ -19,7 +19,7 @@ CLEARANCE = 0.12  # m beyond the side margin, since only a thing's near side is 
 STAND_OFF = 0.15  # m beyond the margin, since the direction of a walk is known only roughly
 WARNING = 1.0  # s before a thing arrives by which the robot is at rest
 SAME_WAY = 0.94  # the cosine of 20 degrees
-MOST_POINTS = 5  # of one thing
+LEAST_POINTS, SPACING = 5, 0.25  # of one thing, and the m between those of a wide one
 
 
 def moving_object(s: Situation) -> Iterator[Limit]:
@@ -53,7 +53,8 @@ def detection(s: Situation) -> Iterator[Limit]:
 
 def _in_robot_frame(s: Situation, thing: MovingObject) -> tuple[Points, complex]:
     pose = s.evidence.tracker.pose
-    some = thing.points[np.linspace(0, len(thing.points) - 1, MOST_POINTS).round().astype(int)]
+    count = max(LEAST_POINTS, math.ceil(np.abs(np.diff(thing.points)).sum() / SPACING))
+    some = thing.points[np.linspace(0, len(thing.points) - 1, count).round().astype(int)]
     velocity = pose.to_robot(pose.position + thing.velocity)
     return pose.to_robot(some) + velocity * (s.now - thing.captured), velocity
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import cmath
 import math
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -15,7 +16,8 @@ from .projection import Observation
 BINS = 180
 SAME_SURFACE, SAME_SURFACE_SHARE = 0.12, 0.05  # m between neighbours, and more for each m of range
 STRIDE = 0.45  # m between the legs of one person
-LARGEST = 1.0  # m; what is larger is a wall or furniture
+LARGEST = 1.0  # m; what is larger has no middle to follow, as it is seldom seen whole
+LEAST_FRONT = 0.5  # m across; shorter stretches of a dark or shiny wall come and go
 SURELY_FREE = 0.07  # m before a return
 
 
@@ -25,8 +27,8 @@ class Outline(NamedTuple):
     captured: float
     origin: complex
     free: Floats  # m that were free in each direction, and in both of its neighbours
-    things: list[Points]  # small enough to move
-    structure: Points
+    things: list[Points]  # small ones, and those parts of large ones that stand where nothing did
+    structure: Points  # all that is large
 
     def saw_free(self, points: Points) -> Mask:
         local = points - self.origin
@@ -34,7 +36,7 @@ class Outline(NamedTuple):
         return np.asarray(np.abs(local) < self.free[bins] - SURELY_FREE)
 
 
-def outline_of(seen: Observation) -> Outline:
+def outline_of(seen: Observation, past: Sequence[Outline]) -> Outline:
     origin = seen.pose.to_fixed(complex(seen.judgment.x, seen.judgment.y))
     free, returns = [math.inf] * BINS, []
     for finding, bearing, width, distance, confidence, _ in seen.sectors:
@@ -53,6 +55,9 @@ def outline_of(seen: Observation) -> Outline:
     large = [run for run in runs if abs(run[0] - run[-1]) > LARGEST or len(run) > BINS / 2]
     things = _paired([run for run in runs if not any(run is each for each in large)])
     structure = joined([np.array(run) for run in large]) + origin if large else NO_POINTS
+    if large and past:
+        entered = structure[past[0].saw_free(structure) | past[-1].saw_free(structure)] - origin
+        things += [run for run in _runs(entered.tolist()) if abs(run[0] - run[-1]) > LEAST_FRONT]
     return Outline(
         seen.judgment.captured, origin, known, [np.array(t) + origin for t in things], structure
     )

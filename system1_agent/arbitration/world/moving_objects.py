@@ -1,4 +1,4 @@
-"""Follows small things from one judgment to the next, and finds those that move.
+"""Follows things from one judgment to the next, and finds those that move.
 
 A thing's middle also shifts when it is hidden in part, or seen from another side. So it counts as
 moving only if it has also entered space that was seen free, or has left space that is free now.
@@ -27,6 +27,7 @@ COASTS = 0.55  # s for which a thing goes on while it is hidden, or merges with 
 # If this share of the walls seems to have moved, then it is the robot's own pose that is wrong.
 WALLS_MOVED = 0.15
 LEAST_MISFITS = 4  # points
+GROWTH, BESIDE = 2.0, 0.2  # times its points, and m, that may still be the same large thing
 MOST_THINGS = 40
 
 
@@ -66,23 +67,22 @@ class MovingObjects:
         past = self._outlines.setdefault(seen.sensor, deque())
         if past and seen.judgment.captured - past[-1].captured < PERIOD:
             return
-        now = outline_of(seen)
-        while past and now.captured - past[0].captured > HISTORY:
+        while past and seen.judgment.captured - past[0].captured > HISTORY:
             past.popleft()
+        now = outline_of(seen, past)
         tracks = self._tracks[seen.sensor] = _continued(self._tracks.get(seen.sensor, []), now)
-        is_lost = bool(past) and _walls_moved(past[0], now)
         for track in (each for each in tracks if each.sightings[-1][0] == now.captured):
             distance = abs(track.sightings[-1][1] - now.origin)
             feigned = max(travel_error, TRAVEL_ERROR) * own.speed
             feigned += max(travel_error, TURN_ERROR) * abs(own.turn) * distance
             is_steady = _fit_velocity(track)
-            speed = abs(track.velocity)
+            speed, is_new = abs(track.velocity), not track.is_moving
             if track.is_moving:
                 track.is_moving = speed > SLOWEST / 2 + feigned
-            elif is_steady and not is_lost and SLOWEST + feigned < speed < FASTEST + 0.5:
+            elif is_steady and SLOWEST + feigned < speed < FASTEST + 0.5:
                 track.is_moving = _has_moved(track, past, now)
-            if track.is_moving and past and _walls_move_alike(track.velocity, past[0], now):
-                track.is_moving = False
+            if track.is_moving and past:
+                track.is_moving = not _is_feigned(track, tracks, past[0], now, is_new=is_new)
         past.append(now)
 
 
@@ -124,21 +124,35 @@ def _fit_velocity(track: _Track) -> bool:
 
 def _has_moved(track: _Track, past: deque[Outline], now: Outline) -> bool:
     (began, _, then), (_, _, points) = track.sightings[0], track.sightings[-1]
+    sizes = [len(each[2]) for each in track.sightings[-LEAST_SIGHTINGS:]]
+    if points[0] in now.structure and max(sizes) > GROWTH * min(sizes):
+        return False  # a wall that comes into sight bit by bit
     earlier = next((each for each in past if each.captured >= began), None)
     entered = earlier.saw_free(points).sum() if earlier else 0
     # A dark surface comes and goes, so one point is no proof.
     return bool(max(entered, now.saw_free(then).sum()) >= 2)
 
 
-def _walls_moved(then: Outline, now: Outline) -> bool:
-    moved = np.append(then.saw_free(now.structure), now.saw_free(then.structure))
-    return bool(moved.sum() > WALLS_MOVED * max(len(moved), 20))
-
-
-def _walls_move_alike(velocity: complex, then: Outline, now: Outline) -> bool:
-    """If the walls fit better when they move too, it is the robot that has slipped."""
+def _is_feigned(
+    track: _Track, tracks: list[_Track], then: Outline, now: Outline, *, is_new: bool
+) -> bool:
+    """If the walls have moved too, or fit better when they do, it is the robot that has slipped."""
+    old, new = then.structure, now.structure
+    for each in tracks:
+        is_alike = abs(each.velocity - track.velocity) < abs(track.velocity) / 3
+        if (each.is_moving or is_alike) and each.sightings[-1][2][0] in now.structure:
+            old, new = _without(old, each), _without(new, each)
     if_still, if_moving = (
-        then.saw_free(now.structure - shift).sum() + now.saw_free(then.structure + shift).sum()
-        for shift in (0j, velocity * (now.captured - then.captured))
+        then.saw_free(new - shift).sum() + now.saw_free(old + shift).sum()
+        for shift in (0j, track.velocity * (now.captured - then.captured))
     )
-    return bool(if_still >= LEAST_MISFITS and if_moving < 0.7 * if_still)
+    is_lost = is_new and if_still > WALLS_MOVED * max(len(old) + len(new), 20)
+    return bool(is_lost or (if_still >= LEAST_MISFITS and if_moving < 0.7 * if_still))
+
+
+def _without(walls: Points, track: _Track) -> Points:
+    """What lies in the wake of a large thing's front may be the rest of it."""
+    back = track.velocity.conjugate() / abs(track.velocity)
+    own, others = track.sightings[-1][2] * back, walls * back
+    is_abreast = (others.imag > own.imag.min() - BESIDE) & (others.imag < own.imag.max() + BESIDE)
+    return np.asarray(walls[~is_abreast | (others.real > own.real.max() + BESIDE)])
