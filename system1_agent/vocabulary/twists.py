@@ -5,7 +5,7 @@ from __future__ import annotations
 import cmath
 from dataclasses import dataclass, field
 
-from .geometry import Velocity, wrap
+from .geometry import Pose, Velocity, wrap
 from .inputs import Odometry
 
 SPAN = 0.08  # s over which poses give a velocity
@@ -15,6 +15,11 @@ STILL = 1e-3  # m/s or rad/s; drivers fill a twist that they do not measure with
 
 def is_still(twist: Velocity) -> bool:
     return twist.speed < STILL and abs(twist.turn) < STILL
+
+
+def is_same(one: Pose, other: Pose) -> bool:
+    """But for rounding errors."""
+    return abs(one.x - other.x) + abs(one.y - other.y) + abs(one.yaw - other.yaw) < 1e-6
 
 
 @dataclass

@@ -1,12 +1,13 @@
 """Scenes in which the flaws of real drivers could cause a contact, a fall or a needless stop."""
 
 import math
+import random
 
 import pytest
-from support.flat_world import Cliff, Lidar, OwnJudge, Post, Sonar, World, box, wall
+from support.flat_world import ODOMETRY, Cliff, Lidar, OwnJudge, Post, Sonar, World, box, wall
 
 from system1_agent.agent import Agent
-from system1_agent.vocabulary import Override, Release, Reset, Sense
+from system1_agent.vocabulary import EmergencyStop, Override, Pose, Release, Reset, Sense, Velocity
 
 
 def cliffs():
@@ -241,7 +242,33 @@ def test_a_lidar_that_sends_nan_for_no_return_drives_at_full_speed_and_goes_on()
     assert world.drive(1, 0.3).decision.sent.x == 0.3
 
 
-def test_odometry_without_a_twist_opens_no_case():
-    world = World({"front": Sonar(x=0.15)}, odometry="no twist").drive(8, 0.3).drive(5, turn=1.0)
+@pytest.mark.parametrize("nearly_zero", [0.0, -2e-12, 5e-324, 3e-7, 4e-4])
+@pytest.mark.parametrize("has_gyro", [False, True])
+def test_odometry_without_a_twist_opens_no_case(nearly_zero, has_gyro, monkeypatch):
+    def spoilt(pose, true):
+        return pose, Velocity(nearly_zero, -nearly_zero, true.turn if has_gyro else nearly_zero)
+
+    monkeypatch.setitem(ODOMETRY, "spoilt", spoilt)
+    world = World({"front": Sonar(x=0.15)}, odometry="spoilt").drive(4, 0.3, 0.2).drive(4, turn=1.0)
     assert not any(step.cases for step in world.steps)
     assert world.agent.arbiter.evidence.tracker.measured
+
+
+@pytest.mark.parametrize("noise", [0.0, 2e-12, 1e-8])
+def test_odometry_whose_pose_is_nearly_zero_goes_by_its_twist(noise, monkeypatch):
+    draw = random.Random(0)
+    monkeypatch.setitem(ODOMETRY, "spoilt", lambda _, twist: (Pose(draw.gauss(0, noise)), twist))
+    world = World({"eye": OwnJudge(x=0.15)}, [Post(1.2)], odometry="spoilt").drive(8, 0.3)
+    assert world.least_gap > 0.08 and world.position.real > 0.8
+
+
+@pytest.mark.parametrize("nearly_zero", [-2e-12, 5e-324, 3e-5])
+def test_a_command_that_is_nearly_zero_is_zero(nearly_zero):
+    def driven(zero):
+        world = World(cliffs(), [wall(0.3)], robot={"min_speed": 0.05}).drive(4, zero, zero)
+        world.drive(0.1, give=[EmergencyStop(True)]).drive(0.1, 0.1, give=[EmergencyStop(False)])
+        world.drive(0, 0.1, give=[Reset()]).drive(0.2, zero).drive(1, zero, 1.0)
+        return [(step.decision.sent, step.decision.action, step.cases) for step in world.steps]
+
+    assert driven(nearly_zero) == (expected := driven(0.0))
+    assert expected[-1][0].turn > 0

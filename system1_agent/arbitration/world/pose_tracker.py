@@ -12,7 +12,7 @@ from collections import deque
 
 from ...settings.robot import RobotSettings
 from ...vocabulary import Odometry, Velocity, wrap
-from ...vocabulary.twists import Twists, is_still
+from ...vocabulary.twists import Twists, is_same, is_still
 from .geometry import FixedPose
 from .odometry_check import AT_REST, OdometryCheck
 
@@ -112,7 +112,7 @@ class PoseTracker:
             self._anchor = self.pose_at(odometry.stamp)
             return
         self.velocity = velocity
-        if last and was_measured and said == last.pose and not is_still(odometry.velocity):
+        if last and was_measured and is_same(said, last.pose) and not is_still(odometry.velocity):
             return  # the pose is coarse or stuck, so the twist carries the robot on
         anchor = self.pose_at(odometry.stamp)
         if last:
@@ -147,7 +147,7 @@ class PoseTracker:
         error = max(abs(position - reckoned.position), abs(turn))
         if was_measured:
             return moved if error < JUMP + odometry.stamp - last.stamp else reckoned
-        if said == last.pose:
+        if is_same(said, last.pose):
             return reckoned
         if self.possible:
             way = abs(self.possible[-1].position - self.possible[0].position)
