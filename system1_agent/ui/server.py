@@ -85,7 +85,7 @@ class Server:
         socket = web.WebSocketResponse(max_msg_size=MOST_BYTES, heartbeat=10.0, compress=False)
         await socket.prepare(request)
         self._sockets.add(socket)
-        answering: dict[str, asyncio.Task[None]] = {}
+        answering: dict[str, asyncio.Task[Json]] = {}
         second = count = 0
         try:
             async for message in socket:
@@ -104,22 +104,26 @@ class Server:
         return socket
 
     def _take(
-        self, asked: Json, socket: web.WebSocketResponse, answering: dict[str, asyncio.Task[None]]
+        self, asked: Json, socket: web.WebSocketResponse, answering: dict[str, asyncio.Task[Json]]
     ) -> None:
         """Answers are made on the side, so that a stop never waits for one."""
 
         def answer(make: Callable[[], Awaitable[Json]]) -> None:
-            async def send() -> None:
+            async def send() -> Json:
                 made = await make()
                 with suppress(ConnectionError):
                     await socket.send_json({"kind": kind, **made})
+                return made
 
             if kind not in answering or answering[kind].done():
                 answering[kind] = asyncio.create_task(send())
 
         match kind := asked["kind"]:
             case "stop":
-                answer(partial(self._stop, int(asked["tap"])))
+                tap, last = int(asked["tap"]), answering.get(kind)
+                # A repeat that crossed its confirmation is no new stop.
+                if not (last and last.done() and last.result()["tap"] == tap):
+                    answer(partial(self._stop, tap))
             case "tell":
                 waited = time.monotonic() - asked["stamp"]
                 self._controls.tell(str(asked["text"]), str(asked.get("question", "")), waited)

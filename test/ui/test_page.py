@@ -199,12 +199,12 @@ def test_a_resume_that_the_link_holds_up_ends_no_later_stop(operator):
     graph, page = operator.graph, operator.page
     page.keyboard.press("Escape")
     page.evaluate(
-        """const all = WebSocket.prototype, send = all.send;
+        """() => { const all = WebSocket.prototype, send = all.send;
         all.send = function (text) {
           if (!text.includes("resume")) return send.call(this, text);
           all.send = send;
           window.deliver = () => send.call(this, text);
-        }; 0"""
+        }}"""
     )
     operator.sees("#resume").focus()
     page.keyboard.down("Space")
@@ -216,6 +216,24 @@ def test_a_resume_that_the_link_holds_up_ends_no_later_stop(operator):
     page.evaluate("deliver()")
     operator.sees("#exchanges .failed", "not obeyed")
     assert graph.next(graph.decisions).rule == "told_to_stop"
+    operator.resumes()
+
+
+def test_a_tap_that_is_repeated_after_its_confirmation_is_one_stop(operator):
+    graph, page = operator.graph, operator.page
+    page.evaluate(
+        """() => { const all = WebSocket.prototype, send = all.send;
+        all.send = function (text) {
+          if (text.includes('"tap"')) [all.send, window.repeat] = [send, () => this.send(text)];
+          send.call(this, text);
+        }}"""
+    )
+    page.keyboard.press("Escape")
+    operator.sees("#resume")
+    stopped = graph.next(graph.decisions, lambda decision: decision.rule == "told_to_stop")
+    page.evaluate("repeat()")
+    later = graph.next(graph.decisions, lambda d: d.last_stop_age > stopped.last_stop_age + 1)
+    assert later.last_stop == stopped.last_stop
     operator.resumes()
 
 

@@ -40,5 +40,9 @@ class PolledTopic:
         """None unless it came in the last so many seconds."""
         for _ in self.take():
             pass
-        arrived, message = self._newest
-        return message if time.time() - arrived < within else None
+        return self._newest[1] if self.age < within else None
+
+    @property
+    def age(self) -> float:
+        """Of the newest that was taken."""
+        return time.time() - self._newest[0]

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import asyncio
+import time
 import uuid
 from collections.abc import Callable
 from typing import Any
@@ -14,6 +15,7 @@ from ...deliberation.commands.word_list import WordList
 from ...deliberation.missions.result import MissionOutcome, MissionResult, done, failed
 from ...deliberation.missions.robot import REPEAT_PERIOD
 from ...vocabulary import Move
+from ...vocabulary.orders import NO_KNOWN_STOP, OLDEST_ORDER
 from ..base.agent_node import AgentNode
 from ..base.coroutines import Coroutines
 from ..base.polled_topic import PolledTopic
@@ -50,9 +52,14 @@ class Remote:
         """A stop goes straight to the arbiter. The words were given `waited` seconds ago."""
         if self.stops.is_stop(text):
             return await self.stop()
-        if not self.takes_commands:
-            return failed("the escalation server is not running, so only a stop works")
-        goal = mission_goal(text, question, self._decisions.newest(FRESH), waited)
+        given = time.monotonic() - waited
+        while not self.takes_commands:  # a process that has just started is not found at once
+            if time.monotonic() - given > OLDEST_ORDER:
+                return failed("the escalation server is not running, so only a stop works")
+            await asyncio.sleep(REPEAT_PERIOD)
+        decision = self._decisions.newest(FRESH)
+        before = time.monotonic() - given - self._decisions.age
+        goal = mission_goal(text, question, decision, before)
         result = await self._coroutines.ask(self._missions, goal, lambda one: show(one.stage))
         if not (result and result.outcome):
             return failed("the escalation server went away")
@@ -67,6 +74,7 @@ class Remote:
         """It is repeated until the arbiter has confirmed it, whether or not anybody waits."""
         if not self._stopping or self._confirmed.is_set():
             order = msg.Order(id=f"remote_{uuid.uuid4().hex[:8]}", move=Move.STOP.value)
+            order.last_stop = NO_KNOWN_STOP  # with any name but 0, its repeats count as one stop
             self._confirmed = asyncio.Event()
             self._stopping = order.id, asyncio.create_task(self._repeat(order, self._confirmed))
         await self._confirmed.wait()

@@ -138,7 +138,7 @@ class RosRobot:
         return bool(decision and decision.rule == TOLD_TO_STOP)
 
     def last_stop(self, waited: float = 0.0) -> int:
-        return stop_named(self._decision.newest(FRESH), waited)
+        return stop_named(self._decision.newest(FRESH), waited - self._decision.age)
 
     def wanders(self) -> bool:
         decision = self._decision.newest(FRESH)
