@@ -57,3 +57,8 @@ def out_of_date(now: float, stamp: float, named: int, last_stop: int) -> str:
 def stop_before(last_stop: int, last_stop_age: float, waited: float) -> int:
     """The stop that an order names, if it was given so many seconds ago."""
     return last_stop if last_stop_age >= waited else NO_KNOWN_STOP
+
+
+def next_stop(named: int) -> int:
+    """What an order names if its sender has stopped the robot once more, and may end that stop."""
+    return named + 1 if named > 0 else named

@@ -11,7 +11,7 @@ from dataclasses import replace
 from ...settings.missions import Meaning
 from ...settings.planner import Backend
 from ...vocabulary import Case, Event, InputError, Mode, Move, Order
-from ...vocabulary.orders import out_of_date
+from ...vocabulary.orders import next_stop, out_of_date
 from ...vocabulary.remedies import STILL_HELD
 from ..commands.parser import (
     ANSWERS,
@@ -116,9 +116,9 @@ class Dispatcher:
         stopped = ""
         # "Stop at the door" is better taken for a stop than ignored while a model thinks.
         if not isinstance(understood, Say) and parser.stops.begins_with_stop(text):
-            stopped, last_stop = f"{(await self._stop(show)).reply} ", last_stop + (last_stop > 0)
+            stopped, last_stop = f"{(await self._stop(show)).reply} ", next_stop(last_stop)
         elif self._pauses(understood):
-            rest, last_stop = await self._tasks.pause(show), last_stop + (last_stop > 0)
+            rest, last_stop = await self._tasks.pause(show), next_stop(last_stop)
             if (
                 understood
                 or len(text) > MAX_LENGTH

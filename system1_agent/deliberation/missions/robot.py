@@ -10,6 +10,7 @@ from dataclasses import replace
 from typing import NamedTuple, Protocol
 
 from ...vocabulary import Battery, Mode, Move, Order, Pose, Report
+from ...vocabulary.orders import next_stop
 from ..deciders.trends import Summary
 from ..planner.request import Progress
 
@@ -112,7 +113,7 @@ class Orders:
         if not self._stopping or self._stopping.done():
             order, report = self._send(Move.STOP)
             self._stopping = asyncio.create_task(self._repeat(order, report))
-            self.last_stop += self.last_stop > 0  # a task may end a stop of its own
+            self.last_stop = next_stop(self.last_stop)
         return self._stopping
 
     async def carry_out(self, move: Move, amount: float = 0.0) -> Report | None:
