@@ -72,7 +72,8 @@ def test_nav2_drives_to_a_place_a_stop_cancels_that_and_its_error_comes_in_words
     going = start_tell(graph.namespace, "go to the kitchen")
     goal = graph.nav2.next_goal()
     assert (goal.request.pose.header.frame_id, goal.request.pose.pose.position.x) == ("map", 5)
-    assert tell(graph, "stop") == (0, "Stopped.\n")
+    code, said = tell(graph, "stop")
+    assert code == 0 and said.startswith("Stopped.\n")  # a slow confirmation is remarked on
     graph.wait(lambda: goal.is_cancel_requested, "the cancellation")
     graph.nav2.end("canceled")
     assert finish_tell(graph, going)[0] == 1

@@ -128,7 +128,7 @@ def test_stop_needs_no_escalation_server(graph):
     try:
         code, said = tell(graph, "--config", str(graph.config), "Halte!")
         # Fast DDS may first print a complaint about the frozen process.
-        assert code == 0 and said.endswith("Stopped.\n")
+        assert code == 0 and "Stopped." in said.splitlines()
     finally:
         graph.signal("escalation", signal.SIGCONT)
     graph.next(

@@ -7,6 +7,7 @@ import shutil
 import signal
 import subprocess
 from pathlib import Path
+from time import monotonic
 
 import pytest
 from geometry_msgs.msg import TwistStamped
@@ -83,7 +84,8 @@ def test_a_process_that_starts_sends_zero_first(graph):
 
 @pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGKILL])
 def test_a_stop_outlasts_the_launch_and_says_when_it_was_given(graph, number):
-    assert tell(graph, "stop") == (0, "Stopped.\n")
+    code, said = tell(graph, "stop")
+    assert code == 0 and said.startswith("Stopped.\n")  # a slow confirmation is remarked on
     relaunch(graph, number)
     assert re.search(r"told to stop on \d{4}-\d\d-\d\d at \d\d:", stands(graph, "told_to_stop"))
 
@@ -108,8 +110,14 @@ def test_a_stop_that_no_arbiter_heard_outlasts_the_launch(graph, topic, message,
 
 @pytest.mark.parametrize("is_named", [True, False])
 def test_a_resume_that_was_held_up_ends_no_later_stop(graph, is_named):
+    def is_answered():
+        asked, end = graph.missions.send_goal_async(Mission.Goal(text="status")), monotonic() + 2
+        graph.wait(lambda: asked.done() or monotonic() > end)
+        return asked.done()
+
+    # A reply is lost while the server, which may be a new one, has yet to discover the client.
+    graph.wait(is_answered, "the escalation server")
     seen = stop(graph)
-    graph.wait(graph.missions.server_is_ready)
     graph.signal("escalation", signal.SIGSTOP)
     try:
         goal = Mission.Goal(text="resume", last_stop=seen.last_stop * is_named)

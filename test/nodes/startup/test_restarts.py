@@ -4,6 +4,7 @@ import math
 import os
 import signal
 import subprocess
+from contextlib import suppress
 
 import pytest
 from sensor_msgs.msg import BatteryState
@@ -63,10 +64,17 @@ def test_it_gets_that_zero_even_if_nothing_is_commanded_of_the_new_arbiter(graph
 
 
 def test_a_new_arbiter_lets_nothing_move_until_the_watchdog_has_heard_it(graph):
-    watchdog = graph.signal("watchdog", signal.SIGSTOP)
+    def freeze():  # also each new one, since a frozen watchdog is replaced
+        if pid := graph.pid("watchdog"):
+            with suppress(ProcessLookupError):
+                os.kill(pid, signal.SIGSTOP)
+
+    freeze()
+    freezing = graph.node.create_timer(0.01, freeze)
     restart(graph)
     graph.next(graph.decisions, lambda d: d.action == "stop" and "watchdog" in d.reason)
-    os.kill(watchdog, signal.SIGCONT)
+    graph.node.destroy_timer(freezing)
+    graph.signal("watchdog", signal.SIGCONT)
     graph.sends(0.3)
 
 
