@@ -14,14 +14,14 @@ from ..arbitration.safety.interlocks import EMERGENCY_STOP, TOLD_TO_STOP
 from ..recording.latch_file import LatchFile
 from ..recording.storage import storage_folder
 from ..vocabulary import Move, Velocity
-from .arbiter.command_topics import CommandOutput
+from .arbiter.command_topics import SILENT_TIME, CommandOutput
 from .arbiter.restarts import MISSED, with_stops
 from .base.agent_node import OK, WARN, AgentNode, Diagnosis, best_effort
 from .base.process import run_nodes
 from .startup.launch_folder import UNWATCHED
 
 PERIOD = 0.1
-SILENT_TICKS, SILENT_TIME = 4, 0.35  # both, so that neither a paused nor a fast simulation counts
+SILENT_TICKS = 4  # besides SILENT_TIME, so that neither a paused nor a fast simulation counts
 ANSWER_TIME = 0.3  # s in which the arbiter shows that it has heard a stop
 LAST_ZEROS = 4  # one each period, since the base must first discover their publisher
 FROZEN_AFTER = 2  # s

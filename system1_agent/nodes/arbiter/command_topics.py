@@ -18,6 +18,7 @@ from ..base.wiring import deaf_subscribers, unheard_publishers
 
 # s for which a new publisher sends zeros: in all, and after a listener has discovered it
 FIRST_ZEROS, AFTER_DISCOVERY = 3.0, 1.0
+SILENT_TIME = 0.35  # s without a decision, after which the watchdog stops the base
 
 
 class CommandOutput:

@@ -43,13 +43,14 @@ from ...vocabulary import (
 )
 from ..base import messages
 from ..base.agent_node import OK, WARN, AgentNode, Diagnosis, best_effort
+from ..base.intake import CATCHING_UP
 from ..base.odometry import listen_to_odometry
 from ..base.polling import Polled
 from ..base.wiring import unheard_publishers
 from ..judges.light_judge import light_judges
 from ..startup.launch_folder import claim
 from ..startup.processes import LIGHT_NODES
-from .command_topics import CommandTopics
+from .command_topics import SILENT_TIME, CommandTopics
 from .health import diagnose_arbiter
 from .orders import Orders
 from .recent_evidence import RecentEvidence
@@ -98,7 +99,7 @@ class ArbiterNode(AgentNode):
         self._orders = Orders(self, self._step, self._announce, self._status, self._latch_file)
         Zones(self, folder, self._on_zones, self._acknowledge_zones)
         self._connect()
-        self._handed_over_at = -math.inf
+        self._handed_over_at = self._stalled_at = -math.inf
         self._ticker = self.every(TICK, self._step)
 
     def _connect(self) -> None:
@@ -202,7 +203,9 @@ class ArbiterNode(AgentNode):
         return step
 
     def _send(self, decision: Decision, given: tuple[Input, ...]) -> None:
-        sent, last = decision.sent, self._sent
+        # The watchdog's zero stands until what came during a stall has been read.
+        sent = Velocity() if 0 <= self._since_stall() < CATCHING_UP else decision.sent
+        last = self._sent
         is_lower = sent.speed < last.speed or abs(sent.turn) < abs(last.turn)
         is_tick = not given and not 0 <= decision.time - self._sent_at < TICK / 2
         is_answer = bool(given) and isinstance(given[0], Command)
@@ -213,6 +216,12 @@ class ArbiterNode(AgentNode):
             if given:  # so that a driver at 20 Hz or more needs no ticks between its commands
                 self._ticker.reset()
 
+    def _since_stall(self) -> float:
+        now = self.now()
+        if SILENT_TIME <= now - self._told.time < math.inf:
+            self._stalled_at = now
+        return now - self._stalled_at
+
     def _tell(self, step: Step) -> None:
         decision = step.decision
         is_due = not 0 <= decision.time - self._told.time < DECISION_PERIOD
@@ -222,6 +231,7 @@ class ArbiterNode(AgentNode):
             message.last_stop = interlocks.stop.number
             message.last_stop_age = self._orders.last_stop_age
             self._decisions.publish(message)
+            self._since_stall()  # one within this step would be missed by the next
             self._told = decision
         may_log = not 0 <= decision.time - self._logged.time < LOG_PERIOD
         if may_log and decision.rule != "ramp" and _gist(decision) != _gist(self._logged):

@@ -62,6 +62,23 @@ def test_the_base_is_stopped_before_a_wall(faults):
         assert all(each == twist() for each in graph.sent[count - 1 :])
 
 
+def test_an_arbiter_that_thaws_reads_what_it_missed_before_it_drives_on():
+    with Graph(SETTINGS) as graph:
+        graph.drive(0.3)
+        for _ in range(6):  # since it matters where in its work it is caught
+            graph.sonar("front", 3.0)
+            graph.sends(0.3)
+            arbiter = graph.signal("arbiter", signal.SIGSTOP)
+            try:
+                graph.sonar("front", 0.1)
+                graph.sends(0.0)
+                count = len(graph.sent)
+            finally:
+                os.kill(arbiter, signal.SIGCONT)
+            graph.decides("stop", "obstacle")
+            assert all(each == twist() for each in graph.sent[count - 1 :])
+
+
 class InATerminal(Graph):
     def open_output(self):
         self.terminal, sink = pty.openpty()
