@@ -6,7 +6,7 @@ from pathlib import Path
 
 from ..settings import Settings
 
-_STORED = ("traces", "latches", "habits", "notes", "floors", "places", "phrases")
+_STORED = ("traces", "latches", "habits", "notes", "floors", "places", "phrases", "page")
 
 
 def storage_folder(settings: Settings | None, namespace: str) -> Path:

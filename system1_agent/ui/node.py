@@ -6,13 +6,16 @@ import io
 import secrets
 import socket
 from collections.abc import Iterator
+from contextlib import suppress
 
 from rclpy.executors import SingleThreadedExecutor
 
+from ..deliberation.json_file import read_json, write_json
 from ..nodes.base.agent_node import OK, AgentNode, Diagnosis
 from ..nodes.base.coroutines import Coroutines
 from ..nodes.base.process import run_nodes
 from ..nodes.clients.remote import Remote
+from ..recording.storage import storage_folder
 from ..vocabulary import InputError
 from .controls import Controls
 from .robot_view import RobotView
@@ -32,7 +35,7 @@ class UiNode(AgentNode):
         remote = Remote(self, coroutines)
         view = RobotView(self, coroutines, remote)
         # The same after a restart of this process, so that an open page finds the robot again.
-        token, port = self.launch.read("ui", (secrets.token_urlsafe(16), self.settings.ui.port))
+        token, port = self.launch.read("ui") or (self._kept_token(), self.settings.ui.port)
         self._stops = RecentStops(view, remote)
         self._server = Server(token, view, self._stops, Controls(self, coroutines, remote))
         host = self.settings.ui.host
@@ -46,6 +49,19 @@ class UiNode(AgentNode):
         coroutines.start(self._stops.watch())
         # Not through the logger, which would put the token on the ROS graph and in a file.
         print(_announcement(host, self._port, token), flush=True)
+
+    def _kept_token(self) -> str:
+        """A new one at each launch would leave a phone's Stop button dead after a reboot."""
+        file = storage_folder(self.settings, self.get_namespace()) / "page.json"
+        with suppress(InputError):
+            if token := read_json(file, 1, lambda data: str(data["token"]), ""):
+                return token
+        token = secrets.token_urlsafe(16)
+        try:
+            write_json(file, {"format": 1, "token": token})
+        except InputError as error:
+            self.get_logger().warning(f"{error}, so the page's address holds for this launch only")
+        return token
 
     def close(self) -> None:
         self._coroutines.start(self._server.close()).result()

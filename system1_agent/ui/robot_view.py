@@ -24,7 +24,7 @@ from ..nodes.base.planner_frames import FRAME_SERVICE
 from ..nodes.base.polled_topic import PolledTopic
 from ..nodes.clients.remote import Remote
 from ..ros_data.conversion import battery_from_message, decision_from_message
-from ..vocabulary import Decision, Mode
+from ..vocabulary import Action, Decision, Mode
 
 LIVE = 1.0  # s within which the arbiter must have spoken
 DIAGNOSIS_LASTS, BATTERY_LASTS, UNWATCHED = 3.0, 120.0, 3.0  # s
@@ -59,8 +59,11 @@ class RobotView:
         return unread
 
     def drives_itself(self) -> bool:
+        """Or may go on doing so when a stop ends."""
         decision = self._decision()
-        return bool(decision and decision.mode is Mode.AUTO and decision.manoeuvre)
+        if not decision or decision.mode is not Mode.AUTO:
+            return False
+        return bool(decision.manoeuvre) or decision.action is Action.STOP
 
     def position(self) -> complex | None:
         at = (message := self._odometry.newest(LIVE)) and message.pose.pose.position

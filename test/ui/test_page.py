@@ -219,6 +219,14 @@ def test_a_resume_that_the_link_holds_up_ends_no_later_stop(operator):
     operator.resumes()
 
 
+def test_a_touch_stops_it_before_the_finger_is_lifted(operator):
+    operator.sees("#stop").hover()
+    operator.page.mouse.down()
+    operator.graph.decides("stop", "told_to_stop")
+    operator.page.mouse.up()
+    operator.resumes()
+
+
 def test_a_tap_that_is_repeated_after_its_confirmation_is_one_stop(operator):
     graph, page = operator.graph, operator.page
     page.evaluate(
@@ -294,3 +302,14 @@ def test_it_says_that_it_has_lost_the_robot_and_keeps_a_stop_until_it_finds_it(o
     operator.sees("#stop", "Stopped")
     operator.graph.decides("stop", "told_to_stop")
     operator.resumes()
+
+
+def test_its_address_outlasts_the_launch_and_only_the_owner_can_read_it(operator):
+    graph = operator.graph
+    graph.up.terminate()
+    graph.wait(lambda: graph.up.poll() is not None, "the launch's end")
+    graph.start()
+    token = operator.address.split("/")[-2]
+    assert re.findall(r"The live page is at \S+/(\S+)/", "".join(graph.log))[-1] == token
+    (kept,) = graph.config.parent.rglob("page.json")
+    assert kept.stat().st_mode & 0o077 == 0

@@ -133,7 +133,9 @@ function stop() {
   stopButton.press();
 }
 
-$("stop").onclick = stop;
+// A hurried touch slides or stays down, and is then no click. A click without detail is a key's.
+$("stop").onpointerdown = stop;
+$("stop").onclick = (event) => event.detail || stop();
 holdToResume($("resume"), link);
 window.addEventListener("keydown", (event) => event.key === "Escape" && !event.repeat && stop());
 $("mode").onchange = ({ target: { value } }) => {
