@@ -12,7 +12,7 @@ from dataclasses import dataclass
 DRIFT = 0.002  # s a second by which two clocks may part
 JITTER = 0.25  # s by which a steady delay may vary
 OTHER_CLOCK = 50.0  # s that no link keeps a message
-PAUSE = 1.0  # s of silence, beyond what a stall would explain, after which the sender may be new
+PAUSE = 10.0  # s of silence, beyond what a stall would explain, after which the sender may be new
 # For how many seconds a delay must be steady to count as the clock's: in a new sender's commands,
 # and in those of a sender whose clock was right a moment ago.
 NEW_SENDER, SAME_SENDER = 0.5, 10.0
@@ -40,7 +40,8 @@ class CommandAge:
         silence = now - self._heard
         self._offset = min(delay, self._offset + DRIFT * min(silence, SAME_SENDER))
         if (age := delay - self._offset) > timeout:
-            self._is_known &= age < OTHER_CLOCK and silence < age + PAUSE
+            is_on_time = abs(delay) <= timeout and silence > age + timeout  # by the robot's clock
+            self._is_known &= age < OTHER_CLOCK and silence < age + PAUSE and not is_on_time
             if not self._steady or abs(delay - self._steady[0]) > JITTER:
                 self._steady = delay, now + (SAME_SENDER if self._is_known else NEW_SENDER)
             if now < self._steady[1]:

@@ -137,6 +137,15 @@ def test_a_link_that_stays_late_drives_nothing_but_a_clock_that_was_set_is_no_tr
     assert stamped(bench, 3, 3.0)[-1] == 0.3
 
 
+def test_a_joystick_that_was_at_rest_is_no_new_sender():
+    bench = Bench()
+    stamped(bench, 1, 0.0)
+    bench.run(7)
+    assert not any(stamped(bench, 3, 3.0))
+    bench.run(15)
+    assert stamped(bench, 2, 3.0)[-1] == 0.3
+
+
 def test_another_sender_with_another_clock_drives_after_a_pause():
     bench = Bench()
     stamped(bench, 1, -2.0)
