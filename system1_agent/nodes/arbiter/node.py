@@ -279,15 +279,14 @@ class ArbiterNode(AgentNode):
     def _hear_kept_estop(self) -> None:
         """A publisher that keeps its last message tells a new arbiter only if asked in kind."""
         kept = DurabilityPolicy.TRANSIENT_LOCAL
-        if self._estop.qos_profile.durability != kept:
-            for publisher in self.get_publishers_info_by_topic(self._estop.topic_name):
-                if publisher.qos_profile.durability == kept:
-                    reliability = publisher.qos_profile.reliability
-                    qos = QoSProfile(depth=1, durability=kept, reliability=reliability)
-                    self._estop = self.create_subscription(
-                        Bool, "system1/estop", self._on_estop, qos
-                    )
-                    return
+        buttons = [p.qos_profile for p in self.get_publishers_info_by_topic(self._estop.topic_name)]
+        keeping = [each for each in buttons if each.durability == kept]
+        self._restarts.keep_button(
+            len(keeping) < len(buttons) and not self.settings.estop.heartbeat
+        )
+        if keeping and self._estop.qos_profile.durability != kept:
+            qos = QoSProfile(depth=1, durability=kept, reliability=keeping[0].reliability)
+            self._estop = self.create_subscription(Bool, "system1/estop", self._on_estop, qos)
 
     def _on_odometry(self, odometry: Odometry) -> None:
         self._waiting = [*(i for i in self._waiting if not isinstance(i, Odometry)), odometry]

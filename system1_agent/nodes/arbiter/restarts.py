@@ -16,6 +16,7 @@ from ..startup.launch_folder import LOST, UNWATCHED, LaunchFolder
 
 # Stops that came while no arbiter listened. The watchdog notes each under its name.
 MISSED = (EMERGENCY_STOP, TOLD_TO_STOP)
+UNHEARD = "the arbiter and the watchdog were both down, so an emergency stop may have been missed"
 
 
 class Restarts:
@@ -29,10 +30,11 @@ class Restarts:
         else:
             self.latch_file.try_out()
             fault = self.latch_file.fault
-            fault = fault and f"{fault}, so a stop from before this start may have been lost"
+            fault = fault and f"{fault}, so an earlier stop may be lost; correct storage.directory"
             self._kept = replace(self.latch_file.load(), fault=fault)
         self._handover: Handover | None = None
         self._waiting_for: str | None = None
+        self._listener: int = launch.read("button_heard_by", 0)  # that watchdog's process id
         launch.write(UNWATCHED, True)
 
     def at_start(self) -> Iterator[Input]:
@@ -55,9 +57,18 @@ class Restarts:
             if self._launch.has(UNWATCHED) and "watchdog" not in absent:
                 absent.append("watchdog")
             waiting_for = ", ".join(absent)
+            if not absent and self._listener not in (0, self._launch.ready_pid("watchdog")):
+                yield Restore((), fault=UNHEARD)
             if waiting_for != self._waiting_for:
                 self._waiting_for = waiting_for
                 yield Startup(waiting_for)
+
+    def keep_button(self, is_volatile: bool) -> None:
+        """Whether there is a stop button that would not repeat a press to a new arbiter."""
+        listener = self._launch.ready_pid("watchdog") if is_volatile else 0
+        if self._waiting_for == "" and listener != self._listener:
+            self._listener = listener
+            self._launch.write("button_heard_by", listener)
 
     def keep_latches(self, arbiter: Arbiter) -> None:
         lasting, number = arbiter.interlocks.lasting, arbiter.interlocks.stop.number

@@ -82,6 +82,15 @@ def test_a_process_that_starts_sends_zero_first(graph):
     assert graph.sent[-1] == twist()
 
 
+def test_a_press_that_nobody_could_hear_is_taken_to_have_come(graph):
+    graph.publish("system1/estop", Bool(data=False))
+    graph.wait(lambda: list(graph.run.glob("*/button_heard_by")), "the button to be found")
+    for pid in [graph.signal(name, signal.SIGSTOP) for name in ("arbiter", "watchdog")]:
+        os.kill(pid, signal.SIGKILL)
+    graph.sends(0.0)
+    assert "may have been missed" in stands(graph, "emergency_stop")
+
+
 @pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGKILL])
 def test_a_stop_outlasts_the_launch_and_says_when_it_was_given(graph, number):
     code, said = tell(graph, "stop")
