@@ -30,7 +30,8 @@ def nodes(context: LaunchContext) -> list[Node]:
             executable="supervisor",
             # Left to launch_ros, which knows of any namespace that an including file has pushed.
             namespace=given("namespace") or None,
-            arguments=[f"--namespace={namespace}", *wanted.executables],
+            # A launch that is terminated leaves its processes running.
+            arguments=["--ends-with-parent", f"--namespace={namespace}", *wanted.executables],
             ros_arguments=[TextSubstitution(text=word) for word in wanted.ros_arguments],
             remappings=remappings,
             additional_env=ENVIRONMENT,

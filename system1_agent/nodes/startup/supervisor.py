@@ -140,9 +140,12 @@ def _show_as(in_ps: str, in_top: str) -> None:
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--namespace", default="")
+    parser.add_argument("--ends-with-parent", action="store_true")
     parser.add_argument("processes", nargs="+", choices=MODULES)
     ours = [*sys.argv, "--ros-args"].index("--ros-args")
     options = parser.parse_args(sys.argv[1:ours])
+    if options.ends_with_parent:
+        tie_to_parent(os.getppid(), signal.SIGTERM)
     return supervise(options.processes, options.namespace, sys.argv[ours:])
 
 

@@ -6,6 +6,7 @@ import re
 import signal
 import subprocess
 import sys
+import time
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -13,7 +14,7 @@ import pytest
 import yaml
 from ament_index_python import get_package_prefix
 from support.bench import FRONT
-from support.graph import PATIENCE, Graph, twist
+from support.graph import PATIENCE, Graph, is_running, twist
 from support.manual import PAGES, ROOT
 
 from system1_agent.nodes.startup.children import start_child, stop_children
@@ -130,17 +131,33 @@ def test_the_launch_fails_when_its_supervisor_is_killed():
 
 
 @needs_launch
-@pytest.mark.parametrize("moment", ["process started", "] ready"])
+@pytest.mark.parametrize("moment", [r"\[supervisor-", ".*] ready"])
 @pytest.mark.parametrize("name", ["agent", pytest.param("sim", marks=needs_gazebo)])
 def test_ctrl_c_is_no_failure(name, moment):
     command = ros2_launch(name, f"config:={ROOT}/config/sonar_rover.yaml", "window:=false")
     command.remove("--noninteractive")
     launch = start_child(command, stdout=subprocess.PIPE, text=True, start_new_session=True)
     try:
-        assert any(moment in line for line in launch.stdout)
+        assert any(re.match(moment, line) for line in launch.stdout)
         os.killpg(launch.pid, signal.SIGINT)  # as a terminal does
         launch.communicate(timeout=PATIENCE)
         assert launch.returncode == 0
+    finally:
+        stop_children([launch])
+
+
+@needs_launch
+def test_the_agent_ends_with_a_launch_that_is_terminated():
+    command = ros2_launch("agent", f"config:={ROOT}/config/sonar_rover.yaml")
+    launch = start_child(command, stdout=subprocess.PIPE, text=True)
+    try:
+        assert any("] ready" in line for line in launch.stdout)
+        (supervisor,) = Path(f"/proc/{launch.pid}/task/{launch.pid}/children").read_text().split()
+        launch.terminate()
+        deadline = time.monotonic() + PATIENCE
+        while is_running(int(supervisor)):
+            assert time.monotonic() < deadline
+            time.sleep(0.05)
     finally:
         stop_children([launch])
 
