@@ -101,7 +101,7 @@ class MotionSource:
         speed = min(told_speed, usual)
         speed = max(speed / 2, robot.creep_speed) if order.move is Move.SLOW_DOWN else speed * 2
         is_limit = speed < usual or order.move is Move.SLOW_DOWN
-        told = f"at most {speed:.2g} m/s" if is_limit else "its usual speed"
+        told = f"up to {speed:.2g} m/s" if is_limit else "its usual speed"
         self.reports.append(Report(order.id, done=True, reason=f"it now drives at {told}"))
         return speed if is_limit else math.inf
 

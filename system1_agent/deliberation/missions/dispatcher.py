@@ -112,7 +112,8 @@ class Dispatcher:
         parser = self._means.parser
         if answered := await self._answer(text, understood, question_id, show, last_stop):
             return answered
-        self._withdraw_proposal()
+        if not (isinstance(understood, Steps) and _is_pace(understood.steps)):
+            self._withdraw_proposal()
         stopped = ""
         # "Stop at the door" is better taken for a stop than ignored while a model thinks.
         if not isinstance(understood, Say) and parser.stops.begins_with_stop(text):
@@ -330,7 +331,7 @@ class Dispatcher:
             return done("It is under way.")
         if tools == ["stop"]:
             return await self._stop(show)
-        if set(tools) <= set(_PACE):  # beside whatever is under way
+        if _is_pace(steps):
             return await Executor(means, show, None).run(steps)
         result = await self._tasks.run(
             in_words(steps), show, lambda executor: executor.run(steps), last_stop, goes_on=goes_on
@@ -418,3 +419,8 @@ class Dispatcher:
 def _unless_held(reply: str, status: str) -> MissionResult:
     held = [line for line in status.splitlines() if line.startswith(STILL_HELD)]
     return failed(held[0]) if held else done(reply)
+
+
+def _is_pace(steps: Sequence[Step]) -> bool:
+    """Such steps are taken beside whatever is under way or proposed."""
+    return all(step.tool in _PACE for step in steps)

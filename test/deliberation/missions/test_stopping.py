@@ -50,6 +50,12 @@ def test_a_paused_move_goes_on_where_it_was_only_if_the_operator_says_so(rig, an
     asyncio.run(run())
 
 
+def test_a_paused_move_can_go_on_more_slowly(rig):
+    robot = rig()
+    assert robot.tell("wander", "this is too fast", "slow down", "yes").outcome == "done"
+    assert [move for move, _ in robot.sent] == [Move.WANDER, Move.STOP, Move.SLOW_DOWN, Move.RESUME]
+
+
 def test_wandering_is_paused_too_and_a_robot_at_rest_takes_a_note(rig):
     robot = rig()
     assert robot.tell("this is too fast").reply == "Noted."
