@@ -6,6 +6,8 @@ from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from ..perception.sensor_type import sensor_types, type_of
+from ..recording.latch_file import LatchFile
+from ..recording.storage import storage_folder
 from ..settings import Settings
 from ..vocabulary import Problem, TopicSample
 from .command_problems import clock_problems, command_problems, odometry_problems
@@ -43,12 +45,21 @@ def check_robot(
         *command_problems(settings, heard),
         *about_odometry,
         *load.problems(),
+        *_storage_problems(settings, heard),
     ]
     if settings.planner.runs_here:
         progress(f"Asking {settings.planner.model}")
     if problem := planner_problem(settings.planner, heard):
         problems.append(problem)
     return Checkup(sorted(problems, key=lambda problem: not problem.unfit), load)
+
+
+def _storage_problems(settings: Settings, heard: GraphSample) -> Iterator[Problem]:
+    latches = LatchFile(storage_folder(settings, heard.namespace))
+    latches.try_out()
+    if latches.fault:
+        symptom = f"{latches.fault}, so it would start with an emergency stop"
+        yield Problem("storage", symptom, "set storage.directory to a folder that can be written")
 
 
 def _unused_sensors(settings: Settings, heard: GraphSample) -> Iterator[Problem]:

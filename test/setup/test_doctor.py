@@ -82,6 +82,12 @@ def test_no_echo_is_no_wrong_unit(robot, no_echo):
     assert not problems(robot.play("front", lambda _: Range(range=no_echo, max_range=4.0)))
 
 
+def test_a_storage_folder_that_cannot_be_made(robot, tmp_path):
+    (tmp_path / "file").touch()
+    storage = {"directory": str(tmp_path / "file/below")}
+    only(robot, "storage", "start with an emergency stop", "storage.directory", storage=storage)
+
+
 def test_a_mistyped_topic_gets_the_topics_of_its_type(robot):
     only(robot, "front", "nothing publishes /frnt", "front, rear", sensors=front(topic="frnt"))
 
