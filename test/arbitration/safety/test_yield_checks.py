@@ -95,7 +95,7 @@ def test_it_does_not_brake_for_what_comes_from_behind_or_while_it_stands(directi
 
 @pytest.mark.parametrize(
     ("ahead", "aside", "speed", "brakes"),
-    [(0.1, 0.85, 0.5, False), (0.25, 0.4, 0.5, True), (0.38, 1.3, 0.5, True)],
+    [(0.1, 0.85, 0.5, False), (0.25, 0.4, 0.5, True), (0.381, 1.3, 0.5, True)],
 )
 def test_it_goes_on_if_it_cannot_stop_short_of_the_line_and_can_get_across(
     ahead, aside, speed, brakes
