@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from .words import Word
 
 OLDEST_ORDER = 3.0  # s
+OBEYED = "was obeyed"  # a report's reason, if there is no more to say
 NO_KNOWN_STOP = -1  # for an order whose giver cannot have known of the last stop
 
 

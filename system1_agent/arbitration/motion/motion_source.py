@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 
 from ...settings.robot import RobotSettings
 from ...vocabulary import Action, Decision, Mode, Move, Order, Report, Skill, Velocity
+from ...vocabulary.orders import OBEYED
 from ..safety.interlocks import Interlocks
 from ..world.evidence import Evidence
 from .skills import Leg, Manoeuvre, StraightLeg, TurnLeg, legs_of
@@ -90,7 +91,7 @@ class MotionSource:
             self.wandering = wanders and evidence.settings.mode is Mode.AUTO
             self.resumes_wandering = False
         if order.move in (Move.STOP, Move.RESUME, Move.FOLLOW, Move.WANDER):
-            self.reports.append(Report(order.id, done=True, reason="was obeyed"))
+            self.reports.append(Report(order.id, done=True, reason=OBEYED))
             return
         self._begin(order.move.value, _legs_for(order, evidence), evidence)
         self._order = order

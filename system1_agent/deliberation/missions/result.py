@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from ...vocabulary import Word
+from ...vocabulary.orders import OBEYED
 
 
 class MissionOutcome(Word):
@@ -30,3 +31,8 @@ def failed(reply: str) -> MissionResult:
 
 def unclear(reply: str) -> MissionResult:
     return MissionResult(MissionOutcome.UNCLEAR, reply)
+
+
+def stopped(reason: str) -> MissionResult:
+    """From the reason in the arbiter's report of a stop."""
+    return done("Stopped." if reason == OBEYED else f"Stopped. This stop {reason}.")

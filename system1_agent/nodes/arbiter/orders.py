@@ -45,6 +45,7 @@ class Orders:
         self._status, self._latch_file = status, latch_file
         self._last_stop, self._stopped_at = 1, -math.inf
         self._unsent: list[Report] = []
+        self._stop_id: str | None = None
         self._reports = node.create_publisher(msg.Report, "system1/reports", 50)
         node.listen(msg.Order, "system1/orders", self._on_order, 50)
         node.create_service(Trigger, "system1/status", self._tell_status)
@@ -69,6 +70,8 @@ class Orders:
         self._unsent += reports
         if self._unsent and not (self._latch_file.is_busy and self.last_stop_age < DISK_PATIENCE):
             for report in self._unsent:
+                if report.order_id == self._stop_id and (fault := self._latch_file.fault):
+                    report = replace(report, reason=f"may not outlast a reboot, because {fault}")
                 self._reports.publish(report_to_message(report))
             self._unsent.clear()
 
@@ -80,6 +83,7 @@ class Orders:
             self.report(Report(message.id, False, reason=reason))
             return
         if order.move is Move.STOP:
+            self._stop_id = order.id
             self._step(order)
             self._announce(TOLD_TO_STOP, order.id)  # its sender may be gone before others hear it
             return
@@ -90,6 +94,8 @@ class Orders:
 
     def _tell_status(self, _: Any, response: Any) -> Any:
         response.success, response.message = True, self._status.lines()
+        if self._latch_file.fault:
+            response.message += f"\nA stop may not outlast a reboot: {self._latch_file.fault}."
         return response
 
     def _answer(self, request: Any, response: Any) -> Any:

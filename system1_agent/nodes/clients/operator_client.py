@@ -19,7 +19,7 @@ from rclpy.signals import SignalHandlerOptions
 from system1_agent import action, msg
 
 from ...deliberation.missions.moves import UNCONFIRMED
-from ...deliberation.missions.result import MissionOutcome, MissionResult
+from ...deliberation.missions.result import MissionOutcome, MissionResult, stopped
 from ...deliberation.missions.robot import REPEAT_PERIOD
 from ...vocabulary import InputError, Move
 from ..startup.output import NO_LOG_FILES
@@ -75,7 +75,7 @@ class OperatorClient:
                 show(UNCONFIRMED)
             orders.publish(msg.Order(id=self._name, move=Move.STOP.value))
             self._spin_until(lambda: bool(reports), REPEAT_PERIOD)
-        return MissionResult(MissionOutcome.DONE, "Stopped.")
+        return stopped(reports[0].reason)
 
     def tell(self, text: str, show: Callable[[str], None], question: str = "") -> MissionResult:
         """Interrupting it cancels the mission, which stops the robot."""

@@ -12,7 +12,7 @@ from system1_agent import action, msg
 
 from ...deliberation.commands.stop import StopCheck
 from ...deliberation.commands.word_list import WordList
-from ...deliberation.missions.result import MissionOutcome, MissionResult, done, failed
+from ...deliberation.missions.result import MissionOutcome, MissionResult, failed, stopped
 from ...deliberation.missions.robot import REPEAT_PERIOD
 from ...vocabulary import Move
 from ...vocabulary.orders import NO_KNOWN_STOP, OLDEST_ORDER
@@ -31,7 +31,7 @@ class Remote:
         self.stops = StopCheck(WordList(node.settings.missions.words))
         self._coroutines = coroutines
         self._stopping: tuple[str, asyncio.Task[None]] | None = None  # with its order's id
-        self._confirmed = asyncio.Event()
+        self._confirmed, self._reason = asyncio.Event(), ""
         self._decisions = PolledTopic(node, msg.Decision, "system1/decision")
         self._orders = node.create_publisher(msg.Order, "system1/orders", 10)
         self._missions = coroutines.client(action.Mission, "system1/mission")
@@ -78,7 +78,7 @@ class Remote:
             self._confirmed = asyncio.Event()
             self._stopping = order.id, asyncio.create_task(self._repeat(order, self._confirmed))
         await self._confirmed.wait()
-        return done("Stopped.")
+        return stopped(self._reason)
 
     async def _repeat(self, order: msg.Order, confirmed: asyncio.Event) -> None:
         while not confirmed.is_set():
@@ -86,10 +86,11 @@ class Remote:
             await asyncio.sleep(REPEAT_PERIOD)
 
     def _on_report(self, report: msg.Report) -> None:
-        self._coroutines.on_loop(self._confirm, report.order_id)
+        self._coroutines.on_loop(self._confirm, report)
 
-    def _confirm(self, order_id: str) -> None:
-        if self._stopping and self._stopping[0] == order_id:
+    def _confirm(self, report: msg.Report) -> None:
+        if self._stopping and self._stopping[0] == report.order_id:
+            self._reason = report.reason
             self._confirmed.set()
 
     def _on_questions(self, message: msg.Questions) -> None:

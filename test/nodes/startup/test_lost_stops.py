@@ -191,6 +191,19 @@ def test_a_robot_that_cannot_keep_its_latches_starts_stopped_and_says_why(monkey
         graph.sends(0.3)
 
 
+def test_a_stop_that_the_disk_refuses_says_so(graph):
+    aside = graph.storage.rename(graph.folder / "aside")
+    graph.storage.touch()
+    try:
+        assert "Stopped. This stop may not outlast a reboot" in tell(graph, "stop")[1]
+        assert "cannot be saved" in graph.trigger("system1/status").message
+    finally:
+        graph.storage.unlink()
+        aside.rename(graph.storage)
+    graph.wait(lambda: "cannot" not in graph.trigger("system1/status").message, "a second try")
+    assert "told_to_stop" in (graph.storage / "latches.json").read_text()
+
+
 def test_stamped_commands_that_come_late_are_dropped_and_a_wrong_clock_is_not():
     def command(speed, behind):
         message = TwistStamped(twist=twist(speed))
