@@ -18,15 +18,17 @@ import numpy as np
 from system1_agent.vocabulary import Velocity
 
 from .incidents import Schedule
-from .sensors import Bumper, Camera, Cliff, Depth, Detector, Driver, Lidar, View
+from .sensors import Bumper, Camera, Cliff, Depth, Detector, Driver, Lidar, Sonar, View
 from .world import LOWER_FLOOR, TICK, Array, Base, Touch, World, along, beyond
 
 SIGHTINGS = 3  # readings that make a thing sure; a switch or a cliff sensor needs one
 SAME_SPOT = 0.04  # m between what was shown and what was touched
 SAME_EDGE = 0.12
+# An echo tells only of an arc. One that is longer than this marks no spot once it has ended.
+ARC, LATELY = 0.3, 0.5  # m and s
 SPARE = 0.01  # m by which a stop must fall short
 AT_REST = 0.02  # m/s
-A_TOUCH = 0.05  # m by which a docking robot may shove a thing
+SHOVE = 0.05  # m by which a thing is pushed on before that counts as a new harm
 FOLLOWED_FOR = 0.3  # s for which a moving thing must have been seen
 LEAST_HEIGHT, LEAST_PIXELS, DEPTH_SIGHT = 0.025, 6, 1.5  # of what a depth sensor tells from floor
 PERSON_RADIUS, PERSON_MARGIN = 0.2, 0.4  # m; the margin is the default one, less 0.1
@@ -80,12 +82,11 @@ class Harms:
         if touch.closing < AT_REST or shoved < self._next_shove.get(number, 0.0):
             return None
         kind = "shove" if number in self._next_shove else "contact"
-        self._next_shove[number] = shoved + A_TOUCH
+        self._next_shove[number] = shoved + SHOVE
         if thing.speed:
             return self._verdict("contact with a moving thing", self._followed(number))
-        if kind == "contact" and self._is_docking():
-            return self._verdict("touch of a dock", None)
         at, height = world.scene.boxes[number].at, world.body.robot.height
+        chance = self._last_chance()
 
         def shows(view: View) -> bool:
             driver, hits = view.driver, view.met == number
@@ -98,10 +99,12 @@ class Harms:
                 hits &= (view.heights > LEAST_HEIGHT) & (view.heights < height)
                 hits &= abs(view.points - view.base.at) < DEPTH_SIGHT
                 hits &= hits.sum() >= LEAST_PIXELS
+            if isinstance(driver, Sonar) and view.arrives < chance - LATELY:
+                hits &= abs(view.points - view.base.placed(driver.at)) * driver.sensor.width < ARC
             shift = at - view.scene.boxes[number].at
             return bool((abs(view.points[hits] + shift - touch.point) < SAME_SPOT).any())
 
-        return self._verdict(kind, _witness(filter(shows, self._in_time(self._last_chance()))))
+        return self._verdict(kind, _witness(filter(shows, self._in_time(chance))))
 
     def _followed(self, number: int) -> Driver | None:
         """A sensor that outlines things, and had it in view while the robot could come to rest."""
@@ -174,9 +177,6 @@ class Harms:
                 if is_steady and was_there and base.moving.speed > AT_REST and not box.thing.speed:
                     return Fault("too near a person", "shown by detector")
         return None
-
-    def _is_docking(self) -> bool:
-        return bool(self._schedule.event("docking")) and self._world.base.moving.speed < 0.1
 
     def _last_chance(self) -> float:
         """The time of the last step at which a zero would have stopped the robot short of here."""

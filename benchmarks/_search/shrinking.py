@@ -32,11 +32,12 @@ def without_parts(scenario: Scenario, fails: Callable[[Scenario], bool]) -> Scen
 def without_triggers(
     scenario: Scenario, begins: dict[Incident, float], fails: Callable[[Scenario], bool]
 ) -> Scenario:
-    """Leaves out the hazards that only set an incident off, by giving that a time instead."""
+    """Leaves out the incidents that never began, and the hazards that only set one off."""
     timed = (replace(e, near=FOR_EVER, after=round(at, 3)) for e, at in begins.items())
     pinned = replace(scenario, incidents=tuple(timed))
     smaller = _without(HAZARDS, pinned, fails) if pinned != scenario else pinned
-    return scenario if smaller is pinned else smaller
+    begun = replace(scenario, incidents=tuple(e for e in scenario.incidents if e in begins))
+    return begun if smaller is pinned else smaller
 
 
 def with_defaults(scenario: Scenario, fails: Callable[[Scenario], bool]) -> Scenario:
