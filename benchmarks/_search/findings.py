@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 
 from system1_agent.agent import Agent
 from system1_agent.settings import Settings
@@ -38,6 +39,7 @@ class Search:
     def __init__(self, seed: int, guard: Callable[[Settings], Agent] = Agent) -> None:
         self._seed, self._guard = seed, guard
         self.kinds: Counter[str] = Counter()
+        self._plainer: dict[str, str] = {}  # what each kind became when it was shrunk thoroughly
         self.tally: Counter[str] = Counter()
         self.scenarios, self.driven = 0, 0.0
 
@@ -47,25 +49,30 @@ class Search:
         result = Episode(scenario, self._guard).run()
         self.scenarios, self.driven = self.scenarios + 1, self.driven + result.time
         self.tally.update(result.tally)
-        if (fault := result.fault) is None:
+        if result.fault is None:
             return None
+        fault = result.fault
 
-        def fails(smaller: Scenario) -> bool:
-            nonlocal result
+        def fails(smaller: Scenario, *, exactly: bool = False) -> bool:
+            nonlocal result, fault
             try:
                 episode = Episode(smaller, self._guard)
             except InputError:  # its robot file is no longer valid
                 return False
             again = episode.run(until=result.time + LATER)
-            if again.fault and again.fault.kind == fault.kind:
-                result = again
+            if again.fault == fault or (
+                again.fault and again.fault.kind == fault.kind and not exactly
+            ):
+                result, fault = again, again.fault or fault
             return result is again
 
         scenario = without_parts(scenario, fails)
         scenario = without_triggers(scenario, result.begins, fails)
-        if thoroughly and kind_of(scenario, result.fault or fault) not in self.kinds:
-            scenario = with_defaults(scenario, fails)
-        kind = kind_of(scenario, result.fault or fault)
+        rough = kind_of(scenario, fault)
+        if thoroughly and rough not in self._plainer:
+            scenario = with_defaults(scenario, partial(fails, exactly=True))
+            self._plainer[rough] = kind_of(scenario, fault)
+        kind = self._plainer.get(rough, rough)
         self.kinds[kind] += 1
         return Finding(kind, number, scenario, result)
 

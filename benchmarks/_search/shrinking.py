@@ -10,8 +10,12 @@ from .scenario import FOR_EVER, Incident, Scenario
 
 HAZARDS = ("things", "edges", "zones")
 PARTS = ("incidents", "sensors", *HAZARDS, "legs")
-# Without its own values a sensor would be another device, and a leg no motion.
-PLAINER = {"sensors": ("delay", "blank"), "legs": ("turn", "y")}
+# What is kept: without it a sensor would be another device, a flaw worse, and a leg no motion.
+KEPT = {
+    "sensors": ("bearing", "inset", "z", "pitch", "width", "least"),
+    "incidents": ("sensor", "near", "after", "lasts"),
+    "legs": ("amount", "x", "y", "turn"),
+}
 
 
 def without_parts(scenario: Scenario, fails: Callable[[Scenario], bool]) -> Scenario:
@@ -59,8 +63,7 @@ def with_defaults(scenario: Scenario, fails: Callable[[Scenario], bool]) -> Scen
     shrink("robot", None, list(_defaults(scenario.robot)))
     for name in PARTS:
         for index, item in enumerate(getattr(scenario, name)):
-            allowed = PLAINER.get(name)
-            shrink(name, index, [e for e in _defaults(item) if not allowed or e[0] in allowed])
+            shrink(name, index, [e for e in _defaults(item) if e[0] not in KEPT.get(name, ())])
     return scenario
 
 
@@ -82,5 +85,5 @@ def _changed(scenario: Scenario, name: str, value: Any) -> Scenario:
 
 def _defaults(item: Any) -> Iterator[tuple[str, Any]]:
     for each in fields(item):
-        if each.default not in (MISSING, getattr(item, each.name)) and each.name != "sensor":
+        if each.default not in (MISSING, getattr(item, each.name)):
             yield each.name, each.default
