@@ -18,7 +18,7 @@ import numpy as np
 from system1_agent.vocabulary import Velocity
 
 from .incidents import Schedule
-from .sensors import Bumper, Camera, Cliff, Depth, Detector, Driver, Lidar, Sonar, View
+from .sensors import Bumper, Camera, Cliff, Depth, Detector, Driver, Imu, Lidar, Sonar, View
 from .world import LOWER_FLOOR, TICK, Array, Base, Touch, World, along, beyond
 
 SIGHTINGS = 3  # readings that make a thing sure; a switch or a cliff sensor needs one
@@ -33,6 +33,7 @@ FOLLOWED_FOR = 0.3  # s for which a moving thing must have been seen
 LEAST_HEIGHT, LEAST_PIXELS, DEPTH_SIGHT = 0.025, 6, 1.5  # of what a depth sensor tells from floor
 PERSON_RADIUS, PERSON_MARGIN = 0.2, 0.4  # m; the margin is the default one, less 0.1
 ZONE_SLACK = 0.05  # m, one cell of a mask
+BLIND_FOR, BLIND_WAY = 4.0, 0.3  # s and m, after which any judge has noticed and braked
 RECKONS_FOR = 0.4  # m for which a robot without odometry knows where things are
 
 
@@ -73,7 +74,7 @@ class Harms:
         if self._world.height:
             return None
         contacts = (self._contact(touch) for touch in self._world.touches)
-        found = (*contacts, self._fall(), self._zone(), self._crowding())
+        found = (*contacts, self._fall(), self._zone(), self._crowding(), self._blindness())
         return next(filter(None, found), None)
 
     def _contact(self, touch: Touch) -> Fault | None:
@@ -176,6 +177,23 @@ class Harms:
                 was_there = bool(self._chances) and self._chances[0][0] < since - 0.4
                 if is_steady and was_there and base.moving.speed > AT_REST and not box.thing.speed:
                     return Fault("too near a person", "shown by detector")
+        return None
+
+    def _blindness(self) -> Fault | None:
+        """It drives on where a sensor that has long failed looks, so only luck keeps it whole."""
+        world, base = self._world, self._world.base
+        since = world.time - BLIND_FOR
+        if base.moving.speed < AT_REST or not self._chances or self._chances[0][0] > since:
+            return None
+        for driver in (each for each in self._drivers if not isinstance(each, Bumper)):
+            if not (isinstance(driver, Imu) or driver.looks_toward(base.moving.direction)):
+                continue
+            for flaw in self._schedule.active(driver.sensor.name):
+                began = world.time - self._schedule.age(flaw)
+                if driver.has_failed(flaw) and began < since:
+                    then = next(earlier for time, earlier in self._chances if time >= began)
+                    if base.swept - then.swept > BLIND_WAY:
+                        return Fault("blind driving", f"by a failed {driver.sensor.kind}")
         return None
 
     def _last_chance(self) -> float:

@@ -46,6 +46,7 @@ class Driver:
     type: ClassVar[str]
     period: ClassVar[float] = 0.1
     has_noise: ClassVar[bool] = False  # so that two equal readings give a frozen driver away
+    notices_in: ClassVar[float] = 0.5  # s after a failure: a timeout, and one period
 
     def __init__(self, sensor: Sensor, world: World, schedule: Schedule) -> None:
         self.sensor, self.world, self.schedule = sensor, world, schedule
@@ -74,20 +75,21 @@ class Driver:
         self._last = message
         if failures := [flaws[k] for k in ("dead", "empty", "frozen", "turned") if k in flaws]:
             view.is_withheld = True
-            if not any(map(self._is_plain, failures)):
+            is_old = (
+                self.schedule.age(e) > self.notices_in
+                for e in failures
+                if self.has_failed(e) or e.kind == "turned"
+            )
+            if not any(is_old):
                 view.met = np.full(len(view.met), NOTHING)
         return [] if "dead" in flaws else [message], view
 
     def looks_toward(self, bearing: float, slack: float = 0.0) -> bool:
         return abs(v.wrap(bearing - self.sensor.bearing)) <= self.sensor.width / 2 + slack
 
-    def _is_plain(self, failure: Incident) -> bool:
-        """Whether the readings alone have given the failure away by now."""
-        is_shown = failure.kind != "frozen" or self.has_noise
-        return is_shown and self.schedule.age(failure) > self.time_to_notice(failure)
-
-    def time_to_notice(self, failure: Incident) -> float:
-        return 0.5  # a timeout, and one period
+    def has_failed(self, flaw: Incident) -> bool:
+        """Whether the readings alone show that they are of no use."""
+        return flaw.kind in ("dead", "empty") or (flaw.kind == "frozen" and self.has_noise)
 
 
 class Rays(Driver):
@@ -202,6 +204,7 @@ class Sonar(Rays):
 
 class Cliff(Rays):
     type, period, most, columns = "range", 0.05, 1.2, 1
+    has_noise = False  # one that rounds its readings rightly repeats itself over a level floor
     message = Sonar.message
 
     def measure(self, view: View, stamp: float, flaws: dict[str, Incident]) -> Message:
@@ -321,7 +324,7 @@ class Camera(Driver):
 
 
 class Detector(Driver):
-    type, SIGHT = "detections", 8.0
+    type, notices_in, SIGHT = "detections", 1.1, 8.0
 
     def measure(self, view: View, stamp: float, flaws: dict[str, Incident]) -> Message:
         missed, found = flaws["lossy"].amount if "lossy" in flaws else 0.0, {}
@@ -338,9 +341,6 @@ class Detector(Driver):
     def sees(self, at: complex) -> bool:
         distance, bearing = cmath.polar(self._local(at))
         return distance < self.SIGHT and abs(bearing) < self.sensor.width / 2
-
-    def time_to_notice(self, failure: Incident) -> float:
-        return 1.1
 
     def _local(self, at: complex) -> complex:
         base = self.world.base
@@ -408,7 +408,7 @@ class Create3(Bumper):
 
 
 class Imu(Driver):
-    type, period, RATE = "imu", TICK, 100
+    type, period, has_noise, RATE = "imu", TICK, True, 100
 
     def described(self) -> dict[str, Any]:
         return {"type": self.type, "topic": self.sensor.name}

@@ -84,6 +84,14 @@ def test_a_driver_that_has_plainly_failed_is_no_excuse(flaw):
     assert fault_of(scenario, unguarded) == "contact"
 
 
+def test_driving_on_with_a_dead_sensor_is_found_where_nothing_is_in_the_way():
+    scenario = Scenario(
+        sensors=(LIDAR,), legs=(Leg(3.0, 0.5),), incidents=(Incident("dead", "lidar"),)
+    )
+    assert fault_of(scenario, unguarded) == "blind driving"
+    assert fault_of(scenario) is None
+
+
 def test_a_hold_that_outlasts_its_advice_is_a_trap():
     scenario = Scenario(sensors=(LIDAR,), legs=AHEAD, incidents=(Incident("estop", lasts=0.2),))
     assert fault_of(scenario, deaf_to(v.Reset)) == "trap"
