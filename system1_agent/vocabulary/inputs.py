@@ -114,7 +114,7 @@ class Handover:
     """What an arbiter knew just before it died, for the one that the same launch starts again."""
 
     wandering: bool = False
-    hazards: tuple[KeptHazard, ...] = ()  # the drops nearby
+    hazards: tuple[KeptHazard, ...] = ()  # those nearby that it may not see again
     velocity: Velocity = Velocity()  # left at zero while there is none
 
 

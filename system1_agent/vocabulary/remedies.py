@@ -42,7 +42,7 @@ def remedy(rule: str, reason: str) -> str:
     """Empty for a rule that only slows the robot."""
     if rule == "camera" and "a drop" in reason:
         return 'If you have looked and there is none, say "no drop".'
-    if rule == "obstacle" and "out of view" in reason:
+    if rule in ("obstacle", "touched") and ("out of view" in reason or "from here" in reason):
         return 'If the thing has gone, say "release".'
     if rule == "keep_out" and any(each in reason for each in ("localised", "are unknown")):
         return 'Localise the robot or mend its zones, or else say "drive without zones".'

@@ -240,6 +240,13 @@ class World:
             self.steps.append(self.agent.step(self.time, inputs))
         return self
 
+    def stall(self, seconds, runs_on):
+        """The arbiter hears nothing, and the base obeys its last command for `runs_on` seconds."""
+        for tick in range(round(seconds / TICK)):
+            self._move(self.decision.sent if tick * TICK < runs_on else Velocity())
+        self._on_the_way.clear()
+        return self
+
     def step_clock(self, by):
         self.time += by
         self._on_the_way.clear()

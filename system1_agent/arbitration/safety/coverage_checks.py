@@ -60,7 +60,9 @@ def drop_coverage(s: Situation) -> Iterator[Limit]:
     yield Limit(_blind_scale(s), "no sensor looks for drops that way")
     if not s.interlocks.overridden:
         crossed = s.evidence.crossed(s.wanted, or_seen=True)
-        reason = "no sensor looks for drops that way, and it has not just crossed that ground"
+        reason = (
+            "no sensor looks for drops that way, and it has not just crossed that ground or seen it"
+        )
         yield Limit(s.braking_for(crossed), reason)
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from ...vocabulary import Finding, Sense, Status
+from ...vocabulary import Finding, Sense, Status, wrap
 from ..world.camera_update import SAME_EDGE
 from ..world.hazards import Hazard
 from ..world.projection import spot_of
@@ -13,6 +13,7 @@ from .situation import Encounter, Limit, Situation
 # A camera's distances are rough, and what it stops for should stay in its picture.
 CAMERA_MARGIN = 0.04
 SPOT_WITHIN = 0.4  # m; a judge that sees the floor further than this shows where an edge runs
+AHEAD = 0.5  # rad
 _NOUNS = {Finding.OBSTACLE: "an obstacle", Finding.DROP: "a drop", Finding.FREE: "the floor"}
 
 
@@ -42,7 +43,8 @@ def measured_obstacle(s: Situation) -> Iterator[Limit]:
         else:
             is_beam = len(sensor.judgment.sectors) == 1 and sensor.judgment.status is Status.OK
             distance = sensor.judgment.reason if is_beam else ""
-            reason = f"{sensor.title} {distance or f'{encounter.gap:.2f} m'}{_camera_on(s)}"
+            reason = f"{sensor.title} {distance or f'{encounter.gap:.2f} m'}"
+            reason += _camera_on(s, encounter.gap)
         yield _braking(s, encounter, reason)
 
 
@@ -150,10 +152,14 @@ def _account(s: Situation, encounter: Encounter) -> str:
     return f"{title} {verb} {noun} {where}, confidence {hazard.confidence:.2f}"
 
 
-def _camera_on(s: Situation) -> str:
+def _camera_on(s: Situation, gap: float) -> str:
     """Whether a camera that looks the same way agrees with a ranger. Glass shows here."""
-    for sensor, judgment in s.evidence.valid(Sense.VISION):
-        if s.wanted.speed and sensor.guards(s.wanted, is_round=True):
-            sees = "sees nothing there" if judgment.label == "free" else "sees it too"
-            return f", {sensor.title} {sees}"
+    for sensor, judgment in s.evidence.valid(Sense.VISION) if s.wanted.speed else ():
+        ahead = [e for e in judgment.sectors if abs(wrap(e.bearing - s.wanted.direction)) < AHEAD]
+        sure = [e for e in ahead if e.confidence >= s.settings.confidence.sure]
+        near = gap + s.evidence.envelope.footprint.reach + SAME_EDGE
+        if any(e.finding is Finding.OBSTACLE and e.distance < near for e in sure):
+            return f", {sensor.title} sees it too"
+        if ahead and ahead == [e for e in sure if e.finding is Finding.FREE and e.distance > near]:
+            return f", {sensor.title} sees nothing there"
     return ""

@@ -6,6 +6,8 @@ a black spot on the floor.
 
 from __future__ import annotations
 
+import numpy as np
+
 from ...vocabulary import Finding
 from .geometry import joined
 from .hazards import Hazard
@@ -14,6 +16,8 @@ from .update import Update
 
 MOVED = 0.002  # m
 TURNED = 0.3  # rad
+FURTHER = 0.1  # m
+LINGERS = 0.5  # s
 
 
 class BumperUpdate(Update):
@@ -30,7 +34,7 @@ class BumperUpdate(Update):
         return False
 
     def out_of_view(self) -> list[Hazard]:
-        return [hazard for hazard in self.confirmed if self._has_left(hazard)]
+        return [h for h in self.confirmed if self._has_left(h) and not self._was_driven_over(h)]
 
     def confirm(self) -> list[Hazard]:
         """A hazard lies where it was felt deepest."""
@@ -39,7 +43,19 @@ class BumperUpdate(Update):
             for hazard in self.confirmed
             if not self._has_left(hazard) and self._advance(hazard) < MOVED
         }
-        return [deepest.get(hazard.finding, hazard) for hazard in self.found]
+        now = self.seen.judgment.captured
+        felt = {h.finding: deepest.get(h.finding, h)._replace(captured=now) for h in self.found}
+        # A bumper lets go before the odometry shows that the robot is backing off.
+        last = deepest.get(Finding.OBSTACLE)
+        lingers = last and Finding.OBSTACLE not in felt and now - last.captured < LINGERS
+        return [*felt.values(), *([last] if last and lingers else [])]
+
+    def _was_driven_over(self, hazard: Hazard) -> bool:
+        """The robot has been further that way than where it felt the drop."""
+        back = self.seen.pose.position - hazard.pose.position
+        further = hazard.pose.position - FURTHER * back / max(abs(back), MOVED)
+        is_crossed = abs(back) > MOVED and self.map.ground.was_crossed(np.array([further]))[0]
+        return hazard.may_be_drop and bool(is_crossed)
 
     def _has_left(self, hazard: Hazard) -> bool:
         return self._advance(hazard) < -MOVED or abs(self.seen.pose.yaw - hazard.pose.yaw) > TURNED

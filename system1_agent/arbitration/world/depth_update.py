@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
+from itertools import pairwise
+
 import numpy as np
 
-from ...vocabulary import Finding, Sense
+from ...vocabulary import Finding, Sector, Sense
 from .geometry import NO_POINTS, Mask, Points, gaps, joined
+from .hazard_map import HazardMap
 from .hazards import SAME_THING, Hazard, Stage, points_of
-from .projection import NEAR_EDGE
-from .seen_ground import FLOOR_SIGHT, on_floor
+from .projection import NEAR_EDGE, Observation, spot_of
+from .seen_ground import FLOOR_SIGHT, SeenGround, on_floor
 from .update import CONFIRMED_WITHIN, Update
 
 AT_REST = 0.004  # m or rad between two judgments
@@ -23,11 +26,11 @@ class DepthUpdate(Update):
 
     def find(self) -> list[Hazard]:
         seen = self.seen
+        glare = self._glare()
         sectors = [
-            each._replace(finding=Finding.UNKNOWN, confidence=1.0)
-            if each.finding is Finding.FREE and each.confidence < seen.sure
-            else each
+            each._replace(finding=Finding.UNKNOWN, confidence=1.0) if self._is_hole(each) else each
             for each in seen.sectors
+            if each not in glare
         ]
         found = seen.hazards(sectors)
         self._gone = self._vanished(found)
@@ -61,6 +64,15 @@ class DepthUpdate(Update):
         twice = self.found_twice([h.only(~self._is_ghost(h)) for h in self.found])
         self.map.table.put(Stage.PASSING, self.seen.sensor, twice)
         return [self._worth_remembering(hazard) for hazard in twice]
+
+    def _is_hole(self, sector: Sector) -> bool:
+        return sector.finding is Finding.FREE and sector.confidence < self.seen.sure
+
+    def _glare(self) -> list[Sector]:
+        """Holes with floor behind them, all of whose own floor has been measured before."""
+        pairs = pairwise(self.seen.sectors)
+        holes = [(a, b.near) for a, b in pairs if self._is_hole(a) and a.bearing == b.bearing]
+        return [hole for hole, end in holes if _was_floor(self.seen, self.map.ground, hole, end)]
 
     def _vanished(self, found: list[Hazard]) -> Points:
         """A tall thing shows even in the floor's blind zone. If it vanishes while the robot
@@ -101,3 +113,26 @@ class DepthUpdate(Update):
         sensors, found = self.seen.settings.sensors, self.map.table.of(Stage.FOUND)
         scanned = (h for h in found if h.sense is Sense.RANGE and sensors[h.sensor].uses_light)
         return hazard.apart_from(points_of(filter(self.is_sure, scanned)), SAME_FACE)
+
+
+def is_aloft(seen: Observation, known: HazardMap, was_aloft: bool) -> bool:
+    """Floor does not vanish. If all of it has, under a robot at rest or where it was measured,
+    then the robot has been lifted."""
+    drops = [each for each in seen.sectors if each.finding is Finding.DROP]
+    floor = (e for e in seen.sectors if e.finding is not Finding.OBSTACLE and e.distance > e.near)
+    if not drops or any(floor):
+        return False
+    last = known.table.of(Stage.FOUND, seen.sensor)
+    is_sudden = last and all(
+        not h.is_measured_drop and seen.pose.moved_from(h.pose) < AT_REST for h in last
+    )
+    had_floor = (_was_floor(seen, known.ground, e, e.near + SAME_BODY) for e in drops[::3])
+    return was_aloft or bool(is_sudden) or sum(had_floor) > 1
+
+
+def _was_floor(seen: Observation, ground: SeenGround, sector: Sector, until: float) -> bool:
+    """Whether floor has been measured just past the sector's end, and on `until` that distance."""
+    start = max(sector.distance, sector.near) + INTO_A_HOLE[0]
+    distances = np.arange(start, max(until, start + INTO_A_HOLE[1]), INTO_A_HOLE[0])
+    spots = [spot_of(seen.judgment, sector._replace(distance=each)) for each in distances]
+    return bool(ground.is_floor(seen.pose.to_fixed(np.array(spots)), SAME_PIXELS).all())

@@ -12,7 +12,7 @@ from ...vocabulary import Finding, Judgment, Motion, Odometry, Sense, Status, Ve
 from ..safety.envelope import WHEELS_AT, Envelope
 from .bumper_update import BumperUpdate
 from .camera_update import CameraUpdate
-from .depth_update import DepthUpdate
+from .depth_update import DepthUpdate, is_aloft
 from .geometry import along_arc
 from .hazard_map import HazardMap
 from .hazards import Stage
@@ -36,6 +36,7 @@ LOOK_AHEAD = 1.2  # m beyond the stopping distance, for steering and for Nav2's 
 RETREAT = np.arange(0.0, 1.0, TRAIL_STEP)  # m along a path where no sensor looks
 EDGE_SLACK = 0.02  # m
 TRAIL_TIME = 60.0
+ALOFT = 0.3  # s without floor that no bump explains, and that it takes to be put down
 
 
 class Evidence:
@@ -45,12 +46,13 @@ class Evidence:
     sensors: dict[str, SensorState]
     faults: dict[str, str]  # why each failed sensor cannot be relied on
     _carried_until: float
+    _floorless: dict[str, float]  # since when each depth sensor has lost the floor that it knew
 
     def __init__(self, settings: Settings, now: float) -> None:
         self.tracker = PoseTracker(now)
         self.hazard_map, self.zones = HazardMap(), Zones()
         self.sensors = {name: SensorState(name, s, now) for name, s in settings.sensors.items()}
-        self.faults, self._carried_until = {}, -math.inf
+        self.faults, self._carried_until, self._floorless = {}, -math.inf, {}
         self.configure(settings)
 
     def configure(self, settings: Settings) -> None:
@@ -66,7 +68,7 @@ class Evidence:
     def rewind(self, now: float) -> None:
         """The clock has gone back, and the robot is where it was."""
         self.tracker.rewind(now)
-        self._carried_until = -math.inf
+        self._carried_until, self._floorless = -math.inf, {}
         for name, old in self.sensors.items():
             self.hazard_map.lose(name, self.tracker.pose)
             self.sensors[name] = SensorState(name, old.settings, now)
@@ -95,7 +97,9 @@ class Evidence:
         if not sensor.counts:
             self.hazard_map.lose(sensor.name, sensor.pose)
         elif is_felt and _is_carried(taken):
-            self._forget(taken)
+            self._carried_until = max(self._carried_until, taken.captured)
+            self.hazard_map.lose(sensor.name, sensor.pose)
+            self._forget()
         elif taken.status is not Status.OK and not taken.sectors:
             self.hazard_map.lose(sensor.name, sensor.pose)
         elif taken.sense is not Sense.MOTION:
@@ -166,19 +170,27 @@ class Evidence:
 
     def _update(self, sensor: SensorState, judgment: Judgment) -> None:
         body, tracker = self.envelope.footprint, self.tracker
-        seen = Observation(judgment, sensor.pose, self.settings, body, self._reach + body.reach)
+        # A filter may hide a lidar's wall at any time, and then it must be on the map.
+        is_lidar = sensor.settings.sees_motion and judgment.sense is Sense.RANGE
+        reach = max(self._reach, self.settings.memory.distance * is_lidar) + body.reach
+        seen = Observation(judgment, sensor.pose, self.settings, body, reach)
         travel_error = 0.0 if tracker.measured else self.settings.robot.speed_error
         if sensor.settings.sees_motion:
             self.hazard_map.moving.follow(seen, tracker.velocity, travel_error)
+        since = self._floorless.pop(sensor.name, None)
+        if judgment.sense is Sense.DEPTH and is_aloft(seen, self.hazard_map, since is not None):
+            since = self._floorless[sensor.name] = judgment.captured if since is None else since
+            if judgment.captured - since > ALOFT:
+                self._carried_until = judgment.captured + ALOFT
         is_sonar = _is_one_beam(seen, self.hazard_map)
         update = SonarUpdate if is_sonar else UPDATES.get(judgment.sense, Update)
         update(self.hazard_map, seen, travel_error).apply()
         if judgment.captured <= self._carried_until:
-            self.hazard_map.forget()  # it was taken in the air, and came late
+            self._forget()  # it was taken in the air
+        elif sensor.name in self._floorless:
+            self.hazard_map.table.put(Stage.CONFIRMED, sensor.name, [])
 
-    def _forget(self, lifted: Judgment) -> None:
-        self._carried_until = lifted.captured
-        self.hazard_map.lose(lifted.sensor, self.tracker.pose)
+    def _forget(self) -> None:
         self.hazard_map.forget()
         self.zones.placements = []
 

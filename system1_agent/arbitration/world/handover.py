@@ -1,10 +1,10 @@
-"""The drops that an arbiter knows of, for the one that is started in its place."""
+"""The hazards that an arbiter knows of, for the one that is started in its place."""
 
 from __future__ import annotations
 
 import numpy as np
 
-from ...vocabulary import Handover, KeptHazard, Velocity
+from ...vocabulary import Handover, KeptHazard, Sense, Velocity
 from .evidence import Evidence
 from .hazards import Hazard
 
@@ -16,7 +16,9 @@ RUNS_ON = 0.8  # s: the handover's own age, and a base's usual command timeout
 def hand_over(evidence: Evidence, *, wandering: bool) -> Handover:
     pose, sure, kept = evidence.tracker.pose, evidence.settings.confidence.sure, []
     for hazard in evidence.hazard_map.hazards:
-        if hazard.may_be_drop and (hazard.is_releasable or hazard.confidence >= sure):
+        is_known = hazard.confidence >= sure or (hazard.may_be_drop and hazard.is_releasable)
+        # A ranger will see its obstacle again. A depth sensor's may be in the blind zone by then.
+        if is_known and (hazard.may_be_drop or hazard.remembered or hazard.sense is Sense.DEPTH):
             points = pose.to_robot(hazard.points)
             points = points[np.abs(points).argsort()[:MOST_POINTS]]
             pairs = points[np.abs(points) < WITHIN].view(np.float64).round(2).tolist()

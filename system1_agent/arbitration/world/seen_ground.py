@@ -135,6 +135,8 @@ class SeenGround:
         """A sensor's newer view replaces its last, until the robot has moved on."""
         if (views := self.views.get(judgment.sensor)) is None:
             views = Views(judgment.sense, judgment.z, pose, wedges, beyond, Wedges.joined([]))
+            if judgment.sense is Sense.DEPTH:  # the next view may lack floor that this one shows
+                views.past = wedges
             self.views[judgment.sensor] = views
         has_moved_on = (
             abs(pose.position - views.pose.position) >= spacing[0]

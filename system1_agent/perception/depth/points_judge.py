@@ -15,7 +15,7 @@ from ..judge import Judge, R
 from .floor_plane import FloorPlane
 from .grid import RING, Array, Grid
 from .settings import PointsSettings
-from .terrain import FINE, USUAL_HEIGHT, Sampling, Terrain, survey
+from .terrain import FINE, HOLE, USUAL_HEIGHT, Sampling, Terrain, survey
 
 S = TypeVar("S", bound=PointsSettings)
 UNSEEN = 0.4  # the confidence of a free sector that ends because its floor gives no depth
@@ -149,7 +149,11 @@ class PointsJudge(Judge[S, R]):
         top_begins = overhead / view.steepest if min(overhead, view.steepest) > 0 else 0.0
         nears = np.where(sees_floor, np.maximum(begins, min(top_begins, LONGEST_BLIND_ZONE)), 0.0)
         shown, width = sees_floor | grid.has_points, math.tau / len(bearings)
-        columns = (each[shown].tolist() for each in (kind, bearings, distances, nears))
-        for index, bearing, distance, near in zip(*columns, strict=True):
-            finding, confidence = _KINDS[index]
-            yield Sector(finding, wrap(mount.yaw + bearing), width, distance, confidence, near)
+        resumes = np.where(has_floor, terrain.floor_resumes, terrain.floor_begins)
+        resumes[~is_unseen | terrain.falls | (resumes + HOLE > terrain.obstacle)] = np.inf
+        columns = (each[shown].tolist() for each in (kind, bearings, distances, nears, resumes))
+        for index, bearing, distance, near, again in zip(*columns, strict=True):
+            (finding, confidence), toward = _KINDS[index], wrap(mount.yaw + bearing)
+            yield Sector(finding, toward, width, distance, confidence, near)
+            if confidence == UNSEEN and again < near + UNSEEN_WITHIN:
+                yield Sector(Finding.FREE, toward, width, again + HOLE, 1.0, again)

@@ -45,6 +45,7 @@ class Terrain(NamedTuple):
     obstacle: Array
     falls: Array  # true where points lie below the floor's end, or below the robot's own floor
     void_begins: Array  # where rays first pass through the robot's own floor, if none is seen
+    floor_resumes: Array  # behind its first gap, for at least `HOLE`
 
 
 def survey(
@@ -93,6 +94,7 @@ def survey(
     # Floor that goes on lower than it ended has a step in the gap, even if a ramp would fit there.
     resumes = np.minimum(first_in_rows(is_floor & (columns > end[:, None])), rings - 1)
     rows = np.arange(len(end))
+    goes_on = last_floor[rows, np.minimum(resumes + round(HOLE / RING), rings - 1)]
     is_lower = underfoot[rows, resumes] < underfoot[rows, end] - fall[resumes]
     falls |= is_lower & (end >= 0) & (obstacle > radii[resumes])
     begins = np.where(end < 0, np.inf, first_in_rows(is_floor) * RING)
@@ -115,9 +117,10 @@ def survey(
         np.where(has_floor, radii[end], np.inf),
         obstacle,
         in_sight,
+        np.where(has_floor & (goes_on >= resumes + HOLE / RING / 2), radii[resumes], np.inf),
     )
-    begins, ends, obstacle, in_sight = (grid.by_sector(each, np.inf) for each in distances)
-    return Terrain(begins, ends, obstacle, grid.by_sector(falls, False), in_sight)
+    begins, ends, obstacle, in_sight, again = (grid.by_sector(each, np.inf) for each in distances)
+    return Terrain(begins, ends, obstacle, grid.by_sector(falls, False), in_sight, again)
 
 
 def _broad(found: Array) -> Array:
