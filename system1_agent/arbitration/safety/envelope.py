@@ -72,17 +72,18 @@ class Envelope:
     def room(self, points: Points, velocity: Velocity, horizon: float) -> Floats:
         """How far the robot may travel for each point; infinite if not met within `horizon`."""
         speed = self.footprint.sweep_speed(velocity)
-        if speed < 1e-9:
-            return np.full(len(points), np.inf)
         lead = self.robot.margin + AIM - self.side_margin
-        length = horizon + lead
-        if self.footprint.is_round and len(points) <= FEW_POINTS:
+        length, room = horizon + lead, np.full(len(points), np.inf)
+        near = np.flatnonzero(np.abs(points) < length + self.footprint.reach + self.side_margin)
+        if speed < 1e-9 or not len(near):
+            return room
+        if self.footprint.is_round and len(near) <= FEW_POINTS:
             ahead, curvature = complex(velocity.x, -velocity.y) / speed, velocity.turn / speed
-            met = (self._round_contact(point * ahead, curvature) for point in points.tolist())
-            return np.array(
-                [math.inf if at > length else at if gaining else at - lead for at, gaining in met]
-            )
-        return self._swept_room(points, velocity, length, lead)
+            met = (self._round_contact(point * ahead, curvature) for point in points[near].tolist())
+            room[near] = [math.inf if at > length else at - lead * (not gains) for at, gains in met]
+        else:
+            room[near] = self._swept_room(points[near], velocity, length, lead)
+        return room
 
     def _round_contact(self, point: complex, curvature: float) -> tuple[float, bool]:
         """How far a circle that sets off along x goes until the point is too close, and whether it
@@ -105,15 +106,12 @@ class Envelope:
 
     def _swept_room(self, points: Points, velocity: Velocity, length: float, lead: float) -> Floats:
         room, speed = np.full(len(points), np.inf), self.footprint.sweep_speed(velocity)
-        near = np.abs(points) < length + self.footprint.reach + self.side_margin
-        if not near.any():
-            return room
         if velocity.turn:
             length = min(length, math.tau * speed / abs(velocity.turn))
         steps = max(math.ceil(length / STEP), 8)
         travel = np.arange(-1.0, steps + 1) * (length / steps)
         travel[:2] = 0.0, min(FIRST_STEP, length / steps / 2)
-        clearance = self.footprint.clearance(_seen_along(points[near], velocity, travel / speed))
+        clearance = self.footprint.clearance(_seen_along(points, velocity, travel / speed))
         # What is already within the side margin is in the way only of motion that closes on it.
         limit = np.minimum(clearance[0] - GRAZE, self.side_margin)
         too_close = clearance < limit
@@ -125,7 +123,7 @@ class Envelope:
             share = (before - limit[met]) / (before - after)
             contact = travel[first - 1] + share * (travel[first] - travel[first - 1])
             gaining = clearance[1, met] > clearance[0, met]
-            room[np.flatnonzero(near)[met]] = np.where(gaining, contact, contact - lead)
+            room[met] = np.where(gaining, contact, contact - lead)
         return room
 
 

@@ -61,6 +61,8 @@ class EchoTracks:
         distance = judgment.sectors[0].distance
         track = self.tracks.setdefault(judgment.sensor, deque(maxlen=TRACKED))
         ending = _ending(track, judgment, pose) if track and track[-1].is_fixed else LostEcho()
+        if track and not distance and judgment.sectors[0].near > NO_BLIND_ZONE:
+            return ending  # too close to measure, so it is where it was last heard
         if track and not (found and abs(distance - track[-1].distance) < SAME_ECHO):
             track.clear()
         if found and (not track or judgment.captured > track[-1].captured):

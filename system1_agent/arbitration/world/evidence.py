@@ -118,9 +118,9 @@ class Evidence:
                     self.hazard_map.lose(name, pose)
             else:
                 sensor.failed_since = None
-        self.hazard_map.ground.tread(now, pose)
+        if self.hazard_map.ground.tread(now, pose):
+            self.hazard_map.fade(pose, self.settings.memory.distance)
         self.zones.follow(pose)
-        self.hazard_map.fade(pose, self.settings.memory.distance)
 
     def release(self, way: Velocity, *, drop: bool) -> str:
         """The operator's, for what holds a robot that wants to go that way. Says what it was."""

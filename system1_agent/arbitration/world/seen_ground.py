@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from ...vocabulary import Finding, Judgment, Sector, Sense
+from ...vocabulary import Finding, Judgment, Sense
 from .geometry import FixedPose, Floats, Mask, Points, gaps
 from .projection import Observation
 from .wedges import Wedges
@@ -24,6 +24,7 @@ PAST_THE_END = 0.1  # m beyond the margin; where the sight ends, another limit i
 FLOOR_SIGHT = 0.8  # m beyond a blind zone; further out a depth sensor can overlook a gap
 SPOT_LENGTH = 0.06  # m before a cliff sensor's spot, or where the depth ends, that are floor
 TRAIL, TRAIL_STEP, TRAIL_SLACK = "", 0.02, 0.04  # no sensor has that name
+UNDERFOOT = Judgment(TRAIL, Sense.MOTION, 0.0, 0.0)
 
 
 @dataclass
@@ -67,12 +68,13 @@ class SeenGround:
         shift = max(shift, 2 * blind_zone / RECENT_VIEWS)
         self._add(judgment, seen.pose, wedges, np.array(beyond), (shift, turn))
 
-    def tread(self, now: float, pose: FixedPose) -> None:
+    def tread(self, now: float, pose: FixedPose) -> bool:
+        """Whether the trail has grown."""
         last = self.views.get(TRAIL)
-        if last is None or abs(pose.position - last.pose.position) >= TRAIL_STEP:
-            under = Judgment(TRAIL, Sense.MOTION, now, 0.0)
-            disc = Wedges.of(under, [Sector(Finding.FREE, 0.0, math.tau, TRAIL_SLACK)], pose)
-            self._add(under, pose, disc, np.zeros(1), (0.0, 0.0))
+        if has_moved := last is None or abs(pose.position - last.pose.position) >= TRAIL_STEP:
+            disc = np.array([pose.position, 1, math.pi, 0, TRAIL_SLACK, now, pose.travelled])
+            self._add(UNDERFOOT, pose, Wedges(disc[:, None]), np.zeros(1), (0.0, 0.0))
+        return has_moved
 
     def move(self, start: FixedPose, end: FixedPose) -> None:
         """Takes along what was seen up to `start`. Where the rest lies is not known."""

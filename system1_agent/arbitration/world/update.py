@@ -94,8 +94,10 @@ class Update:
         """The points that it would have seen. A picture's lowest `edge` metres do not count."""
         seen, wedges = self.seen, self.seen.wedges
         near = np.where(wedges.near > NO_BLIND_ZONE, -NEAR_EDGE, wedges.near)
-        far = [RANGE_NOISE if s.confidence >= seen.sure else -RANGE_NOISE for s in seen.sectors]
-        held = wedges.hold(points, beside=0.005, near=near, far=np.array(far))
+        # Only a sure finding takes the place of an old one. Free ground may end for want of sight.
+        ends = [s.finding is not Finding.FREE and s.confidence >= seen.sure for s in seen.sectors]
+        far = np.where(ends, RANGE_NOISE, -RANGE_NOISE)
+        held = wedges.hold(points, beside=0.005, near=near, far=far)
         return np.asarray(held.any(axis=1))
 
 

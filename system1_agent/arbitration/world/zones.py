@@ -66,8 +66,8 @@ class Zones:
 
     def follow(self, pose: FixedPose) -> None:
         """A zone that the robot has left is closed behind it."""
-        here = np.array([pose.position])
         for each in (each for each in self.placements if len(each.exits)):
+            here = np.array([pose.position])
             if gaps(here, each.exits)[0] < min(gaps(here, each.outline)[0], AT_THE_EXIT):
                 each.exits = NO_POINTS
 

@@ -22,7 +22,8 @@ UNSEEN = 0.4  # the confidence of a free sector that ends because its floor give
 UNSEEN_WITHIN = 0.8  # m beyond the blind zone; further out it only shortens the sector
 DROP_WITHIN = 1.2  # the same for a drop, since at a grazing angle a shiny floor is a mirror
 MIDDLE = 0.7  # of the view; at its edges, stereo cameras lose depth by design
-LONGEST_BLIND_ZONE = 0.8  # m that are allowed for things that leave the view by its top
+# m that are allowed for things that leave the view by its top; less if the height is only assumed.
+LONGEST_BLIND_ZONE, ASSUMED_BLIND_ZONE = 1.4, 0.8
 DROP_SLACK = 0.02  # m
 LEAST_SHARE = 0.01  # of its points; fewer may all be strays
 TOO_LOW = "all that it sees lies below the floor; if no step is ahead, its mount's z is too small"
@@ -147,7 +148,8 @@ class PointsJudge(Judge[S, R]):
         distances = np.select(kinds[:3], [edges, edges, terrain.obstacle], np.minimum(ends, sight))
         overhead = (robot.height or USUAL_HEIGHT) - mount.z
         top_begins = overhead / view.steepest if min(overhead, view.steepest) > 0 else 0.0
-        nears = np.where(sees_floor, np.maximum(begins, min(top_begins, LONGEST_BLIND_ZONE)), 0.0)
+        top_begins = min(top_begins, LONGEST_BLIND_ZONE if robot.height else ASSUMED_BLIND_ZONE)
+        nears = np.where(sees_floor, np.maximum(begins, top_begins), 0.0)
         shown, width = sees_floor | grid.has_points, math.tau / len(bearings)
         resumes = np.where(has_floor, terrain.floor_resumes, terrain.floor_begins)
         resumes[~is_unseen | terrain.falls | (resumes + HOLE > terrain.obstacle)] = np.inf

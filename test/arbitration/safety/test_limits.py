@@ -282,7 +282,7 @@ def test_a_trusted_planner_overrules_the_cameras_obstacles_and_not_its_drops(fin
     [
         ({"front": echo(0.12)}, "front sonar 0.12 m, camera sees nothing there"),
         (
-            {"front": echo(0.12), "camera": view(label="blocked")},
+            {"front": echo(0.12), "camera": view(Finding.OBSTACLE, 0.15)},
             "front sonar 0.12 m, camera sees it too",
         ),
         (
