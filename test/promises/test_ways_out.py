@@ -10,7 +10,15 @@ from support.flat_world import TICK, Cliff, Lidar, Post, Sensor, World, wall
 from support.solids import FAR, Box, Depth, floor_to
 
 from system1_agent.agent import Agent
-from system1_agent.vocabulary import BaseHazardsReading, Finding, Judgment, Release, Sense, Status
+from system1_agent.vocabulary import (
+    BaseHazardsReading,
+    Finding,
+    Judgment,
+    Override,
+    Release,
+    Sense,
+    Status,
+)
 from system1_agent.vocabulary.remedies import remedy
 
 BUMP, CLIFF, STALL, WHEEL_DROP = 1, 2, 3, 4
@@ -139,7 +147,9 @@ def ghost(distance, row, column, size=(8, 10)):
         ("cloud", 4, ghost(0.35, 26, 35)),
     ],
 )
-@pytest.mark.parametrize(("speed", "robot"), [(0, BRISK), (0.3, BRISK), (0.5, {"blind_speed": 0.5})])
+@pytest.mark.parametrize(
+    ("speed", "robot"), [(0, BRISK), (0.3, BRISK), (0.5, {"blind_speed": 0.5})]
+)
 def test_a_depth_ghost_is_not_remembered(kind, frames, flaw, speed, robot):
     world = World({"eye": (eye := Eye(kind=kind))}, robot=robot).drive(1.5, speed)
     eye.flaw = flaw
@@ -201,7 +211,13 @@ def test_it_backs_onto_floor_that_it_has_seen_and_no_further(kind, edge):
 
 @pytest.mark.parametrize(
     ("stall", "runs_on", "odometry"),
-    [(2, 0.5, "right"), (2, 0, "right"), (0.7, 0.7, "no twist"), (2, 0.5, "absent"), (6, 0.5, "right")],
+    [
+        (2, 0.5, "right"),
+        (2, 0, "right"),
+        (0.7, 0.7, "no twist"),
+        (2, 0.5, "absent"),
+        (6, 0.5, "right"),
+    ],
 )
 @pytest.mark.parametrize("hazard", ["a step", "a low thing"])
 def test_an_arbiter_that_stalls_still_knows_where_a_hazard_is(hazard, stall, runs_on, odometry):
@@ -282,3 +298,31 @@ def test_a_bumper_that_lets_go_as_the_robot_sets_off_backwards_has_still_met_som
     met = world.drive(1.2, 0.3).drive(0.05, -0.1).position.real
     base.hazards = ()
     assert world.drive(0.5, -0.1).drive(1.5, 0.3).position.real < met
+
+
+@pytest.mark.parametrize("side", [1, -1])
+def test_a_low_box_whose_side_slides_out_of_view_is_not_brushed(side):
+    beside = Box((0.5, 0.9), sorted((side * 0.19, side * 0.4)), (0, 0.06))
+    eye = Eye(x=0.19, z=0.18, pitch=0.36, kind="cloud", boxes=[floor_to(), beside])
+    world = World({"eye": eye}, robot={**BRISK, "radius": 0.25}).drive(3, 0.5)
+    assert abs(world.position - complex(0.5, side * 0.19)) > 0.25 and world.position.real < 0.5
+
+
+def test_a_shelf_that_leaves_the_view_by_its_top_is_remembered():
+    eye = Eye(z=0.13, pitch=0.24, angle=1.45, boxes=[floor_to(), Box((1.5, 1.9), z=(0.44, 0.6))])
+    world = World({"eye": eye}, robot={"height": 0.47, "blind_speed": 0.5}).drive(4, 0.5)
+    assert world.position.real < 1.5 - 0.15 and world.decision.sent.is_zero
+
+
+def test_a_wall_in_a_sonars_blind_zone_stays_where_it_was_last_heard():
+    def heard(bench):
+        distance = 0.85 - bench.pose.x
+        said = echo(distance if distance > 0.2 else 0.0 if distance > 0.18 else math.inf)
+        return {**said, "sectors": (said["sectors"][0]._replace(near=0.2),)}
+
+    bench = Bench(moves=True)
+    bench.run(2.5, x=0.3, front=heard)
+    while bench.pose.x < 0.68:  # as a robot that is still braking does
+        bench.run(0.05, Override(True))
+    bench.give(Override(False))
+    assert bench.run(3).sent.is_zero and bench.pose.x < 0.8

@@ -16,7 +16,7 @@ from ..world.geometry import Floats, Mask, Points, along_arc
 from ..world.projection import spot_of
 from ..world.sensor_state import SensorState
 from .sensor_checks import failed_guards
-from .situation import Limit, Situation
+from .situation import RESUME_ROOM, Limit, Situation
 
 # A sector covers a direction that it all but holds, or failing that, one that it is close to.
 COVERS_WITHIN = (math.radians(6), math.radians(30))
@@ -59,7 +59,7 @@ def drop_coverage(s: Situation) -> Iterator[Limit]:
         return
     yield Limit(_blind_scale(s), "no sensor looks for drops that way")
     if not s.interlocks.overridden:
-        crossed = s.evidence.crossed(s.wanted, or_seen=True)
+        crossed = s.evidence.crossed(s.wanted, s.horizon + 2 * RESUME_ROOM, or_seen=True)
         reason = (
             "no sensor looks for drops that way, and it has not just crossed that ground or seen it"
         )
@@ -127,7 +127,8 @@ def _lane(s: Situation, travel: Floats, quarter: float) -> Points:
     # A tighter circle would hide inside the body, which still sweeps new ground.
     most = 1 / s.evidence.envelope.footprint.reach
     curvature = max(-most, min(most, s.wanted.turn / s.wanted.speed))
-    middle, side = along_arc(travel, curvature), 1j * quarter * np.exp(1j * curvature * travel)
+    middle = along_arc(travel, curvature)
+    side = 1j * quarter - quarter * curvature * middle  # which turns with the path
     halves = np.array([middle + side, middle - side]) * cmath.rect(1, s.wanted.direction)
     return np.concatenate([start.to_fixed(halves) for start in s.starts])
 
@@ -178,6 +179,8 @@ def _sight(s: Situation, sensor: SensorState, judgment: Judgment, within: float)
             # Where a hazard or a doubt ends the sight, that has a rule of its own.
             is_open = finding is Finding.FREE and confidence >= sure
             farthest = max(farthest, distance if is_open else math.inf)
+    if math.isinf(farthest):
+        return farthest
     origin = sensor.pose.to_fixed(complex(judgment.x, judgment.y))
     offset = s.evidence.tracker.pose.to_robot(origin) * cmath.rect(1, -direction)
     return farthest + offset.real - s.evidence.envelope.footprint.extent(direction)

@@ -27,8 +27,9 @@ def measured_drop(s: Situation) -> Iterator[Limit]:
                 ahead = s.evidence.tracker.pose.to_robot(sensor.pose.to_fixed(spot))
                 if (ahead * heading).real > 0:
                     yield Limit(0.0, f"{sensor.title} finds {judgment.reason}", sensor.name)
-    for encounter in _sure(s, *Sense):
-        if encounter.hazard.is_measured_drop or encounter.hazard.sense is Sense.FLOOR:
+    for encounter in s.encounters:
+        hazard = encounter.hazard
+        if (hazard.is_measured_drop or hazard.sense is Sense.FLOOR) and _holds(s, hazard):
             yield _braking(s, encounter, _account(s, encounter))
 
 

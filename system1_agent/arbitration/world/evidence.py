@@ -33,7 +33,7 @@ UPDATES: dict[Sense, type[Update]] = {
 }
 FELT = (Sense.MOTION, Sense.TOUCH)
 LOOK_AHEAD = 1.2  # m beyond the stopping distance, for steering and for Nav2's costmap
-RETREAT = np.arange(0.0, 1.0, TRAIL_STEP)  # m along a path where no sensor looks
+RETREAT = 0.92  # m, the most that it backs up by itself
 EDGE_SLACK = 0.02  # m
 TRAIL_TIME = 60.0
 ALOFT = 0.3  # s without floor that no bump explains, and that it takes to be put down
@@ -128,13 +128,16 @@ class Evidence:
             return "the operator calls the way ahead harmless"
         return "nothing that a release could free is in its way"
 
-    def crossed(self, way: Velocity, since: float = -math.inf, *, or_seen: bool = False) -> float:
+    def crossed(
+        self, way: Velocity, most: float, since: float = -math.inf, *, or_seen: bool = False
+    ) -> float:
         """How far it can go that way over ground that it has crossed, or has seen to be floor."""
-        ground, pose, steps = self.hazard_map.ground, self.tracker.pose, RETREAT
+        ground, pose = self.hazard_map.ground, self.tracker.pose
+        steps = np.arange(0.0, most + TRAIL_SLACK + 2 * TRAIL_STEP, TRAIL_STEP)
         curvature, ahead = way.turn / way.speed, cmath.rect(1, way.direction)
         path = along_arc(steps, curvature)
         is_known = ground.was_crossed(pose.to_fixed(path * ahead), since)
-        if or_seen:
+        if or_seen and not is_known.all():
             aside = WHEELS_AT * self.envelope.footprint.extent(way.direction + math.pi / 2)
             wheels = self.envelope.wheel_reach + EDGE_SLACK + 1j * np.array([[aside], [-aside]])
             tracks = pose.to_fixed((path + wheels * np.exp(1j * curvature * steps)) * ahead)
@@ -144,7 +147,7 @@ class Evidence:
 
     def crossed_behind(self) -> float:
         """How far the robot may back up by itself, with nothing likely to have come there since."""
-        return self.crossed(Velocity(-1.0), self.tracker.now - TRAIL_TIME)
+        return self.crossed(Velocity(-1.0), RETREAT, self.tracker.now - TRAIL_TIME)
 
     def valid(self, *senses: Sense) -> list[tuple[SensorState, Judgment]]:
         """The judgments of these senses that count now."""

@@ -72,8 +72,10 @@ class SeenGround:
         """Whether the trail has grown."""
         last = self.views.get(TRAIL)
         if has_moved := last is None or abs(pose.position - last.pose.position) >= TRAIL_STEP:
-            disc = np.array([pose.position, 1, math.pi, 0, TRAIL_SLACK, now, pose.travelled])
-            self._add(UNDERFOOT, pose, Wedges(disc[:, None]), np.zeros(1), (0.0, 0.0))
+            disc = Wedges.of_rows(
+                [(pose.position, 1, math.pi, 0, TRAIL_SLACK, now, pose.travelled)]
+            )
+            self._add(UNDERFOOT, pose, disc, np.zeros(1), (0.0, 0.0))
         return has_moved
 
     def move(self, start: FixedPose, end: FixedPose) -> None:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import cmath
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -23,7 +22,7 @@ class Wedges:
 
     def __post_init__(self) -> None:
         self.origin, self.unturn = self.columns[0], self.columns[1]
-        self.half_width, self.near, self.far, self.captured, self.travelled = self.columns[2:].real
+        self.half_width, self.near, self.far, self.captured, self.travelled = self.columns[2:7].real
 
     @classmethod
     def of(cls, judgment: Judgment, sectors: Sequence[Sector], pose: FixedPose) -> Wedges:
@@ -33,12 +32,18 @@ class Wedges:
             (origin, cmath.rect(1, -bearing - pose.yaw), width / 2, near, distance, *when)
             for _, bearing, width, distance, _, near in sectors
         ]
-        return cls(np.array(rows, np.complex128).reshape(-1, 7).T)
+        return cls.of_rows(rows)
+
+    @classmethod
+    def of_rows(cls, rows: Sequence[tuple[complex, ...]]) -> Wedges:
+        """The last number is worked out here: the turn from the middle line to a side."""
+        full = [(*row, cmath.rect(1, -row[2].real)) for row in rows]
+        return cls(np.array(full, np.complex128).reshape(-1, 8).T)
 
     @classmethod
     def joined(cls, groups: Sequence[Points]) -> Wedges:
         """From the columns of several."""
-        return cls(np.concatenate(groups, axis=1) if groups else np.empty((7, 0), np.complex128))
+        return cls(np.concatenate(groups, axis=1) if groups else np.empty((8, 0), np.complex128))
 
     def only(self, kept: Mask) -> Wedges:
         return Wedges(self.columns.compress(kept, axis=1))
@@ -60,7 +65,7 @@ class Wedges:
         columns, close = np.nonzero(held)[1], local[held]
         distance = np.abs(close)
         held[held] = (
-            (_beside(close, distance, self.half_width[columns]) <= beside)
+            (_beside(close, distance, self.columns[7, columns]) <= beside)
             & (distance >= (self.near - near)[columns])
             & (distance <= reach[columns])
         )
@@ -72,12 +77,13 @@ class Wedges:
         """How far each point lies beside each wedge; infinite if it is too near or too far."""
         local = (points[:, None] - self.origin) * self.unturn
         distance = np.abs(local)
-        offsets = _beside(local, distance, self.half_width)
+        offsets = _beside(local, distance, self.columns[7])
         offsets[(distance < self.near - near) | (distance > self.far + far)] = np.inf
         return offsets
 
 
-def _beside(local: Points, distance: Floats, half_width: Floats) -> Floats:
-    angle = np.abs(np.arctan2(local.imag, local.real)) - half_width
-    beside: Floats = distance * np.sin(np.minimum(angle, math.pi / 2))
-    return beside
+def _beside(local: Points, distance: Floats, side: Points) -> Floats:
+    """From a wedge's nearer side, or from its tip. It overwrites `local`."""
+    np.abs(local.imag, out=local.imag)
+    local *= side
+    return np.where((local.real < 0) & (local.imag > 0), distance, local.imag)
