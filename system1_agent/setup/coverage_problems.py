@@ -86,6 +86,8 @@ def _cleared(check: SensorCheck) -> Judgment | None:
         sector._replace(
             finding=Finding.FREE, confidence=1.0, distance=sector.distance if is_placed else sight
         )
+        if sector.width
+        else sector
         for sector in judgment.sectors
     )
     return replace(judgment, label="free", confidence=1.0, sectors=sectors, unchanged_for=0.0)

@@ -41,3 +41,10 @@ class Judgment:
     warning: str = ""  # a fault that the judge works round
     z: float = 0.0  # the sensor's height; rangers clear only what was found at their own
     speed_limit: float = 0.0  # m/s that what it has detected allows; 0 sets no limit
+
+    @property
+    def overhead(self) -> float:
+        """The distance within which a depth sensor sees the floor, and not the robot's whole
+        height. It says so with a last sector that is UNKNOWN and has no width."""
+        last = self.sectors[-1] if self.sectors else None
+        return last.distance if last and last.finding is Finding.UNKNOWN and not last.width else 0.0

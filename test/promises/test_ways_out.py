@@ -198,10 +198,12 @@ def test_glare_hides_no_edge(beyond):
 
 
 @pytest.mark.parametrize("kind", ["depth", "cloud"])
-@pytest.mark.parametrize("edge", [FAR, 1.3])
-def test_it_backs_onto_floor_that_it_has_seen_and_no_further(kind, edge):
+@pytest.mark.parametrize(("edge", "height"), [(FAR, 0.3), (1.3, 0.3), (1.3, 0.7)])
+def test_it_backs_onto_floor_that_it_has_seen_and_no_further(kind, edge, height):
     eye = Eye(kind=kind, boxes=[floor_to(edge)])
-    world = World({"eye": eye, "lidar": Lidar(period=0.2)}, edge=edge, robot=BRISK)
+    world = World(
+        {"eye": eye, "lidar": Lidar(period=0.2)}, edge=edge, robot={**BRISK, "height": height}
+    )
     world.drive(2.2, 0.3)
     start = world.drive(0.5).position.real
     world.drive(math.pi / 1.4, turn=1.4).drive(0.5).drive(14, -0.1)

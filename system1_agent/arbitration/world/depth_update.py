@@ -123,11 +123,10 @@ def is_aloft(seen: Observation, known: HazardMap, was_aloft: bool) -> bool:
     if not drops or any(floor):
         return False
     last = known.table.of(Stage.FOUND, seen.sensor)
-    is_sudden = last and all(
-        not h.is_measured_drop and seen.pose.moved_from(h.pose) < AT_REST for h in last
-    )
+    is_at_rest = any(seen.pose.moved_from(hazard.pose) < AT_REST for hazard in last)
+    is_sudden = is_at_rest and not any(hazard.may_be_drop for hazard in known.hazards)
     had_floor = (_was_floor(seen, known.ground, e, e.near + SAME_BODY) for e in drops[::3])
-    return was_aloft or bool(is_sudden) or sum(had_floor) > 1
+    return was_aloft or is_sudden or sum(had_floor) > 1
 
 
 def _was_floor(seen: Observation, ground: SeenGround, sector: Sector, until: float) -> bool:

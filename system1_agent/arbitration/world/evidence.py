@@ -118,8 +118,8 @@ class Evidence:
                     self.hazard_map.lose(name, pose)
             else:
                 sensor.failed_since = None
-        if self.hazard_map.ground.tread(now, pose):
-            self.hazard_map.fade(pose, self.settings.memory.distance)
+        self.hazard_map.ground.tread(now, pose)
+        self.hazard_map.fade(pose, self.settings.memory.distance)
         self.zones.follow(pose)
 
     def release(self, way: Velocity, *, drop: bool) -> str:

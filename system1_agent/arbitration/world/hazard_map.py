@@ -18,7 +18,7 @@ from .hazards import SAME_THING, Hazard, HazardTable, Stage, points_of, without
 from .moving_objects import MovingObjects
 from .operator_release import OperatorRelease
 from .projection import touched
-from .seen_ground import SeenGround
+from .seen_ground import TRAIL_STEP, SeenGround
 from .verdict_release import VerdictRelease
 
 IMPACT_WIDTH = 1.2  # rad of the rim
@@ -37,6 +37,7 @@ class HazardMap:
     # These two follow things from one judgment to the next, and hold no hazard.
     moving: MovingObjects = field(default_factory=MovingObjects)
     echoes: EchoTracks = field(default_factory=EchoTracks)
+    _fades_at: float = 0.0  # m travelled
 
     @property
     def hazards(self) -> list[Hazard]:
@@ -77,7 +78,9 @@ class HazardMap:
                 return is_old & (np.abs(hazard.points - pose.position) >= DROPS_STAY_WITHIN)
             return is_old
 
-        self.table.remove(has_faded)
+        if pose.travelled >= self._fades_at:
+            self._fades_at = pose.travelled + TRAIL_STEP
+            self.table.remove(has_faded)
 
     def move(self, start: FixedPose, end: FixedPose) -> None:
         """The robot has reckoned itself to `end`, and is at `start`. Older knowledge follows."""

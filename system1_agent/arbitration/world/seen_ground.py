@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from ...vocabulary import Finding, Judgment, Sense
+from ...vocabulary import Finding, Judgment, Sector, Sense
 from .geometry import FixedPose, Floats, Mask, Points, gaps
 from .projection import Observation
 from .wedges import Wedges
@@ -24,7 +24,6 @@ PAST_THE_END = 0.1  # m beyond the margin; where the sight ends, another limit i
 FLOOR_SIGHT = 0.8  # m beyond a blind zone; further out a depth sensor can overlook a gap
 SPOT_LENGTH = 0.06  # m before a cliff sensor's spot, or where the depth ends, that are floor
 TRAIL, TRAIL_STEP, TRAIL_SLACK = "", 0.02, 0.04  # no sensor has that name
-UNDERFOOT = Judgment(TRAIL, Sense.MOTION, 0.0, 0.0)
 
 
 @dataclass
@@ -64,19 +63,16 @@ class SeenGround:
             floor = [s.finding is Finding.FREE or s.near < s.distance for s in sectors]
             wedges = wedges if all(floor) else wedges.only(np.array(floor))
         shift, turn = BEAM_SPACING if len(sectors) == 1 else VIEW_SPACING
-        blind_zone = min((each.near for each in sectors), default=0.0) if len(sectors) > 1 else 0.0
+        blind_zone = float(wedges.near.min()) if len(wedges.near) > 1 else 0.0
         shift = max(shift, 2 * blind_zone / RECENT_VIEWS)
         self._add(judgment, seen.pose, wedges, np.array(beyond), (shift, turn))
 
-    def tread(self, now: float, pose: FixedPose) -> bool:
-        """Whether the trail has grown."""
+    def tread(self, now: float, pose: FixedPose) -> None:
         last = self.views.get(TRAIL)
-        if has_moved := last is None or abs(pose.position - last.pose.position) >= TRAIL_STEP:
-            disc = Wedges.of_rows(
-                [(pose.position, 1, math.pi, 0, TRAIL_SLACK, now, pose.travelled)]
-            )
-            self._add(UNDERFOOT, pose, disc, np.zeros(1), (0.0, 0.0))
-        return has_moved
+        if last is None or abs(pose.position - last.pose.position) >= TRAIL_STEP:
+            under = Judgment(TRAIL, Sense.MOTION, now, 0.0)
+            disc = Wedges.of(under, [Sector(Finding.FREE, 0.0, math.tau, TRAIL_SLACK)], pose)
+            self._add(under, pose, disc, np.zeros(1), (0.0, 0.0))
 
     def move(self, start: FixedPose, end: FixedPose) -> None:
         """Takes along what was seen up to `start`. Where the rest lies is not known."""
@@ -154,6 +150,6 @@ class SeenGround:
 
 def on_floor(wedges: Wedges, points: Points, within: float = 0.0) -> Mask:
     """For the wedges of sensors that measure the floor."""
-    length = wedges.far - wedges.near
+    length, nearer = wedges.far - wedges.floor_begins, wedges.near - wedges.floor_begins
     near, far = np.maximum(SPOT_LENGTH - length, 0.0), np.minimum(FLOOR_SIGHT - length, -1e-6)
-    return np.asarray(wedges.hold(points, beside=within, near=near, far=far).any(axis=1))
+    return np.asarray(wedges.hold(points, beside=within, near=near + nearer, far=far).any(axis=1))

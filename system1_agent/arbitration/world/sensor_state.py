@@ -75,8 +75,9 @@ class SensorState:
         self.judgment, self.pose = judgment, tracker.pose_at(judgment.captured)
         if self.settings.sense is not Sense.LABEL:
             self.sense = judgment.sense
-        if judgment.sectors and judgment.status is Status.OK and self.sense is not Sense.OBJECT:
-            self._field = [(sector.bearing, sector.width / 2) for sector in judgment.sectors]
+        sectors = judgment.sectors[:-1] if judgment.overhead else judgment.sectors
+        if sectors and judgment.status is Status.OK and self.sense is not Sense.OBJECT:
+            self._field = [(each.bearing, each.width / 2) for each in sectors]
         self._frozen = self._is_frozen(judgment, tracker)
         return judgment
 

@@ -93,11 +93,11 @@ class Update:
     def in_view(self, points: Points, edge: float) -> Mask:
         """The points that it would have seen. A picture's lowest `edge` metres do not count."""
         seen, wedges = self.seen, self.seen.wedges
-        near = [-NEAR_EDGE if s.near > NO_BLIND_ZONE else s.near for s in seen.sectors]
+        near = np.where(wedges.near > NO_BLIND_ZONE, -NEAR_EDGE, wedges.near)
         # Only a sure finding takes the place of an old one. Free ground may end for want of sight.
         ends = (s.finding is not Finding.FREE and s.confidence >= seen.sure for s in seen.sectors)
         far = [RANGE_NOISE if is_sure else -RANGE_NOISE for is_sure in ends]
-        held = wedges.hold(points, beside=0.005, near=np.array(near), far=np.array(far))
+        held = wedges.hold(points, beside=0.005, near=near, far=np.array(far))
         return np.asarray(held.any(axis=1))
 
 

@@ -26,24 +26,24 @@ class Wedges:
 
     @classmethod
     def of(cls, judgment: Judgment, sectors: Sequence[Sector], pose: FixedPose) -> Wedges:
-        origin = pose.to_fixed(complex(judgment.x, judgment.y))
+        origin, overhead = pose.to_fixed(complex(judgment.x, judgment.y)), judgment.overhead
         when = judgment.captured, pose.travelled
-        rows = [
-            (origin, cmath.rect(1, -bearing - pose.yaw), width / 2, near, distance, *when)
-            for _, bearing, width, distance, _, near in sectors
-        ]
-        return cls.of_rows(rows)
+        rows = []
+        for _, bearing, width, distance, _, near in sectors:
+            unturn, side = cmath.rect(1, -bearing - pose.yaw), cmath.rect(1, -width / 2)
+            blind = near and max(near, overhead)
+            rows.append((origin, unturn, width / 2, blind, distance, *when, side, near))
+        return cls(np.array(rows, np.complex128).reshape(-1, 9).T)
 
-    @classmethod
-    def of_rows(cls, rows: Sequence[tuple[complex, ...]]) -> Wedges:
-        """The last number is worked out here: the turn from the middle line to a side."""
-        full = [(*row, cmath.rect(1, -row[2].real)) for row in rows]
-        return cls(np.array(full, np.complex128).reshape(-1, 8).T)
+    @property
+    def floor_begins(self) -> Floats:
+        """That is nearer than `near`, for a sensor that sees the robot's height only from afar."""
+        return np.asarray(self.columns[8].real)
 
     @classmethod
     def joined(cls, groups: Sequence[Points]) -> Wedges:
         """From the columns of several."""
-        return cls(np.concatenate(groups, axis=1) if groups else np.empty((8, 0), np.complex128))
+        return cls(np.concatenate(groups, axis=1) if groups else np.empty((9, 0), np.complex128))
 
     def only(self, kept: Mask) -> Wedges:
         return Wedges(self.columns.compress(kept, axis=1))
