@@ -85,7 +85,7 @@ class Operator:
                 self._waited_at = now
             elif now - max(self._moved_at, self._waited_at) >= GIVES_UP:
                 self._begin_leg()
-        elif now < self._instead[1] or self._take(remedy(decision.rule, decision.reason)):
+        elif now < self._instead[1] or self._take(_advice(decision)):
             self._free_since = now
         elif now - self._free_since > PATIENCE:
             return Fault("trap", f"held by {decision.rule or 'no rule'}")
@@ -126,3 +126,8 @@ class Operator:
         self._covered, self._farthest, self._began = 0.0, 0.0, world.time
         self._moved_at = self._free_since = self._looked_at = self._waited_at = world.time
         self._tried: list[str] = []
+
+
+def _advice(decision: v.Decision) -> str:
+    """The rule's remedy, and what the reason itself adds after the cause."""
+    return f"{remedy(decision.rule, decision.reason)} {decision.reason.partition('; ')[2]}"
