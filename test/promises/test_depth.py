@@ -122,6 +122,30 @@ def test_a_lower_floor_that_it_can_drive_down_to_is_no_drop(kind, mount, boxes):
         assert not world.drive(0.2, 0.3).stops
 
 
+@pytest.mark.parametrize(
+    ("kind", "z", "pitch", "top", "half_width", "length"),
+    [
+        ("cloud", 0.15, 0.07, 0.068, 0.16, 0.34),
+        ("cloud", 0.27, 0.08, 0.05, 0.25, 0.6),
+        ("cloud", 0.34, 0.26, 0.086, 0.25, 2.0),
+        ("depth", 0.35, 0.24, 0.045, 2.0, 0.6),
+        ("depth", 0.34, 0.07, 0.08, 0.5, 0.15),
+    ],
+)
+def test_the_floor_behind_a_low_thing_is_no_drop(kind, z, pitch, top, half_width, length):
+    boxes = [floor_to(), Box((1.0, 1.0 + length), (-half_width, half_width), (0, top))]
+    world = robot(boxes, kind=kind, z=z, pitch=pitch, width=80, height=60).drive(6, 0.5)
+    assert "drop" not in {each.label for step in world.steps for each in step.judgments}
+    assert world.decision.rule == "obstacle" and 0.6 < world.position.real < 0.8
+
+
+@pytest.mark.parametrize(("width", "angle"), [(64, 1.5), (48, 1.2), (80, 1.9)])
+def test_a_coarse_picture_of_plain_floor_has_no_holes(width, angle):
+    camera = {"width": width, "height": width * 3 // 4, "angle": angle, "holes": 0}
+    world = robot([floor_to()], z=0.26, pitch=0.31, **camera).drive(4, 0.3)
+    assert world.stops == 0 and world.decision.sent.x == 0.3
+
+
 def test_a_cliff_sensor_finds_a_step_of_just_its_drop_depth():
     class AtAStep(Cliff):
         def read(self, name, world, stamp):

@@ -12,6 +12,7 @@ from .grid import RING, Array, Grid
 MOST_TILT, MOST_OFFSET = 0.12, 0.03  # rad and m by which the floor may differ from the mount's
 STRIP = 0.6  # m of the nearest floor that are fitted
 FLAT = 0.015  # m of deviation within a cell
+EXACT = 0.004  # m within which a cell surely lies on a plane
 LEAST_CELLS, MOST_CELLS = 6, 200
 # A strip far from the sensor says little about the height under it, so that is held to the mount's.
 PRIOR = np.diag([1e-4, 1e-4, 0.005])
@@ -36,7 +37,7 @@ class FloorPlane:
             rows, rings = (each[: within : within // MOST_CELLS | 1] for each in (rows, rings))
             radii = grid.radii[rings]
             places = np.array([radii * cosines[rows], radii * sines[rows], np.ones(len(rows))])
-            if (plane := _fit(places.T, mean[rows, rings])) is not None:
+            if (plane := _fit(places.T, mean[rows, rings], self._plane)) is not None:
                 self._offsets.append(plane[2])
             # A mount keeps its height, so a fit that changes it runs partly over something else.
             if plane is not None and abs(plane[2] - median(self._offsets)) < FLAT:
@@ -50,16 +51,20 @@ class FloorPlane:
         return self._noise * ranges
 
 
-def _fit(places: Array, heights: Array) -> Array | None:
-    """None for a plane that does not pass under the robot, such as a steep ramp's."""
+def _fit(places: Array, heights: Array, last: Array) -> Array | None:
+    """None for a plane that does not pass under the robot, or that lies on top of a low thing."""
     chosen, wanted = places, heights
     for _ in range(4):
         if len(chosen) < LEAST_CELLS:
             return None
         plane = np.linalg.solve(chosen.T @ chosen + PRIOR * len(chosen), chosen.T @ wanted)
         errors = np.abs(places @ plane - heights)
-        kept = errors < max(2 * np.sort(errors)[len(errors) // 2], 0.004)
+        usual = np.sort(errors)[len(errors) // 2]
+        kept = errors < max(2 * usual, EXACT)
         if kept.all():
             break
         chosen, wanted = places[kept], heights[kept]
+    is_beneath = (np.abs(places @ last - heights) < EXACT) & (places @ plane - heights > FLAT)
+    if usual > FLAT / 2 or is_beneath.sum() >= LEAST_CELLS:
+        return None
     return plane if np.hypot(*plane[:2]) <= MOST_TILT and abs(plane[2]) <= MOST_OFFSET else None

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import math
+
 import numpy as np
 
 from ...vocabulary import ImageReading, InputError, Judgment
@@ -11,6 +13,8 @@ from .images import rays, sampled_depths
 from .points_judge import Coverage, PointsJudge
 from .settings import DepthSettings
 from .terrain import COARSE, FINE, Sampling
+
+LEAST_COLUMNS = 2.5  # of samples in a sector; fewer leave gaps in plain floor
 
 
 class DepthJudge(PointsJudge[DepthSettings, ImageReading]):
@@ -25,7 +29,8 @@ class DepthJudge(PointsJudge[DepthSettings, ImageReading]):
         directions, key = rays(lens, width, height, step), (lens, width, height, self.mount)
         if self._prepared is None or self._prepared[0] != key:
             angle = max(step, 1) / (lens.focal_y * height)
-            sampling = Sampling(FINE if step else COARSE, 2 if step else 1, self.gaps(angle))
+            is_fine = step and LEAST_COLUMNS * angle < math.tau / FINE
+            sampling = Sampling(FINE if is_fine else COARSE, 2 if step else 1, self.gaps(angle))
             self._prepared = key, sampling, self._coverage(directions, sampling)
         _, sampling, coverage = self._prepared
         grid, terrain = self.survey(self.levelled(directions * depths.ravel()), sampling)

@@ -100,6 +100,11 @@ def survey(
     begins = np.where(end < 0, np.inf, first_in_rows(is_floor) * RING)
     first = np.minimum(first_in_rows(is_floor), rings - 1)
     height = np.where(end < 0, 0.0, underfoot[rows, first])
+    # A surface that is raised from its first sight on, and then falls away, is a low thing's top.
+    is_top = falls & (height > robot.max_step)
+    if is_top.any():
+        is_top &= _height_at_sensor(ground, is_floor, radii, radii[first]) > robot.max_step
+        obstacle, falls = np.minimum(obstacle, np.where(is_top, begins, np.inf)), falls & ~is_top
     # A floor that lies lower from its first sight on was reached by a ramp only if it still slopes
     # up to the robot, or has sunk bit by bit as the robot came nearer.
     is_sunk = (height < sunk[grid.has_points] - SINKING) & (begins < obstacle)
