@@ -52,8 +52,10 @@ class ImuJudge(Judge[ImuSettings, ImuReading]):
         interval = min(max(captured - (last.time if last else -math.inf), 0.0), LONGEST_INTERVAL)
         if last is None or (last.force, last.rates) != (force, rates):
             self._changed_at = captured
+        # What it has learnt in its first moments is void if nonsense follows.
+        body, self._body = self._body, self._body if self._units.has_settled else None
         self._units.check(force, rates, self.settings, captured, interval)
-        body = self._body = self._body or _Body(force, rates)
+        body = self._body = body or _Body(force, rates)
         if captured - self._believed_at > LONGEST_INTERVAL:
             body.resume(force, rates)
             interval = 0.0

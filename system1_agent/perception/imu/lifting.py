@@ -14,6 +14,7 @@ STILL_WOBBLE = 0.04  # rad/s; a hand is never this steady for long
 STILL_HEAVE = 0.3  # m/s²
 STILL_AFTER_SINKING = 0.5
 STILL_WITHOUT_SINKING = 3.0  # it may have been put on a table
+LONGEST_HEAVE = 2.5  # s; what pushes one way for longer is an error in the gravity that was learnt
 
 
 class Lifting:
@@ -23,7 +24,7 @@ class Lifting:
         self._chance = 0.0
         self._rates: Vector = (0.0, 0.0, 0.0)
         self._bumps = Rms(0.5)
-        self._still, self._rising = Lasting(), Lasting()
+        self._still, self._rising, self._heaving = Lasting(), Lasting(), Lasting()
         self._has_sunk = False
         self._felt: MotionEvent | None = None
 
@@ -77,6 +78,9 @@ class Lifting:
             self._gravity += max(-0.2, min(0.2, heave)) * gain(interval, 3.0)
             self._rise += heave * interval - self._rise * gain(interval, 2.0)
         self._heave += (heave - self._heave) * gain(interval, 0.15)
+        if self._heaving.update(abs(self._heave) > STILL_HEAVE, interval) > LONGEST_HEAVE:
+            self._gravity, self._heave = self._gravity + self._heave, 0.0
+            self.resume()
         self._slope = max(attitude.tilt, self._slope * (1 - gain(interval, 2.0)))
         step, self._last_heave = heave - self._last_heave, heave
         return 1.8 * math.sqrt(interval) * self._bumps.update(step, interval)

@@ -4,12 +4,13 @@ import math
 from typing import Any
 
 from ...vocabulary import ImuReading, InputError
+from .attitude import LEVELLING_TIME
 from .filters import GRAVITY, Lasting, Vector, gain, scaled
 from .settings import ImuSettings
 
 MAX_VALUE = 1e6
 MAX_RATE = 8.0  # rad/s: no ground robot keeps this up, and in deg/s it is a slow turn
-LONGEST_FALL = 1.5
+LONGEST_FALL, LONGEST_RINGING = 1.5, 0.3  # s
 # A robot that is stopped for its rates soon has believable ones, and must not set off again.
 RATE_FAULT_LASTS = 10.0
 
@@ -32,7 +33,8 @@ class Units:
     def __init__(self) -> None:
         self._weight = self._spin = 0.0
         self._has_gravity = False
-        self._odd_weight = Lasting()
+        self.has_settled = False  # whether it has read gravity for long enough to know where up is
+        self._sound_weight, self._odd_weight = Lasting(), Lasting()
         self._rate_fault = (-math.inf, "")
 
     def check(
@@ -48,7 +50,9 @@ class Units:
         self._spin += (spin - self._spin) * share
         is_odd = not 0.7 * GRAVITY < self._weight < 1.3 * GRAVITY
         odd_for = self._odd_weight.update(is_odd, interval)
-        self._has_gravity = not is_odd or (self._has_gravity and odd_for < LONGEST_FALL)
+        self.has_settled |= self._sound_weight.update(not is_odd, interval) >= LEVELLING_TIME
+        patience = LONGEST_FALL if self.has_settled else LONGEST_RINGING
+        self._has_gravity = not is_odd or (self._has_gravity and odd_for < patience)
         if not self._has_gravity:
             raise _weight_fault(self._weight, settings)
         if self._spin > MAX_RATE:

@@ -194,6 +194,12 @@ def test_bad_readings_leave_no_trace(count, story):
     assert ride.story == ["steady", *story]
 
 
+@pytest.mark.parametrize("push", [(0, 57, 0), (-30, 0, 20), (0, 0, -2), (0, 0, 2.5)])
+@pytest.mark.parametrize("begins", [0.02, 0.3])
+def test_nonsense_in_its_first_second_is_not_learnt_for_good(push, begins):
+    assert Ride().go(begins).go(0.8, push=push).go(4).last.label == "steady"
+
+
 @pytest.mark.parametrize("speed", [0.1, 0.3, -0.5])
 def test_a_dead_stop_within_one_sample_is_an_impact_at_once(speed):
     ride = Ride().go(1, wheels=Velocity(speed))
