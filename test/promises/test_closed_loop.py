@@ -13,7 +13,6 @@ from system1_agent.vocabulary import Sense
 SEEDS = range(int(os.environ.get("SEEDS", 18)))  # set SEEDS to search further
 HARD_FOR_SONARS = (37, 109)  # a wall turns into a blind zone; a post is lost as a turn ends
 DRIVES = ("differential", "omnidirectional", "car_like")
-WELL_SEEN = 8  # readings
 
 
 def robot_of(seed, draw):
@@ -74,7 +73,7 @@ def test_with_a_lidar_it_touches_nothing(seed):
 
 
 @pytest.mark.parametrize("seed", sorted({*SEEDS, *HARD_FOR_SONARS}))
-def test_with_a_camera_or_sonars_it_drives_at_speed_into_nothing_that_they_showed(seed):
+def test_with_a_camera_or_sonars_it_touches_nothing_that_they_showed_even_once(seed):
     draw = random.Random(seed)
     front, options = robot_of(seed, draw)
     late, least = draw.choice([0.025, 0.15]), draw.choice([0.02, 0.2])
@@ -91,9 +90,8 @@ def test_with_a_camera_or_sonars_it_drives_at_speed_into_nothing_that_they_showe
     assert not world.touched and acted(world, "obstacle", "camera")
     drive_wildly(world, draw, 14, reverses=False)
     for post, moving in world.touched.items():
-        is_creeping = moving.speed <= 1.2 * world.settings.robot.blind_speed
-        lately = [at for at in world.sightings.get(post, ()) if at > world.travelled - 1.5]
-        assert is_creeping or len(lately) < WELL_SEEN, world.decision
+        assert not [at for at in world.sightings.get(post, ()) if at > world.travelled - 1.5]
+        assert moving.speed <= 1.2 * world.settings.robot.blind_speed, world.decision
 
 
 @pytest.mark.parametrize("seed", SEEDS)

@@ -6,15 +6,19 @@ The streams go through the real judges, and each promise is checked by arithmeti
 import cmath
 import math
 import random
+from collections import Counter
+from threading import Event, current_thread, main_thread
 
 import pytest
 from support.bench import BUMPER, CLIFF, FRONT, view
+from support.flat_world import OwnJudge, Post, Sonar, World
 from support.stream import FLOOR_RANGE, RADIUS, Stream
 
 from system1_agent.agent import Agent
 from system1_agent.arbitration.arbiter import Arbiter
 from system1_agent.recording.replay.opening import open_drive
 from system1_agent.recording.replay.rerun import rerun
+from system1_agent.recording.trace.parts import PartWriter
 from system1_agent.recording.trace.writer import TraceWriter
 from system1_agent.settings import Settings
 from system1_agent.vocabulary import (
@@ -170,30 +174,89 @@ def test_4_in_guard_no_part_of_the_output_exceeds_the_input(seed, keep_curvature
 
 
 @pytest.mark.parametrize("mode", ["assist", "auto"])
-@pytest.mark.parametrize("seed", SEEDS)
-def test_5_no_verdict_leaves_the_envelope(seed, mode):
-    draw = random.Random(seed)
+def test_5_no_verdict_leaves_the_envelope(mode):
+    draw, checked = random.Random(0), Counter()
 
     def hostile(case):
         answer = draw.choice([*case.answers[:-1], *Skill, "creep", "creep", "full_speed"])
+        checked["verdicts"] += 1
         return Verdict(case.id, str(answer), draw.choice([Decider.PLANNER, Decider.HABIT]))
 
-    stream = Stream(seed, mode, planner=hostile)
-    for step in stream:
-        decision, imu = step.decision, stream.valid("imu")
-        check_it_can_stop(stream, decision, ("front", "rear", "cliff", "camera"))
-        if decision.latches or (imu and imu.label in ("tilt", "lifted")):
-            assert decision.sent.is_zero
-        assert decision.sent.speed <= stream.robot["max_speed"] + 1e-9
+    for seed in SEEDS:
+        stream = Stream(seed, mode, planner=hostile)
+        stream.has_odometry, before = True, checked["verdicts"]
+        for step in stream:
+            decision, imu = step.decision, stream.valid("imu")
+            sectors = check_it_can_stop(stream, decision, ("front", "rear", "cliff", "camera"))
+            is_held = bool(decision.latches or (imu and imu.label in ("tilt", "lifted")))
+            assert decision.sent.is_zero or not is_held
+            assert decision.sent.speed <= stream.robot["max_speed"] + 1e-9
+            checked["sectors during a skill"] += sectors * bool(decision.manoeuvre)
+            checked["skills that were limited"] += bool(decision.manoeuvre and decision.rule)
+            checked["holds after a verdict"] += is_held and checked["verdicts"] > before
+    assert min(checked.values()) >= 10, checked
 
 
-@pytest.mark.parametrize("seed", SEEDS)
-def test_6_the_reflexes_do_not_depend_on_system_2(seed):
-    def prompt(case):
-        return Verdict(case.id, case.answers[0], Decider.PLANNER)
+@pytest.mark.parametrize("delay", [20, math.inf], ids=["late", "never"])
+def test_6_the_reflexes_are_the_same_whenever_the_planner_answers(delay):
+    def driven(seed, delay):
+        stream, due, sent = Stream(seed), [], []
+        for number, step in enumerate(stream):
+            due += [(number + delay, case) for case in step.cases]
+            asked = [case for at, case in due if at == number]
+            stream.verdicts = [Verdict(c.id, c.answers[0], Decider.PLANNER) for c in asked]
+            sent.append(step.decision.sent)
+        return sent, len(due)
 
-    answered = [step.decision.sent for step in Stream(seed, planner=prompt)]
-    assert answered == [step.decision.sent for step in Stream(seed)]
+    runs = [(driven(seed, 0), driven(seed, delay)) for seed in SEEDS[:4]]
+    assert all(prompt[0] == slow[0] for prompt, slow in runs)
+    assert sum(cases for _, (_, cases) in runs) >= 4
+
+
+def test_6_it_stops_at_once_while_the_planner_the_camera_and_the_disk_all_hang(
+    tmp_path, monkeypatch
+):
+    hangs, recovers, write = Event(), Event(), PartWriter._write
+
+    def hanging(*arguments):
+        hangs.set()
+        assert current_thread() is not main_thread() and recovers.wait(50)
+        write(*arguments)
+
+    monkeypatch.setattr(PartWriter, "_write", hanging)
+    camera = OwnJudge(sense=Sense.VISION, stated={"required": False})
+    world = World({"front": Sonar(x=0.15), "camera": camera}, [Post(0.4)])
+    world.agent = Agent(world.settings, lambda case: None)
+    writer, steps = traced(world.agent.arbiter, tmp_path)
+    try:
+        assert hangs.wait(10)
+        assert any(step.cases for step in world.drive(5, 0.3).steps)
+        camera.late = math.inf
+        assert world.drive(2, turn=1.0).drive(1, 0.3).decision.sent.x > 0
+        world.posts.append(Post(world.to_world(0.26)))
+        since = len(steps)
+        world.drive(0.2, 0.3)
+        told = next(s for s in steps[since:] if any(j.label == "obstacle" for j in s.judgments))
+        assert (told.decision.rule, told.decision.sent.x) == ("obstacle", 0)
+        assert not any(step.verdicts for step in steps) and not writer.folder.exists()
+    finally:
+        recovers.set()
+        writer.close()
+    assert len(list(open_drive(writer.folder))) == len(steps)
+
+
+def traced(arbiter, folder):
+    """Makes the arbiter write a trace. Returns the writer, and a list that collects the steps."""
+    writer, steps = TraceWriter(folder, arbiter), []
+
+    def step_and_write(time, inputs, step=arbiter.step):
+        inputs = list(inputs)
+        steps.append(step(time, inputs))
+        writer.write(time, inputs, steps[-1])
+        return steps[-1]
+
+    arbiter.step = step_and_write
+    return writer, steps
 
 
 @pytest.mark.parametrize("seed", SEEDS)
@@ -202,16 +265,7 @@ def test_7_every_decision_is_explained_and_replays_exactly(seed, tmp_path):
         return Verdict(case.id, case.answers[max(len(case.answers) - 2, 0)], Decider.PLANNER)
 
     stream = Stream(seed, ["guard", "auto", "assist"][seed % 3], overrides=True, planner=last_skill)
-    arbiter, made = stream.agent.arbiter, []
-    writer = TraceWriter(tmp_path, arbiter)
-
-    def traced(time, inputs, step=arbiter.step):
-        inputs = list(inputs)
-        made.append(step(time, inputs))
-        writer.write(time, inputs, made[-1])
-        return made[-1]
-
-    arbiter.step = traced
+    writer, made = traced(stream.agent.arbiter, tmp_path)
     for step in stream:
         decision = step.decision
         assert decision.reason

@@ -66,8 +66,8 @@ class Sensor:
         mount = {"x": self.x, "y": self.y, "z": self.z, "yaw": self.yaw, **mount}
         return {"type": kind, "topic": name, "mount": mount, **self.stated}
 
-    def cast(self, world, angles, nearest_only=False):
-        """The distance along each ray. It notes when each post was met from near by."""
+    def cast(self, world, angles, least=0.0, nearest_only=False):
+        """The distance along each ray. It notes when each post was shown from near by."""
         origin = world.to_world(complex(self.x, self.y))
         rays = np.exp(-1j * (world.yaw + self.yaw + angles))
         posts = [post for post in world.posts if post.height > self.z]
@@ -78,8 +78,8 @@ class Sensor:
             met = (inside > 0) & (local.real > 0)
             hits[row, met] = np.maximum(local.real[met] - np.sqrt(inside[met]), 0.001)
         for row, post in enumerate(posts):
-            nearest = hits[row].min()
-            if nearest < 0.6 and (nearest == hits.min() or not nearest_only):
+            shown = hits[row][hits[row] <= (hits.min() if nearest_only else hits.min(axis=0))]
+            if least < shown.min(initial=np.inf) < 0.6:
                 world.sightings.setdefault(post, []).append(world.travelled)
         return hits.min(axis=0)
 
@@ -96,7 +96,8 @@ class Sonar(Sensor):
 
     def read(self, name, world, stamp):
         angles = np.linspace(-0.5, 0.5, 41) * self.width
-        heard = self.cast(world, angles, nearest_only=True).min() + world.random.gauss(0, 0.003)
+        heard = self.cast(world, angles, self.least, nearest_only=True).min()
+        heard += world.random.gauss(0, 0.003)
         if world.moving.speed and world.random.random() < self.random_share:
             heard = world.random.uniform(0.02, self.random_to)
         heard = float(heard) if self.least <= heard <= 4 else math.inf
@@ -160,7 +161,7 @@ class OwnJudge(Sensor):
         each = self.width / self.sectors
         bearings = (np.arange(self.sectors) - (self.sectors - 1) / 2) * each
         rays = (bearings[:, None] + np.linspace(-0.5, 0.5, 7) * each).ravel()
-        posts = self.cast(world, rays)
+        posts = self.cast(world, rays, self.near)
         posts[posts < self.near] = np.inf
         origin, along = world.to_world(complex(self.x, self.y)), np.cos(world.yaw + rays)
         edges = np.where(along > 0.01, (world.edge - origin.real) / np.maximum(along, 0.01), np.inf)

@@ -52,12 +52,13 @@ class Stream:
         self.scene |= {"camera": view(), "imu": felt()}
         self.silent_until = dict.fromkeys(self.scene, 0.0)
         self.judgments, self.poses = {}, {}
+        self.verdicts = []  # for the next step
 
     def __iter__(self):
         sent = Velocity()
         for _ in range(400):
             self._advance(sent, self.random.uniform(0.01, 0.05))
-            self.inputs = self._inputs(sent)
+            self.inputs = [*self.verdicts, *self._inputs(sent)]
             step = self.agent.step(self.time, self.inputs)
             self.judgments.update({judgment.sensor: judgment for judgment in step.judgments})
             sent = step.decision.sent
