@@ -83,6 +83,14 @@ class Judge(ABC, Generic[S, R]):
         defaults = {"valid_for": self.settings.timeout, "x": mount.x, "y": mount.y, "z": mount.z}
         return Judgment(self.name, self.sense, captured, **{**defaults, **fields})
 
+    def has_left(self, then: Odometry | None, distance: float, turn: float = math.inf) -> bool:
+        """Whether odometry shows the robot further than that from where it was."""
+        if not (then and self.odometry):
+            return False
+        old, new = then.pose, self.odometry.pose
+        shift = math.hypot(new.x - old.x, new.y - old.y)
+        return shift > distance or abs((new.yaw - old.yaw + math.pi) % math.tau - math.pi) > turn
+
     def broken(self, captured: float, reason: str) -> Judgment:
         return self.judgment(captured, status=Status.BROKEN, label="broken", reason=reason)
 

@@ -2,6 +2,7 @@
 
 import math
 import random
+from dataclasses import replace
 
 import pytest
 from support.flat_world import ODOMETRY, Cliff, Lidar, OwnJudge, Post, Sonar, World, box, wall
@@ -69,6 +70,29 @@ def test_what_slips_into_a_lidars_blind_zone_is_remembered(too_near, speed):
 def test_what_slips_into_a_sonars_blind_zone_is_remembered():
     world = World({"front": Sonar(x=0.15, least=0.25)}, [wall(1.2)]).drive(12, 0.3)
     assert 0.08 < world.least_gap < 0.2
+
+
+class Clamped(Sonar):
+    """It sends its longest range for no echo, and for what is too close."""
+
+    def read(self, name, world, stamp):
+        reading = super().read(name, world, stamp)
+        return replace(reading, range=min(reading.range, reading.max_range))
+
+
+@pytest.mark.parametrize("least", [0.15, 0.2, 0.3])
+@pytest.mark.parametrize("speed", [0.2, 0.5])
+def test_a_wall_is_remembered_in_the_blind_zone_of_a_sonar_that_then_sends_its_range(least, speed):
+    world = World({"front": Clamped(x=0.15, least=least)}, [wall(1)]).drive(9, speed)
+    assert world.least_gap > 0.03 and world.decision.rule == "obstacle"
+
+
+@pytest.mark.parametrize("way_out", [{"x": -0.1}, {"turn": 1.0}])
+def test_what_came_too_close_for_a_sonar_is_left_behind_by_backing_or_turning(way_out):
+    world = World({"front": Clamped(x=0.15)}, [Post(0.6, 0.1, velocity=-0.3)]).drive(1.1)
+    world.posts.clear()
+    assert "back away" in world.drive(3, 0.3).decision.reason
+    assert world.drive(2.5, **way_out).drive(2.5).drive(0.5, 0.3).decision.sent.x > 0
 
 
 def test_a_mask_radius_does_not_hide_what_is_too_close_to_measure():

@@ -19,6 +19,7 @@ USUAL_FIELD_OF_VIEW = 0.52
 CLOSE = 0.08
 # Many drivers send their maximum for no echo, which is also what they get this near the minimum.
 BLIND = 0.04
+LEFT_BEHIND, TURNED_AWAY = 0.15, 0.8  # m and rad, after which nothing is taken to be that close
 UNCONFIRMED = 0.6
 LOST_MOMENT, LOST_READINGS = 0.5, 8
 LOST_FOR_GOOD = 3.0
@@ -36,7 +37,7 @@ class RangeJudge(Judge[RangeSettings, RangeReading]):
     def forget(self) -> None:
         self._echoes, self._floor_noise = Echoes(), FloorNoise()
         self._good: Judgment | None = None
-        self._was_close = False
+        self._was_close, self._heard_at = False, self.odometry
         self._sag = 0.0
         self._lost, self._lost_since = 0, 0.0
         self._value, self._value_since = math.nan, 0.0
@@ -44,6 +45,7 @@ class RangeJudge(Judge[RangeSettings, RangeReading]):
     def judge(self, reading: RangeReading, captured: float) -> Judgment | None:
         assert self.mount
         least, most = self._limits(reading)
+        self._was_close &= not self.has_left(self._heard_at, LEFT_BEHIND, TURNED_AWAY)
         distance = self._distance(reading.range, least, most)
         if distance is None:
             return self._without_echo(captured)
@@ -63,11 +65,14 @@ class RangeJudge(Judge[RangeSettings, RangeReading]):
         if judgment and self._echoes.is_noisy:
             reason = f"it is noisy, {self._echoes.noise:.0%} of its readings are false"
             return replace(judgment, status=Status.CANNOT_TELL, reason=reason)
+        if judgment and not distance and most <= reading.range:
+            return replace(judgment, reason=f"{judgment.reason}; if nothing is there, back away")
         return judgment
 
     def _heard(self, free: Sector, distance: float, captured: float) -> Judgment | None:
         if self._echoes.believe(captured, distance):
             self._was_close = distance <= free.near + CLOSE
+            self._heard_at = self.odometry if distance or not self._heard_at else self._heard_at
             self._good = self._outward(free, distance, captured)
             return self._good
         if distance > self._echoes.distance:
@@ -105,7 +110,9 @@ class RangeJudge(Judge[RangeSettings, RangeReading]):
         if least == most:  # a fixed-distance ranger tells only whether something is within it
             return 0.0 if value < most else math.inf
         if value >= most:
-            went_blind = self._echoes.distance <= least + BLIND and self._echoes.was_approached
+            # What enters a longer blind zone is remembered there by the arbiter.
+            went_blind = self._was_close and least <= BLIND and self._echoes.was_approached
+            went_blind &= self._echoes.distance <= least + BLIND
             return 0.0 if went_blind and value < math.inf else math.inf
         if value >= least and value > 0:
             return value
