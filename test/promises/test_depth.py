@@ -146,6 +146,15 @@ def test_a_coarse_picture_of_plain_floor_has_no_holes(width, angle):
     assert world.stops == 0 and world.decision.sent.x == 0.3
 
 
+@pytest.mark.parametrize("kind", ["depth", "cloud"])
+@pytest.mark.parametrize(("height", "pitch"), [(0.47, 0.15), (0.6, 0.1)])
+def test_it_remembers_an_overhang_that_leaves_the_view_far_ahead(kind, height, pitch):
+    boxes = [floor_to(), Box((2.2, 2.5), z=(height - 0.04, 1))]
+    eye = Depth(kind=kind, x=0.1, z=0.13, pitch=pitch, width=80, height=60, boxes=boxes)
+    world = World({"eye": eye, "lidar": Lidar()}, robot={"height": height}).drive(6, 0.5)
+    assert world.decision.rule == "obstacle" and 1.7 < world.position.real < 2.0
+
+
 def test_a_cliff_sensor_finds_a_step_of_just_its_drop_depth():
     class AtAStep(Cliff):
         def read(self, name, world, stamp):
