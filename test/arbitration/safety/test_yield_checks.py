@@ -42,6 +42,12 @@ def test_both_ends_of_a_wide_thing_count():
         assert limits(points, 1j, moving=(0.1,)) == [approx(stops_within(0.55 - KEPT), abs=0.01)]
 
 
+@pytest.mark.parametrize("aside", [0.0, 0.3, 0.5, 0.7])
+def test_no_part_of_a_very_wide_thing_slips_between_its_points(aside):
+    front = 1.2 + 1j * (np.linspace(-2, 2, 60) + aside)
+    assert limits(front, -1.0) == [0]
+
+
 @pytest.mark.parametrize("pace", [0.2, 0.5])
 def test_it_stops_short_of_where_an_oncoming_thing_is_a_second_after_they_would_meet(pace):
     # They come within 0.31 m after 0.8 s, if the thing is 0.6 s early.
