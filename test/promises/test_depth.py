@@ -147,6 +147,14 @@ def test_a_coarse_picture_of_plain_floor_has_no_holes(width, angle):
 
 
 @pytest.mark.parametrize("kind", ["depth", "cloud"])
+def test_one_row_of_lower_floor_does_not_pass_for_a_tilted_mount(kind):
+    boxes = [floor_to(0.37), Box((0.37, FAR), z=(-1, -0.15))]
+    world = robot(boxes, kind=kind, z=0.34, pitch=0.09, width=8, height=8, flying=0, holes=0)
+    world.edge = 0.37
+    assert not world.drive(4, 0.3).fell and world.decision.rule == "drop"
+
+
+@pytest.mark.parametrize("kind", ["depth", "cloud"])
 @pytest.mark.parametrize(("height", "pitch"), [(0.47, 0.15), (0.6, 0.1)])
 def test_it_remembers_an_overhang_that_leaves_the_view_far_ahead(kind, height, pitch):
     boxes = [floor_to(), Box((2.2, 2.5), z=(height - 0.04, 1))]

@@ -11,6 +11,7 @@ from .grid import RING, Array, Grid
 
 MOST_TILT, MOST_OFFSET = 0.12, 0.03  # rad and m by which the floor may differ from the mount's
 STRIP = 0.6  # m of the nearest floor that are fitted
+ONE_ROW = 0.15  # m
 FLAT = 0.015  # m of deviation within a cell
 EXACT = 0.004  # m within which a cell surely lies on a plane
 LEAST_CELLS, MOST_CELLS = 6, 200
@@ -65,6 +66,8 @@ def _fit(places: Array, heights: Array, last: Array) -> Array | None:
             break
         chosen, wanted = places[kept], heights[kept]
     is_beneath = (np.abs(places @ last - heights) < EXACT) & (places @ plane - heights > FLAT)
-    if usual > FLAT / 2 or is_beneath.sum() >= LEAST_CELLS:
+    # One row of points cannot tell a mount that is tilted from a floor that lies lower.
+    may_be_step = np.ptp(chosen[:, 0]) < ONE_ROW and (chosen @ (last - plane)).mean() > MOST_OFFSET
+    if usual > FLAT / 2 or is_beneath.sum() >= LEAST_CELLS or may_be_step:
         return None
     return plane if np.hypot(*plane[:2]) <= MOST_TILT and abs(plane[2]) <= MOST_OFFSET else None
