@@ -47,6 +47,16 @@ def test_it_stops_for_a_wall_that_its_beams_showed_before_they_were_blanked(
     assert not world.drive(9, -0.5).touched
 
 
+@pytest.mark.parametrize("no_return", [NAN, 0.0])
+@pytest.mark.parametrize("blanks", [REAR, range(130, 230)])
+def test_a_post_is_kept_if_the_far_walls_behind_it_vanish_with_it(no_return, blanks):
+    lidar = Filtered(no_return=no_return, most=10.0)
+    walls = [wall(6, side * math.pi / 2) for side in range(4)]
+    world = World({"lidar": lidar}, [Post(-0.6, 0.03), *walls]).drive(2, -0.3)
+    lidar.blanks = blanks
+    assert not world.drive(4, -0.3).touched
+
+
 @pytest.mark.parametrize(("blanks", "speed"), [(REAR, -0.5), (range(-90, 90), 0.5)])
 def test_a_lidar_whose_count_of_beams_varies_keeps_track_of_blanked_ones(blanks, speed):
     lidar = Filtered(no_return=NAN, is_uneven=True)

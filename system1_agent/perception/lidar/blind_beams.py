@@ -15,7 +15,8 @@ from numpy.typing import NDArray
 from .stray_beams import SAME_SURFACE, Floats, Mask
 
 Beams = NDArray[np.intp]
-WIDE, SUDDEN = math.radians(12), math.radians(20)
+WIDE = math.radians(12)
+SUDDEN, SWEEPING = math.radians(20), math.radians(60)  # of near returns, and of any, that vanish
 WIDEST_OPENING, WIDEST_MASK = math.radians(150), math.radians(200)
 PORTABLE = 1.0  # m across; nothing larger is gone from one scan to the next
 FADED = 0.95  # of the range
@@ -26,7 +27,7 @@ class BlindBeams:
         count = len(is_ahead)
         self._step, self._is_behind = abs(step), ~is_ahead
         self._beside = np.arange(1, 3 + round(WIDE / self._step))
-        self._before, self._had_close = np.full(count, np.nan), 0
+        self._before, self._had_close, self._had_mute = np.full(count, np.nan), 0, count
         self._is_unproven, self._is_lost = np.ones(count, bool), np.zeros(count, bool)
 
     def fits(self, step: float, count: int) -> bool:
@@ -42,25 +43,25 @@ class BlindBeams:
 
     def _blind(self, ranges: Floats, is_mute: Mask, most: float, near: float) -> list[Beams]:
         returns = np.where(is_mute, np.nan, np.maximum(ranges, 0.0))
-        has_close = int(np.count_nonzero(returns < near))
+        has_close, mute = int(np.count_nonzero(returns < near)), int(np.count_nonzero(is_mute))
         # A turn only moves returns to other beams.
         is_sudden = (self._had_close - has_close) * self._step > SUDDEN
-        before, self._before, self._had_close = self._before, returns, has_close
+        is_sweeping = (mute - self._had_mute) * self._step > SWEEPING
+        before, self._before = self._before, returns
+        self._had_close, self._had_mute = has_close, mute
         self._is_unproven &= is_mute
         self._is_lost &= is_mute
-        runs = self._wide_runs(is_mute)
+        runs = self._wide_runs(is_mute) if mute * self._step >= WIDE else []
         if runs and (ranges == math.inf).any():
             return runs  # this lidar has its own value for no return
-        if is_sudden:
-            close = np.where(before < near, before, np.nan)
+        if is_sudden or is_sweeping:
+            close = before if is_sweeping else np.where(before < near, before, np.nan)
             for run in runs:
                 self._is_lost[self._vanished(run, close)] = True
         return [self._blind_part(run, returns, most, near) for run in runs]
 
     def _wide_runs(self, is_mute: Mask) -> list[Beams]:
         count, least = len(is_mute), WIDE / self._step
-        if np.count_nonzero(is_mute) < least:
-            return []
         start = int(is_mute.argmin())
         ring = np.concatenate(([False], is_mute[start:], is_mute[:start], [False]))
         edges = ((ring[1:] != ring[:-1]).nonzero()[0] + start).tolist()
