@@ -126,6 +126,19 @@ class Failing:
         return replace(reading, **self.spoil(reading)) if self.spoil else reading
 
 
+@pytest.mark.parametrize("sensor", [Lidar(), Depth(x=0.1, width=80, height=60)])
+@pytest.mark.parametrize("gap", [0.4, 0.5])
+def test_a_reading_that_freezes_just_before_a_thing_does_not_move_it_away(sensor, gap):
+    sensor, robot = Failing(sensor=sensor), {"max_speed": 0.8, "braking": 2.0}
+    world = World({"eye": sensor}, [Post(2.2, 0.1)], robot=robot)
+    while world.gap(world.posts[0]) > gap:
+        world.drive(0, 0.8)
+    last = sensor.read("eye", world, world.time)
+    field = "ranges" if isinstance(sensor.sensor, Lidar) else "data"
+    sensor.spoil = lambda _: {field: getattr(last, field)}
+    assert world.drive(2, 0.8).least_gap > 0.03
+
+
 def but_a_few(values, blank):
     values = values.copy()
     values[: -len(values) // 500] = blank

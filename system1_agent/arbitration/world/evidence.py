@@ -176,7 +176,7 @@ class Evidence:
         # A filter may hide a lidar's wall at any time, and then it must be on the map.
         is_lidar = sensor.settings.sees_motion and judgment.sense is Sense.RANGE
         reach = max(self._reach, self.settings.memory.distance * is_lidar) + body.reach
-        seen = Observation(judgment, sensor.pose, self.settings, body, reach)
+        seen = Observation(judgment, sensor.seen_from, self.settings, body, reach)
         travel_error = 0.0 if tracker.measured else self.settings.robot.speed_error
         if sensor.settings.sees_motion:
             self.hazard_map.moving.follow(seen, tracker.velocity, travel_error)

@@ -81,6 +81,12 @@ class SensorState:
         self._frozen = self._is_frozen(judgment, tracker)
         return judgment
 
+    @property
+    def seen_from(self) -> FixedPose:
+        """A scan or a picture that repeats exactly shows the world from where it first did."""
+        repeats = self.judgment and self.judgment.unchanged_for and len(self.judgment.sectors) > 1
+        return self._unchanged[1] if repeats else self.pose
+
     def expire(self) -> None:
         """Its judgment no longer says where anything is."""
         self.judgment = self.judgment and replace(self.judgment, valid_for=0.0)
