@@ -115,7 +115,9 @@ class RangeJudge(Judge[RangeSettings, RangeReading]):
             went_blind &= self._echoes.distance <= least + BLIND
             return 0.0 if went_blind and value < math.inf else math.inf
         if value >= least and value > 0:
-            return value
+            # The outer parts of a wall that has entered the blind zone still answer from its rim.
+            is_inside = self._was_close and not self._echoes.distance and least > BLIND
+            return 0.0 if is_inside and value <= least + BLIND else value
         if self._was_close:
             return 0.0
         return math.inf if self.settings.zero_means_clear else None

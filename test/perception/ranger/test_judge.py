@@ -94,6 +94,11 @@ def test_lost_echoes_keep_the_last_distance_under_its_own_time(lost):
     assert kept[-1].valid_for > 0.6
 
 
+def test_echoes_from_the_rim_of_a_long_blind_zone_do_not_end_too_close():
+    judgments = hear([0.24, 0.22, 0.205, 0.0, 0.0, *[0.22] * 20, *[0.6] * 20], min_range=0.2)
+    assert (sure(judgments[24]), sure(judgments[-1])) == (0.0, 0.6)
+
+
 def test_an_echo_lost_for_good_breaks_the_sensor():
     judgments = hear([1.5] + [0.0] * 35)
     assert {each.status for each in judgments[15:]} == {Status.BROKEN}
