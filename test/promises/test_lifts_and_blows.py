@@ -68,6 +68,15 @@ def test_wild_samples_that_look_like_a_dead_stop_count_once_and_never_latch(odom
     assert not world.decision.latches
 
 
+def test_an_imu_that_is_no_noisier_at_speed_than_at_a_creep_feels_no_stall():
+    imu = WildImu(length=0)
+    world = World({"lidar": Lidar(), "imu": imu})
+    del world.sensors["imu"]
+    for speed in [0.1] * 200 + [0.5] * 200:
+        world.drive(0, speed, give=list(imu.samples(world)))
+    assert "stall" not in {each.label for step in world.steps for each in step.judgments}
+
+
 def test_blows_of_two_samples_still_latch():
     assert driven(WildImu(wild=(30, 0, 0, 0, 0, 0), length=2)).decision.latches
 

@@ -16,7 +16,7 @@ class Traction:
     def __init__(self) -> None:
         self._turn = 0.0
         self._vibration_by_speed = 0.0  # while it drives and gets somewhere
-        self._driven = 0.0
+        self._driven = self._usual_speed = 0.0
         self._slipping, self._stalling = Lasting(), Lasting()
 
     def update(
@@ -32,11 +32,13 @@ class Traction:
             said = f"the wheels turn it at {abs(wheels.turn):.2f} rad/s"
             return MotionEvent(Motion.SLIP, 0.9, f"{said}, but it turns at {self._turn:.2f}")
         speed = wheels.speed
-        expected = self._vibration_by_speed * speed
+        # Part of the vibration is noise, which does not grow with the speed.
+        expected = self._vibration_by_speed * min(speed, self._usual_speed)
         moves = speed > LEAST_SPEED
         stalls = moves and self._driven > 3 and vibration < LEAST_VIBRATION * expected
         if moves and not stalls:
             self._driven += interval
+            self._usual_speed += (speed - self._usual_speed) * gain(interval, 2.0)
             # It follows the smoothest floor: rough ground must not make the next seem a stall.
             change = vibration / speed - self._vibration_by_speed
             share = gain(interval, 60.0 if change > 0 else 3.0)
