@@ -29,6 +29,7 @@ class Operator:
     _began: float
     _moved_at: float
     _looked_at: float
+    _tried: list[str]
 
     def __init__(self, world: World, schedule: Schedule, causes: Causes) -> None:
         self._world, self._schedule, self._causes = world, schedule, causes
@@ -64,6 +65,7 @@ class Operator:
         if self._covered > self._farthest + PROGRESS:
             self.drove_on += now - self._moved_at > GIVES_UP
             self._farthest, self._moved_at, self._free_since = self._covered, now, now
+            self._tried.clear()
         left = self._leg.amount - self._covered
         if wanted.turn and not wanted.speed:
             left -= abs(world.base.stopped(world.body)[0].yaw - world.base.yaw)
@@ -92,7 +94,7 @@ class Operator:
         return None
 
     def _take(self, advice: str) -> bool:
-        """Each piece of advice is tried twice in a leg, at most."""
+        """Each piece of advice is tried twice at one hold, at most."""
         words: dict[str, v.Input] = {
             '"reset"': v.Reset(),
             '"resume"': v.Order("resume", v.Move.RESUME),
@@ -125,7 +127,7 @@ class Operator:
             self.is_done = True
         self._covered, self._farthest, self._began = 0.0, 0.0, world.time
         self._moved_at = self._free_since = self._looked_at = self._waited_at = world.time
-        self._tried: list[str] = []
+        self._tried = []
 
 
 def _advice(decision: v.Decision) -> str:
