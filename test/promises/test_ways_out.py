@@ -310,6 +310,23 @@ def test_a_low_box_whose_side_slides_out_of_view_is_not_brushed(side):
     assert abs(world.position - complex(0.5, side * 0.19)) > 0.25 and world.position.real < 0.5
 
 
+def test_floor_that_was_seen_outlasts_its_sensors_silence():
+    eye, robot = Eye(), {**BRISK, "drive": "omnidirectional"}
+    world = World({"eye": eye}, robot=robot).drive(3, 0.5).drive(0.6)
+    del world.sensors["eye"]
+    world.drive(0.6).sensors["eye"] = eye
+    assert world.drive(2.5, y=0.1).position.imag > 0.15
+
+
+@pytest.mark.parametrize("side", [1, -1])
+def test_an_edge_that_a_cliff_sensor_has_swept_is_kept_to_its_end(side):
+    cliff = Cliff(x=0.12, z=0.12, pitch=0.57)
+    world = World({"cliff": cliff, "lidar": Lidar(period=0.2)}, edge=0.18).drive(0.3)
+    world.drive(0.8, turn=1.5 * side).drive(0.5)
+    (drop,) = world.agent.arbiter.evidence.hazard_map.hazards
+    assert abs(drop.points - complex(0.18, 0.25 * side)).min() < 0.06
+
+
 def test_a_shelf_that_leaves_the_view_by_its_top_is_remembered():
     eye = Eye(z=0.13, pitch=0.24, angle=1.45, boxes=[floor_to(), Box((1.5, 1.9), z=(0.44, 0.6))])
     world = World({"eye": eye}, robot={"height": 0.47, "blind_speed": 0.5}).drive(4, 0.5)

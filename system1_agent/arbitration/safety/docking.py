@@ -9,12 +9,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...vocabulary import Sense
-from ..world.geometry import Mask, Points
+from ..world.geometry import Floats, Points
 from ..world.hazards import Hazard
 
 TIMEOUT = 0.5  # s without a beat
 MOST_TRAVEL = 1.0  # m; a heartbeat that goes on for longer is no docking
 LAST_GAP, BACK_OFF = 0.04, 0.1  # m; and m of travel after which it may try again
+MARGINS = (0.005, 0.02)  # m, to what is in view and to what is remembered
 AHEAD, DEPTH = 0.1, 0.12  # m: beside the line of travel, and by which a dock's sides may jut out
 
 
@@ -41,10 +42,11 @@ class DockingApproach:
             self._met = travelled + gap
 
 
-def dock_among(hazards: list[Hazard], points: Points, direction: float) -> Mask:
-    """What lies straight ahead. Not a drop or a person, nor what the robot has run into."""
+def dock_margins(hazards: list[Hazard], points: Points, direction: float) -> Floats:
+    """Infinite but for what lies straight ahead, and is no drop, person or thing that was hit."""
     kinds = [not h.may_be_drop and (h.is_ranged or h.sense is Sense.VISION) for h in hazards]
-    may_be = np.repeat(kinds, [len(hazard.points) for hazard in hazards])
-    local = points * cmath.rect(1, -direction)
+    counts, local = [len(h.points) for h in hazards], points * cmath.rect(1, -direction)
+    may_be = np.repeat(kinds, counts)
     is_ahead = may_be & (local.real > 0) & (np.abs(local.imag) < AHEAD)
-    return np.asarray(may_be & (local.real > local.real[is_ahead].min(initial=np.inf) - DEPTH))
+    is_dock = may_be & (local.real > local.real[is_ahead].min(initial=np.inf) - DEPTH)
+    return np.where(is_dock, np.repeat([MARGINS[h.remembered] for h in hazards], counts), np.inf)

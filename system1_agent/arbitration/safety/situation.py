@@ -15,13 +15,12 @@ from ...vocabulary import Velocity
 from ..world.evidence import Evidence
 from ..world.geometry import FixedPose, joined
 from ..world.hazards import Hazard
-from .docking import dock_among
+from .docking import dock_margins
 from .interlocks import Interlocks
 from .user_rules import UserRules
 
 DOUBT_REACH = 0.3  # m beyond the stopping distance within which a doubt is on the path
 RESUME_ROOM = 0.05  # m more that it takes to leave a stop than to stay out of one
-DOCK_MARGIN = 0.005  # m
 SLIGHT_DRIFT, LARGE_DRIFT = 0.01, 0.08  # m by which the present motion displaces the path
 
 
@@ -89,9 +88,8 @@ class Situation:
         for begin in self.starts[1:]:
             least = np.minimum(least, envelope.room(begin.to_robot(fixed), self.wanted, reach))
         if self.interlocks.docking.is_on and self.wanted.speed:
-            is_dock = dock_among(hazards, points, self.wanted.direction)
-            gaps = envelope.footprint.clearance(points) - DOCK_MARGIN
-            least = np.where(is_dock, np.maximum(least, gaps), least)
+            margins = dock_margins(hazards, points, self.wanted.direction)
+            least = np.maximum(least, envelope.footprint.clearance(points) - margins)
         # As a list, since each call into NumPy would cost more than the work on a few points.
         rooms = least.tolist()
         found, start = [], 0

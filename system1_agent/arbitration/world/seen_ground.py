@@ -5,7 +5,7 @@ from __future__ import annotations
 import cmath
 import math
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -19,6 +19,8 @@ KEPT_FOR, CAPACITY = 3.0, 1000  # m of travel, and wedges of one sensor
 BEAM_SPACING, VIEW_SPACING = (0.04, 0.04), (0.08, 0.25)
 RECENT = 5.0  # s for which no obstacle is expected, besides the time to creep through a blind zone
 RECENT_VIEWS, RECENT_BEAMS = 10, 30
+SUSPECT_FOR = 0.3  # m of travel before a sensor's failure
+NONE = Wedges.joined([])
 UNLIMITED = 1e3
 PAST_THE_END = 0.1  # m beyond the margin; where the sight ends, another limit is more exact
 FLOOR_SIGHT = 0.8  # m beyond a blind zone; further out a depth sensor can overlook a gap
@@ -73,6 +75,13 @@ class SeenGround:
             under = Judgment(TRAIL, Sense.MOTION, now, 0.0)
             disc = Wedges.of(under, [Sector(Finding.FREE, 0.0, math.tau, TRAIL_SLACK)], pose)
             self._add(under, pose, disc, np.zeros(1), (0.0, 0.0))
+
+    def lose(self, sensor: str, pose: FixedPose) -> None:
+        """Floor stays floor, but a sensor's last views may already have been false."""
+        views = self.views.pop(sensor, None)
+        if views and views.sense in (Sense.DEPTH, Sense.FLOOR):
+            past = views.past.only(views.past.travelled < pose.travelled - SUSPECT_FOR)
+            self.views[sensor] = replace(views, newest=NONE, beyond=np.empty(0), past=past)
 
     def move(self, start: FixedPose, end: FixedPose) -> None:
         """Takes along what was seen up to `start`. Where the rest lies is not known."""
@@ -134,7 +143,7 @@ class SeenGround:
     ) -> None:
         """A sensor's newer view replaces its last, until the robot has moved on."""
         if (views := self.views.get(judgment.sensor)) is None:
-            views = Views(judgment.sense, judgment.z, pose, wedges, beyond, Wedges.joined([]))
+            views = Views(judgment.sense, judgment.z, pose, wedges, beyond, NONE)
             if judgment.sense is Sense.DEPTH:  # the next view may lack floor that this one shows
                 views.past = wedges
             self.views[judgment.sensor] = views

@@ -12,7 +12,7 @@ import numpy as np
 from ...vocabulary import Finding, Sense
 from .geometry import Mask, Points, gaps
 from .hazard_map import HazardMap
-from .hazards import Hazard, Stage, points_of
+from .hazards import SAME_POINT, SAME_THING, Hazard, Stage, points_of
 from .projection import NEAR_EDGE, NO_BLIND_ZONE, Observation, spot_of
 
 RANGE_NOISE = 0.04
@@ -125,6 +125,9 @@ class CliffUpdate(Update):
     def in_view(self, points: Points, edge: float) -> Mask:
         seen = self.seen
         spots = [spot_of(seen.judgment, s) for s in seen.sectors if s.finding is Finding.FREE]
-        at_spot = gaps(points, seen.pose.to_fixed(np.array(spots, complex))) < FLOOR_SPOT
+        apart = gaps(points, seen.pose.to_fixed(np.array(spots, complex)))
+        # A drop that goes on is an edge and no black spot, so floor beside it says little.
+        is_edge = ((apart > SAME_THING) & (apart < 2 * SAME_THING)).any()
+        at_spot = apart < (SAME_POINT if is_edge else FLOOR_SPOT)
         on_floor = seen.wedges.hold(points, near=-NEAR_EDGE, far=-RANGE_NOISE).any(axis=1)
         return np.asarray(at_spot | on_floor)
