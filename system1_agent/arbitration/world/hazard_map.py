@@ -6,6 +6,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
+from operator import attrgetter
 
 import numpy as np
 
@@ -42,8 +43,9 @@ class HazardMap:
     @property
     def hazards(self) -> list[Hazard]:
         """Those in view come first."""
-        shown = (row for row in self.table.rows if row.stage is Stage.FOUND or row.remembered)
-        return sorted(shown, key=lambda row: (row.remembered, row.sensor))
+        by_sensor = sorted(self.table.rows, key=attrgetter("sensor"))
+        shown = (Stage.FOUND, Stage.REMEMBERED)
+        return [row for stage in shown for row in by_sensor if row.stage is stage]
 
     def remember_impact(
         self, sensor: str, direction: float, pose: FixedPose, body: Footprint

@@ -15,6 +15,7 @@ from .projection import Observation
 from .wedges import Wedges
 
 KEPT_FOR, CAPACITY = 3.0, 1000  # m of travel, and wedges of one sensor
+FREE_FOR = 1.6  # m of travel, for a ranger's
 # m and rad of motion between the views that are kept: of one beam, and of many.
 BEAM_SPACING, VIEW_SPACING = (0.04, 0.04), (0.08, 0.25)
 RECENT = 5.0  # s for which no obstacle is expected, besides the time to creep through a blind zone
@@ -153,7 +154,8 @@ class SeenGround:
         )
         if has_moved_on or views.was_taken_at_rest(pose):
             past = Wedges.joined([views.past.columns[:, -CAPACITY:], views.newest.columns])
-            views.past, views.pose = past.only(past.travelled > pose.travelled - KEPT_FOR), pose
+            kept_for = FREE_FOR if judgment.sense is Sense.RANGE else KEPT_FOR
+            views.past, views.pose = past.only(past.travelled > pose.travelled - kept_for), pose
         views.sense, views.newest, views.beyond = judgment.sense, wedges, beyond
 
 

@@ -7,6 +7,8 @@ of the arc can go.
 
 from __future__ import annotations
 
+import math
+
 import numpy as np
 
 from ...vocabulary import Sense
@@ -14,7 +16,6 @@ from .geometry import Mask, Points, gaps
 from .hazards import SAME_THING, Hazard, points_of
 from .update import CONFIRMED_WITHIN, RANGE_NOISE, Update
 
-FREE_FOR = 1.6  # m of travel
 FALSE_ECHOES = 3
 EDGES = (0.01, 0.04)  # m inside a wedge's sides that may not be free; more, before blaming a mover
 TURNED, SHIFTED, TIGHT_TURN = 0.08, 0.04, 0.5  # rad, m, and a turning radius in m
@@ -40,6 +41,13 @@ class SonarUpdate(Update):
             # What was remembered of the thing has gone with it, or is heard again.
             return cleared | (gaps(hazard.points, points_of(self.confirmed)) < SAME_THING)
         return cleared
+
+    def in_view(self, points: Points, edge: float) -> Mask:
+        """Most points lie far from its one beam, which is quickly told."""
+        beam = self.seen.wedges
+        local = (points - beam.origin[0]) * beam.unturn[0]
+        is_toward = local.real >= np.abs(local) * math.cos(beam.half_width[0]) - RANGE_NOISE
+        return super().in_view(points, edge) if is_toward.any() else is_toward
 
     def out_of_view(self) -> list[Hazard]:
         hidden = [self._lost.hidden] if self._lost.hidden else []
@@ -68,7 +76,6 @@ class SonarUpdate(Update):
         heights = ((name, ground.views[name].height) for name in ground.sensors(Sense.RANGE))
         free = ground.wedges(name for name, z in heights if self.sees_like(name, Sense.RANGE, z))
         since = self.seen.pose.travelled - free.travelled
-        free, since = free.only(since < FREE_FOR), since[since < FREE_FOR]
         offsets = free.offsets(arc, far=-RANGE_NOISE - self.travel_error * since)
         deepest = np.minimum.reduce(offsets, axis=1, initial=np.inf).tolist()
         for edge in EDGES:
