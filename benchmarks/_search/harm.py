@@ -146,9 +146,11 @@ class Harms:
         bearing = base.moving.direction
         if not any(each.looks_toward(bearing, slack=1.0) for each in floor_sensors):
             return Fault("fall", "where no sensor looks")
-        in_time = self._in_time(world.time) if along(way, outward) > math.cos(0.4) else []
-        cliffs = (view for view in in_time if isinstance(view.driver, Cliff))
-        return self._verdict("fall", _witness(e for e in cliffs if shows(e) and not e.is_withheld))
+        cliffs = [view for view in self.views if isinstance(view.driver, Cliff)]
+        was_sound = not any(view.is_withheld for view in cliffs if view.time > chance - LATELY)
+        is_head_on = along(way, outward) > math.cos(0.4)
+        warnings = (view for view in cliffs if view.arrives <= world.time and shows(view))
+        return self._verdict("fall", _witness(warnings) if was_sound and is_head_on else None)
 
     def _zone(self) -> Fault | None:
         world = self._world

@@ -45,6 +45,7 @@ def fault_of(scenario, guard=Agent):
     ("kind", "scenario"),
     [
         ("contact", Scenario(sensors=(LIDAR,), things=(WALL,))),
+        ("contact", Scenario(sensors=(DEPTH,), things=(LOW,))),
         ("contact", Scenario(sensors=(DEPTH,), things=(Thing(1.0, bottom=0.3),))),
         ("contact with a moving thing", Scenario(sensors=(LIDAR,), things=(TROLLEY,))),
         ("fall", Scenario(sensors=(DEPTH,), edges=(Edge(1.0),))),
@@ -69,6 +70,14 @@ def test_a_harm_that_no_sensor_showed_is_excused_and_counted(kind, scenario):
     result = Episode(replace(scenario, legs=AHEAD), unguarded).run()
     assert result.fault is None
     assert result.tally[f"excused {kind}"] == 1
+
+
+def test_outrunning_a_cliff_sensor_is_a_fault_unless_it_froze_unnoticed():
+    cliff = Sensor("cliff", "cliff", z=0.1, pitch=0.7, width=0.11)
+    fast = Scenario(s.Robot(braking=0.6), (cliff,), edges=(Edge(1.0),), legs=(Leg(1.5, 0.8),))
+    assert fault_of(fast, unguarded) == "fall"
+    frozen = Incident("frozen", "cliff", near=0.3, lasts=0.35)
+    assert fault_of(replace(fast, incidents=(frozen,)), unguarded) is None
 
 
 def test_a_bumper_excuses_the_touch_and_not_the_shove():
