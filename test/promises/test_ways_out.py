@@ -128,6 +128,15 @@ def test_a_robot_that_was_carried_forgets_everything_whoever_tells_of_it(teller,
     assert drives_on(world, seconds=2) and world.decision.sent.x == 0.3
 
 
+@pytest.mark.parametrize("kind", ["depth", "cloud"])
+def test_a_lift_too_brief_to_be_known_as_one_leaves_no_drop(kind):
+    world = World({"eye": (eye := Eye(kind=kind))}, robot=BRISK).drive(0.5)
+    eye.boxes = [Box((-FAR, FAR), (-FAR, 0.25), (-1, -0.2)), Box((-FAR, FAR), (0.25, FAR), (-1, 0))]
+    assert world.drive(0.4).drive(0, 0.3).decision.rule == "drop"
+    eye.boxes = [floor_to()]
+    assert drives_on(world.drive(0.3), seconds=2)
+
+
 def ghost(distance, row, column, size=(8, 10)):
     def flaw(eye, depths):
         picture = depths.reshape(eye.height, eye.width)
@@ -308,6 +317,13 @@ def test_a_low_box_whose_side_slides_out_of_view_is_not_brushed(side):
     eye = Eye(x=0.19, z=0.18, pitch=0.36, kind="cloud", boxes=[floor_to(), beside])
     world = World({"eye": eye}, robot={**BRISK, "radius": 0.25}).drive(3, 0.5)
     assert abs(world.position - complex(0.5, side * 0.19)) > 0.25 and world.position.real < 0.5
+
+
+def test_a_post_that_slides_out_of_view_from_the_start_is_no_ghost():
+    eye = Eye(x=0.15, z=0.22, pitch=0.175, angle=1.25, kind="cloud", late=0.0)
+    robot = {**BRISK, "radius": 0.226, "height": 0.5}
+    world = World({"eye": eye}, [Post(0.4 - 0.19j, 0.02)], odometry="absent", robot=robot)
+    assert not world.drive(2.5, 0.3).touched
 
 
 def test_floor_that_was_seen_outlasts_its_sensors_silence():

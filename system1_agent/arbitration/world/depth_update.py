@@ -11,13 +11,14 @@ from .geometry import NO_POINTS, Mask, Points, gaps, joined
 from .hazard_map import HazardMap
 from .hazards import SAME_THING, Hazard, Stage, points_of
 from .projection import NEAR_EDGE, Observation, spot_of
-from .seen_ground import FLOOR_SIGHT, SeenGround, on_floor
+from .seen_ground import FLOOR_SIGHT, UNLIMITED, SeenGround, on_floor
 from .update import CONFIRMED_WITHIN, Update
 
 AT_REST = 0.004  # m or rad between two judgments
 SAME_BODY = 0.25  # m from a moving thing's points
 SAME_FACE = 0.06  # m between two sensors' points of one surface
 INTO_A_HOLE = np.array([0.06, 0.12])  # m beyond the place where the depth ends
+SIDE_OF_VIEW = 0.15  # rad
 SAME_PIXELS = 0.01  # m by which a flaw in the picture may shift
 
 
@@ -50,11 +51,26 @@ class DepthUpdate(Update):
                 each.finding is not Finding.OBSTACLE or each.distance > each.near + SAME_FACE
                 for each in self.seen.sectors
             ]
-            return on_floor(self.seen.wedges.only(np.array(shows_floor, bool)), hazard.points)
+            floor = self.seen.wedges.only(np.array(shows_floor, bool))
+            return on_floor(floor, hazard.points) | self._is_taken_back(hazard)
         cleared = self.in_view(hazard.points, NEAR_EDGE)
         if is_own and hazard.finding is not Finding.DROP:
             cleared |= gaps(hazard.points, self._gone) < SAME_THING
-        return cleared
+        return cleared | self._is_taken_back(hazard)
+
+    def _is_taken_back(self, hazard: Hazard) -> Mask | bool:
+        """An edge in the blind zone that was only inferred, from the spot that now shows floor."""
+        seen, wedges = self.seen, self.seen.wedges
+        is_same_view = hazard.sensor == seen.sensor and seen.pose.moved_from(hazard.pose) < AT_REST
+        if not (is_same_view and hazard.may_be_drop):
+            return False
+        # In its lane, such an edge is put at the rim. One that lies further on was seen.
+        local = seen.pose.to_robot(hazard.points)
+        is_inferred = seen.body.clearance(local) < SAME_PIXELS
+        is_inferred |= np.abs(local.imag) > seen.body.half_width - NEAR_EDGE
+        held = wedges.hold(hazard.points, beside=SAME_PIXELS, near=wedges.near, far=-NEAR_EDGE)
+        is_new = hazard.travelled > seen.pose.travelled - AT_REST
+        return np.asarray(held.any(axis=1) & is_inferred & is_new)
 
     def out_of_view(self) -> list[Hazard]:
         left = super().out_of_view()
@@ -92,11 +108,18 @@ class DepthUpdate(Update):
             return np.zeros(len(points), bool)
         carried = seen.pose.to_fixed(self.before[0].pose.to_robot(points_of(self.before)))
         known = points_of(self.map.table.of(Stage.PASSING, seen.sensor))
-        return np.asarray(
-            (gaps(points, carried) < min(SAME_PIXELS, moved / 2))
-            & (gaps(points, known) > CONFIRMED_WITHIN)
-            & (np.abs(points - seen.wedges.origin[0]) < seen.wedges.near.max() + CONFIRMED_WITHIN)
-        )
+        origin = seen.wedges.origin[0]
+        rides = gaps(points, carried) < min(SAME_PIXELS, moved / 2)
+        rides &= gaps(points, known) > CONFIRMED_WITHIN
+        rides &= np.abs(points - origin) < seen.wedges.near.max() + CONFIRMED_WITHIN
+        if not rides.any():
+            return rides
+        # So does the side of a real thing, as it slides out of the view.
+        beside = (
+            origin + (points - origin) * np.exp(SIDE_OF_VIEW * np.array([[1j], [-1j]]))
+        ).ravel()
+        is_inside = seen.wedges.hold(beside, near=UNLIMITED, far=UNLIMITED).any(axis=1)
+        return np.asarray(rides & is_inside.reshape(2, -1).all(axis=0))
 
     def _worth_remembering(self, hazard: Hazard) -> Hazard:
         """Not what moves on, nor what a lidar sees, which can still clear it from close by."""
