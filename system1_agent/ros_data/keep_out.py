@@ -23,7 +23,7 @@ CELL, MOST_CELLS = 0.05, 2000  # m, and along one side
 WINDOW = 3.0  # m round the robot, within which an outline is exact
 SPACING = 0.05  # m between the points of an outline
 MOST_POINTS, MOST_EXITS, MOST_DISCS = 250, 120, 120
-BLOCK = 0.15  # m
+BLOCK, FAR_BLOCK, FAR = 0.15, 1.2, 8.0  # m; the larger blocks serve beyond that distance
 COARSENESS = (0.06, 0.12, 0.25, 0.5)  # a disc's size, as a share of its distance
 UNPLACED = "the robot has not been localised since it got its zones"
 
@@ -90,12 +90,12 @@ class Mask:
             _thinned(np.concatenate(e) - step * (0.5 + 0.5j), step) for e in (inside, outside)
         )
         near, far = (self._in_map(each + step * (0.5 + 0.5j)) for each in thinned)
-        return near, far
+        return np.sort(near), far
 
     @cached_property
-    def blocks(self) -> Points:
-        """The middles of squares that cover the edges."""
-        return _thinned(self.borders[0], BLOCK)
+    def blocks(self) -> tuple[Points, Points]:
+        """The middles of squares that cover the edges: small ones, and large ones."""
+        return _thinned(self.borders[0], BLOCK), _thinned(self.borders[0], FAR_BLOCK)
 
     def _in_cells(self, points: Points) -> Points:
         return (points - complex(self.origin.x, self.origin.y)) / self._step
@@ -141,13 +141,16 @@ class ZoneWatch:
 def keep_out(masks: Sequence[Mask], pose: Pose) -> KeepOut:
     """Every zone, and the further the coarser, since the next pose may never come."""
     at, unturn = complex(pose.x, pose.y), cmath.rect(1, -pose.yaw)
-    edges = np.concatenate([mask.borders[0] for mask in masks]) - at
-    if not len(edges):
-        return KeepOut()
+    edges = np.concatenate([_strip(mask.borders[0], at) for mask in masks]) - at
+    small = np.concatenate([_strip(mask.blocks[0], at) for mask in masks]) - at
+    large = np.concatenate([mask.blocks[1] for mask in masks]) - at
     near = _nearest(edges[np.abs(edges) < WINDOW], MOST_POINTS)
     covered = abs(near[-1]) if len(near) == MOST_POINTS else WINDOW
-    blocks = np.concatenate([mask.blocks for mask in masks]) - at
-    middles, radii = _discs(blocks[np.abs(blocks) > covered - BLOCK])
+    small = small[(np.abs(small) > covered - BLOCK) & (np.abs(small) < FAR)]
+    large = large[np.abs(large) > FAR - FAR_BLOCK]
+    sides = np.repeat([BLOCK, FAR_BLOCK], [len(small), len(large)])
+    middles, radii = _discs(np.append(small, large), sides)
+    nearest = np.append(np.abs(near), np.abs(middles) - radii).min(initial=math.inf)
     exits = edges[:0]
     if any(mask.holds(np.array([at]))[0] for mask in masks):
         exits = np.concatenate([mask.borders[1] for mask in masks])
@@ -157,12 +160,17 @@ def keep_out(masks: Sequence[Mask], pose: Pose) -> KeepOut:
         outline=_numbers(near * unturn),
         distant=_numbers(discs),
         exits=_numbers(_nearest(exits - at, MOST_EXITS) * unturn),
-        nearest=0.0 if len(exits) else float(np.abs(edges).min()),
+        nearest=0.0 if len(exits) else float(nearest),
         pose=pose,
     )
 
 
-def _discs(blocks: Points) -> tuple[Points, NDArray[np.float64]]:
+def _strip(points: Points, at: complex) -> Points:
+    """Of points that are sorted by x, those that may lie within `FAR`."""
+    return points[slice(*points.searchsorted([at - FAR, at + FAR]))]
+
+
+def _discs(blocks: Points, sides: NDArray[np.float64]) -> tuple[Points, NDArray[np.float64]]:
     """The middles and radii of a few that cover them all."""
     for share in COARSENESS:
         sizes = BLOCK * 2 ** np.floor(np.log2(np.maximum(share * np.abs(blocks) / BLOCK, 1)))
@@ -170,7 +178,7 @@ def _discs(blocks: Points) -> tuple[Points, NDArray[np.float64]]:
         if len(middles) <= MOST_DISCS:
             break
     radii = np.zeros(len(middles))
-    np.maximum.at(radii, discs, np.abs(blocks - middles[discs]) + BLOCK * math.sqrt(0.5))
+    np.maximum.at(radii, discs, np.abs(blocks - middles[discs]) + sides * math.sqrt(0.5))
     return middles, radii
 
 
