@@ -185,10 +185,10 @@ def glare(ahead, length, width):
 @pytest.mark.parametrize(
     "hole", [(0.55, 0.2, 0.15), (0.45, 0.3, 0.3), (0.3, 0.35, 0.2), (0.2, 0.3, 0.2)]
 )
-@pytest.mark.parametrize(("speed", "turn"), [(0.3, 0.0), (0.5, 0.15)])
-def test_glare_that_slides_over_measured_floor_stops_nothing(hole, speed, turn):
+@pytest.mark.parametrize(("speed", "turn", "height"), [(0.3, 0.0, 0.3), (0.5, 0.15, 0.6)])
+def test_glare_that_slides_over_measured_floor_stops_nothing(hole, speed, turn, height):
     eye = Eye(width=160, height=120)
-    world = World({"eye": eye}, robot=BRISK).drive(1, speed)
+    world = World({"eye": eye}, robot={"blind_speed": 0.5, "height": height}).drive(1, speed)
     eye.flaw = glare(*hole)
     world.drive(2 / speed, speed, turn)
     assert world.stops == 0 and world.travelled > 1.9

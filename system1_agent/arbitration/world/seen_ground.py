@@ -67,7 +67,9 @@ class SeenGround:
             wedges = wedges if all(floor) else wedges.only(np.array(floor))
         shift, turn = BEAM_SPACING if len(sectors) == 1 else VIEW_SPACING
         blind_zone = float(wedges.near.min()) if len(wedges.near) > 1 else 0.0
-        shift = max(shift, 2 * blind_zone / RECENT_VIEWS)
+        # Behind a hole in the depth, each view shows only a short strip of floor.
+        if judgment.sense is not Sense.DEPTH or UNLIMITED not in beyond:
+            shift = max(shift, 2 * blind_zone / RECENT_VIEWS)
         self._add(judgment, seen.pose, wedges, np.array(beyond), (shift, turn))
 
     def tread(self, now: float, pose: FixedPose) -> None:
