@@ -192,9 +192,10 @@ class World:
                 gaps = box.gaps(rim)
                 if (depth := -float(gaps.min())) > -0.001:
                     point = complex(rim[gaps.argmin()])
-                    inward, swing = box.inward(point), 1j * self.base.moving.turn
+                    # A round body that turns takes no new ground.
+                    swing = 1j * self.base.moving.turn if self.body.robot.length else 0j
                     moves = self.base.velocity + swing * (point - self.base.at)
-                    self.touches.append(Touch(number, point, along(moves, inward)))
+                    self.touches.append(Touch(number, point, along(moves, box.inward(point))))
                     if thing.speed:
                         continue
                     self.shoved[number] += max(depth, 0.0)
