@@ -192,10 +192,11 @@ class World:
                 gaps = box.gaps(rim)
                 if (depth := -float(gaps.min())) > -0.001:
                     point = complex(rim[gaps.argmin()])
+                    inward = box.inward(point)
                     # A round body that turns takes no new ground.
                     swing = 1j * self.base.moving.turn if self.body.robot.length else 0j
                     moves = self.base.velocity + swing * (point - self.base.at)
-                    self.touches.append(Touch(number, point, along(moves, box.inward(point))))
+                    self.touches.append(Touch(number, point, along(moves, inward)))
                     if thing.speed:
                         continue
                     self.shoved[number] += max(depth, 0.0)
