@@ -133,7 +133,7 @@ class Rays(Driver):
         ranges += self.noise_at(ranges) * self.random.standard_normal(len(ranges))
         ranges[~is_in_range] = self.blank(self.sensor.blank)
         view.lost = np.zeros(len(ranges), bool)
-        for flaw in flaws.values():
+        for flaw in [flaws["empty"]] if "empty" in flaws else flaws.values():
             if flaw.kind == "empty":
                 ranges[:] = 0.0 if flaw.blank == "zero" else math.nan
             elif flaw.kind in ("masked", "lossy", "ghost"):
