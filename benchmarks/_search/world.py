@@ -205,7 +205,11 @@ class World:
         self.scene = Scene(boxes, self.scene.edges)
 
     def gap(self, box: Box, base: Base | None = None) -> float:
-        return float(box.gaps((base or self.base).placed(self.body.rim)).min())
+        """Negative where they overlap, also for a post that lies wholly within the rim."""
+        base = base or self.base
+        distance, bearing = cmath.polar((box.at - base.at) / base.facing)
+        to_centre = distance - abs(self.body.rim_at(bearing))
+        return min(float(box.gaps(base.placed(self.body.rim)).min()), to_centre)
 
     def zone_depth(self, at: complex) -> float:
         """How far the body reaches into a zone if its centre is there; negative outside."""
