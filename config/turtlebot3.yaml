@@ -22,6 +22,6 @@
       margin: 0.06       # less than Nav2 keeps, so that the two do not fight
       side_margin: 0.02
     sensors:
-      # No mounts: both are found in tf_static.
+      # No mounts: both are found in TF.
       lidar: {type: scan, topic: scan, timeout: 0.5}  # it turns only five times a second
       imu: {type: imu, topic: imu}

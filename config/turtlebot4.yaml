@@ -15,7 +15,7 @@
       max_turn_rate: 1.9
       braking: 0.9
     sensors:
-      # The mounts are the standard model's. Leave them out to have them found in tf_static.
+      # The mounts are the standard model's. Leave them out to have them found in TF.
       lidar: {type: scan, topic: scan, mount: {x: -0.04, z: 0.193, yaw: 1.571}}
       depth: {type: depth, topic: oakd/stereo/image_raw, mount: {x: -0.06, z: 0.244}}
       camera:

@@ -59,4 +59,4 @@ class Localiser:
         )
         header = Message(stamp=time, frame_id=parent)
         stamped = Message(header=header, child_frame_id=child, transform=transform)
-        self._tree.add_moving(Message(transforms=[stamped]))
+        self._tree.add(Message(transforms=[stamped]), "/tf")

@@ -31,7 +31,7 @@ class Judge(ABC, Generic[S, R]):
     def __init__(self, name: str, settings: S) -> None:
         self.name = name
         self.settings = settings
-        self.mount: Mount | None = settings.mount  # or set later, from tf_static
+        self.mount: Mount | None = settings.mount  # or set later, from TF
         self.odometry: Odometry | None = None  # the newest, where the robot has any
         self.robot = RobotSettings()  # `make_judge` puts the real one here
         self.lens: Lens | None = None  # from camera_info, for a type that has a `lens_topic`
@@ -63,7 +63,7 @@ class Judge(ABC, Generic[S, R]):
         self._fresh_at = now
         try:
             if self.needs_mount and self.mount is None:
-                raise InputError("it has no mount in the robot file, and none in tf_static yet")
+                raise InputError("it has no mount in the robot file, and none in TF yet")
             judgment = self.judge(reading, captured)
         except InputError as error:
             judgment = self.broken(captured, str(error))

@@ -1,32 +1,69 @@
-"""Finds a sensor's mount in tf_static."""
+"""Finds a sensor's mount in TF."""
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ..vocabulary import Mount
+from ..vocabulary import Mount, seconds
 from ..vocabulary.rotations import FROM_OPTICAL, angles_of, matrix_of
 
 FLOOR_FRAME = "base_footprint"
 MAX_DEPTH = 64
+_WORLD_FRAMES = ("odom", "map", "world", "earth")  # as their names begin
+_SHARED = ("/tf", "/tf_static")
+
+
+def tf_topics(namespace: str, name: str) -> set[str]:
+    """In the robot's namespace, as Nav2 has it, and globally."""
+    return {f"/{namespace.strip('/')}/{name}".replace("//", "/"), f"/{name}"}
+
+
+class _Link(NamedTuple):
+    parent: str
+    matrix: NDArray[np.float64]
+    topic: str
+    stamp: float | None  # None for one that holds for ever
 
 
 class StaticTree:
-    def __init__(self) -> None:
-        self._parents: dict[str, tuple[str, NDArray[np.float64]]] = {}
+    """The robot's own frames. Some drivers repeat theirs on `tf`, so those count too."""
 
-    def add(self, message: Any) -> None:
-        for stamped in message.transforms:
-            t, q = stamped.transform.translation, stamped.transform.rotation
-            if np.isfinite([t.x, t.y, t.z, q.w, q.x, q.y, q.z]).all():
-                matrix = np.eye(4)
-                matrix[:3, :3], matrix[:3, 3] = matrix_of(q.w, q.x, q.y, q.z), (t.x, t.y, t.z)
-                parent = stamped.header.frame_id.lstrip("/")
-                self._parents[stamped.child_frame_id.lstrip("/")] = parent, matrix
+    def __init__(self) -> None:
+        self._parents: dict[str, _Link] = {}
+        self._foreign: set[str] = set()
+
+    def add(self, message: Any, topic: str = "/tf_static") -> bool:
+        """Whether it changed anything."""
+        shared = topic[topic.rindex("/") :]
+        if topic not in _SHARED and shared not in self._foreign:
+            # This robot has a topic of its own, so the same frames on the shared one are another's.
+            self._foreign.add(shared)
+            self._parents = {n: link for n, link in self._parents.items() if link.topic != shared}
+        if topic in self._foreign:
+            return False
+        return any([self._link(stamped, topic) for stamped in message.transforms])
+
+    def _link(self, stamped: Any, topic: str) -> bool:
+        parent, child = stamped.header.frame_id.lstrip("/"), stamped.child_frame_id.lstrip("/")
+        t, q = stamped.transform.translation, stamped.transform.rotation
+        if not (
+            self._wants(parent, topic) and math.isfinite(t.x + t.y + t.z + q.w + q.x + q.y + q.z)
+        ):
+            return False
+        matrix = np.eye(4)
+        matrix[:3, :3], matrix[:3, 3] = matrix_of(q.w, q.x, q.y, q.z), (t.x, t.y, t.z)
+        stamp = None if topic.endswith("static") else seconds(stamped.header.stamp)
+        old, self._parents[child] = self._parents.get(child), _Link(parent, matrix, topic, stamp)
+        return not (old and old.parent == parent and np.array_equal(old.matrix, matrix))
+
+    def _wants(self, parent: str, topic: str) -> bool:
+        """Where the robot is in the world says nothing of a mount."""
+        return topic.endswith("static") or not parent.rpartition("/")[2].startswith(_WORLD_FRAMES)
 
     def mount(self, frame: str, base_frame: str, is_camera: bool = True) -> Mount | None:
         """Its height is above `base_footprint`, where the tree has one."""
@@ -48,7 +85,7 @@ class StaticTree:
             yield frame
             if frame not in self._parents:
                 return
-            frame = self._parents[frame][0]
+            frame = self._parents[frame].parent
 
     def _between(self, base: str, frame: str) -> NDArray[np.float64] | None:
         (base_root, to_base), (root, to_frame) = self._from_root(base), self._from_root(frame)
@@ -58,5 +95,5 @@ class StaticTree:
         *below, root = self.lineage(frame)
         matrix = np.eye(4)
         for each in below:
-            matrix = self._parents[each][1] @ matrix
+            matrix = self._parents[each].matrix @ matrix
         return root, matrix

@@ -108,12 +108,12 @@ def _mount(
         guess = record.guess_mount(
             set(_words(topic.frame if topic.is_shared else topic.name)), radius
         )
-        why = f"tf_static does not place {topic.frame or 'it'}; measure it"
+        why = f"TF does not place {topic.frame or 'it'}; measure it"
         return Entry("mount", _rounded(guess), why, True)
     if found.z <= 0.01 and record.needs_height(found):
-        why = "z must be its height above the floor, which tf_static does not give"
+        why = "z must be its height above the floor, which TF does not give"
         return Entry("mount", {**_rounded(found), "z": 0.1}, why, True)
-    return Entry("mount", _rounded(found), f"from tf_static, {topic.frame}")
+    return Entry("mount", _rounded(found), f"from TF, {topic.frame}")
 
 
 def _rounded(mount: Mount) -> dict[str, float]:

@@ -105,7 +105,7 @@ class SensorCheck:
         )
         if judge.needs_mount and judge.mount is None:
             frame = f"its frame {self.topic.frame!r}" if self.topic.frame else "its empty frame_id"
-            symptom = f"it has no mount, and tf_static does not link {frame} to {robot.base_frame}"
+            symptom = f"it has no mount, and TF does not link {frame} to {robot.base_frame}"
             yield Problem(name, symptom, "give its mount, or start robot_state_publisher")
             return
         lens_topic = self.record.lens_topic(self.sensor)

@@ -66,7 +66,7 @@ class Drive:
         )
         header = Message(stamp=stamp, frame_id="map")
         link = Message(header=header, child_frame_id="base", transform=transform)
-        self._tree.add_moving(Message(transforms=[link]))
+        self._tree.add(Message(transforms=[link]), "/tf")
 
 
 @pytest.mark.parametrize("off", [0.3, -0.3, 0.8, 0.6j])

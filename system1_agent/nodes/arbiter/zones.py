@@ -13,9 +13,10 @@ from tf2_msgs.msg import TFMessage
 from ...deliberation.memory.places import NamedPlace, Places, lost_place
 from ...ros_data.keep_out import Mask, ZoneWatch
 from ...ros_data.localisation import Localisation
+from ...ros_data.mounts import tf_topics
 from ...vocabulary import InputError, KeepOut
 from ..base.agent_node import AgentNode, best_effort
-from ..base.transforms import ZONES_TOPIC, kept, tf_topics
+from ..base.transforms import ZONES_TOPIC, kept
 
 PERIOD = 0.2
 
@@ -64,10 +65,10 @@ class Zones:
 
     def _begin(self) -> None:
         node, tree = self._node, self._localisation
-        for topic in tf_topics(node, "tf"):
-            node.listen(TFMessage, topic, tree.add_moving, best_effort(20))
-        for topic in tf_topics(node, "tf_static"):
-            node.create_subscription(TFMessage, topic, tree.add, kept(100))
+        for topic in tf_topics(node.get_namespace(), "tf"):
+            node.listen(TFMessage, topic, partial(tree.add, topic=topic), best_effort(20))
+        for topic in tf_topics(node.get_namespace(), "tf_static"):
+            node.create_subscription(TFMessage, topic, partial(tree.add, topic=topic), kept(100))
         self._timer = node.every(PERIOD, self._tell)
         self._tell()
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import gc
+import os
 import signal
 import sys
 import time
@@ -45,6 +46,7 @@ def run_nodes(
     freeze_timer = FreezeTimer(frozen_after if launch.path else 0)
     nodes: list[AgentNode] = []
     with nullcontext() if launch.path else relayed_output(), refusing(process):
+        see_whole_graph()
         rclpy.init(
             args=[*(arguments or sys.argv), *NO_LOG_FILES],
             signal_handler_options=SignalHandlerOptions.NO,
@@ -100,6 +102,12 @@ def _fetch(spinner: Any, nodes: Sequence[AgentNode]) -> None:
         spinner.spin_once(timeout_sec=0)
     for node in nodes:
         node.polling.fetch()
+
+
+def see_whole_graph() -> None:
+    """Fast DDS's discovery server tells a plain client only of the topics that it uses."""
+    if os.environ.get("ROS_DISCOVERY_SERVER"):
+        os.environ["ROS_SUPER_CLIENT"] = "true"
 
 
 def quickest_executor(context: Any = None) -> Any:

@@ -17,11 +17,13 @@ from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
 from rclpy.signals import SignalHandlerOptions
 from tf2_msgs.msg import TFMessage
 
+from ...ros_data.mounts import tf_topics
 from ...setup.graph_sample import UNNAMED, GraphSample
 from ...vocabulary import Endpoint, InputError, TopicSample
 from ..base.agent_node import best_effort
 from ..base.message_types import message_type
-from ..base.process import quickest_executor
+from ..base.process import quickest_executor, see_whole_graph
+from ..base.transforms import kept
 from ..startup.output import NO_LOG_FILES
 
 LOOK_PERIOD = 0.25
@@ -35,6 +37,7 @@ def listen(
     use_sim_time: bool | None = None,
 ) -> None:
     """Fills `heard`. Unless told which clock to use, it takes `/clock` where there is one."""
+    see_whole_graph()
     context = rclpy.Context()
     rclpy.init(args=NO_LOG_FILES, context=context, signal_handler_options=SignalHandlerOptions.NO)
     try:
@@ -64,9 +67,10 @@ class _Listener:
         self._executor.add_node(self._node)
         self._subscribed: set[str] = set()
         self._shares: deque[float] = deque(maxlen=8)  # of a core, in the last spins
-        kept = QoSProfile(depth=100, durability=DurabilityPolicy.TRANSIENT_LOCAL)
-        for name in {f"{heard.namespace}/tf_static", "/tf_static"}:
-            self._node.create_subscription(TFMessage, name, lambda m: heard.tree.add(m), kept)
+        for name, qos in (("tf_static", kept(100)), ("tf", best_effort(100))):
+            for topic in tf_topics(heard.namespace, name):
+                add = partial(heard.tree.add, topic=topic)
+                self._node.create_subscription(TFMessage, topic, add, qos)
 
     def look(self) -> None:
         node = self._node

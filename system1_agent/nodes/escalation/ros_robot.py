@@ -6,6 +6,7 @@ import asyncio
 import math
 from array import array
 from contextlib import suppress
+from functools import partial
 from typing import Any
 
 from nav_msgs.msg import OccupancyGrid, Odometry
@@ -30,6 +31,7 @@ from ...ros_data.conversion import (
 )
 from ...ros_data.keep_out import FORBIDDEN, Mask
 from ...ros_data.localisation import Localisation
+from ...ros_data.mounts import tf_topics
 from ...vocabulary import Battery, Case, InputError, MarkedFrame, Mode, Order, Pose
 from ..base.agent_node import AgentNode
 from ..base.coroutines import Coroutines
@@ -38,7 +40,7 @@ from ..base.frame_messages import frame_from_response
 from ..base.messages import order_to_message, stop_named, to_stamp
 from ..base.planner_frames import FRAME_SERVICE, FRAME_TOPIC, may_send_frames, shown_camera
 from ..base.polled_topic import PolledTopic
-from ..base.transforms import ZONES_TOPIC, kept, tf_topics
+from ..base.transforms import ZONES_TOPIC, kept
 
 FRESH, BATTERY_FRESH = 2.0, 120.0  # s
 CATCH_UP_PERIOD, MOST_TRANSFORMS = 0.25, 200
@@ -73,13 +75,13 @@ class RosRobot:
         self._localisation = Localisation(
             node.settings.places.frame, node.settings.robot.base_frame
         )
-        self._transforms = [
-            PolledTopic(node, TFMessage, t, MOST_TRANSFORMS) for t in tf_topics(node, "tf")
-        ]
-        for topic in tf_topics(node, "tf_static"):
-            node.create_subscription(
-                TFMessage, topic, lambda m: coroutines.on_loop(self._localisation.add, m), kept(100)
-            )
+        self._transforms = {
+            topic: PolledTopic(node, TFMessage, topic, MOST_TRANSFORMS)
+            for topic in tf_topics(node.get_namespace(), "tf")
+        }
+        for topic in tf_topics(node.get_namespace(), "tf_static"):
+            add = partial(self._localisation.add, topic=topic)
+            node.create_subscription(TFMessage, topic, partial(coroutines.on_loop, add), kept(100))
         node.every(CATCH_UP_PERIOD, self._tick)
 
     async def evidence(self) -> Summary:
@@ -100,9 +102,9 @@ class RosRobot:
         return pose if math.isfinite(pose.x + pose.y + pose.yaw) else None
 
     def map_pose(self) -> Pose | None:
-        for topic in self._transforms:
-            for message in topic.take():
-                self._localisation.add_moving(message)
+        for topic, polled in self._transforms.items():
+            for message in polled.take():
+                self._localisation.add(message, topic)
         return self._localisation.pose(self.now())
 
     def battery(self) -> Battery | None:

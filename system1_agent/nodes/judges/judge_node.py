@@ -8,9 +8,8 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from rclpy.qos import DurabilityPolicy, QoSProfile
+from rclpy.qos import QoSProfile
 from sensor_msgs.msg import CameraInfo
-from tf2_msgs.msg import TFMessage
 
 from system1_agent import msg
 
@@ -18,7 +17,6 @@ from ...perception.judge import Judge
 from ...perception.lens import Lens
 from ...perception.sensor_type import ToReading, make_judge, type_of
 from ...ros_data.conversion import is_from
-from ...ros_data.mounts import StaticTree
 from ...vocabulary import InputError, Judgment, Odometry, Reading, Sense
 from ..base.agent_node import AgentNode, best_effort
 from ..base.message_types import message_type
@@ -26,6 +24,7 @@ from ..base.messages import judgment_to_message
 from ..base.odometry import listen_to_odometry
 from ..base.polling import Polled
 from ..base.wiring import unheard_publishers
+from .mount_finder import MountFinder
 from .raw_frames import BothWays
 
 WIRING_PERIOD, IDLE_PERIOD, MATCH_PERIOD = 1.0, 0.1, 0.5
@@ -45,13 +44,7 @@ class JudgeNode(AgentNode):
         self._connections: list[tuple[str, Any]] = []
         self._taken_at: dict[str, float] = {}
         self._heard: set[str] = set()
-        self._frames: dict[str, str] = {}  # for which each mount was last looked up
-        self._tree = StaticTree()
-        if any(judge.mount is None for judge in self.judges.values()):
-            kept = QoSProfile(depth=100, durability=DurabilityPolicy.TRANSIENT_LOCAL)
-            # Without a namespace the two are one. With one, robots differ in which they use.
-            for topic in {self.resolve_topic_name("tf_static"), "/tf_static"}:
-                self.create_subscription(TFMessage, topic, self._on_transforms, kept)
+        self._mounts = MountFinder(self, self.judges.values())
         if any(type_of(judge.settings).needs_odometry for judge in self.judges.values()):
             listen_to_odometry(self, self._on_odometry, Polled.ALWAYS)
         self._both_ways: list[BothWays] = []
@@ -107,7 +100,7 @@ class JudgeNode(AgentNode):
                 return
             self._heard.add(sensor)
             if judge.settings.mount is None and hasattr(message, "header"):
-                self._find_mount(judge, message.header.frame_id)
+                self._mounts.place(judge, message.header.frame_id)
             self.judge(judge, convert(sensor, message))
 
         subscription = self.listen(
@@ -162,17 +155,6 @@ class JudgeNode(AgentNode):
             if type(judge).idle is not Judge.idle:
                 self._taken_at[name] = now = self.now()
                 self.publish(judge.idle(now))
-
-    def _on_transforms(self, message: TFMessage) -> None:
-        self._tree.add(message)
-        self._frames.clear()
-
-    def _find_mount(self, judge: Judge[Any, Any], frame: str) -> None:
-        if self._frames.get(judge.name) != frame:
-            self._frames[judge.name] = frame
-            judge.mount = self._tree.mount(
-                frame, self.settings.robot.base_frame, type_of(judge.settings).has_optical_frame
-            )
 
     def _explain_silences(self) -> None:
         for sensor, subscription in self._connections:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
@@ -14,10 +15,11 @@ from rosbags import rosbag1
 from rosbags.interfaces import MessageDefinitionFormat
 from rosbags.typesys import Stores, get_types_from_idl, get_types_from_msg, get_typestore
 
-from ...ros_data.mounts import StaticTree
+from ...ros_data.mounts import StaticTree, tf_topics
 from ...vocabulary import InputError
 from .files import open_readers, raw_messages
 
+TF_TIME = 5.0  # s within which a driver repeats its mounts
 TRANSFORMS = ("tf2_msgs/msg/TFMessage", "tf/msg/tfMessage")
 # For a bag that holds no definitions. Range gained a field between the two.
 _DISTRIBUTIONS = (Stores.ROS2_HUMBLE, Stores.ROS2_JAZZY)
@@ -103,17 +105,20 @@ class Bag:
         return next((message.content for message in self.messages([topic])), None)
 
     def static_tree(self, namespace: str = "") -> StaticTree:
-        """All of `tf_static`. Ask it for `mount(frame_id, base_frame)`."""
+        """All of `tf_static`, and the start of `tf`. Ask it for `mount(frame_id, base_frame)`."""
         tree = StaticTree()
-        names = [
-            name
-            for name, topic in self.topics.items()
-            if topic.type in TRANSFORMS
-            and name.endswith("/tf_static")
-            and (not namespace or name in ("/tf_static", f"/{namespace.strip('/')}/tf_static"))
-        ]
-        for message in self.messages(names):
-            tree.add(message.content)
+        for kind, until in (("tf", self.start + TF_TIME), ("tf_static", math.inf)):
+            names = [
+                name
+                for name, topic in self.topics.items()
+                if topic.type in TRANSFORMS
+                and name.endswith(f"/{kind}")
+                and (not namespace or name in tf_topics(namespace, kind))
+            ]
+            for time, topic, content in self.messages(names):
+                if time > until:
+                    break
+                tree.add(content, topic if namespace else f"/{kind}")
         return tree
 
     def _raw(self, reader: Any, connections: list[Any]) -> Iterator[tuple[Any, int, bytes]]:

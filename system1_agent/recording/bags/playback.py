@@ -131,7 +131,7 @@ class BagRecording(Recording):
                     judge.mount = mount
                 if judge and judge.needs_mount and mount is None:
                     self.note(
-                        f"{name} needs a mount in the robot file: the bag's tf_static "
+                        f"{name} needs a mount in the robot file: the bag's TF "
                         f"does not lead from {base} to {header.frame_id[:60]!r}"
                     )
 

@@ -21,6 +21,7 @@ from system1_agent.nodes.base.messages import to_stamp
 from system1_agent.perception.imu import imu_reading
 from system1_agent.perception.imu.judge import ImuJudge
 from system1_agent.perception.imu.settings import ImuSettings
+from system1_agent.ros_data.localisation import Localisation
 from system1_agent.ros_data.mounts import StaticTree
 from system1_agent.vocabulary import Odometry, Pose, Velocity, seconds
 
@@ -49,6 +50,27 @@ def test_a_mount_is_found_through_a_chain_above_the_floor_and_out_of_an_optical_
     found = mount.x, mount.y, mount.z, mount.roll, mount.pitch, mount.yaw
     assert found == pytest.approx((0.1, 0, 0.15, 0, 0.3, 0))
     assert tree.mount("a", "base_link") is tree.mount("", "base_link") is None
+
+
+def test_a_mount_may_come_on_tf_and_where_the_robot_is_in_the_world_is_none():
+    tree = StaticTree()
+    links = [transform("base_link", "laser", (0.08, 0.0, 0.0)), transform("odom", "base_link")]
+    assert tree.add(TFMessage(transforms=links), "/tf")
+    assert not tree.add(TFMessage(transforms=links), "/tf")
+    assert tree.mount("laser", "base_link").x == 0.08 and tree.mount("odom", "base_link") is None
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_robot_with_a_tf_topic_of_its_own_takes_nothing_from_anothers(order):
+    tree = Localisation("map", "base_link")
+    own = [transform("odom", "base_link", (1.0, 0.0, 0.0))]
+    other = [transform("odom", "base_link", (5.0, 0.0, 0.0)), transform("map", "odom")]
+    for topic, links in [("/tf", other), ("/robot1/tf", own)][::order]:
+        tree.add(TFMessage(transforms=links), topic)
+    assert tree.pose(0.0) is None
+    tree.add(TFMessage(transforms=[transform("map", "odom")]), "/robot1/tf")
+    tree.add(TFMessage(transforms=other), "/tf")
+    assert tree.pose(0.0).x == 1.0
 
 
 @pytest.mark.parametrize("has_gyroscope", [True, False])
@@ -142,6 +164,15 @@ def test_the_output_is_stamped_with_the_nodes_clock(graph):
 def test_a_scan_is_placed_by_tf_static(graph):
     graph.stream("scan", lambda: scan(graph, 0.22))
     assert graph.decides("stop", "obstacle").sensor == "lidar"
+
+
+def test_a_mount_that_a_driver_repeats_on_tf_is_found():
+    with Graph({"sensors": {"lidar": {"type": "scan", "topic": "scan"}}}) as graph:
+        backwards = transform("base_link", "laser", rpy=(0.0, 0.0, math.pi))
+        graph.stream("tf", lambda: TFMessage(transforms=[backwards]), rate=10)
+        graph.stream("scan", lambda: scan(graph, 0.22))
+        graph.drive(0.3)
+        assert graph.decides("stop", "obstacle").sensor == "lidar"
 
 
 def test_a_bumper_stops_it(graph):
