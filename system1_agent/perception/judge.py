@@ -35,6 +35,7 @@ class Judge(ABC, Generic[S, R]):
         self.odometry: Odometry | None = None  # the newest, where the robot has any
         self.robot = RobotSettings()  # `make_judge` puts the real one here
         self.lens: Lens | None = None  # from camera_info, for a type that has a `lens_topic`
+        self.has_publisher: bool | None = None  # None where there is no ROS graph to tell
         self._now = self._fresh_at = -math.inf
         self._start_afresh()
 
@@ -61,6 +62,9 @@ class Judge(ABC, Generic[S, R]):
                 return None
             return self._publish(self.broken(now, "its stamps repeat or go backwards"))
         self._fresh_at = now
+        return self._tell(reading, captured)
+
+    def _tell(self, reading: R, captured: float) -> Judgment | None:
         try:
             if self.needs_mount and self.mount is None:
                 raise InputError("it has no mount in the robot file, and none in TF yet")

@@ -35,6 +35,7 @@ class SensorType:
     # Whether its messages may come as named tuples, with arrays as memoryviews. That is quicker.
     reads_fields_only = False
     is_batched = False  # whether its readings come so often that they are taken 20 ms at a time
+    may_be_silent = False  # whether a driver that works may send nothing for long
     has_optical_frame = False  # whether a frame with "optical" in its name looks along z
 
     def make_judge(self, name: str, settings: Any) -> Judge[Any, Any] | None:
@@ -68,7 +69,8 @@ class SensorType:
 
     def why_unusable(self, topic: TopicSample, name: str) -> str:
         """Empty if the topic is such a sensor's. `name` is without the robot's namespace."""
-        return "" if topic.messages else f"nothing came on it{installed_hint(topic)}"
+        is_there = topic.messages or (self.may_be_silent and topic.publishers and topic.is_known)
+        return "" if is_there else f"nothing came on it{installed_hint(topic)}"
 
     def guess_mount(self, words: set[str], radius: float) -> Mount:
         """On the rim of a round robot, facing the way that the words of its name suggest."""
@@ -76,6 +78,10 @@ class SensorType:
         is_rear = bool(words & {"rear", "back"})
         yaw = math.atan2(side, -1 if is_rear else int(not side or bool(words & {"front", "cliff"})))
         return Mount(radius * math.cos(yaw), radius * math.sin(yaw), 0.05, yaw=yaw)
+
+    def measured_mount(self, topic: TopicSample, told: Mount | None) -> Mount | None:
+        """What its readings show, where TF has `told` nothing or something else."""
+        return None
 
     def needs_height(self, mount: Mount) -> bool:
         """Whether its judge needs to know how far above the floor it is."""

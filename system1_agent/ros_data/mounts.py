@@ -46,14 +46,13 @@ class StaticTree:
             self._parents = {n: link for n, link in self._parents.items() if link.topic != shared}
         if topic in self._foreign:
             return False
-        return any([self._link(stamped, topic) for stamped in message.transforms])
+        return sum(self._link(stamped, topic) for stamped in message.transforms) > 0
 
     def _link(self, stamped: Any, topic: str) -> bool:
         parent, child = stamped.header.frame_id.lstrip("/"), stamped.child_frame_id.lstrip("/")
         t, q = stamped.transform.translation, stamped.transform.rotation
-        if not (
-            self._wants(parent, topic) and math.isfinite(t.x + t.y + t.z + q.w + q.x + q.y + q.z)
-        ):
+        is_finite = math.isfinite(t.x + t.y + t.z + q.w + q.x + q.y + q.z)
+        if not (is_finite and self._wants(parent, topic)):
             return False
         matrix = np.eye(4)
         matrix[:3, :3], matrix[:3, 3] = matrix_of(q.w, q.x, q.y, q.z), (t.x, t.y, t.z)

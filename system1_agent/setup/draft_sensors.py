@@ -79,7 +79,7 @@ def sensor_entries(
         fields = [Entry("type", kind), Entry("topic", name)]
         fields += [Entry("frame_id", topic.frame)] * topic.is_shared
         fields += [_mount(heard, topic, record, base_frame, radius)] if record.has_mount else []
-        fields += [] if any(entry.key == "on_change" for entry in own) else _timeout(topic)
+        fields += [] if record.may_be_silent and not topic.period else _timeout(topic)
         if kind == "camera" and any(each.type == "depth" for each in sensors):
             why = "the depth camera guards too, so a dark picture only slows the robot"
             own.append(Entry("required", False, why))
@@ -104,6 +104,8 @@ def _mount(
     heard: GraphSample, topic: TopicSample, record: SensorType, base_frame: str, radius: float
 ) -> Entry:
     found = heard.tree.mount(topic.frame, base_frame, record.has_optical_frame)
+    if measured := record.measured_mount(topic, found):
+        return Entry("mount", _rounded(measured), "as its readings show")
     if found is None or (record.needs_own_frame and topic.frame.lstrip("/") == base_frame):
         guess = record.guess_mount(
             set(_words(topic.frame if topic.is_shared else topic.name)), radius

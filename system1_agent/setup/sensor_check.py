@@ -31,6 +31,8 @@ from .graph_sample import GraphSample
 from .mount_problems import mount_problems
 from .topic_problems import connection_problem, delay_of, timing_problems
 
+FEW_MESSAGES = 20
+
 
 class SensorCheck:
     def __init__(self, name: str, settings: Settings, heard: GraphSample) -> None:
@@ -67,14 +69,17 @@ class SensorCheck:
             yield Problem(name, str(error), "correct its model; empty is the shipped camera model")
         topics = {each: self._heard.topic(each) for each in self.record.topics(sensor)}
         types = self.record.message_types(sensor)
+        # A bumper's settings say whether it is. Other judges find that out.
+        is_quiet = getattr(sensor, "on_change", self.record.may_be_silent)
         for wanted, topic in topics.items():
-            problem = connection_problem(name, sensor, topic, types, self._heard)
+            problem = connection_problem(name, sensor, topic, types, self._heard, is_quiet)
             if hasattr(sensor, "frame_id"):
                 problem, topics[wanted] = problem or self._frame_problem(topic.frames), self.topic
             if problem:
                 yield problem
                 return
-            if self.record.node:  # an external judge's topic may hold every sensor's judgments
+            # An external judge's topic may hold every sensor's judgments.
+            if self.record.node and not (is_quiet and len(topic.messages) < FEW_MESSAGES):
                 yield from timing_problems(name, sensor, topics[wanted])
         if not self.record.node:
             yield from self._external_problems()
@@ -160,7 +165,7 @@ class SensorCheck:
                 name, "it is pressed", "free it, or have its driver send true for a touch"
             )
         if judgment.warning and "stamps" not in judgment.warning:
-            return warning(name, judgment.warning, "correct that in the robot file")
+            return warning(name, judgment.warning, "correct that in its driver or the robot file")
         return None
 
     def _speed_problems(self, max_rate: float) -> Iterator[Problem]:

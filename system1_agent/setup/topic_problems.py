@@ -25,6 +25,7 @@ def connection_problem(
     topic: TopicSample,
     types: Collection[str],
     heard: GraphSample,
+    may_be_silent: bool,
 ) -> Problem | None:
     """`types` is empty where any will do."""
     if not topic.publishers:
@@ -40,7 +41,7 @@ def connection_problem(
         if sensor.qos == "reliable" and not publisher.reliable:
             symptom = f"{publisher.node} publishes best effort, which `qos: reliable` never hears"
             return Problem(name, symptom, "set qos: best_effort")
-    if not topic.messages and not getattr(sensor, "on_change", False):
+    if not topic.messages and not (may_be_silent and topic.is_known):
         remedy = (
             "set on_change: true if it sends only changes" if hasattr(sensor, "on_change") else ""
         )

@@ -29,6 +29,7 @@ class TopicSample:
     arrivals: list[float] = field(default_factory=list)
     stamps: list[float] = field(default_factory=list)
     is_shared: bool = False
+    is_known: bool = True  # false if its type is not installed here
 
     def take(self, time: float, message: Any) -> None:
         if len(self.messages) < (

@@ -18,6 +18,16 @@ def guessed(result):
     return {guess.partition(":")[0] for guess in result.guesses}
 
 
+@pytest.mark.parametrize("is_placed", [False, True])
+@pytest.mark.parametrize("gravity", [9.8, -9.8, -1.0])
+def test_gravity_tells_which_way_up_an_imu_is(gravity, is_placed):
+    robot = Robot().play("imu", imu(gravity), frame="chip")
+    robot.tree.add(transforms(**{"chip": (0, 0, 0.1, 0)} if is_placed else {}))
+    written = draft(robot)
+    assert written.settings.sensors["imu"].mount.roll == (3.142 if gravity < 0 else 0)
+    assert not any("mount" in guess for guess in written.guesses)
+
+
 def test_mounts_come_from_tf_static_and_the_rest_are_marked_as_guesses():
     robot = Robot("/r1").play("range/front", sonar(), frame="nose").play("range/left", sonar())
     robot.tree.add(transforms(nose=(0.2, 0, 0.05, 0.1)))

@@ -96,6 +96,7 @@ class _Listener:
                 continue
             self._subscribed.add(topic.name)
             if (kind := message_type(topic.type)) is None:
+                topic.is_known = False
                 continue
             # Best effort loses many of the frames that overflow Fast DDS's default buffers.
             is_large = topic.type.endswith(("/Image", "Cloud2")) and all(

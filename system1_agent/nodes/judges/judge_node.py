@@ -158,7 +158,10 @@ class JudgeNode(AgentNode):
 
     def _explain_silences(self) -> None:
         for sensor, subscription in self._connections:
-            if sensor not in self._heard and (why := unheard_publishers(self, subscription)):
+            why = "" if sensor in self._heard else unheard_publishers(self, subscription)
+            is_there = sensor in self._heard or self.count_publishers(subscription.topic_name) > 0
+            self.judges[sensor].has_publisher = is_there and not why
+            if why:
                 broken = self.judges[sensor].broken(self.now(), why)
                 self.publish(replace(broken, valid_for=2 * WIRING_PERIOD))
         self._heard.clear()

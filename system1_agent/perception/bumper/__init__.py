@@ -25,14 +25,11 @@ class BumperType(SensorType):
     settings = BumperSettings
     messages: ClassVar = {"std_msgs/msg/Bool": bumper_reading}
     topic_word = "bump"
-    shares_frames = True
+    shares_frames = may_be_silent = True
     simulated = "system1_agent.sim.robot.bumper:SimulatedBumper"
 
     def make_judge(self, name: str, settings: BumperSettings) -> BumperJudge:
         return BumperJudge(name, settings)
-
-    def why_unusable(self, topic: TopicSample, name: str) -> str:
-        return "" if topic.publishers else super().why_unusable(topic, name)
 
     def draft(self, topic: TopicSample, companions: Sequence[TopicSample]) -> Iterator[Entry]:
         if len(topic.messages) < FEW_MESSAGES:

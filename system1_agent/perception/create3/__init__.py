@@ -21,6 +21,7 @@ class Create3Type(SensorType):
     settings = Create3Settings
     messages: ClassVar = {HAZARDS: hazards_reading}
     has_mount = False
+    needs_odometry = may_be_silent = True
     robot = (
         Entry("radius", 0.171, "m, of a Create 3"),
         Entry("max_speed", 0.306, "m/s; a Create 3 goes no faster while its safety is on"),

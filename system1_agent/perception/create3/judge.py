@@ -6,7 +6,7 @@ import math
 from collections import Counter
 
 from ...vocabulary import BaseHazardsReading, Finding, Judgment, Motion, Sector
-from ..judge import Judge
+from ..quiet_judge import QuietJudge
 from .settings import Create3Settings
 
 # The constants of HazardDetection. The base itself acts on the other two, its limit on backing up
@@ -14,17 +14,32 @@ from .settings import Create3Settings
 BUMP, CLIFF, STALL, WHEEL_DROP = 1, 2, 3, 4
 BEARINGS = {"front_left": 0.5, "front_right": -0.5, "left": 1.1, "right": -1.1}  # by frame's name
 WIDTH, WHOLE_FRONT = 0.8, 2.0  # rad
+STREAM = 5  # equal reports in a row, which show that it does not only report changes
 MOST_HAZARDS, CLIFF_SENSORS = 32, 4
 LANDING = 1.0  # s by which the wheels may touch down before the cliff sensors find the floor
 
 
-class Create3Judge(Judge[Create3Settings, BaseHazardsReading]):
+class Create3Judge(QuietJudge[Create3Settings, BaseHazardsReading]):
     needs_mount = False
 
     def forget(self) -> None:
         self._aloft_at = -math.inf
+        self._last: BaseHazardsReading | None = None
+        self._repeats = 0
+
+    def implied(self, now: float) -> BaseHazardsReading | None:
+        """Since firmware H.2.5 it reports only changes. Its odometry shows that it is there."""
+        if self.odometry and now - self.odometry.stamp > self.settings.timeout:
+            return None
+        if self._last is None and self.has_publisher:
+            self._last = BaseHazardsReading(self.name, 0.0, [])
+        return self._last if self.has_publisher or self.odometry else None
 
     def judge(self, reading: BaseHazardsReading, captured: float) -> Judgment:
+        if reading is not self._last:
+            is_same = self._last and self._last.hazards == reading.hazards
+            self._last, self._repeats = reading, self._repeats + 1 if is_same else 0
+            self.streams |= self._repeats >= STREAM
         hazards = sorted(set(reading.hazards))[:MOST_HAZARDS]
         counts = Counter(kind for kind, _ in hazards)
         # Some bases report a hanging wheel as a stalled one.

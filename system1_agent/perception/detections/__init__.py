@@ -26,12 +26,14 @@ def _detection(detection: Any, result: Any) -> Detection:
     class_id = hypothesis.class_id if hasattr(hypothesis, "class_id") else hypothesis.id
     found = Detection(str(class_id), float(hypothesis.score))
     centre = getattr(box.center, "position", box.center)
+    is_flat = hasattr(box, "size_x")
+    # An OAK-D fills in a 3D box with pixels, and its y points up. Without depth it has no position.
+    is_oak = not (is_flat or centre.z or box.size.z > 0.05) and max(box.size.x, box.size.y) > 5
     if at.x or at.y or at.z:
-        return found._replace(position=(at.x, at.y, at.z))
-    if hasattr(box, "size_x"):
+        return found._replace(position=(at.x, -at.y if is_oak else at.y, at.z))
+    if is_flat:
         return found._replace(box=(centre.x, centre.y, box.size_x, box.size_y))
-    # An OAK-D fills in a 3D box with pixels, and leaves its position at zero without depth.
-    if not centre.z and not box.size.z > 0.05 and max(box.size.x, box.size.y) > 5:
+    if is_oak:
         return found._replace(box=(centre.x, centre.y, box.size.x, box.size.y))
     return found._replace(position=(centre.x, centre.y, centre.z), width=box.size.x)
 
@@ -39,7 +41,7 @@ def _detection(detection: Any, result: Any) -> Detection:
 class DetectionsType(SensorType):
     settings = DetectionsSettings
     messages: ClassVar = {PLACES: detections_reading, BOXES: detections_reading}
-    has_optical_frame = needs_own_frame = needs_odometry = True
+    has_optical_frame = needs_own_frame = needs_odometry = may_be_silent = True
     companions = (CAMERA_INFO,)
     simulated = "system1_agent.sim.robot.detector:SimulatedDetector"
 

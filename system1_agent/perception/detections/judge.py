@@ -18,8 +18,8 @@ from ...vocabulary import (
 )
 from ...vocabulary.rotations import rotation
 from ...vocabulary.twists import Twists
-from ..judge import Judge
 from ..lens import Lens
+from ..quiet_judge import QuietJudge
 from .settings import ClassSettings, DetectionsSettings
 
 MOST_DETECTIONS, MOST_THINGS = 300, 20
@@ -43,15 +43,26 @@ class _Found:
     gap: float = 0.0  # s, the longest for which the detector has lost it and found it again
 
 
-class DetectionsJudge(Judge[DetectionsSettings, DetectionsReading]):
+class DetectionsJudge(QuietJudge[DetectionsSettings, DetectionsReading]):
     def forget(self) -> None:
         self._held: list[_Found] = []
         self._twists, self._last = Twists(), -math.inf
-        self._looks_along_z, self._warning = False, ""
+        self._looks_along_z = self._sends_numbers = self._sends_names = False
+        self._nothing = DetectionsReading(self.name, 0.0, [], False)
+
+    @property
+    def needs_mount(self) -> bool:  # type: ignore[override]
+        """Until it has spoken, there is no frame to look up and nothing to place."""
+        return self._fresh_at > -math.inf
+
+    def implied(self, now: float) -> DetectionsReading | None:
+        return self._nothing if self.has_publisher else None
 
     def judge(self, reading: DetectionsReading, captured: float) -> Judgment:
         if len(reading.detections) > MOST_DETECTIONS:
             raise InputError(f"it sends more than {MOST_DETECTIONS} detections at once")
+        self.streams |= not reading.detections and reading is not self._nothing
+        self._check_classes(reading)
         new = [
             _Found(name, settings, *self._placed(each, reading), captured)
             for name, settings in self.settings.classes.items()
@@ -61,10 +72,6 @@ class DetectionsJudge(Judge[DetectionsSettings, DetectionsReading]):
             and not each.score < self.settings.min_score
         ]
         self._follow(sorted(new, key=lambda one: abs(one.place))[:MOST_THINGS], captured)
-        if any(d.class_id.isdigit() for d in reading.detections) and not any(
-            each.ids for each in self.settings.classes.values()
-        ):
-            self._warning = "its classes are numbers, so give each of yours its `ids`"
         found = [one for one in self._held if captured - one.seen <= HOLD + GAPS * one.gap]
         speeds = [one.settings.speed for one in found if abs(one.place) <= one.settings.within]
         return self.judgment(
@@ -73,15 +80,25 @@ class DetectionsJudge(Judge[DetectionsSettings, DetectionsReading]):
             reason=f"{found[0].name} at {abs(found[0].place):.1f} m" if found else "nothing",
             sectors=tuple(sector for one in found for sector in self._round(one)),
             speed_limit=min(speeds, default=0.0),
-            warning=self._warning,
         )
+
+    def _check_classes(self, reading: DetectionsReading) -> None:
+        kinds = {each.class_id.strip().isdigit() for each in reading.detections}
+        self._sends_numbers |= True in kinds
+        self._sends_names |= False in kinds
+        if self._sends_numbers and not self._sends_names:
+            classes = self.settings.classes.items()
+            if missed := [name for name, each in classes if not (each.ids or name.isdigit())]:
+                raise InputError(
+                    f"it sends classes as numbers, so {', '.join(missed)} can never match; give "
+                    "each class its `ids`: a person is 0 to most YOLO models, and 15 to MobileNet"
+                )
 
     def _follow(self, new: list[_Found], captured: float) -> None:
         """Each thing is held by itself, so that seeing one says nothing of another."""
-        assert self.mount
         held = [one for one in self._held if captured - one.seen <= LONGEST_HOLD]
         own = self._twists.velocity(self.odometry) if self.odometry else Velocity()
-        if held and own.is_finite:
+        if held and self.mount and own.is_finite:
             moved, mount = own.scaled(captured - self._last), complex(self.mount.x, self.mount.y)
             for one in held:
                 ahead = one.place + mount - complex(moved.x, moved.y)

@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
+import math
+import statistics
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import Any, ClassVar
 
 from ...vocabulary import (
@@ -14,9 +17,11 @@ from ...vocabulary import (
     seconds,
 )
 from ..sensor_type import SensorType
+from .attitude import NEAR_LEVEL, level_of
+from .filters import angle
 from .judge import ImuJudge
 from .settings import ImuSettings
-from .units import Units, WrongUnitError, in_si
+from .units import NO_GRAVITY, Units, WrongUnitError, in_si
 
 
 def imu_reading(name: str, m: Any) -> ImuReading:
@@ -49,8 +54,14 @@ class ImuType(SensorType):
             return "its covariance says that it measures no acceleration"
         return super().why_unusable(topic, name)
 
-    def guess_mount(self, words: set[str], radius: float) -> Mount:
-        return Mount(z=0.1)
+    def measured_mount(self, topic: TopicSample, told: Mount | None) -> Mount | None:
+        """Only which way is up matters, and gravity tells that better than many a robot's TF."""
+        forces = [imu_reading("imu", message).linear_acceleration for _, message in topic.messages]
+        x, y, z = force = tuple(map(statistics.median, zip(*forces, strict=True)))
+        mount = told or Mount(z=0.1)
+        if math.hypot(*force) > NO_GRAVITY and angle((x, y, z), level_of(mount)) > NEAR_LEVEL:
+            return replace(mount, roll=math.atan2(y, z), pitch=math.atan2(-x, math.hypot(y, z)))
+        return None if told else mount
 
     def draft(self, topic: TopicSample, companions: Sequence[TopicSample]) -> Iterator[Entry]:
         units: dict[str, str] = {}

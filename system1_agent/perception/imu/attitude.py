@@ -11,6 +11,12 @@ SETTLING_TIME = 0.6  # long enough that braking does not pass for a slope
 _AXES: tuple[Vector, ...] = ((1, 0, 0), (-1, 0, 0), (0, 1, 0), (0, -1, 0), (0, 0, 1), (0, 0, -1))
 
 
+def level_of(mount: Mount) -> Vector:
+    """Which way is up on level ground, in the frame of an IMU on this mount."""
+    upright = math.cos(mount.pitch)
+    return -math.sin(mount.pitch), upright * math.sin(mount.roll), upright * math.cos(mount.roll)
+
+
 class Attitude:
     """`up` points against gravity now, and `level` does on level ground, in the IMU's frame.
 
@@ -41,12 +47,7 @@ class Attitude:
         self.up = unit(self._gravity)
         self.rolling = split(self._rates, self.up)[1]
         if mount:
-            upright = math.cos(mount.pitch)
-            self.level = (
-                -math.sin(mount.pitch),
-                upright * math.sin(mount.roll),
-                upright * math.cos(mount.roll),
-            )
+            self.level = level_of(mount)
         elif self._levelled_for < LEVELLING_TIME:
             self._level(force, interval)
         settled = angle(self.up, self.level) + self.rolling * SETTLING_TIME

@@ -12,7 +12,7 @@ from .lifting import Lifting
 from .motion_event import MotionEvent
 from .settings import ImuSettings
 from .traction import Traction
-from .units import Units, in_si
+from .units import MissingGravity, Units, in_si
 from .wild_samples import Sample, WildSamples
 
 LONGEST_INTERVAL = 0.3  # s; the filters start again after a longer gap
@@ -20,6 +20,7 @@ ODOMETRY_LASTS = 0.5
 WEIGHTLESS = 0.3 * GRAVITY
 FALL_TIME = 0.08  # s, which is 3 cm
 TILT_TIME = 0.15
+NO_TILT = "its driver takes gravity out, so it cannot feel a tilt"
 STEADY = MotionEvent(Motion.STEADY, 1.0, "")
 
 
@@ -28,6 +29,7 @@ class ImuJudge(Judge[ImuSettings, ImuReading]):
 
     def forget(self) -> None:
         self._units, self._twists, self._wild = Units(), Twists(), WildSamples()
+        self._gravity = MissingGravity()
         self._body: _Body | None = None
         self._said: Judgment | None = None
         self._last: Sample | None = None
@@ -52,6 +54,10 @@ class ImuJudge(Judge[ImuSettings, ImuReading]):
         interval = min(max(captured - (last.time if last else -math.inf), 0.0), LONGEST_INTERVAL)
         if last is None or (last.force, last.rates) != (force, rates):
             self._changed_at = captured
+        was_missing = self._gravity.is_missing
+        force = self._gravity.restored(force, interval, self.mount or Mount())
+        if self._gravity.is_missing != was_missing:
+            self._units, self._body = Units(), None
         # What it has learnt in its first moments is void if nonsense follows.
         body, self._body = self._body, self._body if self._units.has_settled else None
         self._units.check(force, rates, self.settings, captured, interval)
@@ -74,6 +80,7 @@ class ImuJudge(Judge[ImuSettings, ImuReading]):
             confidence=felt.confidence,
             reason=felt.reason,
             unchanged_for=unchanged_for,
+            warning=NO_TILT * self._gravity.is_missing,
         )
 
     def _wheels(self, time: float) -> Velocity | None:

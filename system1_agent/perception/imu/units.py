@@ -3,14 +3,15 @@
 import math
 from typing import Any
 
-from ...vocabulary import ImuReading, InputError
-from .attitude import LEVELLING_TIME
+from ...vocabulary import ImuReading, InputError, Mount
+from .attitude import LEVELLING_TIME, level_of
 from .filters import GRAVITY, Lasting, Vector, gain, scaled
 from .settings import ImuSettings
 
 MAX_VALUE = 1e6
 MAX_RATE = 8.0  # rad/s: no ground robot keeps this up, and in deg/s it is a slow turn
 LONGEST_FALL, LONGEST_RINGING = 1.5, 0.3  # s
+NO_GRAVITY, SETTLED = 0.6, 0.2  # m/s², which is less than gravity in g, and s
 # A robot that is stopped for its rates soon has believable ones, and must not set off again.
 RATE_FAULT_LASTS = 10.0
 
@@ -27,6 +28,25 @@ def in_si(reading: ImuReading, settings: ImuSettings) -> tuple[Vector, Vector]:
         scaled(reading.linear_acceleration, GRAVITY if settings.acceleration_unit == "g" else 1),
         scaled(reading.angular_velocity, math.pi / 180 if settings.rate_unit == "deg/s" else 1),
     )
+
+
+class MissingGravity:
+    """Some drivers take gravity out. It is put back as on level ground, so all but tilt is felt."""
+
+    def __init__(self) -> None:
+        self.is_missing = self._has_come = False
+        self._light, self._heavy = Lasting(), Lasting()
+
+    def restored(self, force: Vector, interval: float, mount: Mount) -> Vector:
+        weight = math.hypot(*force)
+        is_light = self._light.update(0 < weight < NO_GRAVITY, interval) >= SETTLED
+        is_heavy = self._heavy.update(abs(weight / GRAVITY - 1) < 0.3, interval)
+        self._has_come |= is_heavy >= (LONGEST_FALL if self.is_missing else SETTLED)
+        self.is_missing = (self.is_missing or is_light) and not self._has_come
+        if not (self.is_missing and weight):
+            return force
+        (x, y, z), up = force, scaled(level_of(mount), GRAVITY)
+        return x + up[0], y + up[1], z + up[2]
 
 
 class Units:
@@ -76,5 +96,4 @@ def _weight_fault(weight: float, settings: ImuSettings) -> InputError:
             return InputError("its acceleration is in m/s² already; remove acceleration_unit: g")
     elif 0.7 < weight < 1.3:
         return WrongUnitError(f"gravity reads {weight:.1f}", "acceleration_unit", "g")
-    remedy = "use a topic that includes gravity" if weight < 0.7 else "check its driver's scale"
-    return InputError(f"gravity reads {weight:.1f} m/s² and not 9.8; {remedy}")
+    return InputError(f"gravity reads {weight:.1f} m/s² and not 9.8; check its driver's scale")

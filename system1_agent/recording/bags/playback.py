@@ -77,6 +77,8 @@ class BagRecording(Recording):
         bag, run = self._bag, _Playback(self._running, self._unjudged)
         self._find_mounts(run)
         self._find_lenses(run)
+        for judge in run.agent.judges.values():
+            judge.has_publisher = True  # or the bag would not have its topic
         converters = self.topics.converters(run.agent.judges)
         clock = bag.topics.get(CLOCK)
         has_clock = bool(clock and clock.messages and clock.type == "rosgraph_msgs/msg/Clock")

@@ -160,6 +160,19 @@ def test_it_has_stalled_if_the_wheels_run_without_the_usual_vibration():
     assert ride.go(0.5, wheels=Velocity(0.3)).last.label == "steady"
 
 
+def test_one_whose_driver_takes_gravity_out_feels_all_but_tilt():
+    ride = Ride().go(2, gravity=0, wheels=Velocity(0.3))
+    assert ride.story == ["steady"] and "cannot feel a tilt" in ride.last.warning
+    ride.go(0.05, push=(-25, 0, 0), gravity=0).go(1, gravity=0).go(0.2, gravity=-G)
+    assert "impact" in ride.story and ride.story[-1] == "free_fall"
+
+
+def test_gravity_that_comes_late_is_used_and_gravity_that_goes_is_a_fault():
+    ride = Ride().go(1, gravity=0).go(3)
+    assert (ride.last.label, ride.last.warning) == ("steady", "")
+    assert ride.go(3, gravity=0).last.status is Status.BROKEN
+
+
 @pytest.mark.parametrize(
     ("settings", "motion", "remedy"),
     [
@@ -167,7 +180,6 @@ def test_it_has_stalled_if_the_wheels_run_without_the_usual_vibration():
         ({}, {"rates": (0, 0, math.inf)}, "NaN, infinite"),
         ({}, {"push": (1e200, 0, 0)}, "absurd"),
         ({}, {"gravity": 0}, "all zeros"),
-        ({}, {"gravity": 0.05}, "a topic that includes gravity"),
         ({}, {"gravity": 1}, "set acceleration_unit: g"),
         ({}, {"gravity": 1000}, "scale"),
         ({"acceleration_unit": "g"}, {}, "remove acceleration_unit"),
