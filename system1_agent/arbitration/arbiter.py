@@ -380,6 +380,9 @@ class Arbiter:
             action, reason = Action.IDLE, "waiting" if self._motion.doing else "no motion is wanted"
         else:
             action, reason = Action.GO, "the way is clear"
+        if command.y and not (ruling or wanted.y or self._motion.doing):
+            drive = self.settings.robot.drive
+            reason = f"the command's sideways part is dropped, because robot.drive is {drive}"
         is_halted = any(each.rule.effect is Effect.HALT for each in limited.found)
         return Decision(
             time=self._now,

@@ -16,11 +16,12 @@ from ..deliberation.text import printable
 from ..settings import load_settings
 from ..setup.doctor import check_robot, needed_topics
 from ..setup.draft_text import GUESS
-from ..vocabulary import warning
+from ..vocabulary import Mode, warning
 from .listening import add_listening_arguments, hear_robot, progress
 from .remaps import add_remap_argument, remaps_of
 
 LONGEST_PROBLEM = 2000
+WOULD_BE_FIT = "It will be fit to drive in guard mode. In observe mode it stops for nothing."
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -53,5 +54,6 @@ def run(options: argparse.Namespace) -> int:
         for subject, symptom, remedy, unfit in problems:
             told = f"{'FAULT  ' if unfit else 'warning'} {subject}: {symptom}\n        -> {remedy}"
             print(printable(told, LONGEST_PROBLEM))
-        print("Fit to drive." if is_fit else "Not fit to drive.")
+        fit = WOULD_BE_FIT if settings.mode is Mode.OBSERVE else "Fit to drive."
+        print(fit if is_fit else "Not fit to drive.")
     return 0 if is_fit else 1

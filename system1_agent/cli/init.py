@@ -9,7 +9,7 @@ import json
 from pathlib import Path
 
 from ..setup.draft import draft
-from ..setup.graph_sample import telling_types
+from ..setup.graph_sample import GraphSample
 from ..vocabulary import InputError
 from .listening import add_listening_arguments, hear_robot, progress
 
@@ -33,7 +33,7 @@ def run(options: argparse.Namespace) -> int:
         progress(f"Reading {options.bag}")
         heard = hear_bag(options.bag, options.namespace)
     else:
-        heard = hear_robot(options, lambda heard: heard.of_type(telling_types()))
+        heard = hear_robot(options, GraphSample.telling)
     text, settings, guesses, notes = draft(heard)
     try:
         with file.open("x", encoding="utf-8") as stream:

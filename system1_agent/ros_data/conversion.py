@@ -38,6 +38,11 @@ def velocity_from_message(twist: Any) -> Velocity:
     return Velocity(linear.x, linear.y, angular.z)
 
 
+def command_from_message(message: Any) -> Velocity:
+    """From either type of Twist."""
+    return velocity_from_message(getattr(message, "twist", message))
+
+
 def odometry_from_message(message: Any, captured: float) -> Odometry:
     at, q = message.pose.pose.position, message.pose.pose.orientation
     yaw = math.atan2(2 * (q.w * q.z + q.x * q.y), q.w * q.w + q.x * q.x - q.y * q.y - q.z * q.z)

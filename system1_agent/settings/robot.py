@@ -73,6 +73,9 @@ class RobotSettings:
     blind_speed: float = setting(
         0.1, "the top speed in a direction that no sensor covers, in m/s", least=0, most=5
     )
+    no_drops: bool = setting(
+        False, "true where it can reach no stairs or ledge, so it may go where no sensor looks down"
+    )
     slow_speed: float = setting(
         0.15, "the speed when a rule slows the robot, in m/s", above=0, most=5
     )

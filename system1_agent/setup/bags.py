@@ -2,7 +2,7 @@
 
 from ..recording.bags.bag import Bag
 from ..vocabulary import TopicSample
-from .graph_sample import GraphSample, telling_types
+from .graph_sample import GraphSample
 
 BAG_SECONDS = 120.0  # read from its start
 
@@ -12,8 +12,7 @@ def hear_bag(path: str, namespace: str = "") -> GraphSample:
         heard = GraphSample(f"/{namespace.strip('/')}".rstrip("/"), is_live=False)
         heard.tree = bag.static_tree(namespace)
         heard.topics = {n: TopicSample(n, t.type) for n, t in bag.topics.items() if t.messages}
-        telling = [topic.name for topic in heard.of_type(telling_types())]
-        for time, name, message in bag.messages(telling):
+        for time, name, message in bag.messages(topic.name for topic in heard.telling()):
             if time > bag.start + BAG_SECONDS:
                 break
             heard.topics[name].take(time, message)

@@ -3,13 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from itertools import pairwise
 
-from ..ros_data.conversion import ODOMETRY, TWISTS
+from ..ros_data.conversion import ODOMETRY, TWISTS, command_from_message
 from ..settings import Settings
 from ..vocabulary import Endpoint, Mode, Problem, TopicSample, warning
 from .graph_sample import UNNAMED, GraphSample
 from .topic_problems import short
 
+KEYBOARD = "/teleop_twist_keyboard"
+KEY_DELAY = 0.7  # s after which a key that is held has begun to repeat
 _REDIRECT = "send it to cmd_vel_in, through twist_mux if several"
 _MOVE_THE_BASE = (
     "several of Nav2's nodes do, so leave them: have the base listen to cmd_vel_safe, and remap "
@@ -28,6 +31,7 @@ def command_problems(settings: Settings, heard: GraphSample) -> Iterator[Problem
         yield Problem("cmd_vel", f"cmd_vel_in and cmd_vel are both {sent.name}", "remap only one")
         return
     yield from _input_problems(settings, given)
+    yield from _pause_problems(settings, given)
     yield from _output_problems(settings, sent, arbiter, heard)
     for topic in twists:
         shared = {end.node for end in topic.subscribers} & {end.node for end in sent.subscribers}
@@ -69,6 +73,24 @@ def _input_problems(settings: Settings, given: TopicSample) -> Iterator[Problem]
             yield Problem(
                 "cmd_vel_in", f"{end.node} sends {short(end.type)}", _retype("input", end)
             )
+
+
+def _pause_problems(settings: Settings, given: TopicSample) -> Iterator[Problem]:
+    timeout = settings.cmd_vel.timeout
+    gaps = [
+        later - at
+        for (at, message), (later, _) in pairwise(given.messages if given.type in TWISTS else ())
+        if not command_from_message(message).is_zero
+    ]
+    by_key = [end.node for end in given.publishers if end.node.endswith(KEYBOARD)]
+    if by_key and timeout < KEY_DELAY:
+        symptom = f"{by_key[0]} sends one command for each key press, which lasts {timeout:g} s"
+        remedy = f"hold the key down, and set cmd_vel.timeout: {KEY_DELAY:g} to bridge its delay"
+        yield warning("cmd_vel_in", symptom, remedy)
+    elif not by_key and max(gaps, default=0.0) > timeout:
+        symptom = f"a command to move was not repeated for {max(gaps):.1f} s, so it would stop"
+        remedy = f"have the driver repeat it, or raise cmd_vel.timeout from {timeout:g}"
+        yield warning("cmd_vel_in", symptom, remedy)
 
 
 def _output_problems(

@@ -1,4 +1,4 @@
-"""Asks a real arbiter how fast it would go each way, were all that the sensors see clear."""
+"""Whether the robot would move each way as it stands, and how fast if all in view were clear."""
 
 from __future__ import annotations
 
@@ -6,32 +6,33 @@ import math
 from collections.abc import Iterator
 from dataclasses import replace
 
-from ..arbitration.arbiter import Arbiter
-from ..arbitration.safety.envelope import TICK
 from ..settings import Settings
 from ..settings.robot import DriveType
-from ..vocabulary import (
-    Authority,
-    Command,
-    Decision,
-    Finding,
-    Input,
-    Judgment,
-    Mode,
-    Odometry,
-    Pose,
-    Problem,
-    Sense,
-    Status,
-    Velocity,
-)
-from .guard_problems import guard_problems
+from ..vocabulary import Action, Authority, Finding, Judgment, Problem, Sense, Status, Velocity
+from .guard_problems import SEEING, guard_problems
 from .sensor_check import SensorCheck
+from .trial import trial, ways_of
 
-TRIAL_STEPS = 120
 NEARLY = 0.8  # the share of its top speed above which the sensors all but suffice
-_SEEING = (Sense.RANGE, Sense.DEPTH, Sense.VISION, Sense.FLOOR)
-_WAYS = {"forward": (1, 0), "backward": (-1, 0), "to the left": (0, 1), "to the right": (0, -1)}
+FIRST_STEPS = 2
+_NO_DROPS = "if it can reach no stairs or ledge, set robot.no_drops: true"
+_OPEN_FLOOR = "stand it on open floor; if nothing is there, correct that sensor's mount or its view"
+
+
+def standing_problems(
+    settings: Settings, checks: list[SensorCheck], has_odometry: bool
+) -> Iterator[Problem]:
+    robot = settings.robot
+    said = [(check.judgments[-1], check.oldest_evidence) for check in checks if check.judgments]
+    ways = [(f"drive {way}", wanted) for way, wanted in ways_of(robot)]
+    ways += [("turn", Velocity(turn=robot.max_turn_rate))] * (robot.drive is not DriveType.CAR_LIKE)
+    for way, wanted in ways:
+        decision = trial(settings, said, wanted, has_odometry, FIRST_STEPS)
+        is_forbidden = decision.rule.endswith("_coverage") and not robot.blind_speed
+        if decision.action is Action.STOP and (wanted.x > 0 or not is_forbidden):
+            remedy = _NO_DROPS if decision.rule == "drop_coverage" else _OPEN_FLOOR
+            symptom = f"as it stands, it would not {way}: {decision.reason}"
+            yield Problem(decision.sensor or "arbiter", symptom, remedy, unfit=wanted.x > 0)
 
 
 def coverage_problems(
@@ -49,14 +50,12 @@ def coverage_problems(
         return
     checks = [check for check in checks if check.sensor.authority is Authority.STOP]
     clear = {check.name: _cleared(check) for check in checks if check.sensor.sense != Sense.LABEL}
-    seeing = {name: one for name, one in clear.items() if one and one.sense in _SEEING}
-    if any(c.sensor.sense in _SEEING and not clear[c.name] for c in checks):
+    if any(c.sensor.sense in SEEING and not clear[c.name] for c in checks):
         return  # what a sensor covers is known only once it works
     ages = {check.name: check.oldest_evidence for check in checks}
-    ways = list(_WAYS.items())[: 4 if robot.drive is DriveType.OMNIDIRECTIONAL else 2]
-    for way, (x, y) in ways:
-        wanted = Velocity(x * robot.max_speed, y * robot.max_speed)
-        decision = _trial(settings, seeing, ages, wanted, has_odometry)
+    seeing = [(one, ages[name]) for name, one in clear.items() if one and one.sense in SEEING]
+    for way, wanted in ways_of(robot):
+        decision, x = trial(settings, seeing, wanted, has_odometry), wanted.x
         speed = math.floor(decision.allowed.speed * 100) / 100
         if not decision.rule.endswith("_coverage"):
             continue
@@ -91,27 +90,3 @@ def _cleared(check: SensorCheck) -> Judgment | None:
         for sector in judgment.sectors
     )
     return replace(judgment, label="free", confidence=1.0, sectors=sectors, unchanged_for=0.0)
-
-
-def _trial(
-    settings: Settings,
-    judgments: dict[str, Judgment],
-    ages: dict[str, float],
-    wanted: Velocity,
-    has_odometry: bool,
-) -> Decision:
-    if not judgments:
-        allowed = wanted.scaled(min(settings.robot.blind_speed / wanted.speed, 1.0))
-        blind = Arbiter(settings).decision
-        return replace(blind, allowed=allowed, rule="obstacle_coverage", reason="no sensor looks")
-    sensors = {name: replace(settings.sensors[name], timeout=60.0) for name in judgments}
-    robot = replace(settings.robot, acceleration=20.0)
-    arbiter = Arbiter(replace(settings, mode=Mode.OBSERVE, robot=robot, sensors=sensors))
-    x = y = 0.0
-    for step in range(TRIAL_STEPS):
-        now, moving = 100 + step * TICK, arbiter.decision.allowed
-        x, y = x + moving.x * TICK, y + moving.y * TICK
-        inputs: list[Input] = [Odometry(now, Pose(x, y), moving)] if has_odometry else []
-        inputs += [replace(j, captured=now - ages[n], valid_for=60.0) for n, j in judgments.items()]
-        arbiter.step(now, [*inputs, Command(wanted)])
-    return arbiter.decision

@@ -11,7 +11,7 @@ from ..recording.storage import storage_folder
 from ..settings import Settings
 from ..vocabulary import Problem, TopicSample
 from .command_problems import clock_problems, command_problems, odometry_problems
-from .coverage_problems import coverage_problems
+from .coverage_problems import coverage_problems, standing_problems
 from .graph_sample import GraphSample
 from .load import Load, measure_load
 from .planner_problems import planner_problem
@@ -23,7 +23,7 @@ def needed_topics(settings: Settings, heard: GraphSample) -> list[TopicSample]:
         name for sensor in settings.sensors.values() for name in type_of(sensor).topics(sensor)
     ]
     lenses = [type_of(sensor).lens_topic(sensor) for sensor in settings.sensors.values()]
-    return [heard.topic(name) for name in (*names, *lenses, "odom") if name]
+    return [heard.topic(name) for name in (*names, *lenses, "odom", "cmd_vel_in") if name]
 
 
 class Checkup(NamedTuple):
@@ -47,6 +47,8 @@ def check_robot(
         *load.problems(),
         *_storage_problems(settings, heard),
     ]
+    if not any(problem.unfit for problem in problems):
+        problems += standing_problems(settings, checks, has_odometry=not about_odometry)
     if settings.planner.runs_here:
         progress(f"Asking {settings.planner.model}")
     if problem := planner_problem(settings.planner, heard):

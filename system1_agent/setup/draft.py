@@ -2,20 +2,23 @@
 
 from __future__ import annotations
 
-import math
+import re
 from typing import NamedTuple
 
 import yaml
 
 from ..perception.sensor_type import sensor_types
-from ..ros_data.conversion import ODOMETRY, TWISTS, velocity_from_message
+from ..ros_data.conversion import ODOMETRY, TWISTS
 from ..settings import Settings
-from ..settings.robot import RobotSettings
 from ..settings.robot_file import unwrap
-from ..vocabulary import Endpoint, Entry, InputError, TopicSample
-from .draft_sensors import FoundSensor, find_sensors, sensor_entries
+from ..vocabulary import Endpoint, Entry, InputError
+from .draft_body import base_frame_of, radius_of, robot_entries
+from .draft_sensors import find_sensors, sensor_entries
 from .draft_text import GUESS, guesses, text_of
-from .graph_sample import GraphSample
+from .graph_sample import GraphSample, telling_types
+from .topic_problems import short
+
+_TELLING = re.compile("sonar|ultrason|range|bump|cliff|batter|volt|ackermann|scan|detect", re.I)
 
 
 class Draft(NamedTuple):
@@ -35,69 +38,21 @@ def draft(heard: GraphSample) -> Draft:
         )
         hint = "; are its drivers running, with this ROS_DOMAIN_ID?" if heard.is_live else ""
         raise InputError(f"no sensor was heard under {heard.namespace or '/'} ({kinds}){hint}")
-    base_frame = _base_frame(heard, topics)
-    radius = _radius(heard, topics, base_frame)
+    base_frame = base_frame_of(heard, topics)
+    radius = radius_of(heard, topics, base_frame)
     entries = [Entry("mode", "observe", "tells what it would do; make it guard when that is right")]
     if heard.has_simulated_clock:
         entries.append(Entry("use_sim_time", True, "something publishes /clock"))
     entries += [
-        Entry("robot", _robot(heard, sensors, base_frame, radius)),
+        Entry("robot", robot_entries(heard, sensors, base_frame, radius)),
         Entry("cmd_vel", _command_types(heard, notes)),
         Entry("sensors", sensor_entries(heard, sensors, base_frame, radius)),
     ]
-    notes += _odometry_notes(heard)
+    notes += _odometry_notes(heard) + _left_out(heard)
     head = f"Written by `system1 init`. Check each {GUESS}, and then take that word out."
     text = text_of([head, *notes], entries)
     settings = Settings.from_dict(unwrap(yaml.safe_load(text)))
     return Draft(text, settings, list(guesses(entries)), notes)
-
-
-def _base_frame(heard: GraphSample, sensors: list[TopicSample]) -> str:
-    """The first of the likely frames that places the most sensors."""
-    driven = [t.first.child_frame_id.lstrip("/") for t in heard.of_type([ODOMETRY]) if t.messages]
-    usual = RobotSettings.base_frame
-    likely = [usual, f"{heard.namespace}/{usual}".lstrip("/"), *filter(None, driven)]
-    return max(likely, key=lambda base: sum(bool(heard.tree.mount(t.frame, base)) for t in sensors))
-
-
-def _radius(heard: GraphSample, sensors: list[TopicSample], base_frame: str) -> float:
-    mounts = filter(None, (heard.tree.mount(topic.frame, base_frame) for topic in sensors))
-    reach = max((math.hypot(mount.x, mount.y) for mount in mounts), default=0.0)
-    return min(max(round(reach, 2), RobotSettings.radius), 3.0)
-
-
-def _robot(
-    heard: GraphSample, sensors: list[FoundSensor], base_frame: str, radius: float
-) -> list[Entry]:
-    commands = [
-        velocity_from_message(getattr(message, "twist", message)).speed
-        for topic in heard.of_type(TWISTS)
-        for _, message in topic.messages
-        if "cmd_vel" in topic.name
-    ]
-    fastest = max((speed for speed in commands if 0.05 <= speed <= 5), default=0.0)
-    why = "the fastest command that was heard" if fastest else "your robot's top speed"
-    entries = [
-        Entry("radius", radius, "m from the centre to the rim; or give a footprint", True),
-        Entry("max_speed", round(fastest, 2) or RobotSettings.max_speed, f"m/s; {why}", True),
-        Entry(
-            "braking",
-            RobotSettings.braking,
-            "m/s2; docs/getting-started/first-robot.md measures it",
-            True,
-        ),
-        Entry("margin", RobotSettings.margin, "m kept from a hazard"),
-    ]
-    if any(each.record.node == "depth_judge" for each in sensors):
-        mounts = filter(None, (heard.tree.mount(each.topic.frame, base_frame) for each in sensors))
-        height = min(round(max((mount.z for mount in mounts), default=0.2) + 0.15, 2), 3.0)
-        entries.insert(
-            1, Entry("height", max(height, 0.15), "m; it drives under what is higher", True)
-        )
-    for each in sensors:
-        known = {entry.key: entry for entry in each.record.robot}
-        entries = [known.get(entry.key, entry) for entry in entries]
-    return entries + [Entry("base_frame", base_frame)] * (base_frame != RobotSettings.base_frame)
 
 
 def _command_types(heard: GraphSample, notes: list[str]) -> list[Entry]:
@@ -135,3 +90,13 @@ def _odometry_notes(heard: GraphSample) -> list[str]:
     if topics:
         return [f"Odometry is on {topics[0]}: remap odom to that."]
     return ["No odometry was heard, so speed is reckoned from commands: see robot.speed_error."]
+
+
+def _left_out(heard: GraphSample) -> list[str]:
+    """Topics that sound as if they mattered, and that are of no type that the agent reads."""
+    known = {*telling_types(), "sensor_msgs/msg/BatteryState"}
+    return [
+        f"{heard.relative(topic.name)} is left out: the agent reads no {short(topic.type)} there."
+        for topic in heard.of_type({each.type for each in heard.topics.values()} - known)
+        if _TELLING.search(topic.name + topic.type) and "system1" not in topic.name + topic.type
+    ]

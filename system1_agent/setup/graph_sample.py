@@ -51,6 +51,16 @@ class GraphSample:
             if topic.type in types and name.startswith(f"{self.namespace}/")
         ]
 
+    def telling(self) -> list[TopicSample]:
+        """Those from which a robot file can be written."""
+        return [each for each in (*self.of_type(telling_types()), self.description) if each.type]
+
+    @property
+    def description(self) -> TopicSample:
+        """The URDF."""
+        topic = self.topic("robot_description")
+        return topic if topic.type == "std_msgs/msg/String" else TopicSample(topic.name, "")
+
     @property
     def has_simulated_clock(self) -> bool:
         return self.is_live and bool(self.topic("/clock").publishers)

@@ -5,6 +5,7 @@ import time
 
 import numpy as np
 import pytest
+from geometry_msgs.msg import Twist, Vector3
 from sensor_msgs.msg import Range
 from std_msgs.msg import Bool
 from support import model_server
@@ -154,6 +155,27 @@ def test_the_proposed_top_speed_is_one_that_the_cliff_sensor_allows(robot):
     speed = float(re.search(r"max_speed: ([\d.]+)", problem.remedy)[1])
     assert 0.2 < speed < 0.5
     assert not problems(robot, {"cliff": CLIFF}, robot={**body, "max_speed": speed})
+
+
+def test_a_robot_that_would_not_move_is_not_fit(robot):
+    only(robot.play("front", sonar(0.08)), "front", "would not drive forward", "open floor")
+    robot.play("front", sonar()).play("rear", sonar(0.08))
+    only(robot, "rear", "would not drive backward", "open floor", unfit=False)
+
+
+def test_it_is_told_how_to_reverse_where_there_are_no_drops(robot):
+    robot.play("cliff", sonar(0.1 / math.sin(0.5)))
+    body, sensors = {"max_speed": 0.2}, {"cliff": CLIFF}
+    only(robot, "arbiter", "backward", "no_drops: true", unfit=False, sensors=sensors, robot=body)
+    assert not problems(robot, sensors, robot={**body, "no_drops": True})
+
+
+def test_a_teleop_that_does_not_repeat_its_commands(robot):
+    robot.play("cmd_vel_in", lambda _: Twist(linear=Vector3(x=0.2)), rate=1)
+    only(robot, "cmd_vel_in", "not repeated for 1.0 s", "cmd_vel.timeout", unfit=False)
+    robot.wire("cmd_vel_in", [Endpoint("/teleop_twist_keyboard", TWIST)])
+    only(robot, "cmd_vel_in", "each key press", "cmd_vel.timeout: 0.7", unfit=False)
+    assert not problems(robot, cmd_vel={"timeout": 0.7})
 
 
 def test_a_cliff_sensor_that_finds_no_floor(robot):

@@ -2,8 +2,9 @@ import math
 
 import numpy as np
 import pytest
+from geometry_msgs.msg import Twist, Vector3
 from sensor_msgs.msg import CameraInfo, CompressedImage, Imu
-from std_msgs.msg import Bool
+from std_msgs.msg import Bool, String
 from support.heard import STAMPED, TWIST, Robot, camera, imu, sonar, transforms
 
 from system1_agent.cli.main import main
@@ -145,3 +146,27 @@ def test_a_real_bag_gives_a_robot_file_and_overwrites_none(data, tmp_path, capsy
     file.write_text("mine")
     assert main(command) == 2
     assert file.read_text() == "mine" and "exists" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(
+    ("urdf", "sideways", "drive"),
+    [
+        ('<mesh filename="meshes/mecanum/base_link.STL"/>', 0.0, "omnidirectional"),
+        ('<joint name="left_steering_hinge_joint"/>', 0.0, "car_like"),
+        ('<!-- or mecanum --><link name="omni_caster"/>', 0.0, "differential"),
+        ("", 0.2, "omnidirectional"),
+    ],
+)
+def test_the_drive_is_found(urdf, sideways, drive):
+    robot = Robot().play("front", sonar()).play("robot_description", lambda _: String(data=urdf))
+    robot.play("cmd_vel_in", lambda _: Twist(linear=Vector3(y=sideways)))
+    assert draft(robot).settings.robot.drive == drive
+
+
+def test_topics_that_it_cannot_read_are_named():
+    robot = Robot().play("front", sonar())
+    for name in ("/bumper", "/led"):
+        robot.wire(name, [Endpoint("/base", "kit_msgs/msg/Event")])
+    assert [note for note in draft(robot).notes if "left out" in note] == [
+        "bumper is left out: the agent reads no Event there."
+    ]

@@ -55,7 +55,9 @@ def drop_coverage(s: Situation) -> Iterator[Limit]:
         return
     limits = list(_cliff_sensors_lead(s))
     yield from limits
-    if limits or _depth_looks_that_way(s) or _is_left_to_failed_sensor(s):
+    if limits or s.settings.robot.no_drops:
+        return
+    if _depth_looks_that_way(s) or _is_left_to_failed_sensor(s):
         return
     yield Limit(_blind_scale(s), "no sensor looks for drops that way")
     if not s.interlocks.overridden:

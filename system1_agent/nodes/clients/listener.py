@@ -103,6 +103,7 @@ class _Listener:
                 p.reliable for p in topic.publishers
             )
             qos = QoSProfile(depth=2) if is_large else best_effort(10)
+            qos = kept() if topic is self._heard.description and topic.publishers[0].kept else qos
             self._node.create_subscription(kind, topic.name, partial(self._take, topic), qos)
         return len(self._subscribed) > before
 

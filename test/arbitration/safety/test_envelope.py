@@ -97,6 +97,12 @@ def test_an_omnidirectional_robot_slides_along_what_blocks_it():
     assert bench.run(1, x=0.0, y=0.3).sent == Velocity(0.0, pytest.approx(0.1))
 
 
+@pytest.mark.parametrize("x", [0.0, 0.2])
+def test_a_sideways_part_that_is_dropped_is_named(x):
+    decision = Bench().run(1, x=x, y=0.2)
+    assert decision.sent.y == 0 and "robot.drive is differential" in decision.reason
+
+
 def test_a_sideways_command_cannot_talk_a_differential_robot_past_an_obstacle():
     assert Bench().run(x=0.1, y=2.0, front=echo(0.1)).sent.is_zero
 

@@ -1,0 +1,79 @@
+"""The `robot` section of a new robot file."""
+
+from __future__ import annotations
+
+import math
+import re
+
+from ..ros_data.conversion import ODOMETRY, TWISTS, command_from_message
+from ..settings.robot import DriveType, RobotSettings
+from ..vocabulary import Entry, TopicSample, Velocity
+from .draft_sensors import FoundSensor
+from .graph_sample import GraphSample
+
+SIDEWAYS = 0.05  # m/s, which is more than a differential drive's odometry shows
+_DRIVE_WORDS = {
+    DriveType.OMNIDIRECTIONAL: "mecanum|omni_?wheel",
+    DriveType.CAR_LIKE: "ackerman|steer(ing)?_(link|joint|hinge)",
+}
+
+
+def base_frame_of(heard: GraphSample, sensors: list[TopicSample]) -> str:
+    """The first of the likely frames that places the most sensors."""
+    driven = [t.first.child_frame_id.lstrip("/") for t in heard.of_type([ODOMETRY]) if t.messages]
+    usual = RobotSettings.base_frame
+    likely = [usual, f"{heard.namespace}/{usual}".lstrip("/"), *filter(None, driven)]
+    return max(likely, key=lambda base: sum(bool(heard.tree.mount(t.frame, base)) for t in sensors))
+
+
+def radius_of(heard: GraphSample, sensors: list[TopicSample], base_frame: str) -> float:
+    mounts = filter(None, (heard.tree.mount(topic.frame, base_frame) for topic in sensors))
+    reach = max((math.hypot(mount.x, mount.y) for mount in mounts), default=0.0)
+    return min(max(round(reach, 2), RobotSettings.radius), 3.0)
+
+
+def robot_entries(
+    heard: GraphSample, sensors: list[FoundSensor], base_frame: str, radius: float
+) -> list[Entry]:
+    commands = [
+        command_from_message(message)
+        for topic in heard.of_type(TWISTS)
+        for _, message in topic.messages
+        if "cmd_vel" in topic.name
+    ]
+    fastest = max((each.speed for each in commands if 0.05 <= each.speed <= 5), default=0.0)
+    why = "the fastest command that was heard" if fastest else "your robot's top speed"
+    entries = [
+        Entry("radius", radius, "m from the centre to the rim; or give a footprint", True),
+        Entry("max_speed", round(fastest, 2) or RobotSettings.max_speed, f"m/s; {why}", True),
+        Entry(
+            "braking",
+            RobotSettings.braking,
+            "m/s2; docs/getting-started/first-robot.md measures it",
+            True,
+        ),
+        Entry("margin", RobotSettings.margin, "m kept from a hazard"),
+        *_drive(heard, commands),
+    ]
+    if any(each.record.node == "depth_judge" for each in sensors):
+        mounts = filter(None, (heard.tree.mount(each.topic.frame, base_frame) for each in sensors))
+        height = min(round(max((mount.z for mount in mounts), default=0.2) + 0.15, 2), 3.0)
+        entries.insert(
+            1, Entry("height", max(height, 0.15), "m; it drives under what is higher", True)
+        )
+    for each in sensors:
+        known = {entry.key: entry for entry in each.record.robot}
+        entries = [known.get(entry.key, entry) for entry in entries]
+    return entries + [Entry("base_frame", base_frame)] * (base_frame != RobotSettings.base_frame)
+
+
+def _drive(heard: GraphSample, commands: list[Velocity]) -> list[Entry]:
+    moves = [m.twist.twist.linear.y for t in heard.of_type([ODOMETRY]) for _, m in t.messages]
+    if any(abs(y) > SIDEWAYS for y in (*moves, *(each.y for each in commands))):
+        return [Entry("drive", DriveType.OMNIDIRECTIONAL.value, "it was driven sideways")]
+    description = " ".join(str(m.data) for _, m in heard.description.messages[:1])
+    description = re.sub("<!--.*?-->", "", description, flags=re.DOTALL)
+    for drive, words in _DRIVE_WORDS.items():
+        if found := re.search(words, description, re.IGNORECASE):
+            return [Entry("drive", drive.value, f"robot_description speaks of {found[0]}", True)]
+    return []
