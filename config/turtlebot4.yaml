@@ -21,7 +21,7 @@
       camera:
         type: camera
         topic: oakd/rgb/preview/image_raw
-        field_of_view: 1.2
+        field_of_view: 0.74  # the preview is a square from the middle of the picture
         mount: {x: -0.06, z: 0.244}
         required: false  # the depth camera guards too, so a dark picture only slows the robot
       base: {type: create3, topic: hazard_detection}

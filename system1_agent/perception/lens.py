@@ -33,8 +33,17 @@ class Lens(NamedTuple):
         k = [float(each) for each in (info.k if hasattr(info, "k") else info.K)]
         if not (info.width and info.height and min(k[0], k[4]) > 1 and math.isfinite(sum(k))):
             return None
-        centre = (k[2] + 0.5) / info.width, (k[5] + 0.5) / info.height
-        return cls(k[0] / info.width, k[4] / info.height, *centre)
+        left, top, width, height = _window(info)
+        centre = (k[2] - left + 0.5) / width, (k[5] - top + 0.5) / height
+        return cls(k[0] / width, k[4] / height, *centre)
+
+
+def _window(info: Any) -> tuple[int, int, int, int]:
+    """The part of the calibrated picture that is sent: its left, top, width and height."""
+    roi = info.roi
+    if roi.width and roi.height:
+        return roi.x_offset, roi.y_offset, roi.width, roi.height
+    return 0, 0, info.width, info.height
 
 
 def lens_of(info: Any, *, is_rectified: bool) -> tuple[float, bool]:
@@ -43,7 +52,7 @@ def lens_of(info: Any, *, is_rectified: bool) -> tuple[float, bool]:
     k, p, d = (getattr(info, key if hasattr(info, key) else key.upper()) for key in "kpd")
     if not (focal := float(p[0] if is_rectified and p[0] else k[0])) > 0:
         return 0.0, False
-    edge = info.width / 2 / focal
+    edge = _window(info)[2] / 2 / focal
     if is_rectified or info.distortion_model not in _FISHEYES:
         return 2 * math.atan(edge), False
     angles = np.linspace(0, math.pi / 2, 200)

@@ -41,6 +41,12 @@ class SensorType:
     def make_judge(self, name: str, settings: Any) -> Judge[Any, Any] | None:
         raise NotImplementedError
 
+    def mount_in(self, tree: Any, frame: str, base_frame: str) -> Mount | None:
+        """By the StaticTree of TF."""
+        is_picture = any(kind.endswith("Image") for kind in self.messages)
+        found: Mount | None = tree.mount(frame, base_frame, self.has_optical_frame, is_picture)
+        return found
+
     def topics(self, settings: Any) -> list[str]:
         return [settings.topic]
 

@@ -64,7 +64,9 @@ class StaticTree:
         """Where the robot is in the world says nothing of a mount."""
         return topic.endswith("static") or not parent.rpartition("/")[2].startswith(_WORLD_FRAMES)
 
-    def mount(self, frame: str, base_frame: str, is_camera: bool = True) -> Mount | None:
+    def mount(
+        self, frame: str, base_frame: str, is_camera: bool = True, is_picture: bool = False
+    ) -> Mount | None:
         """Its height is above `base_footprint`, where the tree has one."""
         matrix = self._between(base_frame, frame)
         if matrix is None or not frame:
@@ -73,7 +75,8 @@ class StaticTree:
         above_floor = self._between(f"{prefix}/{FLOOR_FRAME}", frame)
         height = (matrix if above_floor is None else above_floor)[2, 3]
         # Only a camera looks along z there. An IMU reads along the axes of whatever frame it names.
-        is_optical = is_camera and "optical" in frame
+        # A picture's frame whose y points down is optical, whatever it is called.
+        is_optical = is_camera and ("optical" in frame or (is_picture and matrix[2, 1] < -0.3))
         rotation = matrix[:3, :3] @ FROM_OPTICAL if is_optical else matrix[:3, :3]
         return Mount(*map(float, (matrix[0, 3], matrix[1, 3], height, *angles_of(rotation))))
 

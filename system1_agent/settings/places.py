@@ -21,4 +21,4 @@ class PlaceSettings:
 @dataclass(frozen=True, kw_only=True)
 class DockSettings:
     when_low: bool = setting(False, "whether the robot docks by itself at `battery.low`")
-    id: str = setting("home_dock", "the dock's name in Nav2's docking server")
+    id: str = setting("", "the dock's name in Nav2's docking server, which is not used without one")

@@ -103,7 +103,7 @@ def _unusable(found: FoundSensor, name: str) -> str:
 def _mount(
     heard: GraphSample, topic: TopicSample, record: SensorType, base_frame: str, radius: float
 ) -> Entry:
-    found = heard.tree.mount(topic.frame, base_frame, record.has_optical_frame)
+    found = record.mount_in(heard.tree, topic.frame, base_frame)
     if measured := record.measured_mount(topic, found):
         return Entry("mount", _rounded(measured), "as its readings show")
     if found is None or (record.needs_own_frame and topic.frame.lstrip("/") == base_frame):

@@ -105,8 +105,8 @@ class SensorCheck:
 
     def _judge_problems(self, judge: Judge[Any, Any]) -> Iterator[Problem]:
         name, robot = self.name, self._settings.robot
-        judge.mount = judge.mount or self._heard.tree.mount(
-            self.topic.frame, robot.base_frame, self.record.has_optical_frame
+        judge.mount = judge.mount or self.record.mount_in(
+            self._heard.tree, self.topic.frame, robot.base_frame
         )
         if judge.needs_mount and judge.mount is None:
             frame = f"its frame {self.topic.frame!r}" if self.topic.frame else "its empty frame_id"

@@ -63,6 +63,30 @@ def test_it_reverses_only_over_ground_that_it_has_crossed():
     assert -0.05 < world.position.real < 0.2
 
 
+BLIND = {
+    "an Astra": {"z": 0.12, "pitch": 0.0, "least": 0.6},
+    "a nearer one": {"z": 0.2, "pitch": 0.35, "least": 0.45},
+    "behind a deck": {"x": -0.1, "z": 0.2, "pitch": 0.25, "least": 0.1},
+}
+
+
+@pytest.mark.parametrize("camera", BLIND)
+@pytest.mark.parametrize("hazard", [None, "small box", "stairs", "an edge with nothing beyond"])
+def test_a_least_range_and_its_own_deck_need_no_setting(camera, hazard):
+    deck = Box((-0.1, 0.11), (-0.09, 0.09), (0.0, 0.13)) if "deck" in camera else None
+    world = robot(HAZARDS.get(hazard, [floor_to()]), deck=deck, **BLIND[camera]).drive(11, 0.3)
+    if hazard:
+        assert 0.6 < world.position.real < 1.5 - 0.15 - 0.04 and world.decision.sent.is_zero
+    else:
+        assert world.position.real > 1.5 and not world.stops
+
+
+@pytest.mark.parametrize("edge", [0.3, 0.6])
+def test_a_stairwell_in_the_blind_zone_is_no_floor(edge):
+    world = robot([*stairs(edge), Box((2, 3), z=(-2, 2))], **BLIND["an Astra"]).drive(3, 0.3)
+    assert world.position.real < 0.05
+
+
 class CameraThatSeesARug(Depth):
     def settings(self, name):
         return {"type": "external"}

@@ -56,6 +56,8 @@ class Depth(Sensor):
     holes: float = 0.05
     flying: float = 0.005
     kind: str = "depth"
+    least: float = 0.15
+    deck: Box | None = None  # of the robot itself
 
     def settings(self, name):
         own = {"field_of_view": self.angle} if self.kind == "depth" else {}
@@ -74,9 +76,15 @@ class Depth(Sensor):
         directions = rotation(self.roll, pitch, yaw + self.yaw) @ self.rays
         origin = np.array([place.real, place.imag, self.z])
         hits = np.array([box.distances(origin, directions) for box in boxes])
+        if self.deck:
+            mount, rays = (
+                np.array([self.x, self.y, self.z]),
+                rotation(0, pitch, self.yaw) @ self.rays,
+            )
+            hits, boxes = np.vstack([hits, self.deck.distances(mount, rays)]), [*boxes, self.deck]
         true, random = hits.min(axis=0), np.random.default_rng(seed)
         is_black = np.array([box.is_black for box in boxes])[hits.argmin(axis=0)]
-        true[is_black | (true > 8) | (true < 0.15)] = np.nan
+        true[is_black | (true > 8) | (true < self.least)] = np.nan
         depths, chance = (
             true + self.noise * true**2 * random.normal(size=len(true)),
             random.random(len(true)),

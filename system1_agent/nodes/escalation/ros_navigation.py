@@ -91,6 +91,9 @@ class RosNavigation:
             raise ToolError("failed", "the base is still on its dock")
 
     def _is_served(self, name: str) -> bool:
+        # Nav2 always starts its docking server, often with an example dock at the map's origin.
+        if name.endswith("dock_robot") and not self._settings.dock.id:
+            return False
         return name in self._actions and self._actions[name][1].server_is_ready()
 
     async def _run(

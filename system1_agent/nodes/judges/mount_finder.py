@@ -31,7 +31,7 @@ class MountFinder:
         if self._frames.get(judge.name) != frame:
             self._frames[judge.name] = frame
             base, record = self._node.settings.robot.base_frame, type_of(judge.settings)
-            judge.mount = self._tree.mount(frame, base, record.has_optical_frame)
+            judge.mount = record.mount_in(self._tree, frame, base)
             is_missed = judge.needs_mount and judge.mount is None
             (self._unplaced.add if is_missed else self._unplaced.discard)(judge.name)
 

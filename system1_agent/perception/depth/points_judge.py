@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TypeVar
 
 import numpy as np
@@ -14,6 +14,7 @@ from ...vocabulary.rotations import rotation
 from ..judge import Judge, R
 from .floor_plane import FloorPlane
 from .grid import RING, Array, Grid
+from .own_body import OwnBody
 from .settings import PointsSettings
 from .terrain import FINE, HOLE, USUAL_HEIGHT, Sampling, Terrain, survey
 
@@ -50,6 +51,8 @@ class PointsJudge(Judge[S, R]):
     def forget(self) -> None:
         self._plane, self._sunk = FloorPlane(), np.zeros(FINE)
         self._due = -math.inf
+        self._body: OwnBody | None = None
+        self._hidden = np.zeros(FINE)
         self._previous, self._changed_at = b"", 0.0
 
     def is_due(self, captured: float) -> bool:
@@ -83,6 +86,9 @@ class PointsJudge(Judge[S, R]):
 
     def survey(self, points: Array, sampling: Sampling) -> tuple[Grid, Terrain]:
         assert self.mount
+        if not self._body or (self._body.robot, self._body.mount) != (self.robot, self.mount):
+            self._body = OwnBody(self.robot, self.mount)
+        points, self._hidden = self._body.apart(points, sampling.sectors)
         grid = Grid(points, sampling.sectors, self.settings.sight, self.mount.z)
         self._plane.level(grid)
         noise = self._plane.noise_at(grid.radii)
@@ -97,7 +103,8 @@ class PointsJudge(Judge[S, R]):
 
     def summed_up(self, captured: float, grid: Grid, terrain: Terrain, view: Coverage) -> Judgment:
         assert self.mount
-        sectors = tuple(self._sectors(grid, terrain, view))
+        begins = np.where(self._hidden < view.ends, np.maximum(view.begins, self._hidden), np.inf)
+        sectors = tuple(self._sectors(grid, terrain, replace(view, begins=begins)))
         if (content := grid.heights[::7].tobytes()) != self._previous or not content:
             self._previous, self._changed_at = content, captured
         found = [each for each in sectors if each.finding in (Finding.OBSTACLE, Finding.DROP)]

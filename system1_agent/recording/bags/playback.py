@@ -126,9 +126,7 @@ class BagRecording(Recording):
             header = getattr(self._bag.first(topics[sensor.topic].name), "header", None)
             if header:
                 header.frame_id = getattr(sensor, "frame_id", "") or header.frame_id
-                run.mounts[name] = mount = tree.mount(
-                    header.frame_id, base, type_of(sensor).has_optical_frame
-                )
+                run.mounts[name] = mount = type_of(sensor).mount_in(tree, header.frame_id, base)
                 if judge := run.agent.judges.get(name):
                     judge.mount = mount
                 if judge and judge.needs_mount and mount is None:

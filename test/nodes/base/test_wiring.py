@@ -9,7 +9,7 @@ from lifecycle_msgs.msg import Transition
 from lifecycle_msgs.srv import ChangeState, GetState
 from rclpy.qos import DurabilityPolicy, QoSProfile, qos_profile_sensor_data
 from rosgraph_msgs.msg import Clock
-from sensor_msgs.msg import Imu, LaserScan, PointCloud2, Range
+from sensor_msgs.msg import CameraInfo, Imu, LaserScan, PointCloud2, Range, RegionOfInterest
 from std_msgs.msg import Bool
 from support.bench import BUMPER, FRONT, REAR
 from support.graph import Graph, twist
@@ -21,8 +21,10 @@ from system1_agent.nodes.base.messages import to_stamp
 from system1_agent.perception.imu import imu_reading
 from system1_agent.perception.imu.judge import ImuJudge
 from system1_agent.perception.imu.settings import ImuSettings
+from system1_agent.perception.lens import Lens
 from system1_agent.ros_data.localisation import Localisation
 from system1_agent.ros_data.mounts import StaticTree
+from system1_agent.settings.sensor_types import load_record
 from system1_agent.vocabulary import Odometry, Pose, Velocity, seconds
 
 ERROR = b"\x02"
@@ -50,6 +52,24 @@ def test_a_mount_is_found_through_a_chain_above_the_floor_and_out_of_an_optical_
     found = mount.x, mount.y, mount.z, mount.roll, mount.pitch, mount.yaw
     assert found == pytest.approx((0.1, 0, 0.15, 0, 0.3, 0))
     assert tree.mount("a", "base_link") is tree.mount("", "base_link") is None
+
+
+@pytest.mark.parametrize("pitch", [0.0, 0.9])
+def test_a_pictures_frame_is_optical_by_its_axes_and_a_lidar_may_lie_on_its_side(pitch):
+    tree, optical = StaticTree(), (-math.pi / 2 - pitch, 0.0, -math.pi / 2)
+    tree.add(TFMessage(transforms=[transform("base_link", "depth_camera_link", rpy=optical)]))
+    depth, cloud = (
+        load_record(kind).mount_in(tree, "depth_camera_link", "base_link")
+        for kind in ("depth", "cloud")
+    )
+    assert (depth.roll, depth.pitch, depth.yaw) == pytest.approx((0, pitch, 0))
+    assert cloud.roll == pytest.approx(optical[0])
+
+
+def test_a_region_of_interest_narrows_the_lens_and_moves_its_centre():
+    info = CameraInfo(width=640, height=480, k=[500.0, 0, 319.5, 0, 500, 239.5, 0, 0, 1])
+    info.roi = RegionOfInterest(x_offset=160, y_offset=240, width=320, height=240)
+    assert Lens.of_info(info) == pytest.approx((500 / 320, 500 / 240, 0.5, 0.0))
 
 
 def test_a_mount_may_come_on_tf_and_where_the_robot_is_in_the_world_is_none():
