@@ -42,6 +42,7 @@ setup(
         "pillow",
         "pyyaml",
         "rosbags>=0.11",
+        "ruamel.yaml",
     ],
     extras_require={
         "embeddings": ["tokenizers>=1"],

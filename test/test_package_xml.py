@@ -14,6 +14,7 @@ KEYS = {
     "cv2": "python3-opencv",
     "lark": "python3-lark-parser",
     "markupsafe": "python3-jinja2",
+    "ruamel": "python3-ruamel.yaml",
 }
 # By what installs them, which the manual names.
 FROM_PIP = {

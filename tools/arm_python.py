@@ -23,7 +23,7 @@ CPU revision\t: 3
 """
 LIBRARIES = (
     *("numpy", "onnxruntime", "opencv-python-headless", "pillow", "pydantic", "PyYAML", "rosbags"),
-    *("backports.zstd", "beautifulsoup4", "Jinja2"),
+    *("backports.zstd", "beautifulsoup4", "Jinja2", "ruamel.yaml"),
     *("hypothesis", "pytest", "pytest-timeout", "pytest-xdist", "transforms3d"),
 )
 WHEELS = ("manylinux_2_28", "manylinux_2_27", "manylinux_2_26", "manylinux2014")

@@ -1,4 +1,4 @@
-"""What `system1 init` and `system1 doctor` share: a few seconds of listening to a live robot."""
+"""What `system1 init`, `calibrate` and `doctor` share: listening to a live robot."""
 
 import argparse
 import sys
@@ -10,10 +10,10 @@ from ..vocabulary import InputError, TopicSample
 MAX_SECONDS = 120
 
 
-def add_listening_arguments(parser: argparse.ArgumentParser) -> None:
+def add_listening_arguments(parser: argparse.ArgumentParser, seconds: int = 4) -> None:
     parser.add_argument("--namespace", default="", help="the robot's")
     parser.add_argument(
-        "--listen", type=float, default=4.0, metavar="S", help="for how long (default: 4)"
+        "--listen", type=float, default=seconds, metavar="S", help="for how long (%(default)s s)"
     )
     parser.add_argument("--json", action="store_true", help="print JSON")
 

@@ -12,6 +12,7 @@ from .commands import add_commands
 
 COMMANDS = {
     "init": "write a robot file from a running robot or a bag",
+    "calibrate": "measure the braking, the delays and the mounts while you drive",
     "check": "print the settings in force, or name the mistake in a robot file",
     "doctor": "check a live robot without moving it",
     "sim": "try a robot file in Gazebo",

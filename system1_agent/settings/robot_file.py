@@ -16,6 +16,7 @@ from .settings import Settings
 
 MAX_BYTES = 256_000
 MAX_DIGITS = 100
+TAB_WIDTHS = (2, 4, 8)
 _PATH_SETTINGS = re.compile(
     r"sensors\.\w+\.model|storage\.directory|voice\.model|missions\.embeddings"
 )
@@ -92,7 +93,7 @@ def _settings_in(file: Path) -> Settings:
     except _MixedIndentError:
         # A tab's width is a guess, and a wrong guess could move a setting: only one may make sense.
         readings = []
-        for width in (2, 4, 8):
+        for width in TAB_WIDTHS:
             with suppress(InputError):
                 readings.append(Settings.from_dict(unwrap(read_yaml(file, tab_width=width))))
         if readings and all(reading == readings[0] for reading in readings):
@@ -102,8 +103,11 @@ def _settings_in(file: Path) -> Settings:
 
 def read_yaml(file: Path, *, tab_width: int | None = None) -> Any:
     """Any YAML file that a user wrote. The InputError leaves naming the file to the caller."""
-    text = text_of(read_bounded(file, MAX_BYTES)).translate(_TYPOGRAPHY)
-    return parse_yaml(_without_tabs(text, tab_width))
+    return parse_yaml(yaml_text(file, tab_width))
+
+
+def yaml_text(file: Path, tab_width: int | None) -> str:
+    return _without_tabs(text_of(read_bounded(file, MAX_BYTES)).translate(_TYPOGRAPHY), tab_width)
 
 
 def parse_yaml(text: str) -> Any:

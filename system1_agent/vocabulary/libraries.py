@@ -22,6 +22,7 @@ _PIP_NAMES = {
     "onnxruntime": "onnxruntime",
     "pydantic": "'pydantic>=2'",
     "rosbags": "rosbags",
+    "ruamel": "ruamel.yaml",
     "scipy": _TRAINING,
     "setproctitle": "setproctitle",
     "skl2onnx": _TRAINING,

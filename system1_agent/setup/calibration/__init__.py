@@ -1,0 +1,1 @@
+"""Measures a robot from a short drive by hand."""

@@ -1,0 +1,50 @@
+"""Takes the drive from a bag. Apart from the rest, which must work without rosbags."""
+
+from collections import defaultdict
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+from ...perception.lens import CAMERA_INFO
+from ...perception.sensor_type import type_of
+from ...recording.bags.bag import Bag
+from ...recording.bags.playback import CLOCK
+from ...recording.bags.topics import BagTopics, Choices
+from ...ros_data.conversion import TWISTS
+from ...vocabulary import InputError, seconds
+from .drive import Drive
+
+LONGEST = 300.0  # s that are read, from the first command on
+
+
+def read_bag(drive: Drive, path: str, namespace: str, commands: str, odometry: str) -> list[str]:
+    """Returns what is to be said about the bag."""
+    with Bag(path) as bag:
+        topics = BagTopics(bag, drive.settings, Choices(namespace, commands, odometry))
+        # Not cmd_vel_in, as in a replay: what counts is what the base was told.
+        sent = bag.find(commands or "cmd_vel", namespace)
+        if not sent or sent.type not in TWISTS:
+            others = [t.name for t in bag.topics.values() if t.type in TWISTS and t.messages]
+            hint = f"--commands can name {' or '.join(others[:4])}" if others else "record cmd_vel"
+            raise InputError(f"the bag has no commands on cmd_vel to compare motion with; {hint}")
+        drive.tree = bag.static_tree(namespace)
+        takers: dict[str, list[Callable[[float, Any], None]]] = defaultdict(list)
+        takers[sent.name].append(drive.take_command)
+        if topics.odometry:
+            takers[topics.odometry.name].append(drive.take_odometry)
+        for name, sensor in drive.settings.sensors.items():
+            for topic in topics.sensors[name].values():
+                takers[topic.name].append(partial(drive.take_reading, name, topic.type))
+            lens = (wanted := type_of(sensor).lens_topic(sensor)) and bag.find(wanted, namespace)
+            if lens and lens.type == CAMERA_INFO and (info := bag.first(lens.name)):
+                drive.take_lens(name, 0.0, info)
+        clocks, now = [CLOCK] if bag.find(CLOCK) else [], None
+        for time, name, message in bag.messages([*takers, *clocks]):
+            if name == CLOCK:
+                now = seconds(message.clock)
+            elif (now := now if clocks else time) is not None:
+                if drive.commands and now > drive.commands[0][0] + LONGEST:
+                    return [*topics.notes, f"only {LONGEST:.0f} s of the bag were used"]
+                for take in takers[name] if drive.commands or name == sent.name else ():
+                    take(now, message)
+        return topics.notes + [f"the bag is damaged: {bag.damage}"] * bool(bag.damage)

@@ -1,0 +1,82 @@
+import json
+import signal
+import sys
+import time
+import uuid
+from importlib import import_module
+from subprocess import PIPE, Popen
+
+import pytest
+import yaml
+from support.recordings import system1, toward_walls, write_bag
+
+from benchmarks._hand_drive import START, HandDrive, Robot
+from system1_agent.settings import load_settings
+
+ROBOT = Robot(("odom", "sonar"), braking=0.6)
+
+
+@pytest.fixture
+def file(tmp_path):
+    file = tmp_path / "robot.yaml"
+    file.write_text("# Mine.\n" + yaml.safe_dump(ROBOT.file()))
+    return file
+
+
+def test_a_bag_gives_a_new_file_unless_that_is_read_only(file, tmp_path, capsys):
+    bag, before = write_bag(tmp_path / "bag", HandDrive(ROBOT, 0, 16).messages), file.read_text()
+    file.chmod(0o444)
+    status, said = system1(capsys, "calibrate", file, "--bag", bag)
+    assert (status, "is read-only" in said) == (2, True)
+    status, said = system1(capsys, "calibrate", file, "--bag", bag, "--dry-run")
+    assert (status, file.read_text()) == (0, before)
+    assert "hold ever lower speeds" in said
+    file.chmod(0o644)
+    status, found = system1(capsys, "calibrate", file, "--bag", bag, "--json")
+    assert 0.51 < load_settings(file).robot.braking == found["changes"]["robot.braking"] <= 0.6
+    assert file.read_text().startswith("# Mine.")
+    assert file.with_name("robot.yaml.old").read_text() == before
+
+
+def test_a_bag_without_the_bases_commands_names_the_others(file, tmp_path, capsys):
+    file.write_text("sensors: {front: {type: range, topic: front}}")
+    bag = write_bag(tmp_path / "bag", toward_walls(1, commands=["/teleop"]))
+    status, said = system1(capsys, "calibrate", file, "--bag", bag)
+    assert status == 2
+    assert "--commands can name /teleop" in said
+
+
+@pytest.mark.ros
+def test_it_only_listens_and_an_interruption_shows_what_was_heard(file):
+    import rclpy
+
+    def make(kind, **fields):
+        package, name = kind.split("/")
+        return getattr(import_module(f"{package}.msg"), name)(**fields)
+
+    namespace, context, before = f"/test_{uuid.uuid4().hex[:8]}", rclpy.Context(), file.read_text()
+    context.init()
+    node = rclpy.create_node("robot", namespace=namespace, context=context)
+    messages = HandDrive(ROBOT, 0, 4).messages(make)
+    publishers = {topic: type(message) for _, topic, message in messages}
+    publishers = {name: node.create_publisher(kind, name, 10) for name, kind in publishers.items()}
+
+    command = ["-m", "system1_agent.cli", "calibrate", file, "--namespace", namespace, "--json"]
+    with Popen([sys.executable, *command], stdout=PIPE, stderr=PIPE, text=True) as child:
+        try:
+            while child.poll() is None and not all(map(node.count_subscribers, publishers)):
+                time.sleep(0.02)
+            began = time.monotonic()
+            for at, topic, message in messages:
+                time.sleep(max(began + at - START - time.monotonic(), 0))
+                publishers[topic].publish(message)
+            drivers = node.count_publishers("cmd_vel")
+        finally:
+            child.send_signal(signal.SIGINT)
+            context.shutdown()
+        shown, said = child.communicate()
+    assert (child.returncode, drivers, file.read_text()) == (130, 1, before)
+    assert "Drive at top speed" in said
+    assert "Interrupted" in said
+    gain = json.loads(shown)["measurements"]["speed_gain"]["value"]
+    assert gain == pytest.approx(ROBOT.gain, abs=0.1)
