@@ -28,7 +28,7 @@ class Stamps:
             return None
         if believed:
             self.warning, self._age = "", now - stamp
-            return min(stamp, now)
+            return min(stamp, now - self._latency)  # many drivers stamp when they send
         self.warning = self.warning or f"{_fault(now, stamp)}, so their arrival time is used"
         return now - self._latency
 

@@ -45,7 +45,7 @@ class SensorSettings:
     timeout: float = setting(0.4, "the age at which a reading is stale, in s", least=0.15, most=60)
     latency: float = setting(
         0.0,
-        "the age that is assumed for a reading whose stamp cannot be used, in s",
+        "the least age of a reading when it arrives, whatever its stamp says, in s",
         least=0,
         most=2,
     )

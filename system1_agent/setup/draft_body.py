@@ -49,7 +49,7 @@ def robot_entries(
         Entry(
             "braking",
             RobotSettings.braking,
-            "m/s2; docs/getting-started/first-robot.md measures it",
+            "m/s2; system1 calibrate measures it",
             True,
         ),
         Entry("margin", RobotSettings.margin, "m kept from a hazard"),

@@ -54,7 +54,7 @@ def connection_problem(
 def delay_of(topic: TopicSample, sensor: SensorSettings) -> float:
     """How old the judge will take a reading to be when it arrives."""
     age = topic.age
-    return max(age, 0.0) if age is not None and -MAX_LEAD <= age <= MAX_AGE else sensor.latency
+    return max(age if age is not None and -MAX_LEAD <= age <= MAX_AGE else 0.0, sensor.latency)
 
 
 def timing_problems(name: str, sensor: SensorSettings, topic: TopicSample) -> Iterator[Problem]:

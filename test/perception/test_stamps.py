@@ -52,3 +52,8 @@ def test_a_rewind_of_the_robots_clock_starts_afresh():
     stamps = Stamps(latency=0)
     stamps.captured(50.0, 50.0)
     assert stamps.captured(1.0, 1.0) == 1.0
+
+
+def test_a_reading_is_at_least_as_old_as_the_latency():
+    stamps = Stamps(latency=0.25)
+    assert [stamps.captured(100.0, 99.99), stamps.captured(101.0, 100.5)] == [99.75, 100.5]

@@ -150,9 +150,8 @@ def _delay(motions: Motions, drive: Drive, name: str) -> Measurement:
     delay = max(stream.age + lag, 0.0)
     found = Measurement(what, delay, error, "s", stream.check.warning)
     if not stream.check.warning and lag > max(error, IN_STEP):
-        found.note = f"it lags {lag:.2f} s behind its stamps; have its driver stamp the capture"
-    # The agent uses `latency` only where it cannot use the stamps.
-    if stream.check.warning and sensor.latency < delay:
+        found.note = f"it lags {lag:.2f} s behind its stamps"
+    if found.note and sensor.latency < delay:
         if delay + error + np.median(np.diff(stream.arrivals)) < sensor.timeout:
             found.changes = {f"sensors.{name}.latency": round(delay + error, 3)}
         else:
