@@ -40,8 +40,8 @@ class Lens(NamedTuple):
 
 def _window(info: Any) -> tuple[int, int, int, int]:
     """The part of the calibrated picture that is sent: its left, top, width and height."""
-    roi = info.roi
-    if roi.width and roi.height:
+    roi = getattr(info, "roi", None)
+    if roi and roi.width and roi.height:
         return roi.x_offset, roi.y_offset, roi.width, roi.height
     return 0, 0, info.width, info.height
 

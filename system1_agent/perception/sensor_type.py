@@ -16,6 +16,7 @@ from ..settings.sensor import SensorSettings
 from ..settings.sensor_types import SENSOR_TYPES, load_record
 from ..vocabulary import Entry, InputError, Mount, Problem, Reading, Sector, TopicSample
 from .judge import Judge
+from .message_fields import field_value
 
 ToReading = Callable[[str, Any], Reading]  # from the sensor's name and a ROS message
 _ALWAYS_THERE = ("sensor_msgs", "std_msgs", "geometry_msgs", "nav_msgs", "system1_agent")
@@ -52,10 +53,17 @@ class SensorType:
 
     def message_types(self, settings: Any) -> list[str]:
         """What a live sensor with these settings may send; empty if that may be anything."""
-        return list(self.messages)
+        return [] if getattr(settings, "value", "") else list(self.messages)
 
     def converter(self, judge: Any, topic: str, message_type: str) -> ToReading:
+        """Its result raises InputError for a message that lacks the field `value`."""
+        if judge and (path := getattr(judge.settings, "value", "")):
+            return lambda name, m: self.reading_of(name, judge.settings, field_value(m, path))
         return self.messages[message_type]
+
+    def reading_of(self, name: str, settings: Any, value: float) -> Reading:
+        """For a type whose settings have `value`: what that number in any message stands for."""
+        raise NotImplementedError
 
     def lens_topic(self, settings: Any) -> str:
         """Where a CameraInfo may come, which then becomes its judge's `lens`."""

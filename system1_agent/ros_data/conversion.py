@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from typing import Any
 
+from ..settings.rules import BatterySettings
 from ..settings.sensor import SensorSettings
 from ..vocabulary import (
     Action,
@@ -24,7 +25,9 @@ from ..vocabulary import (
 
 TWISTS = {"geometry_msgs/msg/Twist": "twist", "geometry_msgs/msg/TwistStamped": "stamped"}
 ODOMETRY = "nav_msgs/msg/Odometry"
-_CHARGING = 1  # of BatteryState
+BATTERY = "sensor_msgs/msg/BatteryState"
+_UNKNOWN, _CHARGING = 0, 1  # its statuses
+LEAST_LEVEL, LEAST_CURRENT = 0.001, 0.05  # A, which is positive into the battery
 # In the order of the messages' constants.
 FINDINGS = (Finding.UNKNOWN, Finding.FREE, Finding.OBSTACLE, Finding.DROP)
 STATUSES = (Status.OK, Status.CANNOT_TELL, Status.BROKEN)
@@ -49,9 +52,25 @@ def odometry_from_message(message: Any, captured: float) -> Odometry:
     return Odometry(captured, Pose(at.x, at.y, yaw), velocity_from_message(message.twist.twist))
 
 
-def battery_from_message(m: Any) -> Battery:
+def battery_topic(settings: BatterySettings) -> tuple[str, str]:
+    """Its type and its name."""
+    if settings.voltage_topic:
+        return "std_msgs/msg/Float32", settings.voltage_topic
+    return BATTERY, "battery_state"
+
+
+def battery_from_message(m: Any, volts: tuple[float, ...] = ()) -> Battery:
     """Many drivers never set `present`, so a battery that shows a voltage counts as there."""
-    return Battery(m.percentage, m.power_supply_status == _CHARGING, m.present or m.voltage > 0)
+    voltage = m.data if hasattr(m, "data") else m.voltage
+    level = math.nan
+    if volts and voltage > 0:  # zero would mean that it is not measured
+        level = min(max((voltage - volts[0]) / (volts[1] - volts[0]), LEAST_LEVEL), 1.0)
+    if hasattr(m, "data"):
+        return Battery(level)
+    status = m.power_supply_status
+    is_charging = status == _CHARGING or (status == _UNKNOWN and m.current > LEAST_CURRENT)
+    is_told = m.percentage > 0 or math.isnan(level)
+    return Battery(m.percentage if is_told else level, is_charging, m.present or voltage > 0)
 
 
 def judgment_from_message(message: Any) -> Judgment:

@@ -82,8 +82,17 @@ class BatterySettings:
         0.15, "the charge at which the arbiter's own motion ends", least=0, most=1
     )
     speed: float = setting(0.2, "the top speed on a low battery, in m/s", above=0, most=5)
+    volts: tuple[float, ...] = setting(
+        (), "its voltage when empty and when full, for a driver that tells no percentage", least=0
+    )
+    voltage_topic: str = setting("", "a Float32 in volts, in place of `battery_state`")
 
     def __post_init__(self) -> None:
+        if self.voltage_topic:
+            check_graph_name("voltage_topic", self.voltage_topic)
+        is_range = len(self.volts) == 2 and self.volts[0] < self.volts[1]
+        if (self.volts or self.voltage_topic) and not is_range:
+            raise InputError("volts must give the empty and the full voltage, such as [9.6, 12.6]")
         if self.critical > self.low:
             raise InputError("critical must not be above low")
 

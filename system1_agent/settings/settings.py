@@ -35,7 +35,8 @@ from .storage import StorageSettings
 _CHANGEABLE = re.compile(
     r"mode|cmd_vel\.timeout|robot\.(?!base_frame|height|max_step|max_slope)\w+"
     r"|sensors\.\w+\.(authority|required|model)"
-    r"|(confidence|memory|estop|override|impacts|near_misses|jolts|battery|stuck)\.\w+"
+    r"|(confidence|memory|estop|override|impacts|near_misses|jolts|stuck)\.\w+"
+    r"|battery\.(?!volt)\w+"
 )
 
 

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import yaml
 
 from ..perception.sensor_type import sensor_types
-from ..ros_data.conversion import ODOMETRY, TWISTS
+from ..ros_data.conversion import BATTERY, ODOMETRY, TWISTS
 from ..settings import Settings
 from ..settings.robot_file import unwrap
 from ..vocabulary import Endpoint, Entry, InputError
@@ -18,7 +19,12 @@ from .draft_text import GUESS, guesses, text_of
 from .graph_sample import GraphSample, telling_types
 from .topic_problems import short
 
-_TELLING = re.compile("sonar|ultrason|range|bump|cliff|batter|volt|ackermann|scan|detect", re.I)
+_WAYS = {
+    "bump": "add a sensor with type: bumper, and name its field as the value",
+    "sonar|ultrason|range|cliff": "add a sensor with type: range for each, with a value as data[0]",
+    "batter|volt": "if it is a Float32 in volts, set battery.voltage_topic and battery.volts",
+    "scan|detect|hazard": "no type of sensor reads that message",
+}
 
 
 class Draft(NamedTuple):
@@ -48,7 +54,7 @@ def draft(heard: GraphSample) -> Draft:
         Entry("cmd_vel", _command_types(heard, notes)),
         Entry("sensors", sensor_entries(heard, sensors, base_frame, radius)),
     ]
-    notes += _odometry_notes(heard) + _left_out(heard)
+    notes += [*_odometry_notes(heard), *_left_out(heard)]
     head = f"Written by `system1 init`. Check each {GUESS}, and then take that word out."
     text = text_of([head, *notes], entries)
     settings = Settings.from_dict(unwrap(yaml.safe_load(text)))
@@ -92,11 +98,12 @@ def _odometry_notes(heard: GraphSample) -> list[str]:
     return ["No odometry was heard, so speed is reckoned from commands: see robot.speed_error."]
 
 
-def _left_out(heard: GraphSample) -> list[str]:
-    """Topics that sound as if they mattered, and that are of no type that the agent reads."""
-    known = {*telling_types(), "sensor_msgs/msg/BatteryState"}
-    return [
-        f"{heard.relative(topic.name)} is left out: the agent reads no {short(topic.type)} there."
-        for topic in heard.of_type({each.type for each in heard.topics.values()} - known)
-        if _TELLING.search(topic.name + topic.type) and "system1" not in topic.name + topic.type
-    ]
+def _left_out(heard: GraphSample) -> Iterator[str]:
+    """Topics that sound as if they mattered, and whose type does not tell how to read them."""
+    for topic in heard.of_type({each.type for each in heard.topics.values()} - telling_types()):
+        name, words = heard.relative(topic.name), f"{topic.name} {topic.type}".lower()
+        way = next((way for pattern, way in _WAYS.items() if re.search(pattern, words)), "")
+        if topic.type == BATTERY:
+            way = "remap battery_state to it" if name != "battery_state" else ""
+        if way and "system1" not in words:
+            yield f"{name} ({short(topic.type)}) is left out: {way}."

@@ -84,8 +84,11 @@ class SensorCheck:
         if not self.record.node:
             yield from self._external_problems()
         elif self.topic.messages:
-            yield from self.record.problems(name, sensor, topics)
-            yield from self._judge_problems(judge) if judge and types else ()
+            try:
+                yield from self.record.problems(name, sensor, topics)
+                yield from self._judge_problems(judge) if judge and self.record.messages else ()
+            except InputError as error:
+                yield Problem(name, str(error), "correct its value")
 
     def _frame_problem(self, frames: list[str]) -> Problem | None:
         heard = ", ".join(frames[:8])
@@ -131,7 +134,7 @@ class SensorCheck:
             yield from self._speed_problems(max_rate)
 
     def _judge(self, judge: Judge[Any, Any], topic: TopicSample) -> None:
-        to_reading, times = self.record.messages[topic.type], []
+        to_reading, times = self.record.converter(judge, topic.name, topic.type), []
         for arrived, message in topic.messages:
             started = time.perf_counter()
             if judgment := judge.take(arrived, to_reading(self.name, message)):

@@ -9,7 +9,6 @@ from typing import Any
 
 from diagnostic_msgs.msg import DiagnosticArray
 from nav_msgs.msg import Odometry
-from sensor_msgs.msg import BatteryState
 from std_srvs.srv import Trigger
 from visualization_msgs.msg import MarkerArray
 
@@ -20,6 +19,7 @@ from ..deliberation.text import printable
 from ..nodes.base.agent_node import AgentNode, best_effort
 from ..nodes.base.coroutines import Coroutines
 from ..nodes.base.frame_messages import frame_from_response
+from ..nodes.base.message_types import battery_source
 from ..nodes.base.planner_frames import FRAME_SERVICE
 from ..nodes.base.polled_topic import PolledTopic
 from ..nodes.clients.remote import Remote
@@ -39,7 +39,7 @@ class RobotView:
         self._node, self._coroutines, self._remote = node, coroutines, remote
         self._decisions = PolledTopic(node, msg.Decision, "system1/decision", MOST_DECISIONS)
         self._diagnostics = PolledTopic(node, DiagnosticArray, "/diagnostics", 40)
-        self._battery = PolledTopic(node, BatteryState, "battery_state")
+        self._battery = PolledTopic(node, *battery_source(node.settings))
         self._odometry = PolledTopic(node, Odometry, "odom")
         self._status = node.create_client(Trigger, "system1/status")
         self._frames = node.create_client(Frame, FRAME_SERVICE)
@@ -145,7 +145,8 @@ class RobotView:
         ]
 
     def _battery_level(self) -> Json | None:
-        battery = (message := self._battery.newest(BATTERY_LASTS)) and battery_from_message(message)
+        message = self._battery.newest(BATTERY_LASTS)
+        battery = message and battery_from_message(message, self._node.settings.battery.volts)
         return (
             {"level": battery.level, "charging": battery.charging}
             if battery and battery.level

@@ -168,5 +168,6 @@ def test_topics_that_it_cannot_read_are_named():
     for name in ("/bumper", "/led"):
         robot.wire(name, [Endpoint("/base", "kit_msgs/msg/Event")])
     assert [note for note in draft(robot).notes if "left out" in note] == [
-        "bumper is left out: the agent reads no Event there."
+        "bumper (Event) is left out: add a sensor with type: bumper, and name its field as the "
+        "value."
     ]

@@ -22,6 +22,7 @@ class BatteryLevel:
     is_critical: bool = False
     _is_percent: bool = False
     _last: float = 0.0
+    _peak: float = 0.0  # since it began to charge
     _earlier: deque[tuple[float, float]] = field(default_factory=deque)  # until when each stood
 
     def take(
@@ -43,7 +44,9 @@ class BatteryLevel:
         self.level = level = round(max(reading, before - SAG), 4)
         is_low = level <= limits.low + RECOVERY * self.is_low
         is_critical = level <= limits.critical + RECOVERY * self.is_critical
-        if battery.charging:
+        # Some drivers give the current the wrong sign, and then the level falls while it "charges".
+        self._peak = max(self._peak, level) if battery.charging else 0.0
+        if battery.charging and level > self._peak - RECOVERY:
             is_low, is_critical = is_low and self.is_low, is_critical and self.is_critical
         if is_low and not self.is_low:
             yield "return_to_dock", f"the battery is at {level:.0%}"

@@ -9,7 +9,6 @@ from time import perf_counter
 from typing import Any
 
 from rclpy.qos import DurabilityPolicy, QoSProfile
-from sensor_msgs.msg import BatteryState
 from std_msgs.msg import Bool
 
 from system1_agent import msg
@@ -44,6 +43,7 @@ from ...vocabulary import (
 from ..base import messages
 from ..base.agent_node import OK, WARN, AgentNode, Diagnosis, best_effort
 from ..base.intake import CATCHING_UP
+from ..base.message_types import battery_source
 from ..base.odometry import listen_to_odometry
 from ..base.polling import Polled
 from ..base.wiring import unheard_publishers
@@ -126,7 +126,7 @@ class ArbiterNode(AgentNode):
         self.listen(
             Bool, "system1/docking", lambda m: self._if_fresh(Docking(m.data)), best_effort(5)
         )
-        self.listen(BatteryState, "battery_state", self._on_battery, best_effort(1))
+        self.listen(*battery_source(self.settings), self._on_battery, best_effort(1))
         listen_to_odometry(self, self._on_odometry, Polled.AT_REST)
 
     def light_judges(self) -> Iterator[AgentNode]:
@@ -301,8 +301,8 @@ class ArbiterNode(AgentNode):
         event = Event(self.now(), name, detail[:LONGEST_LINE])
         self._events.publish(messages.event_to_message(event))
 
-    def _on_battery(self, message: BatteryState) -> None:
-        self._step(battery_from_message(message))
+    def _on_battery(self, message: Any) -> None:
+        self._step(battery_from_message(message, self.settings.battery.volts))
 
 
 def _gist(decision: Decision) -> tuple[object, ...]:

@@ -2,6 +2,9 @@
 
 import importlib
 
+from ...ros_data.conversion import battery_topic
+from ...settings import Settings
+
 
 def message_type(name: str) -> type | None:
     """None if its package is not installed here."""
@@ -11,3 +14,11 @@ def message_type(name: str) -> type | None:
     except (ImportError, AttributeError, ValueError):
         return None
     return found
+
+
+def battery_source(settings: Settings) -> tuple[type, str]:
+    """The class of the battery's messages, and their topic."""
+    name, topic = battery_topic(settings.battery)
+    kind = message_type(name)
+    assert kind
+    return kind, topic

@@ -12,7 +12,7 @@ from typing import Any
 from nav_msgs.msg import OccupancyGrid, Odometry
 from rcl_interfaces.srv import SetParameters
 from rclpy.parameter import Parameter
-from sensor_msgs.msg import BatteryState, CompressedImage
+from sensor_msgs.msg import CompressedImage
 from std_msgs.msg import Bool
 from std_srvs.srv import Trigger
 from tf2_msgs.msg import TFMessage
@@ -37,6 +37,7 @@ from ..base.agent_node import AgentNode
 from ..base.coroutines import Coroutines
 from ..base.discovery import Discovery
 from ..base.frame_messages import frame_from_response
+from ..base.message_types import battery_source
 from ..base.messages import order_to_message, stop_named, to_stamp
 from ..base.planner_frames import FRAME_SERVICE, FRAME_TOPIC, may_send_frames, shown_camera
 from ..base.polled_topic import PolledTopic
@@ -67,7 +68,8 @@ class RosRobot:
         self._docking, self._is_near_dock = node.create_publisher(Bool, "system1/docking", 1), False
         self._decision = PolledTopic(node, msg.Decision, "system1/decision")
         self._odometry = PolledTopic(node, Odometry, "odom")
-        self._battery = PolledTopic(node, BatteryState, "battery_state")
+        self._battery = PolledTopic(node, *battery_source(node.settings))
+        self._volts = node.settings.battery.volts
         self._evidence = node.create_client(Evidence, "system1/evidence")
         self._camera = (
             PolledTopic(node, CompressedImage, FRAME_TOPIC) if shown_camera(node.settings) else None
@@ -109,7 +111,7 @@ class RosRobot:
 
     def battery(self) -> Battery | None:
         message = self._battery.newest(BATTERY_FRESH)
-        return battery_from_message(message) if message else None
+        return battery_from_message(message, self._volts) if message else None
 
     def frame(self) -> bytes:
         image = self._camera.newest(FRESH) if self._camera else None

@@ -65,10 +65,10 @@ class JudgeNode(AgentNode):
             raise InputError(f"sensors.{sensor} needs the ROS package {package}; install it")
 
         def subscribe(name: str, heard_reliably: Callable[[], None] | None = None) -> Any:
-            kind, to_reading = kinds[name], convert or record.messages[name]
-            return self.connect_topic(sensor, topic, kind, to_reading, heard_reliably)
+            to_reading = convert or record.converter(judge, topic, name)
+            return self.connect_topic(sensor, topic, message_type(name), to_reading, heard_reliably)
 
-        if len(kinds) > 1:
+        if len(kinds) != 1:
             self._when_published(topic, kinds, subscribe)
         else:
             (name,) = kinds
@@ -89,7 +89,8 @@ class JudgeNode(AgentNode):
         heard_reliably: Callable[[], None] | None = None,
     ) -> Any:
         judge = self.judges[sensor]
-        depth = type_of(judge.settings).queue_depth(judge.settings)
+        record = type_of(judge.settings)
+        depth = record.queue_depth(judge.settings)
         is_reliable = heard_reliably or judge.settings.qos == "reliable"
         qos = QoSProfile(depth=depth) if is_reliable else best_effort(depth)
 
@@ -101,7 +102,10 @@ class JudgeNode(AgentNode):
             self._heard.add(sensor)
             if judge.settings.mount is None and hasattr(message, "header"):
                 self._mounts.place(judge, message.header.frame_id)
-            self.judge(judge, convert(sensor, message))
+            try:
+                self.judge(judge, convert(sensor, message))
+            except InputError as error:
+                self.publish(judge.broken(self.now(), str(error)))
 
         subscription = self.listen(
             kind,
@@ -111,7 +115,7 @@ class JudgeNode(AgentNode):
             # A press is told only once, and on a shared topic the newest may be another ranger's.
             droppable=judge.sense is not Sense.TOUCH
             and not getattr(judge.settings, "frame_id", ""),
-            unpacked=type_of(judge.settings).reads_fields_only,
+            unpacked=record.reads_fields_only and bool(record.message_types(judge.settings)),
             polled=_polled(judge),
         )
         self._connections.append((sensor, subscription))
@@ -130,13 +134,17 @@ class JudgeNode(AgentNode):
     def _when_published(
         self, topic: str, types: Collection[str], then: Callable[[str], Any]
     ) -> None:
-        """A process cannot subscribe to one topic with two types, so it waits for a publisher."""
+        """A process cannot subscribe to one topic with two types, so it waits for a publisher.
+
+        Without `types`, any that is installed will do.
+        """
 
         def look() -> None:
             for publisher in self.get_publishers_info_by_topic(self.resolve_topic_name(topic)):
-                if publisher.topic_type in types and not timer.is_canceled():
+                name = publisher.topic_type
+                if (name in types if types else message_type(name)) and not timer.is_canceled():
                     timer.cancel()
-                    then(publisher.topic_type)
+                    then(name)
 
         timer = self.every(MATCH_PERIOD, look)
 

@@ -31,6 +31,9 @@ class BumperType(SensorType):
     def make_judge(self, name: str, settings: BumperSettings) -> BumperJudge:
         return BumperJudge(name, settings)
 
+    def reading_of(self, name: str, settings: BumperSettings, value: float) -> BumperReading:
+        return BumperReading(name, 0.0, bool(value))
+
     def draft(self, topic: TopicSample, companions: Sequence[TopicSample]) -> Iterator[Entry]:
         if len(topic.messages) < FEW_MESSAGES:
             yield Entry("on_change", True, "it was all but silent", True)

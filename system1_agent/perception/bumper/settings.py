@@ -18,6 +18,7 @@ class BumperSettings(SensorSettings):
         above=0,
         most=math.tau,
     )
+    value: str = setting("", "for a message that is no Bool, its field, which is 0 while free")
     on_change: bool = setting(
         False, "true for a driver that publishes only changes, so that silence is no fault"
     )

@@ -15,11 +15,13 @@ from ...vocabulary import (
     TopicSample,
     seconds,
 )
+from ..message_fields import field_value
 from ..sensor_type import IN_METRES, SensorType
 from .judge import USUAL_MAX_RANGE, RangeJudge
 from .settings import RangeSettings, looks_down
 
 FARTHEST_ECHO = 15.0  # m that a small robot's ranger could report
+_METRES = {"m": 1.0, "cm": 0.01, "mm": 0.001}
 
 
 def range_reading(name: str, m: Any) -> RangeReading:
@@ -37,6 +39,9 @@ class RangerType(SensorType):
     def make_judge(self, name: str, settings: RangeSettings) -> RangeJudge:
         return RangeJudge(name, settings)
 
+    def reading_of(self, name: str, settings: RangeSettings, value: float) -> RangeReading:
+        return RangeReading(name, 0.0, value * _METRES[settings.unit], 0.0, 0.0, 0.0)
+
     def queue_depth(self, settings: RangeSettings) -> int:
         return 30 if settings.frame_id else 5
 
@@ -51,6 +56,11 @@ class RangerType(SensorType):
         self, name: str, settings: RangeSettings, topics: Mapping[str, TopicSample]
     ) -> Iterator[Problem]:
         topic = topics[settings.topic]
+        if settings.value:
+            farthest = field_value(topic.first, settings.value) * _METRES[settings.unit]
+            if FARTHEST_ECHO < farthest < math.inf:
+                yield Problem(name, f"it reads {farthest:.0f} m", "set its unit to cm or mm")
+            return
         echoes = [m.range for _, m in topic.messages if 0 < m.range < math.inf]
         # One large value, over and over, is how some drivers say that there is no echo.
         is_real = len(set(echoes)) > 1 or (echoes and echoes[0] < topic.first.max_range)
@@ -63,5 +73,5 @@ class RangerType(SensorType):
             yield Problem(name, symptom, f"set field_of_view: {math.radians(width):.2f}")
 
     def sight(self, settings: RangeSettings, message: Any) -> float:
-        given = settings.max_range or message.max_range
+        given = settings.max_range or getattr(message, "max_range", 0.0)
         return float(given) if 0 < given < math.inf else USUAL_MAX_RANGE

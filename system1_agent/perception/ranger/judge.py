@@ -35,6 +35,7 @@ class RangeJudge(Judge[RangeSettings, RangeReading]):
         return Sense.FLOOR if looks_down(self.mount) else Sense.RANGE
 
     def forget(self) -> None:
+        self.has_stamps = not self.settings.value
         self._echoes, self._floor_noise = Echoes(), FloorNoise()
         self._good: Judgment | None = None
         self._was_close, self._heard_at = False, self.odometry

@@ -22,6 +22,8 @@ class RangeSettings(SensorSettings):
     has_false_echoes = True
 
     frame_id: str = setting("", "where several rangers share the topic, this one's `frame_id`")
+    value: str = setting("", "for a message that is no Range, its field, such as `data[1]`")
+    unit: str = setting("m", "the unit of that field", choices=("m", "cm", "mm"))
     min_range: float | None = setting(
         None, "the least range in m, in place of the driver's", least=0, most=100
     )

@@ -69,14 +69,15 @@ class BagTopics:
 
     def converters(self, judges: dict[str, Judge[Any, Any]]) -> dict[str, list[Convert]]:
         """By topic. They remember stamps, so each pass over the bag needs its own."""
+        battery_type, battery_name = conversion.battery_topic(self._settings.battery)
         pairs: list[tuple[Topic | None, Convert]] = [
             (self.odometry, partial(_odometry, Stamps(0.0))),
             (self.commands, _command),
             (self._find("system1/estop", [BOOL]), lambda _, m: EmergencyStop(bool(m.data))),
             (self._find("system1/override", [BOOL]), lambda _, m: Override(bool(m.data))),
             (
-                self._find("battery_state", ["sensor_msgs/msg/BatteryState"]),
-                lambda _, m: conversion.battery_from_message(m),
+                self._find(battery_name, [battery_type]),
+                lambda _, m: conversion.battery_from_message(m, self._settings.battery.volts),
             ),
         ]
         if not self.commands:
@@ -101,7 +102,7 @@ class BagTopics:
         """By the names that the robot file has for them; empty if the bag lacks any."""
         sensor, found = self._settings.sensors[name], {}
         record = type_of(sensor)
-        types = list(record.messages) or record.message_types(sensor)
+        types = record.message_types(sensor) and list(record.messages)
         for wanted in record.topics(sensor):
             topic = self._bag.find(wanted, self.namespace)
             if topic is None and COMPRESSED in types:  # few people record raw frames
