@@ -19,7 +19,7 @@ from typing import Any
 
 from ..perception.lens import CAMERA_INFO
 from ..perception.sensor_type import type_of
-from ..ros_data.conversion import ODOMETRY, TWISTS
+from ..ros_data.conversion import COMMANDS, ODOMETRY
 from ..settings import load_settings
 from ..setup.calibration.drive import Drive
 from ..setup.calibration.measuring import measure
@@ -103,7 +103,7 @@ def _hear(drive: Drive, options: argparse.Namespace) -> bool:
         drive.tree = heard.tree
         for share in [s for s in prompts if time.monotonic() >= began + s * options.listen]:
             print(f"-> {prompts.pop(share)}", file=sys.stderr, flush=True)
-        routes = [(commands, list(TWISTS), drive.take_command)]
+        routes = [(commands, list(COMMANDS), drive.take_command)]
         routes.append((options.odometry or "odom", [ODOMETRY], drive.take_odometry))
         for name, sensor in drive.settings.sensors.items():
             record, kind = type_of(sensor), heard.topic(sensor.topic).type

@@ -23,7 +23,11 @@ from ..vocabulary import (
     seconds,
 )
 
-TWISTS = {"geometry_msgs/msg/Twist": "twist", "geometry_msgs/msg/TwistStamped": "stamped"}
+COMMANDS = {
+    "geometry_msgs/msg/Twist": "twist",
+    "geometry_msgs/msg/TwistStamped": "stamped",
+    "ackermann_msgs/msg/AckermannDriveStamped": "ackermann",
+}
 ODOMETRY = "nav_msgs/msg/Odometry"
 BATTERY = "sensor_msgs/msg/BatteryState"
 _UNKNOWN, _CHARGING = 0, 1  # its statuses
@@ -41,8 +45,13 @@ def velocity_from_message(twist: Any) -> Velocity:
     return Velocity(linear.x, linear.y, angular.z)
 
 
-def command_from_message(message: Any) -> Velocity:
-    """From either type of Twist."""
+def command_from_message(message: Any, wheelbase: float = 0.0) -> Velocity:
+    """From any of COMMANDS. Without the wheelbase, steering tells nothing of the turn."""
+    if drive := getattr(message, "drive", None):
+        if not abs(drive.steering_angle) < math.pi / 2:
+            return Velocity(math.nan)
+        curvature = math.tan(drive.steering_angle) / wheelbase if wheelbase else 0.0
+        return Velocity(drive.speed, 0.0, drive.speed * curvature)
     return velocity_from_message(getattr(message, "twist", message))
 
 

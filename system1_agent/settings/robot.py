@@ -8,6 +8,8 @@ from itertools import combinations
 from ..vocabulary import InputError, Word
 from .fields import setting
 
+_COMMANDS = ("twist", "stamped", "ackermann")
+
 
 class DriveType(Word):
     DIFFERENTIAL = "differential"
@@ -35,6 +37,9 @@ class RobotSettings:
     )
     drive: DriveType = setting(
         DriveType.DIFFERENTIAL, "`car_like` works in `observe` and `guard` mode"
+    )
+    wheelbase: float = setting(
+        0.0, "for `ackermann` commands, the distance between the axles, in m", least=0, most=5
     )
     max_speed: float = setting(0.5, "the top speed, in m/s", above=0, most=5)
     max_turn_rate: float = setting(1.5, "the top turn rate, in rad/s", above=0, most=20)
@@ -118,8 +123,8 @@ def _straddles(edge: tuple[complex, complex], line: tuple[complex, complex]) -> 
 
 @dataclass(frozen=True, kw_only=True)
 class CmdVelSettings:
-    input: str = setting("twist", "the type of `cmd_vel_in`", choices=("twist", "stamped"))
-    output: str = setting("twist", "the type of `cmd_vel`", choices=("twist", "stamped"))
+    input: str = setting("twist", "the type of `cmd_vel_in`", choices=_COMMANDS)
+    output: str = setting("twist", "the type of `cmd_vel`", choices=_COMMANDS)
     timeout: float = setting(
         0.5, "the time without a command after which the robot stops, in s", above=0, most=10
     )

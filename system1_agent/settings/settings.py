@@ -33,7 +33,7 @@ from .sensor_types import SENSOR_TYPES
 from .storage import StorageSettings
 
 _CHANGEABLE = re.compile(
-    r"mode|cmd_vel\.timeout|robot\.(?!base_frame|height|max_step|max_slope)\w+"
+    r"mode|cmd_vel\.timeout|robot\.(?!base_frame|wheelbase|height|max_step|max_slope)\w+"
     r"|sensors\.\w+\.(authority|required|model)"
     r"|(confidence|memory|estop|override|impacts|near_misses|jolts|stuck)\.\w+"
     r"|battery\.(?!volt)\w+"
@@ -79,6 +79,9 @@ class Settings:
             raise InputError("sensors is empty: a guard needs at least one")
         if self.robot.drive is DriveType.CAR_LIKE and self.mode.steers:
             raise InputError(f"mode {self.mode} turns on the spot, which a car_like robot cannot")
+        is_car = self.robot.drive is DriveType.CAR_LIKE and self.robot.wheelbase
+        if "ackermann" in (self.cmd_vel.input, self.cmd_vel.output) and not is_car:
+            raise InputError("ackermann commands need robot.drive: car_like, and robot.wheelbase")
         reachable = {START_STATE, *(rule.next_state for rule in self.rules.values())}
         reachable |= {state.next_state for state in self.states.values()}
         states = sorted(reachable - {""})

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from itertools import pairwise
 
-from ..ros_data.conversion import ODOMETRY, TWISTS, command_from_message
+from ..ros_data.conversion import COMMANDS, ODOMETRY, command_from_message
 from ..settings import Settings
 from ..vocabulary import Endpoint, Mode, Problem, TopicSample, warning
 from .graph_sample import UNNAMED, GraphSample
@@ -23,7 +23,7 @@ _NAV2 = ("docking_server", "behavior_server", "velocity_smoother", "collision_mo
 
 def command_problems(settings: Settings, heard: GraphSample) -> Iterator[Problem]:
     arbiter = f"{heard.namespace}/arbiter"
-    twists = [topic for topic in heard.topics.values() if topic.type in TWISTS]
+    twists = [topic for topic in heard.topics.values() if topic.type in COMMANDS]
     # A running arbiter shows how it was remapped.
     sent = next((t for t in twists if _has(t.publishers, arbiter)), heard.topic("cmd_vel"))
     given = next((t for t in twists if _has(t.subscribers, arbiter)), heard.topic("cmd_vel_in"))
@@ -69,7 +69,7 @@ def _input_problems(settings: Settings, given: TopicSample) -> Iterator[Problem]
     if not given.publishers and settings.mode is not Mode.AUTO:
         yield warning("cmd_vel_in", f"nothing publishes {given.name}", "send teleop or Nav2 there")
     for end in given.publishers:
-        if TWISTS.get(end.type) != settings.cmd_vel.input:
+        if COMMANDS.get(end.type) != settings.cmd_vel.input:
             yield Problem(
                 "cmd_vel_in", f"{end.node} sends {short(end.type)}", _retype("input", end)
             )
@@ -79,7 +79,7 @@ def _pause_problems(settings: Settings, given: TopicSample) -> Iterator[Problem]
     timeout = settings.cmd_vel.timeout
     gaps = [
         later - at
-        for (at, message), (later, _) in pairwise(given.messages if given.type in TWISTS else ())
+        for (at, message), (later, _) in pairwise(given.messages if given.type in COMMANDS else ())
         if not command_from_message(message).is_zero
     ]
     by_key = [end.node for end in given.publishers if end.node.endswith(KEYBOARD)]
@@ -101,11 +101,11 @@ def _output_problems(
             symptom = f"{end.node} publishes {sent.name}, which bypasses the arbiter"
             yield Problem("cmd_vel", symptom, _MOVE_THE_BASE if _is_nav2(end) else _REDIRECT)
     if not sent.subscribers:
-        others = [t.name for t in heard.of_type(TWISTS) if t.subscribers and "_in" not in t.name]
+        others = [t.name for t in heard.of_type(COMMANDS) if t.subscribers and "_in" not in t.name]
         instead = f", or remap cmd_vel to {others[0]}" if others else ""
         yield Problem("cmd_vel", f"no base listens to {sent.name}", f"start its driver{instead}")
     for end in sent.subscribers:
-        if TWISTS.get(end.type) != settings.cmd_vel.output:
+        if COMMANDS.get(end.type) != settings.cmd_vel.output:
             yield Problem("cmd_vel", f"{end.node} wants {short(end.type)}", _retype("output", end))
         elif end.kept:
             symptom = f"{end.node} asks for transient local QoS, and so hears no command"
@@ -117,8 +117,12 @@ def _is_nav2(end: Endpoint) -> bool:
 
 
 def _retype(side: str, end: Endpoint) -> str:
-    kind = TWISTS.get(end.type)
-    return f"set cmd_vel.{side}: {kind}" if kind else "have it use Twist or TwistStamped"
+    kind = COMMANDS.get(end.type)
+    return (
+        f"set cmd_vel.{side}: {kind}"
+        if kind
+        else "have it use Twist, TwistStamped or AckermannDriveStamped"
+    )
 
 
 def _has(ends: list[Endpoint], node: str) -> bool:

@@ -9,11 +9,11 @@ from typing import NamedTuple
 import yaml
 
 from ..perception.sensor_type import sensor_types
-from ..ros_data.conversion import BATTERY, ODOMETRY, TWISTS
+from ..ros_data.conversion import BATTERY, COMMANDS, ODOMETRY
 from ..settings import Settings
 from ..settings.robot_file import unwrap
 from ..vocabulary import Endpoint, Entry, InputError
-from .draft_body import base_frame_of, radius_of, robot_entries
+from .draft_body import base_frame_of, is_command, radius_of, robot_entries
 from .draft_sensors import find_sensors, sensor_entries
 from .draft_text import GUESS, guesses, text_of
 from .graph_sample import GraphSample, telling_types
@@ -49,9 +49,11 @@ def draft(heard: GraphSample) -> Draft:
     entries = [Entry("mode", "observe", "tells what it would do; make it guard when that is right")]
     if heard.has_simulated_clock:
         entries.append(Entry("use_sim_time", True, "something publishes /clock"))
+    commands = _command_types(heard, notes)
+    is_steered = any(entry.value == "ackermann" for entry in commands)
     entries += [
-        Entry("robot", robot_entries(heard, sensors, base_frame, radius)),
-        Entry("cmd_vel", _command_types(heard, notes)),
+        Entry("robot", robot_entries(heard, sensors, base_frame, radius, is_steered)),
+        Entry("cmd_vel", commands),
         Entry("sensors", sensor_entries(heard, sensors, base_frame, radius)),
     ]
     notes += [*_odometry_notes(heard), *_left_out(heard)]
@@ -63,26 +65,26 @@ def draft(heard: GraphSample) -> Draft:
 
 def _command_types(heard: GraphSample, notes: list[str]) -> list[Entry]:
     def others(ends: list[Endpoint]) -> list[Endpoint]:
-        return [end for end in ends if end.type in TWISTS and not end.node.endswith("/arbiter")]
+        return [end for end in ends if end.type in COMMANDS and not end.node.endswith("/arbiter")]
 
-    named = [topic for topic in heard.of_type(TWISTS) if "cmd_vel" in topic.name]
+    named = [topic for topic in heard.of_type(COMMANDS) if is_command(topic)]
     mine = [heard.topic("cmd_vel_in"), heard.topic("cmd_vel")]
-    candidates = [t for t in (mine[1], *named) if t is not mine[0] and t.type in TWISTS]
+    candidates = [t for t in (mine[1], *named) if t is not mine[0] and t.type in COMMANDS]
     base = next((t for t in candidates if others(t.subscribers) or not heard.is_live), None)
     if base is None:
         output = Entry("output", "twist", "or stamped; no base listens to any cmd_vel", True)
     elif heard.is_live:
         end = others(base.subscribers)[0]
-        output = Entry("output", TWISTS[end.type], f"what {end.node} listens to")
+        output = Entry("output", COMMANDS[end.type], f"what {end.node} listens to")
     else:
-        output = Entry("output", TWISTS[base.type], f"as on {base.name} in the bag")
+        output = Entry("output", COMMANDS[base.type], f"as on {base.name} in the bag")
     if base and base is not mine[1]:
         notes.append(f"The base seems to listen to {base.name}: remap cmd_vel to that.")
     drivers = [end for topic in (*mine, base) if topic for end in others(topic.publishers)]
     if drivers:
-        given = Entry("input", TWISTS[drivers[0].type], f"what {drivers[0].node} sends")
-    elif not heard.is_live and mine[0].type in TWISTS:
-        given = Entry("input", TWISTS[mine[0].type], f"as on {mine[0].name} in the bag")
+        given = Entry("input", COMMANDS[drivers[0].type], f"what {drivers[0].node} sends")
+    elif not heard.is_live and mine[0].type in COMMANDS:
+        given = Entry("input", COMMANDS[mine[0].type], f"as on {mine[0].name} in the bag")
     else:
         given = Entry("input", output.value, "what your teleop or Nav2 sends", True)
     notes.append("Send your teleop or Nav2 to cmd_vel_in. Only the arbiter may command the base.")

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 import re
 
-from ..ros_data.conversion import ODOMETRY, TWISTS, command_from_message
+from ..ros_data.conversion import COMMANDS, ODOMETRY, command_from_message
 from ..settings.robot import DriveType, RobotSettings
 from ..vocabulary import Entry, TopicSample, Velocity
 from .draft_sensors import FoundSensor
@@ -16,6 +16,15 @@ _DRIVE_WORDS = {
     DriveType.OMNIDIRECTIONAL: "mecanum|omni_?wheel",
     DriveType.CAR_LIKE: "ackerman|steer(ing)?_(link|joint|hinge)",
 }
+_STEERED = [
+    Entry("drive", DriveType.CAR_LIKE.value, "it takes Ackermann commands"),
+    Entry("wheelbase", 0.25, "m between the axles", True),
+]
+
+
+def is_command(topic: TopicSample) -> bool:
+    """A Twist may also be a measured velocity."""
+    return "cmd_vel" in topic.name or COMMANDS.get(topic.type) == "ackermann"
 
 
 def base_frame_of(heard: GraphSample, sensors: list[TopicSample]) -> str:
@@ -33,13 +42,13 @@ def radius_of(heard: GraphSample, sensors: list[TopicSample], base_frame: str) -
 
 
 def robot_entries(
-    heard: GraphSample, sensors: list[FoundSensor], base_frame: str, radius: float
+    heard: GraphSample, sensors: list[FoundSensor], base_frame: str, radius: float, is_steered: bool
 ) -> list[Entry]:
     commands = [
         command_from_message(message)
-        for topic in heard.of_type(TWISTS)
+        for topic in heard.of_type(COMMANDS)
         for _, message in topic.messages
-        if "cmd_vel" in topic.name
+        if is_command(topic)
     ]
     fastest = max((each.speed for each in commands if 0.05 <= each.speed <= 5), default=0.0)
     why = "the fastest command that was heard" if fastest else "your robot's top speed"
@@ -53,7 +62,7 @@ def robot_entries(
             True,
         ),
         Entry("margin", RobotSettings.margin, "m kept from a hazard"),
-        *_drive(heard, commands),
+        *(_STEERED if is_steered else _drive(heard, commands)),
     ]
     if any(each.record.node == "depth_judge" for each in sensors):
         mounts = filter(None, (heard.tree.mount(each.topic.frame, base_frame) for each in sensors))

@@ -6,7 +6,7 @@ from collections.abc import Collection
 from dataclasses import dataclass, field
 
 from ..perception.sensor_type import sensor_types
-from ..ros_data.conversion import ODOMETRY, TWISTS
+from ..ros_data.conversion import COMMANDS, ODOMETRY
 from ..ros_data.mounts import StaticTree
 from ..vocabulary import TopicSample
 
@@ -16,7 +16,7 @@ UNNAMED = "a node whose name is not known"
 def telling_types() -> set[str]:
     """The types of message from which a robot file can be written."""
     kinds = sensor_types().values()
-    return {*TWISTS, ODOMETRY, *(each for k in kinds for each in (*k.messages, *k.companions))}
+    return {*COMMANDS, ODOMETRY, *(each for k in kinds for each in (*k.messages, *k.companions))}
 
 
 @dataclass

@@ -4,14 +4,11 @@ from __future__ import annotations
 
 import asyncio
 from collections import deque
-from typing import Any
-
-from geometry_msgs.msg import Twist, TwistStamped
 
 from ..deliberation.text import printable
 from ..nodes.base.agent_node import AgentNode
+from ..nodes.base.commands import CommandPublisher
 from ..nodes.base.coroutines import Coroutines
-from ..nodes.base.messages import to_stamp, velocity_to_message
 from ..nodes.clients.remote import Remote
 from ..vocabulary import Velocity
 from ..vocabulary.orders import OLDEST_ORDER
@@ -25,7 +22,7 @@ KEPT, MOST_STAGES, MOST_RUNNING = 6, 30, 4
 class Controls:
     def __init__(self, node: AgentNode, coroutines: Coroutines, remote: Remote) -> None:
         self.exchanges: deque[Json] = deque(maxlen=KEPT)  # each command, its steps and its reply
-        self._node, self._coroutines, self._remote = node, coroutines, remote
+        self._coroutines, self._remote = coroutines, remote
         speed = max(node.settings.robot.slow_speed, node.settings.robot.min_speed)
         self._ways = {
             "forward": Velocity(speed),
@@ -33,10 +30,7 @@ class Controls:
             "left": Velocity(turn=TURN_RATE),
             "right": Velocity(turn=-TURN_RATE),
         }
-        self._is_stamped = node.settings.cmd_vel.input == "stamped"
-        self._commands = node.create_publisher(
-            TwistStamped if self._is_stamped else Twist, "cmd_vel_in", 1
-        )
+        self._commands = CommandPublisher(node, "cmd_vel_in", node.settings.cmd_vel.input, 1)
         self._lifting: asyncio.TimerHandle | None = None
         self._running: set[asyncio.Task[None]] = set()
 
@@ -84,8 +78,4 @@ class Controls:
             self._send(Velocity())
 
     def _send(self, velocity: Velocity) -> None:
-        message: Any = velocity_to_message(velocity)
-        if self._is_stamped:
-            message = TwistStamped(twist=message)
-            message.header.stamp = to_stamp(self._node.now())
-        self._coroutines.on_executor(self._commands.publish, message)
+        self._coroutines.on_executor(self._commands.send, velocity)

@@ -171,3 +171,15 @@ def test_topics_that_it_cannot_read_are_named():
         "bumper (Event) is left out: add a sensor with type: bumper, and name its field as the "
         "value."
     ]
+
+
+def test_a_base_that_takes_ackermann_commands():
+    robot = Robot().play("front", sonar())
+    del robot.topics["/cmd_vel"], robot.topics["/cmd_vel_in"]
+    robot.wire("drive", subscribers=[Endpoint("/vesc", "ackermann_msgs/msg/AckermannDriveStamped")])
+    written = draft(robot)
+    assert (written.settings.cmd_vel.output, written.settings.robot.drive) == (
+        "ackermann",
+        "car_like",
+    )
+    assert "remap cmd_vel" in written.text and "wheelbase" in " ".join(written.guesses)

@@ -1,4 +1,4 @@
-"""`cmd_vel_in` and `cmd_vel`: either Twist type, and the ways in which they get miswired."""
+"""`cmd_vel_in` and `cmd_vel`: the ways in which they get miswired."""
 
 from __future__ import annotations
 
@@ -7,13 +7,12 @@ import time
 from collections.abc import Callable
 from typing import Any
 
-from geometry_msgs.msg import Twist, TwistStamped
 from rclpy.duration import Duration
 
-from ...ros_data.conversion import velocity_from_message
+from ...ros_data.conversion import command_from_message
 from ...vocabulary import Command, Velocity, seconds
 from ..base.agent_node import ERROR, OK, WARN, AgentNode, Diagnosis, best_effort
-from ..base.messages import velocity_to_message
+from ..base.commands import CommandPublisher, command_type
 from ..base.wiring import deaf_subscribers, unheard_publishers
 
 # s for which a new publisher sends zeros: in all, and after a listener has discovered it
@@ -21,22 +20,10 @@ FIRST_ZEROS, AFTER_DISCOVERY = 3.0, 1.0
 SILENT_TIME = 0.35  # s without a decision, after which the watchdog stops the base
 
 
-class CommandOutput:
+class CommandOutput(CommandPublisher):
     def __init__(self, node: AgentNode) -> None:
-        self._node = node
+        super().__init__(node, "cmd_vel", node.settings.cmd_vel.output, 5)
         self._listeners, self._zeros_until = 0, math.inf
-        self._is_stamped = node.settings.cmd_vel.output == "stamped"
-        kind = TwistStamped if self._is_stamped else Twist
-        self.publisher = node.create_publisher(kind, "cmd_vel", 5)
-        self._twist = Twist()  # used again, since making one would delay each stop
-
-    def send(self, velocity: Velocity) -> None:
-        message = velocity_to_message(velocity, self._twist)
-        if self._is_stamped:
-            message = TwistStamped(twist=message)
-            message.header.stamp = self._node.get_clock().now().to_msg()
-            message.header.frame_id = self._node.settings.robot.base_frame
-        self.publisher.publish(message)
 
     def owes_zero(self) -> bool:
         """Whether the base may not have heard it yet, and still follow a process that died."""
@@ -60,21 +47,19 @@ class CommandTopics:
         self._node, self._on_command = node, on_command
         self.output = CommandOutput(node)
         self._out, self._in = self.output.publisher, None
-        self._is_stamped = node.settings.cmd_vel.input == "stamped"
         self.loop = ""
         if node.resolve_topic_name("cmd_vel_in") == self._out.topic_name:
             self.loop = f"cmd_vel_in and cmd_vel are the same topic, {self._out.topic_name}"
         else:
-            kind = TwistStamped if self._is_stamped else Twist
+            kind = command_type(node.settings.cmd_vel.input)
             self._in = node.listen(kind, "cmd_vel_in", self._take, best_effort(1), unpacked=True)
 
     def _take(self, message: Any) -> None:
-        stamp = 0.0
-        if self._is_stamped:
-            # A simulation's clock runs at another rate than that of a sender outside it.
-            stamp = 0.0 if self._node.settings.use_sim_time else seconds(message.header.stamp)
-            message = message.twist
-        self._on_command(Command(velocity_from_message(message), stamp))
+        settings = self._node.settings
+        # A simulation's clock runs at another rate than that of a sender outside it.
+        is_dated = hasattr(message, "header") and not settings.use_sim_time
+        stamp = seconds(message.header.stamp) if is_dated else 0.0
+        self._on_command(Command(command_from_message(message, settings.robot.wheelbase), stamp))
 
     def diagnose(self) -> list[Diagnosis]:
         node = self._node

@@ -12,7 +12,7 @@ from ...perception.judge import Judge
 from ...perception.sensor_type import sensor_types, type_of
 from ...perception.stamps import Stamps
 from ...ros_data import conversion
-from ...ros_data.conversion import ODOMETRY, TWISTS
+from ...ros_data.conversion import COMMANDS, ODOMETRY
 from ...settings import Settings
 from ...settings.fields import suggestion
 from ...vocabulary import (
@@ -57,14 +57,14 @@ class BagTopics:
             )
         self.odometry = self._named(choices.odometry, [ODOMETRY]) or self._any_odometry()
         self.commands = (
-            self._named(choices.commands, TWISTS)
-            or self._find("cmd_vel_in", TWISTS)
-            or self._find("cmd_vel", TWISTS)
+            self._named(choices.commands, COMMANDS)
+            or self._find("cmd_vel_in", COMMANDS)
+            or self._find("cmd_vel", COMMANDS)
         )
         if not self.commands:
-            others = any(t.type in TWISTS and t.messages for t in bag.topics.values())
+            others = any(t.type in COMMANDS and t.messages for t in bag.topics.values())
             instead = "odometry's velocity stands in" if self.odometry else "nothing is wanted"
-            hint = f"; --commands can name {self._listed(TWISTS)}" if others else ""
+            hint = f"; --commands can name {self._listed(COMMANDS)}" if others else ""
             self.notes.append(f"the bag has no cmd_vel_in or cmd_vel, so {instead}{hint}")
 
     def converters(self, judges: dict[str, Judge[Any, Any]]) -> dict[str, list[Convert]]:
@@ -72,7 +72,7 @@ class BagTopics:
         battery_type, battery_name = conversion.battery_topic(self._settings.battery)
         pairs: list[tuple[Topic | None, Convert]] = [
             (self.odometry, partial(_odometry, Stamps(0.0))),
-            (self.commands, _command),
+            (self.commands, partial(_command, self._settings.robot.wheelbase)),
             (self._find("system1/estop", [BOOL]), lambda _, m: EmergencyStop(bool(m.data))),
             (self._find("system1/override", [BOOL]), lambda _, m: Override(bool(m.data))),
             (
@@ -81,7 +81,7 @@ class BagTopics:
             ),
         ]
         if not self.commands:
-            pairs.append((self.odometry, lambda time, m: _command(time, m.twist)))
+            pairs.append((self.odometry, lambda time, m: _command(0.0, time, m.twist)))
         for name, topics in self.sensors.items():
             for wanted, topic in topics.items():
                 pairs.append((topic, self._converter(name, wanted, topic, judges)))
@@ -152,8 +152,8 @@ class BagTopics:
         return ", ".join(names[:12]) or "none of that kind"
 
 
-def _command(_: float, message: Any) -> Command:
-    return Command(conversion.velocity_from_message(getattr(message, "twist", message)))
+def _command(wheelbase: float, _: float, message: Any) -> Command:
+    return Command(conversion.command_from_message(message, wheelbase))
 
 
 def _odometry(stamps: Stamps, now: float, message: Any) -> Odometry | None:

@@ -10,7 +10,7 @@ from ...perception.sensor_type import type_of
 from ...recording.bags.bag import Bag
 from ...recording.bags.playback import CLOCK
 from ...recording.bags.topics import BagTopics, Choices
-from ...ros_data.conversion import TWISTS
+from ...ros_data.conversion import COMMANDS
 from ...vocabulary import InputError, seconds
 from .drive import Drive
 
@@ -23,8 +23,8 @@ def read_bag(drive: Drive, path: str, namespace: str, commands: str, odometry: s
         topics = BagTopics(bag, drive.settings, Choices(namespace, commands, odometry))
         # Not cmd_vel_in, as in a replay: what counts is what the base was told.
         sent = bag.find(commands or "cmd_vel", namespace)
-        if not sent or sent.type not in TWISTS:
-            others = [t.name for t in bag.topics.values() if t.type in TWISTS and t.messages]
+        if not sent or sent.type not in COMMANDS:
+            others = [t.name for t in bag.topics.values() if t.type in COMMANDS and t.messages]
             hint = f"--commands can name {' or '.join(others[:4])}" if others else "record cmd_vel"
             raise InputError(f"the bag has no commands on cmd_vel to compare motion with; {hint}")
         drive.tree = bag.static_tree(namespace)

@@ -62,7 +62,7 @@ class Drive:
         self.sensors = {name: Stream() for name in settings.sensors}
 
     def take_command(self, time: float, message: Any) -> None:
-        wanted = conversion.velocity_from_message(getattr(message, "twist", message))
+        wanted = conversion.command_from_message(message, self.settings.robot.wheelbase)
         if wanted.is_finite and not (self.commands and time < self.commands[-1][0]):
             self.commands.append((time, wanted.x, wanted.y, wanted.turn))
 

@@ -1,0 +1,2 @@
+float32 steering_angle
+float32 speed
