@@ -103,7 +103,7 @@ class PointsJudge(Judge[S, R]):
 
     def summed_up(self, captured: float, grid: Grid, terrain: Terrain, view: Coverage) -> Judgment:
         assert self.mount
-        begins = np.where(self._hidden < view.ends, np.maximum(view.begins, self._hidden), np.inf)
+        begins = np.where(self._hidden <= view.ends, np.maximum(view.begins, self._hidden), np.inf)
         sectors = tuple(self._sectors(grid, terrain, replace(view, begins=begins)))
         if (content := grid.heights[::7].tobytes()) != self._previous or not content:
             self._previous, self._changed_at = content, captured
