@@ -45,8 +45,8 @@ class BatteryLevel:
         is_low = level <= limits.low + RECOVERY * self.is_low
         is_critical = level <= limits.critical + RECOVERY * self.is_critical
         # Some drivers give the current the wrong sign, and then the level falls while it "charges".
-        self._peak = max(self._peak, level) if battery.charging else 0.0
-        if battery.charging and level > self._peak - RECOVERY:
+        self._peak = max(self._peak, reading) if battery.charging else 0.0
+        if battery.charging and reading > self._peak - RECOVERY:
             is_low, is_critical = is_low and self.is_low, is_critical and self.is_critical
         if is_low and not self.is_low:
             yield "return_to_dock", f"the battery is at {level:.0%}"
