@@ -15,14 +15,14 @@ from ...deliberation.commands.word_list import WordList
 from ...deliberation.missions.result import MissionOutcome, MissionResult, failed, stopped
 from ...deliberation.missions.robot import REPEAT_PERIOD
 from ...vocabulary import Move
-from ...vocabulary.orders import NO_KNOWN_STOP, OLDEST_ORDER
+from ...vocabulary.orders import NO_KNOWN_STOP
 from ..base.agent_node import AgentNode
 from ..base.coroutines import Coroutines
 from ..base.polled_topic import PolledTopic
 from ..base.transforms import kept
 from .goals import mission_goal
 
-FRESH = 1.0  # s
+FRESH, PATIENCE = 1.0, 2.0  # s
 
 
 class Remote:
@@ -52,13 +52,16 @@ class Remote:
         """A stop goes straight to the arbiter. The words were given `waited` seconds ago."""
         if self.stops.is_stop(text):
             return await self.stop()
-        given = time.monotonic() - waited
-        while not self.takes_commands:  # a process that has just started is not found at once
-            if time.monotonic() - given > OLDEST_ORDER:
-                return failed("the escalation server is not running, so only a stop works")
+        came = time.monotonic()
+        # A process that has just started is not found at once.
+        while not (self.takes_commands and self._decisions.newest(FRESH)):
+            if time.monotonic() - came > PATIENCE:
+                break
             await asyncio.sleep(REPEAT_PERIOD)
+        if not self.takes_commands:
+            return failed("the escalation server is not running, so only a stop works")
         decision = self._decisions.newest(FRESH)
-        before = time.monotonic() - given - self._decisions.age
+        before = waited + time.monotonic() - came - self._decisions.age
         goal = mission_goal(text, question, decision, before)
         result = await self._coroutines.ask(self._missions, goal, lambda one: show(one.stage))
         if not (result and result.outcome):
