@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import signal
 import statistics
 import time
 import uuid
@@ -40,11 +41,14 @@ def listen(
     see_whole_graph()
     context = rclpy.Context()
     rclpy.init(args=NO_LOG_FILES, context=context, signal_handler_options=SignalHandlerOptions.NO)
+    # A KeyboardInterrupt inside rclpy comes out as some other error, so it is raised from here.
+    interrupted: list[int] = []
+    usual = signal.signal(signal.SIGINT, lambda number, _: interrupted.append(number))
     try:
         listener = _Listener(heard, context)
         started = time.monotonic()
         ends = started + seconds
-        while (now := time.monotonic()) < ends:
+        while (now := time.monotonic()) < ends and not interrupted:
             listener.look()
             listener.use_sim_time(
                 heard.has_simulated_clock if use_sim_time is None else use_sim_time
@@ -57,6 +61,9 @@ def listen(
         raise InputError(f"{heard.namespace!r} is no ROS namespace, such as /robot1") from None
     finally:
         context.try_shutdown()
+        signal.signal(signal.SIGINT, usual)
+    if interrupted:
+        raise KeyboardInterrupt
 
 
 class _Listener:
