@@ -4,9 +4,9 @@ import math
 from dataclasses import dataclass
 
 import pytest
-from support.flat_world import Lidar, Sensor, World
+from support.flat_world import Create3, Lidar, Sensor, World
 
-from system1_agent.vocabulary import BaseHazardsReading, Finding, ImuReading
+from system1_agent.vocabulary import Finding, ImuReading
 
 CLIFF, STALL, WHEEL_DROP = 2, 3, 4
 SIDES = ("front_left", "front_right", "side_left", "side_right")
@@ -79,17 +79,6 @@ def test_an_imu_that_is_no_noisier_at_speed_than_at_a_creep_feels_no_stall():
 
 def test_blows_of_two_samples_still_latch():
     assert driven(WildImu(wild=(30, 0, 0, 0, 0, 0), length=2)).decision.latches
-
-
-@dataclass(kw_only=True)
-class Create3(Sensor):
-    hazards: tuple = ()
-
-    def settings(self, name):
-        return {"type": "create3"}
-
-    def read(self, name, world, stamp):
-        return BaseHazardsReading(name, stamp, self.hazards)
 
 
 def wheels(left, right):

@@ -6,12 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 import pytest
 from support.bench import Bench, echo, felt, view
-from support.flat_world import TICK, Cliff, Lidar, Post, Sensor, World, wall
+from support.flat_world import TICK, Cliff, Create3, Lidar, Post, Sensor, World, wall
 from support.solids import FAR, Box, Depth, floor_to
 
 from system1_agent.agent import Agent
 from system1_agent.vocabulary import (
-    BaseHazardsReading,
     Finding,
     Judgment,
     Override,
@@ -24,17 +23,6 @@ from system1_agent.vocabulary.remedies import remedy
 BUMP, CLIFF, STALL, WHEEL_DROP = 1, 2, 3, 4
 CLIFFS = [(CLIFF, f"cliff_{at}_{side}") for at in ("front", "side") for side in ("left", "right")]
 BRISK = {"blind_speed": 0.3, "height": 0.3}  # so that no test waits for the creep at the start
-
-
-@dataclass(kw_only=True)
-class Create3(Sensor):
-    hazards: tuple = ()
-
-    def settings(self, name):
-        return {"type": "create3"}
-
-    def read(self, name, world, stamp):
-        return BaseHazardsReading(name, stamp, tuple(self.hazards))
 
 
 @dataclass(kw_only=True)

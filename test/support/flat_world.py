@@ -16,6 +16,7 @@ from system1_agent.agent import Agent
 from system1_agent.settings import Settings
 from system1_agent.vocabulary import (
     Action,
+    BaseHazardsReading,
     Command,
     Finding,
     Judgment,
@@ -294,3 +295,14 @@ class World:
             pose = Pose(self.position.real, self.position.imag, self.yaw)
             arrived.insert(0, Odometry(self.time, *spoil(pose, self.moving)))
         return arrived
+
+
+@dataclass(kw_only=True)
+class Create3(Sensor):
+    hazards: tuple = ()
+
+    def settings(self, name):
+        return {"type": "create3"}
+
+    def read(self, name, world, stamp):
+        return BaseHazardsReading(name, stamp, tuple(self.hazards))

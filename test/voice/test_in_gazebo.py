@@ -2,6 +2,7 @@
 
 import math
 import os
+import time
 from dataclasses import replace
 
 import pytest
@@ -17,6 +18,7 @@ from system1_agent.sim.robot import Hardware, SimulatedRobot
 from system1_agent.sim.ros import real_nodes
 from system1_agent.sim.scene import WORLD, Scene, Stage
 from system1_agent.vocabulary import Command, Pose, Velocity
+from system1_agent.voice.hearing import RATE
 from tools.whisper_model import sandbox_whisper
 
 PATIENCE = 90.0  # simulated seconds
@@ -84,6 +86,9 @@ def test_a_spoken_go_forward_one_metre_then_come_back(drive):
         over_motors(spoken("Robot, go forward one metre, then come back.")),
         drive.folder / "said",
     )
+    # The sound comes all at once, and must not seem to have begun before the change of mode's stop.
+    spoken_by = time.monotonic() + len(sound) / 2 / RATE
+    drive.until(lambda: time.monotonic() > spoken_by)
     (drive.folder / "microphone").write_bytes(sound)
     # Recognition takes the wall's time, so the simulation's patience begins with the motion.
     while abs(drive.at) < 0.01 and not said.exists():

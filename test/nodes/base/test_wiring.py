@@ -310,7 +310,8 @@ def test_a_lifecycle_manager_and_the_simulations_clock_are_obeyed():
         graph.stream("/clock", tick, rate=50)
         graph.stream("cmd_vel_in", lambda: TwistStamped(twist=twist(0.3)))
         state = graph.call(GetState, "arbiter/get_state", GetState.Request()).current_state
-        assert state.label == "unconfigured" and not graph.sent
+        assert state.label == "unconfigured" and not graph.decisions
+        assert all(sent == twist() for sent in graph.sent)  # which are the watchdog's
         change(Transition.TRANSITION_CONFIGURE)
         change(Transition.TRANSITION_ACTIVATE)
         assert 500 < seconds(graph.decides("go").stamp) < time + 1

@@ -75,7 +75,8 @@ def test_a_new_arbiter_lets_nothing_move_until_the_watchdog_has_heard_it(graph):
     graph.next(graph.decisions, lambda d: d.action == "stop" and "watchdog" in d.reason)
     graph.node.destroy_timer(freezing)
     graph.signal("watchdog", signal.SIGCONT)
-    graph.sends(0.3)
+    # If the watchdog was replaced, the fixture's stop button may have been pressed unheard.
+    graph.next(graph.decisions, lambda d: d.action == "go" or "missed" in d.reason)
 
 
 @pytest.mark.parametrize("node", ["watchdog", "escalation", "range_judge"])

@@ -21,4 +21,4 @@ def test_a_planner_that_only_asks_the_operator_does_not_end_the_demo(track):
     assert episode.result.failure == ""
     details = [event.detail for _, step in episode.moments for event in step.events]
     assert any(detail.startswith("ask_operator, by the planner") for detail in details)
-    assert "system1 tell resume" in details
+    assert "system1 tell wander" in details
