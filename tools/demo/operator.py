@@ -20,6 +20,7 @@ class StandInOperator:
     def __init__(self, guard: Guard) -> None:
         self._guard = guard
         self._to_tell: list[str] = []
+        self._again = 3  # times that an order which was refused is said again
         self._telling: subprocess.Popen[bytes] | None = None
 
     def __enter__(self) -> StandInOperator:
@@ -32,7 +33,11 @@ class StandInOperator:
         step = self._guard.step(time, inputs)
         if any(event.name == "operator_needed" for event in step.events):
             self._to_tell = list(COMMANDS)
-        if not self._to_tell or (self._telling and self._telling.poll() is None):
+        if self._telling and self._telling.poll() is None:
+            return step
+        if self._telling and self._telling.returncode and self._again and not self._to_tell:
+            self._to_tell, self._again = [COMMANDS[-1]], self._again - 1
+        if not self._to_tell:
             return step
         words = self._to_tell.pop(0)
         self._telling = start_child([*SYSTEM1, "tell", words], stdout=subprocess.DEVNULL)

@@ -90,6 +90,8 @@ class OperatorClient:
         if not self._spin_until(client.server_is_ready, self._patience):
             raise self._absent("escalation server")
         self._spin_until(lambda: bool(heard), DECISION_PATIENCE)
+        if self._node.count_publishers(decisions.topic_name):  # then discovery is only slow
+            self._spin_until(lambda: bool(heard), self._patience)
         self._node.destroy_subscription(decisions)
         goal = mission_goal(text, question, *(heard[0] if heard else (None, 0.0)))
         interrupted: list[int] = []
