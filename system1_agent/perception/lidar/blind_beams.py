@@ -90,10 +90,11 @@ class BlindBeams:
         gone = run[~np.isnan(before[run])]
         if len(gone) * self._step < SUDDEN:
             return gone[:0]
-        points = before[gone] * np.exp(1j * self._step * gone)
-        ends = before[[run[0], run[-1]]] - before.take([run[0] - 1, run[-1] + 1], mode="wrap")
-        is_torn = (np.abs(ends) < SAME_SURFACE).any()
-        return gone if is_torn or np.abs(points - points[0]).max() > PORTABLE else gone[:0]
+        with np.errstate(invalid="ignore"):  # beams without a return are infinite
+            points = before[gone] * np.exp(1j * self._step * gone)
+            ends = before[[run[0], run[-1]]] - before.take([run[0] - 1, run[-1] + 1], mode="wrap")
+            is_torn = (np.abs(ends) < SAME_SURFACE).any()
+            return gone if is_torn or np.abs(points - points[0]).max() > PORTABLE else gone[:0]
 
 
 def _resampled(beams: NDArray[Any], count: int) -> NDArray[Any]:
