@@ -43,6 +43,8 @@ def test_the_base_is_stopped_before_a_wall(faults):
         driving(graph)
         graph.block_output()
         pids = {name: graph.pid(name) for name in PROCESSES}
+        for _ in range(5):  # so that no zero from before the fault is still on its way
+            graph.sends(0.3)
         try:
             for name in faults:  # so that none sees the other go
                 os.kill(pids[name], signal.SIGSTOP)
