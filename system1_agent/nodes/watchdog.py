@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import os
 import time
 
 from rclpy.qos import QoSProfile
@@ -19,11 +20,13 @@ from .arbiter.restarts import MISSED, with_stops
 from .base.agent_node import OK, WARN, AgentNode, Diagnosis, best_effort
 from .base.process import run_nodes
 from .startup.launch_folder import UNWATCHED
+from .startup.processes import ITSELF
 
 PERIOD = 0.1
 SILENT_TICKS = 4  # besides SILENT_TIME, so that neither a paused nor a fast simulation counts
 ANSWER_TIME = 0.3  # s in which the arbiter shows that it has heard a stop
 LAST_ZEROS = 4  # one each period, since the base must first discover their publisher
+MOST_LAST_ZEROS = 45  # since a lost announcement is repeated only after 3 s
 FROZEN_AFTER = 2  # s
 
 
@@ -55,7 +58,11 @@ class WatchdogNode(AgentNode):
     def close(self) -> None:
         """The launch may be ending with an arbiter that can neither send a zero nor save a stop."""
         output = self._output or CommandOutput(self)
-        for _ in range(LAST_ZEROS):
+        # Without a supervisor nobody thaws the arbiter, so these zeros may be the only ones.
+        is_orphan = self.launch.ready_pid(ITSELF) not in (0, os.getppid())
+        for count in range(MOST_LAST_ZEROS):
+            if count >= LAST_ZEROS and not (is_orphan and output.owes_zero()):
+                break
             output.send(Velocity())
             time.sleep(PERIOD)
         output.send_last_zero()

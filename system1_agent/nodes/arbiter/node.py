@@ -203,8 +203,9 @@ class ArbiterNode(AgentNode):
         return step
 
     def _send(self, decision: Decision, given: tuple[Input, ...]) -> None:
-        # The watchdog's zero stands until what came during a stall has been read.
-        sent = Velocity() if 0 <= self._since_stall() < CATCHING_UP else decision.sent
+        # The watchdog's zero stands until a stall's backlog has been read, and as the launch ends.
+        is_held = 0 <= self._since_stall() < CATCHING_UP or self.ending
+        sent = Velocity() if is_held else decision.sent
         last = self._sent
         is_lower = sent.speed < last.speed or abs(sent.turn) < abs(last.turn)
         is_tick = not given and not 0 <= decision.time - self._sent_at < TICK / 2

@@ -57,6 +57,7 @@ class AgentNode(LifecycleNode):
             automatically_declare_parameters_from_overrides=True,
         )
         self.active = False
+        self.ending: list[int] = []  # the signals that have asked its process to end
         self.wakings = 0  # by a message or a timer
         self.launch = LaunchFolder()
         self.freeze_timer: FreezeTimer | None = None  # to be renewed during any long work

@@ -56,7 +56,7 @@ def run_nodes(
             nodes.extend(companions(nodes[0]))
             spinner = (executor or quickest_executor)()
             for node in nodes:
-                node.freeze_timer = freeze_timer
+                node.freeze_timer, node.ending = freeze_timer, ending
                 spinner.add_node(node)
                 if node.settings.autostart:
                     node.trigger_configure()

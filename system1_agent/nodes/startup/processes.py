@@ -19,6 +19,7 @@ from .output import say
 # The robot is guarded without these, so their failing to start ends nothing.
 DISPENSABLE = ("escalation", "planner", "ui", "voice")
 LIGHT_NODES = ("range_judge", "imu_judge")  # which run in the arbiter's process
+ITSELF = "system1 up"  # the supervisor
 BAD_INPUT = 2  # the exit status of a node that starting again would not fix
 NO_LIBRARY = 3  # that of one which lacks a library
 ENDINGS = {signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGQUIT}

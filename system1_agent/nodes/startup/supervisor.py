@@ -23,7 +23,7 @@ import setproctitle
 from .children import tie_to_parent
 from .launch_folder import VARIABLE, LaunchFolder, launch_folder
 from .output import relayed_output, say
-from .processes import BAD_INPUT, DISPENSABLE, ENDINGS, MODULES, NO_LIBRARY, refusing
+from .processes import BAD_INPUT, DISPENSABLE, ENDINGS, ITSELF, MODULES, NO_LIBRARY, refusing
 
 # s before a process is started again. A new arbiter would cut the watchdog's zeros short, and the
 # base may take a second to discover their publisher.
@@ -31,7 +31,6 @@ FIRST_DELAY, MAX_DELAY = 1.5, 10.0
 SEND_ZERO = ("arbiter", "watchdog")  # before they end
 STARTING_PERIOD, RUNNING_PERIOD = 0.05, 10.0  # s between looks, if no child ends
 PATIENCE = 5.0  # s for a process to end
-ITSELF = "system1 up"
 SHARED = ("base.process", "base.coroutines", "arbiter.node")
 _AWAITED = {*ENDINGS, signal.SIGCHLD}
 
