@@ -56,6 +56,14 @@ def _never_near_a_real_robot():
         yield
 
 
+@pytest.fixture(scope="module", autouse=True)
+def _no_stop_from_another_module(_never_near_a_real_robot, tmp_path_factory):
+    """A stop is kept in ROS_HOME, and would hold the next module's robot."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("ROS_HOME", str(tmp_path_factory.mktemp("ros_home")))
+        yield
+
+
 @pytest.fixture(scope="session")
 def data():
     """The folder of real recordings."""

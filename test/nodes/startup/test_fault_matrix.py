@@ -13,6 +13,7 @@ import termios
 from contextlib import suppress
 
 import pytest
+from sensor_msgs.msg import Range
 from std_msgs.msg import Bool
 from support.bench import DEPTH, FRONT
 from support.graph import Graph, is_running, twist
@@ -40,6 +41,7 @@ def driving(graph):
 @pytest.mark.parametrize("faults", MATRIX, ids=lambda f: ", ".join(map(" ".join, f.items())))
 def test_the_base_is_stopped_before_a_wall(faults):
     with Graph(SETTINGS) as graph:
+        echoes = graph.record(Range, "front")
         driving(graph)
         graph.block_output()
         pids = {name: graph.pid(name) for name in PROCESSES}
@@ -51,7 +53,9 @@ def test_the_base_is_stopped_before_a_wall(faults):
             for name, fault in faults.items():
                 os.kill(pids[name], FAULTS[fault])
             graph.sonar("front", 0.1)
-            graph.sends(0.0)
+            # A zero counts once the wall is reported. A busy machine can cause an earlier one.
+            graph.wait(lambda: sum(each.range < 1 for each in echoes) > 5, "the wall")
+            graph.wait(lambda: graph.sent[-1] == twist(), "zero")
             count = len(graph.sent)
         finally:
             for pid in pids.values():
