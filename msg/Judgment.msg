@@ -19,3 +19,5 @@ Sector[] sectors
 float64 unchanged_for  # s for which the readings have been identical, where motion should change them
 string warning  # a fault that the judge works round, for /diagnostics
 float64 speed_limit  # m/s that what was detected allows, with the sense `object`; 0 sets no limit
+bool has_turn_rate  # with the sense `motion`, if there is a gyroscope
+float64 turn_rate  # rad/s anticlockwise

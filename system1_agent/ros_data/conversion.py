@@ -103,8 +103,9 @@ def judgment_from_message(message: Any) -> Judgment:
             ),
             message.unchanged_for,
             message.warning,
-            getattr(message, "z", 0.0),  # older bags lack these two
+            getattr(message, "z", 0.0),  # older bags lack these three
             getattr(message, "speed_limit", 0.0),
+            message.turn_rate if getattr(message, "has_turn_rate", False) else None,
         )
     except (ValueError, IndexError):
         reason = "its judgment is malformed: an unknown sense, status or finding"

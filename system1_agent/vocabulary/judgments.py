@@ -41,6 +41,7 @@ class Judgment:
     warning: str = ""  # a fault that the judge works round
     z: float = 0.0  # the sensor's height; rangers clear only what was found at their own
     speed_limit: float = 0.0  # m/s that what it has detected allows; 0 sets no limit
+    turn_rate: float | None = None  # rad/s anticlockwise, by a gyroscope
 
     @property
     def overhead(self) -> float:

@@ -7,7 +7,7 @@ import cmath
 import math
 import random
 from collections import deque
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import pairwise
 
 import numpy as np
@@ -19,6 +19,7 @@ from system1_agent.vocabulary import (
     BaseHazardsReading,
     Command,
     Finding,
+    ImuReading,
     Judgment,
     Odometry,
     Pose,
@@ -141,6 +142,22 @@ class Cliff(Sensor):
         floor = self.z / math.sin(self.pitch) + world.random.gauss(0, 0.003)
         seen = math.inf if world.to_world(spot).real > world.edge else floor
         return RangeReading(name, stamp, seen, 0.02, 1.2, 0.02)
+
+
+@dataclass(kw_only=True)
+class Imu(Sensor):
+    period: float = TICK
+    bias: float = 0.0
+    sign: float = 1.0
+    noise: float = 0.01
+
+    def settings(self, name):
+        return self.described(name, "imu")
+
+    def read(self, name, world, stamp):
+        true = 0, 0, 9.8, 0, 0, self.sign * world.moving.turn + self.bias
+        felt = tuple(world.random.gauss(each, self.noise) for each in true)
+        return ImuReading(name, stamp, felt[:3], felt[3:])
 
 
 @dataclass(kw_only=True)
@@ -279,7 +296,10 @@ class World:
             if (self._ticks - 1) % round(sensor.period / TICK) == 0:
                 stamp = self.time + sensor.clock_error
                 reading = sensor.read(name, self, stamp)
-                if sensor.frozen:
+                if isinstance(reading, ImuReading):
+                    self._last[name] = self._last[name] if sensor.frozen else reading
+                    reading = replace(self._last[name], stamp=stamp)
+                elif sensor.frozen:
                     reading = RangeReading(name, stamp, *self._last[name])
                 elif isinstance(reading, RangeReading):
                     self._last[name] = (

@@ -104,6 +104,8 @@ class Evidence:
             self.hazard_map.lose(sensor.name, sensor.pose)
         elif taken.sense is not Sense.MOTION:
             self._update(sensor, taken)
+        elif sensor.turn_rate is not None:
+            self.tracker.take_turn_rate(taken.captured, sensor.turn_rate)
         return taken
 
     def refresh(self) -> None:

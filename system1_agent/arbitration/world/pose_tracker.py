@@ -1,5 +1,6 @@
 """Where the robot is and has just been: from odometry while there is any, else by dead reckoning.
 
+Dead reckoning goes by the commands, and by a gyroscope if there is one.
 Only the changes in odometry are used, so a jump or a restart of it moves no hazard.
 Odometry that contradicts the commands is set aside until it agrees with them again.
 """
@@ -14,7 +15,7 @@ from ...settings.robot import RobotSettings
 from ...vocabulary import Odometry, Velocity, wrap
 from ...vocabulary.twists import Twists, is_same, is_still
 from .geometry import FixedPose
-from .odometry_check import AT_REST, OdometryCheck
+from .odometry_check import AT_REST, TURNED, OdometryCheck
 
 ODOMETRY_TIMEOUT = 0.5
 HISTORY, HISTORY_STEP = 4.0, 0.02
@@ -22,6 +23,8 @@ JUMP = 0.1  # m or rad more than its velocity explains
 MAX_SPEED = 50.0
 GAP_ERROR = 0.5  # the share of the motion that may be wrongly reckoned while odometry is missing
 LONGEST_STALL = 2.0  # m by dead reckoning
+MOST_BIAS, SETTLED = 0.35, 1.0  # rad/s that a gyroscope may show at rest, and s until it is at rest
+LEARNING = 0.1  # the share of each of its readings in what is known of a gyroscope
 
 
 class PoseTracker:
@@ -40,6 +43,10 @@ class PoseTracker:
     _reckoned: Velocity = Velocity()
     _late_turn: float = 0.0  # rad/s of motors that answer as late as the robot file admits
     _doubted_at: FixedPose = FixedPose()  # when odometry was set aside
+    _moved_at: float
+    _gyro: tuple[float, float]  # the time of its last reading, and the yaw then
+    _gyro_bias: float = 0.0
+    _gyro_agreement: float = 0.0  # below zero while it turns against the commands
     _times: list[float]
     _poses: list[FixedPose]
 
@@ -52,6 +59,7 @@ class PoseTracker:
         self.check, self._twists = OdometryCheck(), Twists()
         self._odometry, self._sent = None, deque(maxlen=500)
         self._times, self._poses = [now], [self.pose]
+        self._moved_at, self._gyro = now - SETTLED, (-math.inf, 0.0)
 
     @property
     def reported(self) -> Velocity | None:
@@ -77,7 +85,7 @@ class PoseTracker:
             # The base may have stopped at once, or gone on throughout.
             self.possible += self.pose.along(way, duration)
             self.awaits_odometry_until = now + ODOMETRY_TIMEOUT if self.measured else -math.inf
-        self.now = now
+        self.now, self._moved_at = now, self._moved_at if is_still(way) else now
         self._reckon(sent, duration, robot)
         if self.reported is not None:
             was_believed, ran_backwards = self.measured, self.check.ran_backwards
@@ -120,6 +128,29 @@ class PoseTracker:
         self.awaits_odometry_until = -math.inf
         self._anchor = anchor
         self.pose = anchor.after(velocity, age)._replace(travelled=self.pose.travelled)
+
+    def take_turn_rate(self, time: float, rate: float) -> None:
+        (before, yaw), reckoned = self._gyro, self.pose_at(time)
+        if time - self._moved_at >= SETTLED and abs(rate) < MOST_BIAS:
+            self._gyro_bias += (rate - self._gyro_bias) * LEARNING
+            rate = self._gyro_bias
+        rate -= self._gyro_bias
+        if abs(self._late_turn) > TURNED:
+            self._gyro_agreement += (rate / self._late_turn - self._gyro_agreement) * LEARNING
+        if not self.measured and time - before < ODOMETRY_TIMEOUT and self._gyro_agreement > -0.1:
+            self.fix(time, reckoned._replace(yaw=yaw + rate * (time - before)))
+        self._gyro = time, self.pose_at(time).yaw
+
+    def fix(self, time: float, true: FixedPose) -> None:
+        """A sensor shows where the robot was at that time, and what was reckoned since follows."""
+        reckoned, first = self.pose_at(time), max(bisect_left(self._times, time) - 1, 0)
+        *self._poses[first:], self.pose = (
+            each._replace(
+                position=true.to_fixed(reckoned.to_robot(each.position)),
+                yaw=each.yaw + true.yaw - reckoned.yaw,
+            )
+            for each in (*self._poses[first:], self.pose)
+        )
 
     def pose_at(self, time: float) -> FixedPose:
         if time >= self.now:

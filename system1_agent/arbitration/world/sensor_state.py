@@ -87,6 +87,12 @@ class SensorState:
         repeats = self.judgment and self.judgment.unchanged_for and len(self.judgment.sectors) > 1
         return self._unchanged[1] if repeats else self.pose
 
+    @property
+    def turn_rate(self) -> float | None:
+        """Its gyroscope's, unless that may be freezing."""
+        j = self.judgment
+        return j.turn_rate if j and j.captured - self._gyro_agreed < FROZEN_TIME else None
+
     def expire(self) -> None:
         """Its judgment no longer says where anything is."""
         self.judgment = self.judgment and replace(self.judgment, valid_for=0.0)
@@ -162,8 +168,8 @@ def _flaw(judgment: Judgment, now: float) -> str:
     offset = abs(judgment.x) + abs(judgment.y) + abs(judgment.z)
     if not (offset < MAX_DISTANCE and 0 <= judgment.unchanged_for < 1e9):
         return "its origin or unchanged_for is not a sensible number"
-    if not 0 <= judgment.speed_limit < MAX_DISTANCE:
-        return "its speed_limit is not a sensible number"
+    if not (0 <= judgment.speed_limit < MAX_DISTANCE and abs(judgment.turn_rate or 0.0) < 100):
+        return "its speed_limit or turn_rate is not a sensible number"
     if len(judgment.sectors) > MAX_SECTORS:
         return f"it has more than {MAX_SECTORS} sectors"
     for _, bearing, width, distance, confidence, near in judgment.sectors:

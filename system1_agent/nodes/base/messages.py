@@ -54,6 +54,8 @@ def judgment_to_message(judgment: Judgment) -> msg.Judgment:
         unchanged_for=float(judgment.unchanged_for),
         warning=judgment.warning,
         speed_limit=float(judgment.speed_limit),
+        has_turn_rate=judgment.turn_rate is not None,
+        turn_rate=float(judgment.turn_rate or 0.0),
     )
 
 

@@ -6,7 +6,7 @@ from ...vocabulary import ImuReading, InputError, Judgment, Motion, Mount, Veloc
 from ...vocabulary.twists import Twists
 from ..judge import Judge
 from .attitude import Attitude
-from .filters import GRAVITY, Lasting, Vector, angle, scaled, split
+from .filters import GRAVITY, Lasting, Vector, angle, gain, scaled, split
 from .impacts import Impacts
 from .lifting import Lifting
 from .motion_event import MotionEvent
@@ -20,6 +20,8 @@ ODOMETRY_LASTS = 0.5
 WEIGHTLESS = 0.3 * GRAVITY
 FALL_TIME = 0.08  # s, which is 3 cm
 TILT_TIME = 0.15
+FROZEN_TIME, LEAST_NOISE = 1.0, 1e-6  # s and rad/s
+TURN_TIME = 0.045  # s over which the turn rate is smoothed: half the time between two judgments
 NO_TILT = "its driver takes gravity out, so it cannot feel a tilt"
 STEADY = MotionEvent(Motion.STEADY, 1.0, "")
 
@@ -69,6 +71,9 @@ class ImuJudge(Judge[ImuSettings, ImuReading]):
         body.attitude.update(force, rates, interval, self.mount)
         self._check_gyroscope(captured, interval, body.attitude)
         unchanged_for = captured - self._changed_at
+        # A simulator's ideal IMU may rightly repeat itself, but it shows no noise when it does.
+        if unchanged_for > FROZEN_TIME and min(map(abs, rates)) > LEAST_NOISE:
+            raise InputError("frozen, even the noise in its readings stays the same")
         if unchanged_for >= LONGEST_INTERVAL:  # a frozen IMU says nothing about the wheels
             wheels = None
         if wheels and not has_rates:  # then nothing can contradict the wheels
@@ -80,6 +85,7 @@ class ImuJudge(Judge[ImuSettings, ImuReading]):
             confidence=felt.confidence,
             reason=felt.reason,
             unchanged_for=unchanged_for,
+            turn_rate=body.turn_rate if has_rates else None,
             warning=NO_TILT * self._gravity.is_missing,
         )
 
@@ -99,7 +105,7 @@ class ImuJudge(Judge[ImuSettings, ImuReading]):
 
 class _Body:
     def __init__(self, force: Vector, rates: Vector) -> None:
-        self.attitude = Attitude(force)
+        self.attitude, self.turn_rate = Attitude(force), 0.0
         self._impacts = Impacts(force, rates)
         self._lifting = Lifting(force)
         self._traction = Traction()
@@ -126,6 +132,7 @@ class _Body:
         lifted = self._lifting.update(interval, force, rates, attitude, wheels)
         impact = self._impacts.update(time, interval, force, rates, attitude, settings.sensitivity)
         turn = split(rates, attitude.up)[0]
+        self.turn_rate += (turn - self.turn_rate) * gain(interval, TURN_TIME)
         stuck = self._traction.update(interval, wheels, turn, self._impacts.vibration)
         # Once tilted, it must come well back, or a robot on the limit would stop and go.
         limit = settings.max_tilt * (0.9 if self._tilted.time >= TILT_TIME else 1)

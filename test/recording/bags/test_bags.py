@@ -1,3 +1,4 @@
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -137,7 +138,7 @@ def test_an_external_judges_messages_are_read_by_the_bags_own_definitions(tmp_pa
         text = "\n".join(
             line
             for line in text.splitlines()
-            if not line.startswith(("float64 z", "float64 speed_limit"))  # as an older one lacks
+            if not re.match(r"\w+ (z|speed_limit|\w*turn_rate) ", line)  # as an older one lacks
         )
         ROS2.register(get_types_from_msg(text, f"system1_agent/msg/{name}"))
 
