@@ -219,7 +219,8 @@ class ArbiterNode(AgentNode):
 
     def _since_stall(self) -> float:
         now = self.now()
-        if SILENT_TIME <= now - self._told.time < math.inf:
+        # A simulation's clock shows zero until its first tick.
+        if self._told.time > 0 and now - self._told.time >= SILENT_TIME:
             self._stalled_at = now
         return now - self._stalled_at
 

@@ -316,9 +316,10 @@ def test_a_lifecycle_manager_and_the_simulations_clock_are_obeyed():
         change(Transition.TRANSITION_ACTIVATE)
         assert 500 < seconds(graph.decides("go").stamp) < time + 1
 
-        running, count = False, len(graph.sent)
-        graph.wait(lambda: len(graph.sent) > count + 30, "commands through a pause")
-        assert graph.sent[-1].linear.x == 0.3
+        graph.sends(0.3)
+        running = False
+        for _ in range(30):  # commands pass through a pause
+            graph.sends(0.3)
 
         # With no ticks in a pause, and no more commands, only the judgment itself can stop it.
         sonar_works = False
