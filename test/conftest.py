@@ -26,6 +26,7 @@ signal.signal(signal.SIGINT, signal.default_int_handler)
 FOLDERS = {
     "core": ("arbitration", "settings", "vocabulary", "perception/ranger", "perception/lidar"),
     "promises": ("promises",),
+    "offline": ("arbitration", "learning", "perception", "promises", "settings", "vocabulary"),
     "ros": ("nodes", "sim/ros", "sim/tryout", "tools/demo", "ui", "voice"),
     "gazebo": ("sim", "benchmarks", "tools", "examples"),
 }
