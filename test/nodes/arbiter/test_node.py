@@ -67,12 +67,18 @@ def test_a_command_that_is_no_number_stops_it(graph, bad):
 
 def test_an_idle_robot_gets_zeros_then_silence_and_is_no_fault(graph):
     graph.stream("cmd_vel_in", None)
-    idle_since = graph.decides("idle").stamp.sec
-    graph.next(graph.decisions, lambda decision: decision.stamp.sec >= idle_since + 3)
-    count = len(graph.sent)
-    assert graph.diagnosis("arbiter", "idle").level == b"\x00"
     graph.decides("idle")
-    assert len(graph.sent) == count and graph.sent[-1] == twist()
+    graph.sends(0.0)
+
+    def is_silent():
+        count = len(graph.sent)
+        for _ in range(10):
+            graph.decides("idle")
+        return len(graph.sent) == count
+
+    graph.wait(is_silent, "a second without a command")
+    assert graph.diagnosis("arbiter", "idle").level == b"\x00"
+    assert graph.sent[-1] == twist()
 
 
 def test_limits_and_the_mode_change_at_run_time_and_a_bad_value_is_refused(graph):
