@@ -16,7 +16,7 @@ FLAT = 0.015  # m of deviation within a cell
 EXACT = 0.004  # m within which a cell surely lies on a plane
 LEAST_CELLS, MOST_CELLS = 6, 200
 # A strip far from the sensor says little about the height under it, so that is held to the mount's.
-PRIOR = np.diag([1e-4, 1e-4, 0.005])
+PRIOR, WEAK_PRIOR = np.diag([1e-4, 1e-4, 0.005]), np.diag([1e-4, 1e-4, 1e-4])
 
 
 class FloorPlane:
@@ -53,7 +53,7 @@ class FloorPlane:
 
 
 def _fit(places: Array, heights: Array, last: Array) -> Array | None:
-    """None for a plane that does not pass under the robot, or that lies on top of a low thing."""
+    """None for a plane that does not pass under the robot, or that leaves the floor that it had."""
     chosen, wanted = places, heights
     for _ in range(4):
         if len(chosen) < LEAST_CELLS:
@@ -65,9 +65,11 @@ def _fit(places: Array, heights: Array, last: Array) -> Array | None:
         if kept.all():
             break
         chosen, wanted = places[kept], heights[kept]
-    is_beneath = (np.abs(places @ last - heights) < EXACT) & (places @ plane - heights > FLAT)
+    is_left = (np.abs(places @ last - heights) < EXACT) & (np.abs(places @ plane - heights) > FLAT)
     # One row of points cannot tell a mount that is tilted from a floor that lies lower.
     may_be_step = np.ptp(chosen[:, 0]) < ONE_ROW and (chosen @ (last - plane)).mean() > MOST_OFFSET
-    if usual > FLAT / 2 or is_beneath.sum() >= LEAST_CELLS or may_be_step:
+    if usual > FLAT / 2 or is_left.sum() >= LEAST_CELLS or may_be_step:
         return None
-    return plane if np.hypot(*plane[:2]) <= MOST_TILT and abs(plane[2]) <= MOST_OFFSET else None
+    # The prior would turn a floor that lies lower into one that is tilted, and so hide the step.
+    offset = np.linalg.solve(chosen.T @ chosen + WEAK_PRIOR * len(chosen), chosen.T @ wanted)[2]
+    return plane if np.hypot(*plane[:2]) <= MOST_TILT and abs(offset) <= MOST_OFFSET else None

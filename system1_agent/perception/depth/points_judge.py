@@ -49,7 +49,7 @@ class Coverage:
 
 class PointsJudge(Judge[S, R]):
     def forget(self) -> None:
-        self._plane, self._sunk = FloorPlane(), np.zeros(FINE)
+        self._plane, self._level = FloorPlane(), np.zeros(FINE)
         self._due = -math.inf
         self._body: OwnBody | None = None
         self._hidden = np.zeros(FINE)
@@ -98,7 +98,7 @@ class PointsJudge(Judge[S, R]):
             sampling,
             self.robot,
             self.settings.drop_depth,
-            self._sunk[: sampling.sectors],
+            self._level[: sampling.sectors],
         )
 
     def summed_up(self, captured: float, grid: Grid, terrain: Terrain, view: Coverage) -> Judgment:

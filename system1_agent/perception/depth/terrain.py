@@ -54,11 +54,11 @@ def survey(
     sampling: Sampling,
     robot: RobotSettings,
     drop_depth: float,
-    sunk: Array,
+    level: Array,
 ) -> Terrain:
     """`noise` is that of the floor's height in each ring.
 
-    `sunk` is the height of each sector's nearest floor in the last frames, and is updated.
+    `level` is the height of each sector's nearest floor in the last frames, and is updated.
     """
     radii, rings = grid.radii, grid.shape[1]
     rise, tolerance = math.tan(robot.max_slope) * radii, LEAST_NOISE + 3 * noise
@@ -100,19 +100,19 @@ def survey(
     begins = np.where(end < 0, np.inf, first_in_rows(is_floor) * RING)
     first = np.minimum(first_in_rows(is_floor), rings - 1)
     height = np.where(end < 0, 0.0, underfoot[rows, first])
-    # A surface that is raised from its first sight on, and then falls away, is a low thing's top.
-    is_top = falls & (height > robot.max_step)
-    if is_top.any():
-        is_top &= _height_at_sensor(ground, is_floor, radii, radii[first]) > robot.max_step
+    # A surface that lies higher or lower from its first sight on was reached by a ramp only if it
+    # still slopes toward the robot's floor, or has got there bit by bit as the robot came nearer.
+    change, is_nearest = height - level[grid.has_points], begins < obstacle
+    is_top = (height > robot.max_step) & (falls | (change > step[first]))
+    is_sunk = (height < np.minimum(level[grid.has_points], 0.0) - SINKING) & is_nearest
+    if is_top.any() or is_sunk.any():
+        at_sensor = _height_at_sensor(ground, is_floor, radii, radii[first])
+        is_top &= at_sensor > np.where(falls, robot.max_step, step[first])
+        is_sunk = _broad(is_sunk & (at_sensor < -least[first]))
         obstacle, falls = np.minimum(obstacle, np.where(is_top, begins, np.inf)), falls & ~is_top
-    # A floor that lies lower from its first sight on was reached by a ramp only if it still slopes
-    # up to the robot, or has sunk bit by bit as the robot came nearer.
-    is_sunk = (height < sunk[grid.has_points] - SINKING) & (begins < obstacle)
-    if is_sunk.any():
-        is_sunk &= _height_at_sensor(ground, is_floor, radii, radii[first]) < -least[first]
-        is_sunk = _broad(is_sunk)
     has_floor = (end >= 0) & ~is_sunk
-    sunk[np.flatnonzero(grid.has_points)[has_floor]] = np.minimum(height[has_floor], 0.0)
+    is_reached = has_floor & is_nearest & ~is_top
+    level[np.flatnonzero(grid.has_points)[is_reached]] = height[is_reached]
     falls = is_sunk | (falls & (np.roll(falls, 1) | np.roll(falls, -1)))  # one may be a stray point
     in_sight = np.where(
         falls & ~has_floor, np.minimum(first_in_rows(through > 0) * RING, begins), np.inf

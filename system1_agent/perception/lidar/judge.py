@@ -52,7 +52,9 @@ class ScanJudge(Judge[ScanSettings, ScanReading]):
         distances = np.where(is_masked, np.nan, np.where(is_silent, sight, returns))
         # Many send the same for what is too near. A real return shows that nothing is.
         blind_zones = np.where(is_silent, min(least, sight), 0.0)
-        has_return = bool(((returns > 0) & (returns < sight)).any())
+        # One value on every beam may be a driver's own for no return, which rightly repeats.
+        measured = ranges[is_finite & ~is_silent & ~is_masked]
+        has_return = len(measured) > 0 and (measured.min() < sight or np.ptp(measured) > 0)
         if not has_return or ranges.tobytes() != self._previous:
             self._previous, self._changed_at = ranges.tobytes(), captured
         nearest = float(np.fmin.reduce(distances))
