@@ -14,7 +14,7 @@ import cv2
 import numpy as np
 from numpy.random import Generator
 
-from ...perception.camera.images import Picture, decompress, resize
+from ...perception.camera.images import Picture, decompress, jpeg_of, resize
 from ...perception.camera.shipped import shipped_model
 from ...vocabulary import InputError
 from ..surfaces import Surface
@@ -73,8 +73,7 @@ class Rehearsal(NamedTuple):
 
     def save(self, file: Path) -> None:
         scenes = [*self.practice, *self.trial]
-        options = [cv2.IMWRITE_JPEG_QUALITY, 92, cv2.IMWRITE_JPEG_SAMPLING_FACTOR, 0x111111]
-        jpegs = [cv2.imencode(".jpg", each.picture[..., ::-1], options)[1] for each in scenes]
+        jpegs = [np.frombuffer(jpeg_of(each.picture, 92), np.uint8) for each in scenes]
         np.savez_compressed(
             file,
             format=FORMAT,

@@ -5,6 +5,7 @@ cv_bridge would do this, but it crashes beside NumPy 2; a test holds the two equ
 
 from __future__ import annotations
 
+import io
 import re
 import struct
 from typing import Any, NamedTuple
@@ -12,6 +13,7 @@ from typing import Any, NamedTuple
 import cv2
 import numpy as np
 from numpy.typing import NDArray
+from PIL import Image
 
 from ...vocabulary import ImageReading, InputError
 
@@ -22,9 +24,6 @@ MAX_PIXELS = 4096 * 3072
 MAX_COMPRESSED_BYTES = 40_000_000
 _PNG, _JPEG = b"\x89PNG\r\n\x1a\n", b"\xff\xd8"
 _MAX_JPEG_SEGMENTS = 1000
-# Colour at full resolution, or adapting learns that any crisp edge of colour is an obstacle. These
-# are IMWRITE_JPEG_SAMPLING_FACTOR and its 444, which OpenCV before 4.7 lacks and passes over.
-_FULL_COLOUR = (7, 0x111111)
 
 
 class _Encoding(NamedTuple):
@@ -158,9 +157,15 @@ def small_jpeg(picture: Picture, quality: int = 80, longest: int = SMALL_SIDE) -
     height, width = picture.shape[:2]
     if (scale := longest / max(width, height)) < 1:
         picture = resize(picture, *(max(round(side * scale), MIN_SIDE) for side in (width, height)))
-    stored = cv2.cvtColor(picture, cv2.COLOR_RGB2BGR)
-    options = [cv2.IMWRITE_JPEG_QUALITY, quality, *_FULL_COLOUR]
-    return cv2.imencode(".jpg", stored, options)[1].tobytes()
+    return jpeg_of(picture, quality)
+
+
+def jpeg_of(picture: Picture, quality: int) -> bytes:
+    """With colour at full resolution, or adapting learns that any crisp edge of colour is an
+    obstacle. OpenCV before 4.7 cannot write that."""
+    stored = io.BytesIO()
+    Image.fromarray(picture).save(stored, "JPEG", quality=quality, subsampling=0)
+    return stored.getvalue()
 
 
 def _to_8_bits(samples: Picture) -> Picture:

@@ -11,7 +11,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from support.pictures import RAW, compressed, raw
 
-from system1_agent.perception.camera.images import ENCODINGS, decode, resize
+from system1_agent.perception.camera.images import ENCODINGS, decode, decompress, resize, small_jpeg
 from system1_agent.vocabulary import ImageReading, InputError
 
 SCENE = cv2.resize(np.random.default_rng(0).integers(30, 220, (3, 4, 3), np.uint8), (64, 48))
@@ -131,3 +131,8 @@ def test_shrinking_averages_fine_detail_away():
     stripes = np.zeros((480, 640, 3), np.uint8)
     stripes[:, ::2] = 200
     assert difference(resize(stripes, 96, 128), 100).max() < 20
+
+
+def test_a_jpeg_keeps_the_colour_of_each_pixel():
+    stripes = np.tile(np.uint8([[200, 40, 40], [40, 40, 200]]), (32, 16, 1))
+    assert np.abs(decompress(small_jpeg(stripes)) - stripes.astype(int)).max() < 30
