@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterable
+from dataclasses import replace
 
 from ..settings import Settings
 from ..settings.robot import DriveType
@@ -46,6 +47,7 @@ from .cases.case_tracker import CaseTracker
 from .cases.causes import find_cause
 from .cases.stuck_detector import StuckDetector
 from .motion.motion_source import MotionSource, refusal_of
+from .safety.braking_check import BrakingCheck
 from .safety.command_age import CommandAge
 from .safety.impacts import ImpactDetector
 from .safety.interlocks import Interlocks
@@ -68,6 +70,7 @@ class Arbiter:
     evidence: Evidence
     interlocks: Interlocks
     decision: Decision
+    _braking: BrakingCheck
     _user_rules: UserRules
     _limiter: SpeedLimiter
     _impacts: ImpactDetector
@@ -88,7 +91,7 @@ class Arbiter:
 
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
-        self._events, self._calls = [], []
+        self._events, self._calls, self._braking = [], [], BrakingCheck()
         self.interlocks = Interlocks(self._tell)
         self._user_rules = UserRules(settings, 0.0)
         self._cases = CaseTracker(self._tell)
@@ -144,8 +147,16 @@ class Arbiter:
         found = rulings(self._if_driven_on())
         return found[0] if found and found[0].limit.scale == 0 else None
 
+    @property
+    def weak_braking(self) -> str:
+        """Empty while the robot brakes as its file claims."""
+        got, claim = self._braking.measured, self.settings.robot.braking
+        said = f"it counts on braking at {got:.2f} m/s², since a stop fell short of {claim:g}"
+        return said if got < claim else ""
+
     def resume(self) -> None:
         """Call this once a checkpoint has been loaded into it."""
+        self._configure()
         if self._motion.manoeuvre:
             self._cases.follow_again(self._motion.manoeuvre)
 
@@ -187,7 +198,7 @@ class Arbiter:
             case Command():
                 self._take_command(item)
             case Odometry():
-                self.evidence.take_odometry(item)
+                self._take_odometry(item)
             case Verdict():
                 self._take_verdict(item)
             case Order():
@@ -261,6 +272,21 @@ class Arbiter:
         if is_sane and velocity.is_zero and not is_old:
             self.interlocks.awaits_zero = False
 
+    def _take_odometry(self, odometry: Odometry) -> None:
+        self.evidence.take_odometry(odometry)
+        tracker, check, robot = self.evidence.tracker, self._braking, self.settings.robot
+        before = check.measured
+        if tracker.measured:
+            check.take(odometry.stamp, tracker.velocity.speed, self.decision.sent.speed, robot)
+        if check.measured != before:
+            self._configure()
+            self._tell("braking_changed", self.weak_braking or "it brakes as well as its file says")
+
+    def _configure(self) -> None:
+        robot = self.settings.robot
+        robot = replace(robot, braking=min(robot.braking, self._braking.measured))
+        self.evidence.configure(replace(self.settings, robot=robot))
+
     def _take_judgment(self, given: Judgment) -> None:
         if judgment := self.evidence.take(given):
             self._user_rules.see(self._now, judgment)
@@ -294,7 +320,8 @@ class Arbiter:
             self._tell("change_refused", str(error))
             return
         self.settings = settings
-        self.evidence.configure(settings)
+        self._braking = BrakingCheck() if "robot.braking" in values else self._braking
+        self._configure()
         if "mode" in values:
             self._motion.interrupt("was ended by a change of mode", self.evidence)
             self._cases.clear()

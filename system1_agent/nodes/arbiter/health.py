@@ -20,6 +20,8 @@ def diagnose_arbiter(arbiter: Arbiter) -> Iterator[Diagnosis]:
     yield Diagnosis("arbiter", level, str(decision), values)
     if fault := evidence.tracker.check.fault:
         yield Diagnosis("odom", WARN, f"odometry is set aside: {fault}", ())
+    level = WARN if arbiter.weak_braking else OK
+    yield Diagnosis("braking", level, arbiter.weak_braking or "no stop has fallen short", ())
     for name, state in evidence.sensors.items():
         judgment, level = state.judgment, OK
         message = f"{state.title}: {state.account(decision.time)}"
