@@ -20,7 +20,7 @@ def nodes(context: LaunchContext) -> list[Node]:
 
     overrides = {name: given(name) for name in OVERRIDES if given(name)}
     remappings = [(name, given(f"{name}_topic")) for name in TOPICS if given(f"{name}_topic")]
-    wanted = processes(given("config"), overrides=overrides)
+    wanted = processes(given("config"), overrides=overrides, remaps=remappings)
     pushed = context.launch_configurations.get("ros_namespace", "")
     namespace = posixpath.join("/", pushed, given("namespace"))
     return [
@@ -33,7 +33,6 @@ def nodes(context: LaunchContext) -> list[Node]:
             # A launch that is terminated leaves its processes running.
             arguments=["--ends-with-parent", f"--namespace={namespace}", *wanted.executables],
             ros_arguments=[TextSubstitution(text=word) for word in wanted.ros_arguments],
-            remappings=remappings,
             additional_env=ENVIRONMENT,
             on_exit=pass_on_failure,
             output="screen",

@@ -27,7 +27,7 @@ from ..setup.calibration.rewriting import check_writable, rewrite
 from ..setup.graph_sample import GraphSample
 from ..vocabulary import InputError, TopicSample
 from .listening import add_listening_arguments, hear_robot, progress
-from .remaps import add_remap_argument, remaps_of
+from .remaps import add_remap_argument
 
 PROMPTS = {  # by the share of the time at which each is given
     0.0: "Face a wall, with room to stop. Drive at top speed, stop at once, and stand for a "
@@ -57,9 +57,8 @@ def run(options: argparse.Namespace) -> int:
         if options.bag:
             from ..setup.calibration.bag import read_bag
 
-            notes = read_bag(
-                drive, options.bag, options.namespace, options.commands, options.odometry
-            )
+            named = options.namespace, options.commands, options.odometry
+            notes = read_bag(drive, options.bag, *named)
         else:
             is_cut_short = _hear(drive, options)
         progress("Measuring")
@@ -119,7 +118,7 @@ def _hear(drive: Drive, options: argparse.Namespace) -> bool:
         return list(taps.values())
 
     try:
-        hear_robot(options, wanted, remaps_of(options), drive.settings.use_sim_time)
+        hear_robot(options, wanted, drive.settings)
     except KeyboardInterrupt:
         print("Interrupted, so this only shows what was heard so far.", file=sys.stderr)
         return True

@@ -18,7 +18,7 @@ from ..setup.doctor import check_robot, needed_topics
 from ..setup.draft_text import GUESS
 from ..vocabulary import Mode, warning
 from .listening import add_listening_arguments, hear_robot, progress
-from .remaps import add_remap_argument, remaps_of
+from .remaps import add_remap_argument
 
 LONGEST_PROBLEM = 2000
 WOULD_BE_FIT = "It will be fit to drive in guard mode. In observe mode it stops for nothing."
@@ -33,7 +33,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(options: argparse.Namespace) -> int:
     settings = load_settings(options.config)
     wanted = partial(needed_topics, settings)
-    heard = hear_robot(options, wanted, remaps_of(options), settings.use_sim_time)
+    heard = hear_robot(options, wanted, settings)
     problems, load = check_robot(settings, heard, progress)
     file = Path(options.config).expanduser()
     marks = re.findall(f"# {GUESS}:".encode(), file.read_bytes() if file.is_file() else b"")

@@ -4,8 +4,10 @@ import argparse
 import sys
 from collections.abc import Callable, Iterable
 
+from ..settings import Settings
 from ..setup.graph_sample import GraphSample
 from ..vocabulary import InputError, TopicSample
+from .remaps import remaps_of
 
 MAX_SECONDS = 120
 
@@ -21,8 +23,7 @@ def add_listening_arguments(parser: argparse.ArgumentParser, seconds: int = 4) -
 def hear_robot(
     options: argparse.Namespace,
     wanted: Callable[[GraphSample], Iterable[TopicSample]],
-    remaps: Iterable[tuple[str, str]] = (),
-    use_sim_time: bool | None = None,
+    settings: Settings | None = None,
 ) -> GraphSample:
     if not 0 < options.listen <= MAX_SECONDS:
         raise InputError(f"--listen must be above 0 and at most {MAX_SECONDS}")
@@ -30,9 +31,10 @@ def hear_robot(
         from ..nodes.clients.listener import listen
     except ImportError as error:
         raise InputError(f"a live robot needs ROS 2: source its setup.bash ({error})") from None
-    heard = GraphSample(f"/{options.namespace.strip('/')}".rstrip("/"), remaps=dict(remaps))
+    remaps = settings.topics.remaps(remaps_of(options)) if settings else {}
+    heard = GraphSample(options.namespace, remaps=remaps)
     progress(f"Listening for {options.listen:g} s")
-    listen(heard, options.listen, wanted, use_sim_time)
+    listen(heard, options.listen, wanted, settings.use_sim_time if settings else None)
     return heard
 
 

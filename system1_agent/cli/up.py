@@ -32,8 +32,8 @@ def run(options: argparse.Namespace) -> int:
 
 def supervisor_command(options: argparse.Namespace) -> list[str]:
     """Raises InputError for a mistake in the options or the robot file, and without ROS."""
-    wanted = processes(options.config, options.namespace, overrides_from(options.set))
-    remaps = [word for old, new in remaps_of(options) for word in ("-r", f"{old}:={new}")]
+    overrides = overrides_from(options.set)
+    wanted = processes(options.config, options.namespace, overrides, remaps_of(options))
     if not all(map(importlib.util.find_spec, ("rclpy", "system1_agent.msg"))):
         raise InputError(
             "the nodes need ROS 2 and this package's messages: "
@@ -42,7 +42,7 @@ def supervisor_command(options: argparse.Namespace) -> list[str]:
     importlib.import_module(SUPERVISOR)  # so that a library which it lacks is named here
     # A new Python, which has imported nothing of the user's and has no threads of NumPy's.
     command = [sys.executable, "-m", SUPERVISOR, f"--namespace={options.namespace}"]
-    return [*command, *wanted.executables, "--ros-args", *wanted.ros_arguments, *remaps]
+    return [*command, *wanted.executables, "--ros-args", *wanted.ros_arguments]
 
 
 def overrides_from(texts: list[str]) -> dict[str, object]:

@@ -2,11 +2,13 @@
 
 import cmath
 import math
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import asdict, dataclass
 from itertools import combinations
 
 from ..vocabulary import InputError, Word
 from .fields import setting
+from .sensor import check_graph_name
 
 _COMMANDS = ("twist", "stamped", "ackermann")
 
@@ -128,3 +130,22 @@ class CmdVelSettings:
     timeout: float = setting(
         0.5, "the time without a command after which the robot stops, in s", above=0, most=10
     )
+
+
+@dataclass(frozen=True, kw_only=True)
+class TopicSettings:
+    cmd_vel_in: str = setting("cmd_vel_in", "where the driver's commands come")
+    cmd_vel: str = setting("cmd_vel", "what the base listens to")
+    odom: str = setting("odom", "where odometry comes")
+    battery_state: str = setting("battery_state", "where the battery's state comes")
+
+    def __post_init__(self) -> None:
+        for usual, name in asdict(self).items():
+            check_graph_name(usual, name)
+
+    def remaps(self, given: Iterable[tuple[str, str]] = ()) -> dict[str, str]:
+        """As ROS's rules, of which the first that matches counts. So those `given` come first."""
+        rules: dict[str, str] = {}
+        for old, new in (*given, *((u, n) for u, n in asdict(self).items() if u != n)):
+            rules.setdefault(old, new)
+        return rules

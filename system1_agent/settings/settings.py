@@ -14,7 +14,7 @@ from .missions import MissionSettings
 from .operator import UiSettings, VoiceSettings
 from .places import DockSettings, PlaceSettings
 from .planner import PlannerSettings
-from .robot import CmdVelSettings, DriveType, RobotSettings
+from .robot import CmdVelSettings, DriveType, RobotSettings, TopicSettings
 from .rules import (
     START_STATE,
     BatterySettings,
@@ -47,6 +47,9 @@ class Settings:
     autostart: bool = setting(True, "false leaves the nodes for a lifecycle manager to activate")
     robot: RobotSettings = setting(RobotSettings(), "the body and the motors")
     cmd_vel: CmdVelSettings = setting(CmdVelSettings(), "the commands that come in and go out")
+    topics: TopicSettings = setting(
+        TopicSettings(), "this robot's names for the usual topics; a remapping overrides them"
+    )
     sensors: Mapping[str, SensorSettings] = setting(
         REQUIRED, "the sensors, by name", kinds=SENSOR_TYPES
     )

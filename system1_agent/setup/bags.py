@@ -9,7 +9,7 @@ BAG_SECONDS = 120.0  # read from its start
 
 def hear_bag(path: str, namespace: str = "") -> GraphSample:
     with Bag(path) as bag:
-        heard = GraphSample(f"/{namespace.strip('/')}".rstrip("/"), is_live=False)
+        heard = GraphSample(namespace, is_live=False)
         heard.tree = bag.static_tree(namespace)
         heard.topics = {n: TopicSample(n, t.type) for n, t in bag.topics.items() if t.messages}
         for time, name, message in bag.messages(topic.name for topic in heard.telling()):

@@ -15,8 +15,8 @@ KEYBOARD = "/teleop_twist_keyboard"
 KEY_DELAY = 0.7  # s after which a key that is held has begun to repeat
 _REDIRECT = "send it to cmd_vel_in, through twist_mux if several"
 _MOVE_THE_BASE = (
-    "several of Nav2's nodes do, so leave them: have the base listen to cmd_vel_safe, and remap "
-    "the agent with cmd_vel_in:=cmd_vel and cmd_vel:=cmd_vel_safe"
+    "several of Nav2's nodes do, so leave them: have the base listen to cmd_vel_safe, and set "
+    "topics: {cmd_vel_in: cmd_vel, cmd_vel: cmd_vel_safe}"
 )
 _NAV2 = ("docking_server", "behavior_server", "velocity_smoother", "collision_monitor")
 
@@ -28,7 +28,7 @@ def command_problems(settings: Settings, heard: GraphSample) -> Iterator[Problem
     sent = next((t for t in twists if _has(t.publishers, arbiter)), heard.topic("cmd_vel"))
     given = next((t for t in twists if _has(t.subscribers, arbiter)), heard.topic("cmd_vel_in"))
     if given.name == sent.name:
-        yield Problem("cmd_vel", f"cmd_vel_in and cmd_vel are both {sent.name}", "remap only one")
+        yield Problem("cmd_vel", f"cmd_vel_in and cmd_vel are both {sent.name}", "rename only one")
         return
     yield from _input_problems(settings, given)
     yield from _pause_problems(settings, given)
@@ -54,7 +54,7 @@ def odometry_problems(heard: GraphSample) -> Iterator[Problem]:
         return
     others = [each.name for each in heard.of_type([ODOMETRY]) if each.publishers]
     others = [name for name in others if name != topic.name]
-    remedy = f"remap odom to {others[0]}" if others else "publish it, or check robot.speed_error"
+    remedy = f"set topics.odom: {others[0]}" if others else "publish it, or check robot.speed_error"
     yield warning("odom", f"no odometry comes on {topic.name}, so speed is only reckoned", remedy)
 
 
@@ -102,7 +102,7 @@ def _output_problems(
             yield Problem("cmd_vel", symptom, _MOVE_THE_BASE if _is_nav2(end) else _REDIRECT)
     if not sent.subscribers:
         others = [t.name for t in heard.of_type(COMMANDS) if t.subscribers and "_in" not in t.name]
-        instead = f", or remap cmd_vel to {others[0]}" if others else ""
+        instead = f", or set topics.cmd_vel: {others[0]}" if others else ""
         yield Problem("cmd_vel", f"no base listens to {sent.name}", f"start its driver{instead}")
     for end in sent.subscribers:
         if COMMANDS.get(end.type) != settings.cmd_vel.output:

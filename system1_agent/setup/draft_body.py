@@ -35,15 +35,17 @@ def base_frame_of(heard: GraphSample, sensors: list[TopicSample]) -> str:
     return max(likely, key=lambda base: sum(bool(heard.tree.mount(t.frame, base)) for t in sensors))
 
 
-def radius_of(heard: GraphSample, sensors: list[TopicSample], base_frame: str) -> float:
-    mounts = filter(None, (heard.tree.mount(topic.frame, base_frame) for topic in sensors))
-    reach = max((math.hypot(mount.x, mount.y) for mount in mounts), default=0.0)
-    return min(max(round(reach, 2), RobotSettings.radius), 3.0)
-
-
 def robot_entries(
-    heard: GraphSample, sensors: list[FoundSensor], base_frame: str, radius: float, is_steered: bool
+    heard: GraphSample,
+    sensors: list[FoundSensor],
+    base_frame: str,
+    radius: float | None,
+    is_steered: bool,
 ) -> list[Entry]:
+    mounts = list(
+        filter(None, (heard.tree.mount(each.topic.frame, base_frame) for each in sensors))
+    )
+    reach = max([RobotSettings.radius, *(round(math.hypot(each.x, each.y), 2) for each in mounts)])
     commands = [
         command_from_message(message)
         for topic in heard.of_type(COMMANDS)
@@ -53,26 +55,19 @@ def robot_entries(
     fastest = max((each.speed for each in commands if 0.05 <= each.speed <= 5), default=0.0)
     why = "the fastest command that was heard" if fastest else "your robot's top speed"
     entries = [
-        Entry("radius", radius, "m from the centre to the rim; or give a footprint", True),
+        Entry("radius", radius or min(reach, 3.0), "m to the rim; or give a footprint", not radius),
         Entry("max_speed", round(fastest, 2) or RobotSettings.max_speed, f"m/s; {why}", True),
-        Entry(
-            "braking",
-            RobotSettings.braking,
-            "m/s2; system1 calibrate measures it",
-            True,
-        ),
+        Entry("braking", RobotSettings.braking, "m/s2; system1 calibrate measures it", True),
         Entry("margin", RobotSettings.margin, "m kept from a hazard"),
         *(_STEERED if is_steered else _drive(heard, commands)),
     ]
     if any(each.record.node == "depth_judge" for each in sensors):
-        mounts = filter(None, (heard.tree.mount(each.topic.frame, base_frame) for each in sensors))
         height = min(round(max((mount.z for mount in mounts), default=0.2) + 0.15, 2), 3.0)
         entries.insert(
             1, Entry("height", max(height, 0.15), "m; it drives under what is higher", True)
         )
-    for each in sensors:
-        known = {entry.key: entry for entry in each.record.robot}
-        entries = [known.get(entry.key, entry) for entry in entries]
+    known = {entry.key: entry for each in sensors for entry in each.record.robot}
+    entries = [known.get(each.key, each) if each.guessed else each for each in entries]
     return entries + [Entry("base_frame", base_frame)] * (base_frame != RobotSettings.base_frame)
 
 

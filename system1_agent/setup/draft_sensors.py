@@ -14,6 +14,8 @@ from ..settings.sensor import SensorSettings, check_graph_name
 from ..vocabulary import Entry, InputError, Mount, TopicSample
 from .graph_sample import GraphSample
 
+# m. A sensor that is guessed too far in makes things seem nearer, which is the safe error.
+SMALL_RADIUS = 0.08
 _FILLERS = {"data", "raw", "image", "compressed", "range", "sensor", "sensors", "color"}
 
 
@@ -65,9 +67,10 @@ def _split(found: FoundSensor) -> list[FoundSensor]:
 
 
 def sensor_entries(
-    heard: GraphSample, sensors: list[FoundSensor], base_frame: str, radius: float
+    heard: GraphSample, sensors: list[FoundSensor], base_frame: str, radius: float | None
 ) -> list[Entry]:
     entries: dict[str, Entry] = {}
+    rim = radius or SMALL_RADIUS
     for kind, record, topic in sensors:
         name = heard.relative(topic.name)
         words = _words(topic.frame if topic.is_shared else name)
@@ -78,7 +81,7 @@ def sensor_entries(
         own = list(record.draft(topic, heard.of_type(record.companions)))
         fields = [Entry("type", kind), Entry("topic", name)]
         fields += [Entry("frame_id", topic.frame)] * topic.is_shared
-        fields += [_mount(heard, topic, record, base_frame, radius)] if record.has_mount else []
+        fields += [_mount(heard, topic, record, base_frame, rim)] if record.has_mount else []
         fields += [] if record.may_be_silent and not topic.period else _timeout(topic)
         if kind == "camera" and any(each.type == "depth" for each in sensors):
             why = "the depth camera guards too, so a dark picture only slows the robot"

@@ -28,11 +28,14 @@ class GraphSample:
     remaps: dict[str, str] = field(default_factory=dict)
     listening_share: float = 0.0  # of a core, that receiving these topics took
 
+    def __post_init__(self) -> None:
+        self.namespace = f"/{self.namespace.strip('/')}".rstrip("/")
+
     def absolute(self, name: str) -> str:
         def in_namespace(name: str) -> str:
             return name if name.startswith("/") else f"{self.namespace}/{name}"
 
-        renamed = {in_namespace(old): new for old, new in self.remaps.items()}
+        renamed = {in_namespace(old): new for old, new in reversed(self.remaps.items())}
         return in_namespace(renamed.get(in_namespace(name), name))
 
     def relative(self, name: str) -> str:

@@ -207,7 +207,7 @@ def test_a_second_way_to_the_base(robot):
 def test_a_remapped_output_is_followed(robot):
     del robot.topics["/cmd_vel"]
     wheels = robot.wire("wheels/cmd_vel", subscribers=[Endpoint("/base", TWIST)])
-    only(robot, "cmd_vel", "no base listens", "remap cmd_vel to /wheels/cmd_vel")
+    only(robot, "cmd_vel", "no base listens", "topics.cmd_vel: /wheels/cmd_vel")
     robot.remaps = {"cmd_vel": "wheels/cmd_vel"}
     assert not problems(robot)
     robot.remaps, wheels.publishers = {}, [Endpoint("/arbiter", TWIST)]
@@ -284,7 +284,7 @@ def test_a_topic_with_several_rangers_needs_a_frame_id_for_each(robot):
 def test_nav2s_docking_server_gets_a_recipe_that_works(robot):
     nav2, base = [Endpoint("/docking_server", TWIST)], [Endpoint("/base", TWIST)]
     robot.wire("cmd_vel", publishers=nav2, subscribers=base)
-    only(robot, "cmd_vel", "bypasses", "cmd_vel_in:=cmd_vel and cmd_vel:=cmd_vel_safe")
+    only(robot, "cmd_vel", "bypasses", "cmd_vel_in: cmd_vel, cmd_vel: cmd_vel_safe")
     del robot.topics["/cmd_vel_in"]
     robot.wire("cmd_vel", publishers=nav2)
     robot.wire("cmd_vel_safe", subscribers=base)

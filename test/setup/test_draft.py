@@ -48,7 +48,7 @@ def test_the_twist_types_are_the_drivers_and_the_bases():
     robot.wire("wheels/cmd_vel", subscribers=[Endpoint("/controller", STAMPED)])
     result = draft(robot)
     assert (result.settings.cmd_vel.input, result.settings.cmd_vel.output) == ("twist", "stamped")
-    assert "/wheels/cmd_vel: remap" in result.text
+    assert result.settings.topics.remaps() == {"cmd_vel": "wheels/cmd_vel"}
 
 
 def test_a_camera_counts_once_may_stop_the_robot_and_takes_its_lens_from_camera_info():
@@ -182,4 +182,4 @@ def test_a_base_that_takes_ackermann_commands():
         "ackermann",
         "car_like",
     )
-    assert "remap cmd_vel" in written.text and "wheelbase" in " ".join(written.guesses)
+    assert written.settings.topics.cmd_vel == "drive" and "wheelbase" in " ".join(written.guesses)

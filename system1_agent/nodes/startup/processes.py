@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import re
 import signal
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
@@ -62,10 +62,17 @@ class Processes(NamedTuple):
     ros_arguments: list[str]
 
 
+def remap_arguments(rules: Mapping[str, str]) -> list[str]:
+    return [word for old, new in rules.items() for word in ("-r", f"{old}:={new}")]
+
+
 def processes(
-    config: str | Path, namespace: str = "", overrides: Mapping[str, object] | None = None
+    config: str | Path,
+    namespace: str = "",
+    overrides: Mapping[str, object] | None = None,
+    remaps: Iterable[tuple[str, str]] = (),
 ) -> Processes:
-    """Raises InputError for a mistake in any of the three, before anything is started."""
+    """Raises InputError for a mistake in the first three, before anything is started."""
     overrides = overrides or {}
     settings = load_settings(config).changed(overrides)
     values = settings.parameters()
@@ -81,6 +88,7 @@ def processes(
         if not re.fullmatch(r"[A-Za-z_]\w*(/[A-Za-z_]\w*)*", namespace, re.ASCII):
             raise InputError(f"the namespace must be a ROS name such as robot1, not {namespace!r}")
         arguments += ["-r", f"__ns:=/{namespace}"]
+    arguments += remap_arguments(settings.topics.remaps(remaps))
     nodes = {type_of(sensor).node for sensor in settings.sensors.values()}
     needed = {
         "arbiter": True,

@@ -121,7 +121,8 @@ class BagTopics:
         return found
 
     def _find(self, name: str, types: Collection[str]) -> Topic | None:
-        topic = self._bag.find(name, self.namespace)
+        own = self._settings.topics.remaps().get(name, name)
+        topic = self._bag.find(own, self.namespace) or self._bag.find(name, self.namespace)
         return topic if topic and topic.type in types else None
 
     def _named(self, name: str, types: Collection[str]) -> Topic | None:

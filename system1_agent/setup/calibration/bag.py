@@ -22,7 +22,8 @@ def read_bag(drive: Drive, path: str, namespace: str, commands: str, odometry: s
     with Bag(path) as bag:
         topics = BagTopics(bag, drive.settings, Choices(namespace, commands, odometry))
         # Not cmd_vel_in, as in a replay: what counts is what the base was told.
-        sent = bag.find(commands or "cmd_vel", namespace)
+        names = [commands] if commands else [drive.settings.topics.cmd_vel, "cmd_vel"]
+        sent = next(filter(None, (bag.find(name, namespace) for name in names)), None)
         if not sent or sent.type not in COMMANDS:
             others = [t.name for t in bag.topics.values() if t.type in COMMANDS and t.messages]
             hint = f"--commands can name {' or '.join(others[:4])}" if others else "record cmd_vel"

@@ -25,6 +25,7 @@ from system1_agent import msg
 
 from ...nodes.base import messages
 from ...nodes.base.agent_node import best_effort
+from ...nodes.startup.processes import remap_arguments
 from ...perception.sensor_type import type_of
 from ...ros_data import conversion
 from ...ros_data.conversion import decision_from_message
@@ -66,7 +67,8 @@ class Bridge:
         self._settings = settings
         self._context = rclpy.Context()
         self._context.init()
-        self._node = node = rclpy.create_node("simulator", context=self._context)
+        renaming = ["--ros-args", *remap_arguments(settings.topics.remaps())]
+        self._node = node = rclpy.create_node("simulator", context=self._context, cli_args=renaming)
         self._executor = SingleThreadedExecutor(context=self._context)
         self._executor.add_node(node)
         self._clock = node.create_publisher(Clock, "/clock", 1)
