@@ -12,6 +12,7 @@ Attempt[] tried
 string freer_side  # left or right
 string sensor  # whose evidence it rests on, if any
 string rule  # the one that holds or slows the robot, or the user's that asks
+string hold  # as in Decision
 bool stops true  # whether the robot stands for it
 bool releasable  # it rests on a camera's word alone, and that is of no drop
 bool drop  # a camera sees a drop on the path, which a plain release leaves standing

@@ -8,6 +8,7 @@ geometry_msgs/Twist allowed  # what the rules leave of it
 geometry_msgs/Twist sent     # the same, but in observe mode the driver's command
 string action  # go, slow, stop or idle
 string rule    # the rule that bound hardest; empty when none did
+string hold    # out_of_view, seen_drop, zones_lost or not_up, where that changes the remedy
 string sensor  # whose evidence it rested on, if any
 float64 confidence
 string reason  # for people

@@ -5,6 +5,7 @@ string id
 # go_round_left or go_round_right
 string move
 float64 amount  # m for forward and back_up; rad for turn, positive to the left
+bool slowly  # this move only, at half the usual pace
 
 # An order that is over 3 s old, or that a later stop has overtaken, is refused. A stop never is.
 # Copy both from the newest Decision. Left at zero, they are filled in when the order arrives.

@@ -132,4 +132,4 @@ class Operator:
 
 def _advice(decision: v.Decision) -> str:
     """The rule's remedy, and what the reason itself adds after the cause."""
-    return f"{remedy(decision.rule, decision.reason)} {decision.reason.partition('; ')[2]}"
+    return f"{remedy(decision.rule, decision.hold)} {decision.reason.partition('; ')[2]}"

@@ -22,6 +22,7 @@ from ..vocabulary import (
     Event,
     HabitAnswer,
     Handover,
+    Hold,
     Input,
     InputError,
     Judgment,
@@ -48,6 +49,7 @@ from .cases.causes import find_cause
 from .cases.stuck_detector import StuckDetector
 from .motion.motion_source import MotionSource, refusal_of
 from .safety.braking_check import BrakingCheck
+from .motion.skills import Ending
 from .safety.command_age import CommandAge
 from .safety.impacts import ImpactDetector
 from .safety.interlocks import Interlocks
@@ -61,6 +63,7 @@ from .world.handover import hand_over, take_over
 
 ZERO_TIME = 1.0  # s of zeros after the last command, before falling silent
 REWIND = 0.05  # s by which the clock must go back to count as rewound
+LET_GO = 2.0  # s of silence after which a driver has let go, even if it sent no zero
 LEAST_COMMAND, MAX_COMMAND = 1e-4, 1e6
 
 
@@ -83,6 +86,7 @@ class Arbiter:
     _bad_command: str
     _command_age: CommandAge
     _commanded_at: float
+    _held_at: float  # when the controls were last held, unless a zero has come since
     _active_at: float
     _started: bool = False
     _now: float = 0.0
@@ -109,6 +113,8 @@ class Arbiter:
         given = tuple(inputs)
         for item in given:
             self._take(item)
+            self._note_letting_go()
+        self._note_letting_go()
         self.interlocks.advance(self._now, self.settings)
         self.interlocks.docking.advance(self._now, self.evidence.tracker.pose.travelled)
         self.evidence.refresh()
@@ -181,7 +187,7 @@ class Arbiter:
         self._limiter, self._stuck = SpeedLimiter(), StuckDetector()
         self._impacts, self._near_misses = ImpactDetector(), NearMisses()
         self._command, self._commanded_at, self._active_at = still, -math.inf, -math.inf
-        self._command_age = CommandAge()
+        self._command_age, self._held_at = CommandAge(), -math.inf
         self._bad_command, self._last_wanted = "", Velocity(self.settings.robot.slow_speed)
         self.decision = Decision(now, self.settings.mode, still, still, still, Action.IDLE)
 
@@ -249,9 +255,9 @@ class Arbiter:
         is_pace = order.move in (Move.SLOW_DOWN, Move.SPEED_UP)
         refusal = interlocks.stop.refusal(self._now, order)
         if not (refusal or is_pace):
-            refusal = refusal_of(order, self.settings.mode, interlocks)
+            refusal = refusal_of(order, self.settings, interlocks)
         if refusal:
-            motion.reports.append(Report(order.id, done=False, reason=f"was refused: {refusal}"))
+            motion.reports.append(Report.refusal(order.id, refusal))
         elif is_pace:
             interlocks.told_speed = motion.pace(order, interlocks.told_speed, self.settings.robot)
         else:
@@ -269,8 +275,10 @@ class Arbiter:
         parts = (velocity.x, velocity.y, velocity.turn)
         velocity = Velocity(*(0.0 if 0 < abs(part) < LEAST_COMMAND else part for part in parts))
         self._command, self._commanded_at = velocity if is_sane else Velocity(), self._now
-        if is_sane and velocity.is_zero and not is_old:
-            self.interlocks.awaits_zero = False
+        self._held_at = -math.inf if is_sane and velocity.is_zero and not is_old else self._now
+
+    def _note_letting_go(self) -> None:
+        self.interlocks.awaits_zero &= self._now - self._held_at < LET_GO
 
     def _take_odometry(self, odometry: Odometry) -> None:
         self.evidence.take_odometry(odometry)
@@ -332,7 +340,7 @@ class Arbiter:
 
     def _fire_user_rules(self) -> None:
         state, mode = self._user_rules.state, self.settings.mode
-        steers = mode is Mode.ASSIST or self._motion.wandering  # and never in a mission's place
+        steers = self._motion.may_move(mode) and not self._motion.follows_order
         for name, rule in self._user_rules.advance(self._now):
             if rule.consequence is Consequence.EVENT:
                 self._tell(rule.event or name, f"rule {name}")
@@ -352,7 +360,7 @@ class Arbiter:
             # The base ignores it, and a path checked with it would be the wrong path.
             wanted = Velocity(wanted.x, 0.0, wanted.turn)
         self._last_wanted = self._last_wanted if wanted.is_zero else wanted
-        skill = motion.manoeuvre
+        skill, is_own = motion.manoeuvre, mode is Mode.AUTO or motion.follows_order
         situation = Situation(
             now,
             wanted,
@@ -362,7 +370,7 @@ class Arbiter:
             self._limiter.doubted_since,
             bad_command=self._bad_command if is_commanded else "",
             command_age=self._command_age.age if is_commanded else 0.0,
-            explores=mode is Mode.AUTO and bool(motion.doing) and not (skill and skill.reverses),
+            explores=is_own and bool(motion.doing) and not (skill and skill.reverses),
             creeping=bool(skill and skill.name == Skill.CREEP),
             camera_overruled=bool(skill and skill.overrules_camera),
         )
@@ -383,7 +391,7 @@ class Arbiter:
         is_held = stopped and limited.found[0].rule.effect is Effect.BRAKE
         stuck = self._stuck.trouble(self.decision, is_held, self.evidence)
         if stuck and not self._motion.follows_order:
-            self._motion.interrupt("made no progress", self.evidence)
+            self._motion.interrupt("made no progress", self.evidence, Ending.STALLED)
         cause = find_cause(situation, limited.found, stuck)
         if not cause and situation.wanted.is_zero and self._cases.question:
             # The question stands for as long as its cause does, even if the driver lets go.
@@ -422,6 +430,7 @@ class Arbiter:
             sensor=ruling.limit.sensor if ruling else "",
             confidence=ruling.limit.confidence if ruling else 1.0,
             reason=reason,
+            hold=ruling.limit.hold if ruling else Hold.USUAL,
             manoeuvre=self._motion.doing,
             state=self._user_rules.state,
             overridden=self.interlocks.overridden,

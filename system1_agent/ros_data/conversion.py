@@ -12,6 +12,7 @@ from ..vocabulary import (
     Battery,
     Decision,
     Finding,
+    Hold,
     Judgment,
     Mode,
     Odometry,
@@ -122,6 +123,7 @@ def decision_from_message(m: Any) -> Decision:
         sent,
         Action(m.action),
         rule=m.rule,
+        hold=Hold(getattr(m, "hold", "")),  # which older bags lack
         sensor=m.sensor,
         confidence=m.confidence,
         reason=m.reason,

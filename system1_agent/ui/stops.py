@@ -63,7 +63,7 @@ class RecentStops:
                 "age": time.monotonic() - stop.time,
                 "reason": stop.decision.reason,
                 "is_pretend": not stop.decision.sent.is_zero,
-                "remedy": remedy(stop.decision.rule, stop.decision.reason),
+                "remedy": remedy(stop.decision.rule, stop.decision.hold),
                 "picture": stop.picture,
             }
             for stop in reversed(self._stops)

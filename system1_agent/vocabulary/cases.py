@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from .words import CaseKind, Decider, Mode, Sequel
+from .words import CaseKind, Decider, Hold, Mode, Sequel
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,6 +29,7 @@ class Case:
     releasable: bool = False  # only a camera holds the robot, and it sees no drop
     drop: bool = False  # a camera sees a drop on the path, which a plain release leaves standing
     blind_to_drops: bool = False  # a camera holds the robot, and no sensor measures drops
+    hold: Hold = Hold.USUAL
 
     def may_be_looked_at(self, *, trusted: bool) -> bool:
         """Whether a second look may call it floor. A doubt may be an edge, and a robot that is

@@ -6,7 +6,7 @@ from .cases import Case, Outcome, Verdict
 from .geometry import Velocity
 from .judgments import Judgment
 from .orders import Report
-from .words import Action, Mode
+from .words import Action, Hold, Mode
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,6 +26,7 @@ class Decision:
     overridden: bool = False
     latches: tuple[str, ...] = ()
     silent: bool = False  # the robot has been idle for a while, so nothing is published
+    hold: Hold = Hold.USUAL
 
     def __str__(self) -> str:
         would = "would " * (self.mode is Mode.OBSERVE and self.sent != self.allowed)

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from .words import Word
 
 OLDEST_ORDER = 3.0  # s
-OBEYED = "was obeyed"  # a report's reason, if there is no more to say
 NO_KNOWN_STOP = -1  # for an order whose giver cannot have known of the last stop
 
 
@@ -30,6 +29,7 @@ class Order:
     amount: float = 0.0  # m, or rad to the left
     stamp: float = 0.0  # when it was given, by the robot's clock; 0 stands for now
     last_stop: int = 0  # the number of the last stop before that; 0 stands for the present one
+    slowly: bool = False  # at half the usual pace
 
     @property
     def ends_a_stop(self) -> bool:
@@ -46,6 +46,12 @@ class Report:
     amount: float = 0.0  # m or rad really covered
     estimated: bool = False  # by dead reckoning, for want of odometry
     reason: str = ""
+    refused: bool = False  # it was not even begun
+    warning: str = ""
+
+    @classmethod
+    def refusal(cls, order_id: str, why: str) -> "Report":
+        return cls(order_id, done=False, reason=f"was refused: {why}", refused=True)
 
 
 def out_of_date(now: float, stamp: float, named: int, last_stop: int) -> str:

@@ -1,10 +1,12 @@
 """What the operator can do about each rule that stops the robot."""
 
 from .decisions import Decision
+from .words import Hold
 
 START_UP = 20.0  # s
 STILL_HELD = "It is still held"
 _AWAY = "Take the thing away, or drive another way."
+_GONE = 'If the thing has gone, say "release".'
 _RESET = 'Find the cause, and then say "reset".'
 _REMEDIES = {
     "emergency_stop": 'Release the emergency stop, and then say "reset".',
@@ -36,19 +38,21 @@ _REMEDIES = {
     "user_cap": "That is a rule in your robot file.",
     "low_battery": "Charge the battery.",
 }
+_SPECIAL = {
+    ("camera", Hold.SEEN_DROP): 'If you have looked and there is none, say "no drop".',
+    ("obstacle", Hold.OUT_OF_VIEW): _GONE,
+    ("touched", Hold.OUT_OF_VIEW): _GONE,
+    ("keep_out", Hold.ZONES_LOST): (
+        'Localise the robot or mend its zones, or else say "drive without zones".'
+    ),
+}
 
 
-def remedy(rule: str, reason: str) -> str:
+def remedy(rule: str, hold: Hold) -> str:
     """Empty for a rule that only slows the robot."""
-    if rule == "camera" and "a drop" in reason:
-        return 'If you have looked and there is none, say "no drop".'
-    if rule in ("obstacle", "touched") and ("out of view" in reason or "from here" in reason):
-        return 'If the thing has gone, say "release".'
-    if rule == "keep_out" and any(each in reason for each in ("localised", "are unknown")):
-        return 'Localise the robot or mend its zones, or else say "drive without zones".'
-    return _REMEDIES.get(rule, "")
+    return _SPECIAL.get((rule, hold)) or _REMEDIES.get(rule, "")
 
 
 def is_start_up(decision: Decision, running: float) -> bool:
     """Whether a stop so many seconds after the start only waits for what has yet to come up."""
-    return running < START_UP and (decision.rule == "starting" or decision.reason.endswith(" yet"))
+    return running < START_UP and (decision.rule == "starting" or decision.hold is Hold.NOT_UP)

@@ -20,6 +20,16 @@ class Mode(Word):
         return self in (Mode.ASSIST, Mode.AUTO)
 
 
+class Hold(Word):
+    """What sets one stop by a rule apart from its others, so that it has another way out."""
+
+    USUAL = ""
+    OUT_OF_VIEW = "out_of_view"  # the hazard is only remembered
+    SEEN_DROP = "seen_drop"  # by a camera
+    ZONES_LOST = "zones_lost"
+    NOT_UP = "not_up"  # the sensor has never worked
+
+
 class Authority(Word):
     """The most that a sensor may do to the command."""
 

@@ -11,7 +11,7 @@ from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from ...settings import Settings
-from ...vocabulary import Attempt, Case, CaseKind, Decider, HabitAnswer, Sense, Skill, Verdict
+from ...vocabulary import Attempt, Case, CaseKind, Decider, HabitAnswer, Hold, Sense, Skill, Verdict
 from ..motion.skills import LEAST_BACK_UP, Manoeuvre
 from ..motion.steering import freer_side
 from ..world.evidence import Evidence
@@ -39,6 +39,7 @@ class Cause(NamedTuple):
     labels: tuple[str, ...] = ()
     sensor: str = ""
     held_by: str = ""  # the built-in rule
+    hold: Hold = Hold.USUAL
     releasable: bool = False
     drop: bool = False
     blind_to_drops: bool = False
@@ -103,6 +104,7 @@ class CaseTracker:
             state=state,
             sensor=cause.sensor,
             rule=cause.rule or cause.held_by,
+            hold=cause.hold,
             stops=cause.stops,
             releasable=cause.releasable,
             drop=cause.drop,

@@ -25,8 +25,10 @@ def find_cause(situation: Situation, found: list[Ruling], stuck: str) -> Cause |
                 return cause
     if stuck:
         held = found[0] if found and found[0].limit.scale == 0 else None
-        holder, rule_name = (held.limit.sensor, held.rule.name) if held else ("", "")
-        return Cause(CaseKind.STUCK, stuck, sensor=holder, held_by=rule_name)
+        if held is None:
+            return Cause(CaseKind.STUCK, stuck)
+        rule_name, limit = held.rule.name, held.limit
+        return Cause(CaseKind.STUCK, stuck, sensor=limit.sensor, held_by=rule_name, hold=limit.hold)
     if situation.user_rules.overstayed:
         return Cause(
             CaseKind.STATE, f"state {situation.user_rules.state} has lasted beyond its time limit"
@@ -53,6 +55,7 @@ def _cause_of(ruling: Ruling, situation: Situation) -> Cause | None:
         may_be_overruled=kind is CaseKind.BLOCKED and not sees_drop,
         sensor=limit.sensor,
         held_by=ruling.rule.name,
+        hold=limit.hold,
         releasable=kind in (CaseKind.BLOCKED, CaseKind.DOUBT) and by_camera and not sees_drop,
         drop=sees_drop,
         blind_to_drops=by_camera and not situation.evidence.valid(Sense.FLOOR, Sense.DEPTH),

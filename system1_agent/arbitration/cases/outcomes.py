@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from functools import partial
 
 from ...vocabulary import Case, CaseKind, HabitAnswer, Outcome, Sequel, Skill, Verdict
-from ..motion.skills import Manoeuvre
+from ..motion.skills import Ending, Manoeuvre
 from ..safety.interlocks import EMERGENCY_STOP
 from ..world.evidence import Evidence
 from ..world.geometry import FixedPose
@@ -80,8 +80,8 @@ class OutcomeTracker:
     def _by_motion(self, ground: float, watch: _Watch) -> Judged:
         answer, manoeuvre = watch.verdict.answer, watch.manoeuvre
         shift = watch.start.to_robot(self._place.position)
-        if manoeuvre and not manoeuvre.succeeded:
-            return _by_ending(answer, manoeuvre.outcome)
+        if manoeuvre and manoeuvre.ending is not Ending.COMPLETED:
+            return _by_ending(answer, manoeuvre)
         if answer == HabitAnswer.RELEASE:
             # Only having driven over it shows that it was harmless.
             if shift.real >= ground and abs(shift.imag) <= ground / 2:
@@ -111,11 +111,11 @@ class OutcomeTracker:
         return Sequel.REPEATED, case.summary
 
 
-def _by_ending(answer: str, ending: str) -> Judged:
+def _by_ending(answer: str, manoeuvre: Manoeuvre) -> Judged:
     """For a manoeuvre that is under way, or was not completed."""
-    if not ending:
+    if not (ending := manoeuvre.ending):
         return None
     # A creep is there to find out, and a stop is one of the things that it may find.
-    was_stopped = ending.startswith("was stopped") and answer != Skill.CREEP
-    has_failed = was_stopped or ending == "made no progress"
-    return Sequel.FAILED if has_failed else Sequel.OVERTAKEN, f"{answer} {ending}"
+    was_stopped = ending is Ending.STOPPED and answer != Skill.CREEP
+    has_failed = was_stopped or ending is Ending.STALLED
+    return Sequel.FAILED if has_failed else Sequel.OVERTAKEN, f"{answer} {manoeuvre.outcome}"

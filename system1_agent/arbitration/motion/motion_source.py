@@ -6,16 +6,17 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from ...settings.robot import RobotSettings
+from ...settings import Settings
+from ...settings.robot import DriveType, RobotSettings
 from ...vocabulary import Action, Decision, Mode, Move, Order, Report, Skill, Velocity
-from ...vocabulary.orders import OBEYED
 from ..safety.interlocks import Interlocks
 from ..world.evidence import Evidence
-from .skills import Leg, Manoeuvre, StraightLeg, TurnLeg, legs_of
+from .skills import Ending, Leg, Manoeuvre, StraightLeg, TurnLeg, legs_of
 from .steering import Steering, freer_side
 
 PAUSE_BEFORE_TURNING = 0.4
 SAME_CORNER = 0.25  # m within which wandering keeps turning the same way
+HANDOVER = 1.0  # s for which an ordered move waits for the last driver's commands to die away
 MAX_DISTANCE, MAX_ANGLE = 20.0, 2 * math.tau
 
 
@@ -27,6 +28,7 @@ class MotionSource:
     reports: list[Report] = field(default_factory=list)
     doing: str = ""  # the name of the arbiter's own motion, if the last wanted velocity was one
     _order: Order | None = None
+    _ordered_at: float = 0.0
     _steering: Steering = field(default_factory=Steering)
     _stopped_since: float = math.inf
     _last_turn: tuple[Skill, float] = (Skill.TURN_LEFT, -math.inf)  # and the distance by then
@@ -41,13 +43,19 @@ class MotionSource:
             cause = "an override" if interlocks.overridden else "the battery"
             self.interrupt(f"was ended by {'a latch' if interlocks.latches else cause}", evidence)
             return command
-        if mode is Mode.ASSIST and command.x <= 0:
+        assists = mode is Mode.ASSIST and not self.follows_order
+        # Outside auto mode an ordered move is one more driver, and gives way to any other.
+        is_taken_over = self.follows_order and mode is not Mode.AUTO and not command.is_zero
+        is_new = evidence.tracker.now - self._ordered_at < HANDOVER
+        if is_taken_over and is_new and self.manoeuvre and not self.manoeuvre.has_begun:
+            return command
+        if is_taken_over or (assists and command.x <= 0):
             self.interrupt("was ended by the driver", evidence)
         if self.manoeuvre:
             own = self._run(self.manoeuvre, evidence, last)
             if self.manoeuvre and self.may_move(mode):
                 self.doing = self.manoeuvre.name
-                if mode is Mode.ASSIST and own.speed > command.speed:
+                if assists and own.speed > command.speed:
                     return own.scaled(command.speed / own.speed)
                 return own
         if mode is Mode.ASSIST and not interlocks.stop.reason:
@@ -60,10 +68,12 @@ class MotionSource:
         legs = [leg for skill in skills for leg in legs_of(skill, evidence.envelope)]
         return self._begin(name, legs, evidence)
 
-    def interrupt(self, outcome: str, evidence: Evidence) -> None:
+    def interrupt(
+        self, outcome: str, evidence: Evidence, ending: Ending = Ending.INTERRUPTED
+    ) -> None:
         self._steering = Steering()
         if self.manoeuvre:
-            self.manoeuvre.end(outcome)
+            self.manoeuvre.end(ending, outcome)
             self._finish(self.manoeuvre, evidence)
 
     def may_move(self, mode: Mode) -> bool:
@@ -91,10 +101,10 @@ class MotionSource:
             self.wandering = wanders and evidence.settings.mode is Mode.AUTO
             self.resumes_wandering = False
         if order.move in (Move.STOP, Move.RESUME, Move.FOLLOW, Move.WANDER):
-            self.reports.append(Report(order.id, done=True, reason=OBEYED))
+            self.reports.append(Report(order.id, done=True, reason="was obeyed"))
             return
         self._begin(order.move.value, _legs_for(order, evidence), evidence)
-        self._order = order
+        self._order, self._ordered_at = order, evidence.tracker.now
 
     def pace(self, order: Order, told_speed: float, robot: RobotSettings) -> float:
         """The top speed after an order to halve or double it."""
@@ -129,7 +139,7 @@ class MotionSource:
         self.manoeuvre, self._order, self._stopped_since = None, None, math.inf
         if order is None:
             return
-        done, outcome = manoeuvre.succeeded, manoeuvre.outcome
+        done, outcome = manoeuvre.ending is Ending.COMPLETED, manoeuvre.outcome
         amount = abs(pose.position - manoeuvre.start.position)
         if order.move is Move.TURN:
             amount = pose.yaw - manoeuvre.start.yaw
@@ -154,15 +164,22 @@ class MotionSource:
         return Velocity(min(max(robot.wander_speed, robot.min_speed), robot.max_speed))
 
 
-def refusal_of(order: Order, mode: Mode, interlocks: Interlocks) -> str:
+def refusal_of(order: Order, settings: Settings, interlocks: Interlocks) -> str:
     """Why it cannot be carried out; empty if it can."""
-    goes_on = order.move in (Move.RESUME, Move.FOLLOW)
+    mode, goes_on = settings.mode, order.move in (Move.RESUME, Move.FOLLOW)
     if order.move is Move.STOP or (goes_on and mode is not Mode.AUTO):
         return ""
-    if mode is not Mode.AUTO:
-        return f"it needs auto mode, and the mode is {mode}"
+    if order.move is Move.WANDER and mode is not Mode.AUTO:
+        return f'the robot does not wander in {mode} mode; say "auto mode" first'
+    if mode is Mode.OBSERVE:
+        return 'nothing guards the robot in observe mode; say "guard mode" first'
+    if settings.robot.drive is DriveType.CAR_LIKE and order.move not in (
+        Move.FORWARD,
+        Move.BACK_UP,
+    ):
+        return "a car-like robot cannot turn on the spot"
     if interlocks.latches:
-        return f"{', '.join(interlocks.latches.values())}; call system1/reset"
+        return ", ".join(interlocks.latches.values()) + '; end its cause, and say "reset"'
     if interlocks.battery.is_critical or interlocks.overridden:
         return "the override is on" if interlocks.overridden else "the battery is nearly flat"
     least, most = (-MAX_ANGLE, MAX_ANGLE) if order.move is Move.TURN else (0.0, MAX_DISTANCE)
@@ -173,11 +190,16 @@ def refusal_of(order: Order, mode: Mode, interlocks: Interlocks) -> str:
 
 def _legs_for(order: Order, evidence: Evidence) -> list[Leg]:
     robot = evidence.settings.robot
+
+    def paced(usual: float) -> float:
+        speed = min(usual, robot.max_speed)
+        return max(speed / 2, min(speed, robot.creep_speed)) if order.slowly else usual
+
     match order.move:
         case Move.FORWARD:
-            return [StraightLeg(order.amount, robot.wander_speed)]
+            return [StraightLeg(order.amount, paced(robot.wander_speed))]
         case Move.BACK_UP:
-            return [StraightLeg(-order.amount, robot.slow_speed)]
+            return [StraightLeg(-order.amount, paced(robot.slow_speed))]
         case Move.TURN:
-            return [TurnLeg(order.amount)]
+            return [TurnLeg(order.amount, 0.5 if order.slowly else 1.0)]
     return legs_of(Skill(order.move.value), evidence.envelope)

@@ -7,7 +7,7 @@ import math
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from ...vocabulary import Skill, Velocity
+from ...vocabulary import Skill, Velocity, Word
 from ..safety.envelope import Envelope
 from ..world.geometry import FixedPose
 
@@ -19,12 +19,20 @@ ALIGNED = 0.04
 GIVE_UP = 1.5  # s for which a leg may be stopped by the rules
 
 
+class Ending(Word):
+    COMPLETED = "completed"
+    STOPPED = "stopped"  # by a rule
+    STALLED = "stalled"
+    INTERRUPTED = "interrupted"
+
+
 class WaitLeg(NamedTuple):
     duration: float
 
 
 class TurnLeg(NamedTuple):
     angle: float
+    share: float = 1.0  # of the usual rate
 
 
 class StraightLeg(NamedTuple):
@@ -58,11 +66,12 @@ def legs_of(skill: Skill, envelope: Envelope) -> list[Leg]:
     return [WaitLeg(WAIT)]
 
 
-def turn_rate(error: float, envelope: Envelope) -> float:
+def turn_rate(error: float, envelope: Envelope, share: float = 1.0) -> float:
     """Toward a heading, and never so slowly that the wheels stay inside their deadband."""
     robot = envelope.robot
     least = max(LEAST_TURN_RATE, envelope.least_turn_rate)
-    rate = min(max(TURN_GAIN * abs(error), least), max(TURN_RATE, least), robot.max_turn_rate)
+    most = share * min(TURN_RATE, robot.max_turn_rate)
+    rate = min(max(min(TURN_GAIN * abs(error), most), least), robot.max_turn_rate)
     return math.copysign(rate, error)
 
 
@@ -75,7 +84,7 @@ class Manoeuvre:
     start: FixedPose
     overrules_camera: bool = False
     outcome: str = ""
-    succeeded: bool = False
+    ending: Ending | None = None
     _heading: float = 0.0
     _began: tuple[float, FixedPose] | None = None  # the present leg
     _moving_at: float = 0.0
@@ -91,8 +100,12 @@ class Manoeuvre:
             bool(self.legs) and isinstance(self.legs[0], StraightLeg) and self.legs[0].distance < 0
         )
 
-    def end(self, outcome: str, *, succeeded: bool = False) -> None:
-        self.legs, self.outcome, self.succeeded = [], outcome, succeeded
+    @property
+    def has_begun(self) -> bool:
+        return self._began is not None
+
+    def end(self, ending: Ending, outcome: str) -> None:
+        self.legs, self.ending, self.outcome = [], ending, outcome
 
     def wanted(
         self, now: float, pose: FixedPose, envelope: Envelope, crossed: float, stopped_by: str
@@ -107,13 +120,13 @@ class Manoeuvre:
             if velocity is None:
                 self.legs, self._began = self.legs[1:], None
             elif now - self._moving_at > GIVE_UP:
-                self.end(f"was stopped: {stopped_by}")
+                self.end(Ending.STOPPED, f"was stopped: {stopped_by}")
             elif now - self._began[0] > allowance:
-                self.end("made no progress")
+                self.end(Ending.STALLED, "made no progress")
             else:
                 return velocity
         if not self.outcome:
-            self.end("was completed", succeeded=True)
+            self.end(Ending.COMPLETED, "was completed")
         return Velocity()
 
     def _follow(
@@ -129,7 +142,8 @@ class Manoeuvre:
             if error * math.copysign(1, leg.angle) < ALIGNED:
                 self._heading += leg.angle
                 return None, 0.0
-            return Velocity(turn=turn_rate(error, envelope)), 3 + abs(leg.angle) / LEAST_TURN_RATE
+            rate = turn_rate(error, envelope, leg.share)
+            return Velocity(turn=rate), 3 + abs(leg.angle) / LEAST_TURN_RATE
         sign = math.copysign(1, leg.distance)
         length = min(-leg.distance, self._most_reverse) if sign < 0 else leg.distance
         left = (

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from ...vocabulary import Finding, Sense, Status, wrap
+from ...vocabulary import Finding, Hold, Sense, Status, wrap
 from ..world.camera_update import SAME_EDGE
 from ..world.hazards import Hazard
 from ..world.projection import spot_of
@@ -127,7 +127,10 @@ def _holds(s: Situation, hazard: Hazard) -> bool:
 
 def _braking(s: Situation, encounter: Encounter, reason: str) -> Limit:
     hazard = encounter.hazard
-    return Limit(s.braking_for(encounter.room), reason, hazard.sensor, hazard.confidence)
+    hold = Hold.OUT_OF_VIEW if hazard.remembered else Hold.USUAL
+    if hazard.sense is Sense.VISION and hazard.may_be_drop:
+        hold = Hold.SEEN_DROP
+    return Limit(s.braking_for(encounter.room), reason, hazard.sensor, hazard.confidence, hold)
 
 
 def _slowing(s: Situation, encounter: Encounter) -> float:

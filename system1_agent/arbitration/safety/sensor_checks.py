@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from ...vocabulary import Motion, Sense, Status
+from ...vocabulary import Hold, Motion, Sense, Status
 from ..world.sensor_state import SensorState
 from .situation import Limit, Situation
 
@@ -12,7 +12,10 @@ from .situation import Limit, Situation
 def failed_sensor(s: Situation) -> Iterator[Limit]:
     for sensor in failed_guards(s):
         scale = 0.0 if sensor.settings.required else s.capped_at(s.settings.robot.slow_speed)
-        yield Limit(scale, f"{sensor.title}: {s.evidence.faults[sensor.name]}", sensor.name)
+        reason = f"{sensor.title}: {s.evidence.faults[sensor.name]}"
+        yield Limit(
+            scale, reason, sensor.name, hold=Hold.USUAL if sensor.has_worked else Hold.NOT_UP
+        )
 
 
 def cannot_tell(s: Situation) -> Iterator[Limit]:

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ...settings import Settings
-from ...vocabulary import Velocity
+from ...vocabulary import Hold, Velocity
 from ..world.evidence import Evidence
 from ..world.geometry import FixedPose, joined
 from ..world.hazards import Hazard
@@ -31,6 +31,7 @@ class Limit(NamedTuple):
     reason: str
     sensor: str = ""
     confidence: float = 1.0
+    hold: Hold = Hold.USUAL
 
 
 class Encounter(NamedTuple):

@@ -40,7 +40,7 @@ def bad_wiring(s: Situation) -> Iterator[Limit]:
 
 def awaits_zero(s: Situation) -> Iterator[Limit]:
     if s.interlocks.awaits_zero:
-        yield Limit(0.0, "after a reset, a zero command must come first")
+        yield Limit(0.0, "a driver was commanding motion at the reset")
 
 
 def told_to_stop(s: Situation) -> Iterator[Limit]:

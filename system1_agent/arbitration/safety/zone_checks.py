@@ -7,6 +7,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from ...vocabulary import Hold
 from ..world.geometry import Points, along_arc, gaps
 from ..world.zones import Placement
 from .situation import Limit, Situation
@@ -27,7 +28,9 @@ def keep_out(s: Situation) -> Iterator[Limit]:
         return
     reach = s.evidence.envelope.footprint.reach
     if zones.may_be_anywhere and not zones.are_waived:
-        yield Limit(0.0, f"a keep-out zone may be anywhere, since {zones.lost}")
+        yield Limit(
+            0.0, f"a keep-out zone may be anywhere, since {zones.lost}", hold=Hold.ZONES_LOST
+        )
     if zones.lost and zones.least_distance(tracker.pose) < reach + NEAR:
         yield Limit(s.capped_at(robot.slow_speed), f"a keep-out zone may be near, and {zones.lost}")
     error = DRIFT if tracker.measured else robot.speed_error

@@ -94,6 +94,7 @@ class Evidence:
         taken = sensor.take(judgment, self.tracker)
         if taken is None or sensor.fault(self.tracker.now):
             return None
+        sensor.has_worked = True
         if not sensor.counts:
             self.hazard_map.lose(sensor.name, sensor.pose)
         elif is_felt and _is_carried(taken):

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from ...vocabulary import Case, CaseKind
+from ...vocabulary import Case, CaseKind, Hold
 from ...vocabulary.remedies import remedy
 from ..text import inert
 from .questions import Question
@@ -23,7 +23,6 @@ def question_about(summary: str, case: Case | None) -> Question:
 
 
 def _question(seen: str, case: Case) -> Question:
-    summary = case.summary
     camera = case.sensor if case.releasable or case.drop else ""
     if case.drop:
         warning = 'It could fall there. Say "no drop" if you have looked and there is none.'
@@ -35,11 +34,11 @@ def _question(seen: str, case: Case) -> Question:
         return Question(f"{seen}. No model could answer that. Can you look at it?", ONLY_NEWS)
     if case.kind is CaseKind.STATE:
         return Question(f"{seen}. What should the robot do next?", ONLY_NEWS)
-    if case.kind is CaseKind.IMPACT or ("out of view" in summary and not case.releasable):
+    if case.kind is CaseKind.IMPACT or (case.hold is Hold.OUT_OF_VIEW and not case.releasable):
         return Question(f"{seen}. Has it gone, so that the way is free?", ABOUT_THE_WAY)
     if case.kind is CaseKind.STUCK and not case.releasable:
         return Question(
-            f"{seen}. Can you free the robot? {remedy(case.rule, summary)}".strip(), ONLY_NEWS
+            f"{seen}. Can you free the robot? {remedy(case.rule, case.hold)}".strip(), ONLY_NEWS
         )
     if case.blind_to_drops:
         seen += ". That may be the edge of a drop, which none of its sensors measures"

@@ -38,7 +38,7 @@ class Moves:
             going.cancel()
         if (report := going.result()) is None:
             raise ToolError("refused", UNCONFIRMED if move is Move.STOP else NO_REPORT)
-        if report.reason.startswith("was refused"):
+        if report.refused:
             raise ToolError("refused", f"the move {report.reason}")
         self.distance += 0.0 if move is Move.TURN else abs(report.amount)
         self.estimated |= report.estimated

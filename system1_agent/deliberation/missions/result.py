@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 
 from ...vocabulary import Word
-from ...vocabulary.orders import OBEYED
 
 
 class MissionOutcome(Word):
@@ -33,6 +32,5 @@ def unclear(reply: str) -> MissionResult:
     return MissionResult(MissionOutcome.UNCLEAR, reply)
 
 
-def stopped(reason: str) -> MissionResult:
-    """From the reason in the arbiter's report of a stop."""
-    return done("Stopped." if reason == OBEYED else f"Stopped. This stop {reason}.")
+def stopped(warning: str) -> MissionResult:
+    return done(f"Stopped. {warning}".strip())

@@ -71,7 +71,9 @@ class Orders:
         if self._unsent and not (self._latch_file.is_busy and self.last_stop_age < DISK_PATIENCE):
             for report in self._unsent:
                 if report.order_id == self._stop_id and (fault := self._latch_file.fault):
-                    report = replace(report, reason=f"may not outlast a reboot, because {fault}")
+                    report = replace(
+                        report, warning=f"This stop may not outlast a reboot, because {fault}."
+                    )
                 self._reports.publish(report_to_message(report))
             self._unsent.clear()
 
@@ -79,8 +81,7 @@ class Orders:
         try:
             order = order_from_message(message)
         except ValueError:
-            reason = f"was refused: the move must be one of {', '.join(Move)}"
-            self.report(Report(message.id, False, reason=reason))
+            self.report(Report.refusal(message.id, f"the move must be one of {', '.join(Move)}"))
             return
         if order.move is Move.STOP:
             self._stop_id = order.id

@@ -36,4 +36,4 @@ class Status:
         if not (held := self._arbiter.holding()):
             return ""
         reason = held.limit.reason.removesuffix("; call system1/reset")
-        return f"{STILL_HELD}: {reason}. {remedy(held.rule.name, reason)}".strip()
+        return f"{STILL_HELD}: {reason}. {remedy(held.rule.name, held.limit.hold)}".strip()

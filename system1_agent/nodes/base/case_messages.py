@@ -7,6 +7,7 @@ from ...vocabulary import (
     Case,
     CaseKind,
     Decider,
+    Hold,
     InputError,
     Mode,
     Outcome,
@@ -31,6 +32,7 @@ def case_to_message(case: Case) -> msg.Case:
         freer_side=case.freer_side,
         sensor=case.sensor,
         rule=case.rule,
+        hold=case.hold.value,
         stops=bool(case.stops),
         releasable=bool(case.releasable),
         drop=bool(case.drop),
@@ -39,9 +41,9 @@ def case_to_message(case: Case) -> msg.Case:
 
 
 def case_from_message(message: msg.Case) -> Case:
-    """Raises InputError for a kind or a mode that does not exist."""
+    """Raises InputError for a kind, a mode or a hold that does not exist."""
     try:
-        kind, mode = CaseKind(message.kind), Mode(message.mode)
+        kind, mode, hold = CaseKind(message.kind), Mode(message.mode), Hold(message.hold)
     except ValueError as error:
         raise InputError(f"malformed case: {error}") from None
     return Case(
@@ -57,6 +59,7 @@ def case_from_message(message: msg.Case) -> Case:
         state=message.state,
         sensor=message.sensor,
         rule=message.rule,
+        hold=hold,
         stops=message.stops,
         releasable=message.releasable,
         drop=message.drop,

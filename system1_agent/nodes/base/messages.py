@@ -69,6 +69,7 @@ def decision_to_message(decision: Decision) -> msg.Decision:
         sent=velocity_to_message(decision.sent),
         action=decision.action.value,
         rule=decision.rule,
+        hold=decision.hold.value,
         sensor=decision.sensor,
         confidence=float(decision.confidence),
         reason=decision.reason,
@@ -89,6 +90,7 @@ def order_to_message(order: Order) -> msg.Order:
         amount=float(order.amount),
         stamp=to_stamp(order.stamp),
         last_stop=order.last_stop,
+        slowly=order.slowly,
     )
 
 
@@ -101,7 +103,7 @@ def stop_named(decision: msg.Decision | None, waited: float) -> int:
 
 def order_from_message(m: msg.Order) -> Order:
     """Raises ValueError for a move that does not exist."""
-    return Order(m.id, Move(m.move), m.amount, seconds(m.stamp), m.last_stop)
+    return Order(m.id, Move(m.move), m.amount, seconds(m.stamp), m.last_stop, m.slowly)
 
 
 def report_to_message(report: Report) -> msg.Report:
@@ -111,4 +113,6 @@ def report_to_message(report: Report) -> msg.Report:
         amount=float(report.amount),
         estimated=report.estimated,
         reason=report.reason,
+        refused=report.refused,
+        warning=report.warning,
     )

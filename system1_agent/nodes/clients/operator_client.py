@@ -75,7 +75,7 @@ class OperatorClient:
                 show(UNCONFIRMED)
             orders.publish(msg.Order(id=self._name, move=Move.STOP.value))
             self._spin_until(lambda: bool(reports), REPEAT_PERIOD)
-        return stopped(reports[0].reason)
+        return stopped(reports[0].warning)
 
     def tell(self, text: str, show: Callable[[str], None], question: str = "") -> MissionResult:
         """Interrupting it cancels the mission, which stops the robot."""

@@ -31,7 +31,7 @@ class Remote:
         self.stops = StopCheck(WordList(node.settings.missions.words))
         self._coroutines = coroutines
         self._stopping: tuple[str, asyncio.Task[None]] | None = None  # with its order's id
-        self._confirmed, self._reason = asyncio.Event(), ""
+        self._confirmed, self._warning = asyncio.Event(), ""
         self._decisions = PolledTopic(node, msg.Decision, "system1/decision")
         self._orders = node.create_publisher(msg.Order, "system1/orders", 10)
         self._missions = coroutines.client(action.Mission, "system1/mission")
@@ -81,7 +81,7 @@ class Remote:
             self._confirmed = asyncio.Event()
             self._stopping = order.id, asyncio.create_task(self._repeat(order, self._confirmed))
         await self._confirmed.wait()
-        return stopped(self._reason)
+        return stopped(self._warning)
 
     async def _repeat(self, order: msg.Order, confirmed: asyncio.Event) -> None:
         while not confirmed.is_set():
@@ -93,7 +93,7 @@ class Remote:
 
     def _confirm(self, report: msg.Report) -> None:
         if self._stopping and self._stopping[0] == report.order_id:
-            self._reason = report.reason
+            self._warning = report.warning
             self._confirmed.set()
 
     def _on_questions(self, message: msg.Questions) -> None:

@@ -241,7 +241,7 @@ class EscalationNode(AgentNode):
             self._coroutines.on_loop(self._dispatcher.take_order, order_from_message(message))
 
     def _on_report(self, m: msg.Report) -> None:
-        report = Report(m.order_id, m.done, m.amount, m.estimated, m.reason)
+        report = Report(m.order_id, m.done, m.amount, m.estimated, m.reason, m.refused, m.warning)
         self._coroutines.on_loop(self._orders.take, report)
 
 

@@ -70,7 +70,7 @@ def advise(summary: DriveSummary, settings: Settings, replay: Replay) -> Iterato
 
 def _repair(cause: StopCause) -> str:
     real = "That was measured, so no setting is advised. " * (cause.rule in ("obstacle", "drop"))
-    return real + remedy(cause.rule, cause.example)
+    return real + remedy(cause.rule, cause.hold)
 
 
 def _try(

@@ -46,6 +46,7 @@ class StopCause:
     rule: str
     sensor: str
     example: str
+    hold: Hold = Hold.USUAL  # of that example
     stopped: float = 0.0  # s
     slowed: float = 0.0
 
@@ -114,11 +115,11 @@ class DriveSummary:
             and key not in self._causes
             and len(self._causes) < MAX_NAMES
         ):
-            self._causes[key] = StopCause(*key, decision.reason)
+            self._causes[key] = StopCause(*key, decision.reason, decision.hold)
         if cause := self._causes.get(key):
             is_stop = decision.action is Action.STOP
             if is_stop and not cause.stopped:
-                cause.example = decision.reason
+                cause.example, cause.hold = decision.reason, decision.hold
             cause.stopped += seconds * is_stop
             cause.slowed += seconds * (not is_stop)
 

@@ -143,9 +143,10 @@ def test_a_skill_reverses_only_over_ground_just_crossed():
     assert [report.done for report in bench.reports] == [False, True, False]
 
 
+@pytest.mark.parametrize("mode", ["guard", "assist", "auto"])
 @pytest.mark.parametrize(("move", "amount"), [(Move.FORWARD, 1.0), (Move.TURN, -math.pi / 2)])
-def test_an_order_is_carried_out_and_reported_once(move, amount):
-    bench = Bench(moves=True, mode="auto")
+def test_an_order_is_carried_out_and_reported_once(move, amount, mode):
+    bench = Bench(moves=True, mode=mode)
     bench.give(Order("1", move, amount))
     assert bench.run(8).sent.is_zero
     (report,) = bench.reports
@@ -154,12 +155,39 @@ def test_an_order_is_carried_out_and_reported_once(move, amount):
 
 
 @pytest.mark.parametrize(
-    ("mode", "amount"), [("guard", 1.0), ("auto", math.nan), ("auto", 1e6), ("auto", -1.0)]
+    ("mode", "amount"), [("observe", 1.0), ("auto", math.nan), ("auto", 1e6), ("auto", -1.0)]
 )
 def test_an_order_that_cannot_be_is_refused(mode, amount):
     bench = Bench(mode=mode)
     bench.give(Order("1", Move.FORWARD, amount))
-    assert [report.done for report in bench.reports] == [False]
+    assert [(report.done, report.refused) for report in bench.reports] == [(False, True)]
+
+
+def test_in_guard_mode_it_neither_wanders_nor_turns_a_car_on_the_spot():
+    bench = Bench(robot={"drive": "car_like"})
+    bench.give(Order("1", Move.WANDER), Order("2", Move.TURN, 1.0))
+    assert bench.run(1).sent.is_zero and [report.refused for report in bench.reports] == [True] * 2
+
+
+def test_an_ordered_move_is_guarded_and_then_leaves_the_robot_to_its_driver():
+    bench = Bench(moves=True)
+    bench.give(Order("1", Move.FORWARD, 2.0))
+    bench.run(10, front=wall_at(1.0))
+    assert 0.6 < bench.pose.x < 0.76 and bench.pose.yaw == 0 and not bench.reports[0].done
+    assert bench.run(1, x=0.0, turn=0.5).sent.turn == 0.5
+
+
+@pytest.mark.parametrize(
+    ("before", "driven", "done"), [(0.5, 0.1, False), (0, 0.5, True), (0, 2, False)]
+)
+def test_an_ordered_move_gives_way_to_a_driver_but_outwaits_a_last_command(before, driven, done):
+    bench = Bench(moves=True)
+    bench.run(x=0.0 if before else 0.05)
+    bench.give(Order("1", Move.FORWARD, 1.0))
+    bench.run(before)
+    assert bench.run(driven, x=0.05).sent.x == 0.05
+    bench.run(6, x=0.0)
+    assert [report.done for report in bench.reports] == [done] and (bench.pose.x > 0.9) == done
 
 
 def test_wandering_turns_away_from_a_wall_without_a_case():

@@ -32,6 +32,18 @@ def test_the_emergency_stop_latches_and_needs_a_reset_and_then_a_zero():
     assert bench.run(1, x=0.3).sent.x == 0.3
 
 
+def test_a_reset_waits_for_no_driver_who_has_fallen_silent():
+    bench = Bench()
+    bench.run(x=0.3)
+    bench.command = None
+    bench.give(EmergencyStop(True), EmergencyStop(False))
+    bench.run(1)  # as between two commands of a slow sender
+    assert bench.give(Reset()).rule == "awaits_zero"
+    assert bench.run(1.1).rule == ""
+    assert bench.give(EmergencyStop(True), EmergencyStop(False), Reset()).rule == ""
+    assert bench.run(1, x=0.3).sent.x == 0.3
+
+
 def test_zero_keeps_being_published_while_latched():
     bench = Bench()
     bench.command = None
