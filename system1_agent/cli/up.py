@@ -8,7 +8,7 @@ import importlib.util
 import os
 import sys
 
-from ..nodes.startup.processes import ENVIRONMENT, MODULES, processes
+from ..nodes.startup.processes import AT_A_TERMINAL, ENVIRONMENT, MODULES, processes
 from ..settings.robot_file import parse_yaml
 from ..vocabulary import InputError
 from .remaps import add_remap_argument, remaps_of
@@ -27,7 +27,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(options: argparse.Namespace) -> int:
     command = supervisor_command(options)
-    os.execve(sys.executable, command, {**ENVIRONMENT, **os.environ})
+    os.execve(sys.executable, command, {**ENVIRONMENT, **os.environ, AT_A_TERMINAL: "1" * os.isatty(1)})
 
 
 def supervisor_command(options: argparse.Namespace) -> list[str]:

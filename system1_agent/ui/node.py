@@ -2,28 +2,25 @@
 
 from __future__ import annotations
 
-import io
-import secrets
-import socket
+import asyncio
+import os
 from collections.abc import Iterator
 from contextlib import suppress
 
 from rclpy.executors import SingleThreadedExecutor
 
-from ..deliberation.json_file import read_json, write_json
 from ..nodes.base.agent_node import OK, AgentNode, Diagnosis
 from ..nodes.base.coroutines import Coroutines
 from ..nodes.base.process import run_nodes
 from ..nodes.clients.remote import Remote
-from ..recording.storage import storage_folder
+from ..nodes.startup.processes import AT_A_TERMINAL
 from ..vocabulary import InputError
+from .address import Address, AddressFile, new_token
 from .controls import Controls
 from .robot_view import RobotView
 from .stops import RecentStops
 
-EVERYWHERE = ("0.0.0.0", "::", "")
-# An address that is set aside for examples. Routing to it sends nothing, and picks an interface.
-_ELSEWHERE = ("192.0.2.1", 9)
+TOKEN_PERIOD = 0.5  # s between looks for a new one
 
 
 class UiNode(AgentNode):
@@ -34,11 +31,12 @@ class UiNode(AgentNode):
         self._coroutines = coroutines = Coroutines(self)
         remote = Remote(self, coroutines)
         view = RobotView(self, coroutines, remote)
+        stops = RecentStops(view, remote)
+        self._file, host = AddressFile(self.settings, self.get_namespace()), self.settings.ui.host
         # The same after a restart of this process, so that an open page finds the robot again.
-        token, port = self.launch.read("ui") or (self._kept_token(), self.settings.ui.port)
-        self._stops = RecentStops(view, remote)
-        self._server = Server(token, view, self._stops, Controls(self, coroutines, remote))
-        host = self.settings.ui.host
+        token, port = self.launch.read("ui") or (new_token(), self.settings.ui.port)
+        token = kept.token if (kept := self._kept()) else token
+        self._server = Server(token, view, stops, Controls(self, coroutines, remote))
         try:
             self._port = coroutines.start(self._server.listen(host, port)).result()
         except OSError as error:
@@ -46,22 +44,34 @@ class UiNode(AgentNode):
                 f"the page cannot be served at {host}:{port}: {error.strerror}"
             ) from None
         self.launch.write("ui", (token, self._port))
-        coroutines.start(self._stops.watch())
-        # Not through the logger, which would put the token on the ROS graph and in a file.
-        print(_announcement(host, self._port, token), flush=True)
-
-    def _kept_token(self) -> str:
-        """A new one at each launch would leave a phone's Stop button dead after a reboot."""
-        file = storage_folder(self.settings, self.get_namespace()) / "page.json"
-        with suppress(InputError):
-            if token := read_json(file, 1, lambda data: str(data["token"]), ""):
-                return token
-        token = secrets.token_urlsafe(16)
         try:
-            write_json(file, {"format": 1, "token": token})
+            if (address := Address(host, self._port, token)) != kept:
+                self._file.write(address)
         except InputError as error:
-            self.get_logger().warning(f"{error}, so the page's address holds for this launch only")
-        return token
+            self.get_logger().warning(f"{error}, so only a terminal shows the page's address")
+        coroutines.start(stops.watch())
+        coroutines.start(self._follow_token())
+        # The token lasts, so it must not reach the ROS graph, the journal or a launch's log.
+        if os.isatty(1) or os.environ.get(AT_A_TERMINAL):
+            print(address.announcement(), flush=True)
+        else:
+            namespace = self.get_namespace().strip("/")
+            options = f"--namespace {namespace} " * bool(namespace) + "--address"
+            print(f'"system1 ui ROBOT_FILE {options}" shows where the live page is.', flush=True)
+
+    def _kept(self) -> Address | None:
+        with suppress(InputError):
+            return self._file.read()
+        return None
+
+    async def _follow_token(self) -> None:
+        while True:
+            await asyncio.sleep(TOKEN_PERIOD)
+            kept = await asyncio.to_thread(self._kept)  # a slow disk must delay no stop
+            if kept and kept.token != self._server.token:
+                self._server.token = kept.token
+                self.launch.write("ui", (kept.token, self._port))
+                await self._server.close_pages()
 
     def close(self) -> None:
         self._coroutines.start(self._server.close()).result()
@@ -69,21 +79,6 @@ class UiNode(AgentNode):
 
     def diagnose(self) -> Iterator[Diagnosis]:
         yield Diagnosis("live page", OK, f"served on port {self._port}")
-
-
-def _announcement(host: str, port: int, token: str) -> str:
-    import qrcode
-
-    if host in EVERYWHERE:
-        with socket.socket(type=socket.SOCK_DGRAM) as probe:
-            host = socket.gethostname() if probe.connect_ex(_ELSEWHERE) else probe.getsockname()[0]
-    address = f"http://{f'[{host}]' if ':' in host else host}:{port}/{token}/"
-    code, drawn = qrcode.QRCode(border=2), io.StringIO()
-    code.add_data(address)
-    code.print_ascii(drawn, invert=True)
-    is_local = host.startswith("127.") or host in ("localhost", "::1")
-    hint = "\nOnly this machine can open it. For a phone, set ui.host to 0.0.0.0." * is_local
-    return f"{drawn.getvalue()}The live page is at {address}{hint}"
 
 
 def run(arguments: list[str] | None = None) -> None:

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import asyncio
 import base64
+import math
+import re
 import time
 from typing import Any
 
-from diagnostic_msgs.msg import DiagnosticArray
 from nav_msgs.msg import Odometry
 from std_srvs.srv import Trigger
 from visualization_msgs.msg import MarkerArray
@@ -19,15 +20,17 @@ from ..deliberation.text import printable
 from ..nodes.base.agent_node import AgentNode, best_effort
 from ..nodes.base.coroutines import Coroutines
 from ..nodes.base.frame_messages import frame_from_response
-from ..nodes.base.message_types import battery_source
 from ..nodes.base.planner_frames import FRAME_SERVICE
 from ..nodes.base.polled_topic import PolledTopic
 from ..nodes.clients.remote import Remote
-from ..ros_data.conversion import battery_from_message, decision_from_message
+from ..perception.camera.settings import CameraSettings
+from ..ros_data.conversion import decision_from_message, odometry_from_message
 from ..vocabulary import Action, Decision, Mode
+from ..vocabulary.remedies import STILL_HELD
+from .health import Health
 
 LIVE = 1.0  # s within which the arbiter must have spoken
-DIAGNOSIS_LASTS, BATTERY_LASTS, UNWATCHED = 3.0, 120.0, 3.0  # s
+UNWATCHED = 3.0  # s
 PATIENCE = 0.4  # s for a service; the page would rather go without than be late
 MOST_DECISIONS, MOST_POINTS = 100, 400
 
@@ -38,14 +41,13 @@ class RobotView:
     def __init__(self, node: AgentNode, coroutines: Coroutines, remote: Remote) -> None:
         self._node, self._coroutines, self._remote = node, coroutines, remote
         self._decisions = PolledTopic(node, msg.Decision, "system1/decision", MOST_DECISIONS)
-        self._diagnostics = PolledTopic(node, DiagnosticArray, "/diagnostics", 40)
-        self._battery = PolledTopic(node, *battery_source(node.settings))
+        self._health = Health(node)
         self._odometry = PolledTopic(node, Odometry, "odom")
         self._status = node.create_client(Trigger, "system1/status")
         self._frames = node.create_client(Frame, FRAME_SERVICE)
         self._memories = node.create_client(Memories, "system1/memories")
         self._unread: list[Decision] = []
-        self._health: dict[str, tuple[float, Json]] = {}
+        self._notes: list[str] = []
         self._markers: tuple[float, Any] = (0.0, None)
         self._marker_topic: Any = None
         self._watched_at = 0.0
@@ -53,6 +55,7 @@ class RobotView:
 
     def new_decisions(self) -> list[Decision]:
         self._decision()
+        self._health.follow_battery()
         if time.monotonic() - self._watched_at > UNWATCHED and self._marker_topic:
             self._coroutines.on_executor(self._hear_markers, False)
         unread, self._unread = self._unread, []
@@ -61,41 +64,48 @@ class RobotView:
     def drives_itself(self) -> bool:
         """Or may go on doing so when a stop ends."""
         decision = self._decision()
-        if not decision or decision.mode is not Mode.AUTO:
+        if not decision or decision.mode not in (Mode.AUTO, Mode.GUARD):
             return False
-        return bool(decision.manoeuvre) or decision.action is Action.STOP
+        is_stopped = decision.action is Action.STOP and decision.mode is Mode.AUTO
+        return bool(decision.manoeuvre) or is_stopped
 
-    def position(self) -> complex | None:
-        at = (message := self._odometry.newest(LIVE)) and message.pose.pose.position
-        return complex(at.x, at.y) if at else None
+    def pose(self) -> tuple[float, float, float] | None:
+        if not (message := self._odometry.newest(LIVE)):
+            return None
+        pose = odometry_from_message(message, 0.0).pose
+        return (pose.x, pose.y, pose.yaw) if math.isfinite(pose.x + pose.y + pose.yaw) else None
 
     async def state(self) -> Json:
         self._watched_at = time.monotonic()
         if not self._marker_topic:
             self._coroutines.on_executor(self._hear_markers, True)
-        name = self._node.get_namespace().strip("/") or "robot"
-        status, picture = await asyncio.gather(
-            self._call(self._status, Trigger.Request()), self.picture()
+        settings, name = self._node.settings, self._node.get_namespace().strip("/")
+        status, picture, questions = await asyncio.gather(
+            self._call(self._status, Trigger.Request()), self.picture(), self._questions()
         )
         if not (decision := self._decision()):
-            return {"name": name, "live": False}
+            return {"lost": "The arbiter is silent. This page keeps listening."}
+        if status:  # or the last stays, so that no button flickers
+            self._notes = status.message.splitlines()[1:]
+        held = next((note for note in self._notes if note.startswith(STILL_HELD)), "")
         return {
             "name": name,
-            "live": True,
+            "has_camera": any(isinstance(s, CameraSettings) for s in settings.sensors.values()),
             "mode": decision.mode,
             "action": decision.action,
             "is_pretend": decision.sent != decision.allowed,
             "rule": decision.rule,
             "reason": decision.reason,
             "manoeuvre": decision.manoeuvre.replace("_", " "),
+            "driver": self._driver(decision),
             "speed": round(decision.sent.speed, 2),
-            "latched": bool(decision.latches),
-            "notes": status.message.splitlines()[1:] if status else [],
-            "battery": self._battery_level(),
-            "health": self._diagnoses(),
+            "notes": [held] if held else self._notes,
+            "remedies": re.findall(r'[Ss]ay "([^"]+)"', held) + ["reset"] * bool(decision.latches),
+            "pose": self.pose(),
             "picture": picture,
             "above": self._from_above(),
-            "questions": await self._questions(),
+            "questions": questions,
+            **self._health.state(decision),
         }
 
     async def picture(self, camera: str = "") -> Json | None:
@@ -108,11 +118,20 @@ class RobotView:
     async def memories(self, kind: str = "", forget: str = "") -> Json:
         request = Memories.Request(forget=[msg.Memory(kind=kind, id=forget)] * bool(kind))
         if not (response := await self._call(self._memories, request, patience=8.0)):
-            return {"items": [], "fault": "The escalation server does not answer."}
+            return {"items": None, "fault": "The escalation server does not answer."}
         items = [
             {"kind": m.kind, "id": m.id, "text": printable(m.text, 600)} for m in response.memories
         ]
         return {"items": items, "fault": response.fault}
+
+    def _driver(self, decision: Decision) -> str:
+        """Of those that are no page. In assist mode the robot only steers for its driver."""
+        if decision.manoeuvre and decision.mode is not Mode.ASSIST:
+            return "the robot itself"
+        if decision.wanted.is_zero:
+            return ""
+        found = self._node.get_publishers_info_by_topic(self._node.resolve_topic_name("cmd_vel_in"))
+        return " or ".join(sorted({each.node_name for each in found} - {self._node.get_name()}))
 
     def _decision(self) -> Decision | None:
         self._unread = [*self._unread, *map(decision_from_message, self._decisions.take())][
@@ -143,35 +162,6 @@ class RobotView:
             }
             for q in questions
         ]
-
-    def _battery_level(self) -> Json | None:
-        message = self._battery.newest(BATTERY_LASTS)
-        battery = message and battery_from_message(message, self._node.settings.battery.volts)
-        return (
-            {"level": battery.level, "charging": battery.charging}
-            if battery and battery.level
-            else None
-        )
-
-    def _diagnoses(self) -> list[Json]:
-        """Every sensor, and whatever else has a fault."""
-        ours, now = (
-            f"{self._node.get_namespace().rstrip('/')}/system1: ".lstrip("/"),
-            time.monotonic(),
-        )
-        for status in (each for report in self._diagnostics.take() for each in report.status):
-            if status.name.startswith(ours) and status.hardware_id != "arbiter":
-                is_sensor = any(value.key == "topic" for value in status.values)
-                found = {
-                    "name": status.hardware_id,
-                    "level": ord(status.level),
-                    "message": status.message,
-                }
-                self._health[status.hardware_id] = now, found if is_sensor or found["level"] else {}
-        self._health = {
-            n: each for n, each in self._health.items() if now - each[0] < DIAGNOSIS_LASTS
-        }
-        return [found for _, found in self._health.values() if found]
 
     def _from_above(self) -> Json:
         heard, message = self._markers

@@ -23,8 +23,13 @@ from .robot_view import Json, RobotView
 from .stops import RecentStops
 
 PAGE = Path(__file__).with_name("page")
-MOST_PAGES, MOST_BYTES, MOST_IN_A_SECOND = 8, 4096, 60
+MOST_PAGES, MOST_SOCKETS, MOST_BYTES, MOST_IN_A_SECOND = 8, 32, 4096, 60
 FRESH = 1.0  # s that a state may be old, for a held button to count
+_FULL = f"{MOST_PAGES} pages are open, which is the most. Until one is closed, only Stop works."
+_UNKNOWN = (
+    "This address is incomplete, or it was replaced, so nothing works here, not even Stop. "
+    "On the robot, \"system1 ui ROBOT_FILE --address\" shows the right one."
+)
 _HEADERS = {
     "Content-Security-Policy": "default-src 'self'; img-src data:; base-uri 'none'; "
     "form-action 'none'; frame-ancestors 'none'",
@@ -36,8 +41,9 @@ _HEADERS = {
 
 class Server:
     def __init__(self, token: str, view: RobotView, stops: RecentStops, controls: Controls) -> None:
-        self._token, self._view, self._stops, self._controls = token, view, stops, controls
+        self.token, self._view, self._stops, self._controls = token, view, stops, controls
         self._sockets: set[web.WebSocketResponse] = set()
+        self._served: set[web.WebSocketResponse] = set()  # the others may only stop the robot
         self._files = {file.name: file for file in PAGE.iterdir()}
         self._runner: web.AppRunner | None = None
 
@@ -52,9 +58,13 @@ class Server:
         await web.TCPSite(self._runner, host, port).start()
         return int(self._runner.addresses[0][1])
 
-    async def close(self) -> None:
+    async def close_pages(self) -> None:
+        self._served.clear()
         self._controls.lift()
         await asyncio.gather(*(socket.close() for socket in self._sockets))
+
+    async def close(self) -> None:
+        await self.close_pages()
         if self._runner:
             await self._runner.cleanup()
 
@@ -63,8 +73,8 @@ class Server:
         self, request: web.Request, handler: Callable[[web.Request], Awaitable[Any]]
     ) -> Any:
         given = request.match_info.get("token", "").encode(errors="replace")
-        if not secrets.compare_digest(given, self._token.encode()):
-            raise web.HTTPForbidden(text="Open the whole address that system1 printed.")
+        if not secrets.compare_digest(given, self.token.encode()):
+            raise web.HTTPForbidden(text=_UNKNOWN)
         origin = request.headers.get("Origin")
         is_foreign = request.headers.get("Sec-Fetch-Site") in ("cross-site", "same-site")
         is_link = request.headers.get("Sec-Fetch-Dest") == "document"
@@ -78,10 +88,8 @@ class Server:
         return web.FileResponse(file, headers=_HEADERS)
 
     async def _talk(self, request: web.Request) -> web.StreamResponse:
-        if len(self._sockets) >= MOST_PAGES:
-            raise web.HTTPServiceUnavailable(
-                text=f"{MOST_PAGES} pages are open, which is the most."
-            )
+        if len(self._sockets) >= MOST_SOCKETS:
+            raise web.HTTPServiceUnavailable
         socket = web.WebSocketResponse(max_msg_size=MOST_BYTES, heartbeat=10.0, compress=False)
         await socket.prepare(request)
         self._sockets.add(socket)
@@ -89,18 +97,17 @@ class Server:
         second = count = 0
         try:
             async for message in socket:
-                count, second = (
-                    (count + 1 if int(time.monotonic()) == second else 1),
-                    int(time.monotonic()),
-                )
+                now = int(time.monotonic())
+                count, second = count + 1 if now == second else 1, now
                 if message.type is not WSMsgType.TEXT or count > MOST_IN_A_SECOND:
                     break
                 self._take(json.loads(message.data), socket, answering)
-        except (ValueError, LookupError, TypeError, RecursionError):
+        except (ValueError, LookupError, TypeError, OverflowError, RecursionError):
             pass  # no page of ours sent that
         finally:
             self._sockets.discard(socket)
-            self._controls.lift()
+            self._served.discard(socket)
+            self._controls.lift(socket)
         return socket
 
     def _take(
@@ -118,21 +125,28 @@ class Server:
             if kind not in answering or answering[kind].done():
                 answering[kind] = asyncio.create_task(send())
 
+        if len(self._served) < MOST_PAGES and not socket.closed:
+            self._served.add(socket)
         match kind := asked["kind"]:
             case "stop":
                 tap, last = int(asked["tap"]), answering.get(kind)
                 # A repeat that crossed its confirmation is no new stop.
                 if not (last and last.done() and last.result()["tap"] == tap):
                     answer(partial(self._stop, tap))
+            case "state" if socket not in self._served:
+                answer(partial(asyncio.sleep, 0, {"refused": _FULL}))
+            case _ if socket not in self._served:
+                pass
             case "tell":
                 waited = time.monotonic() - asked["stamp"]
-                self._controls.tell(str(asked["text"]), str(asked.get("question", "")), waited)
+                text, question, tag = (str(asked.get(n, "")) for n in ("text", "question", "tag"))
+                self._controls.tell(text, question, waited, tag)
             case "hold" if 0 <= time.monotonic() - asked["stamp"] < FRESH:
-                self._controls.hold(asked["way"], takes_over=self._view.drives_itself())
+                self._controls.hold(socket, asked["way"], takes_over=self._view.drives_itself())
             case "hold" | "lift":
-                self._controls.lift()
+                self._controls.lift(socket)
             case "state":
-                answer(lambda: self._state(asked["stops"]))
+                answer(partial(self._state, socket, int(asked["stops"])))
             case "memories":
                 answer(self._view.memories)
             case "forget":
@@ -142,16 +156,17 @@ class Server:
         await self._controls.stop()
         return {"tap": tap}
 
-    async def _state(self, stops_known: int) -> Json:
-        state = await self._view.state()
-        if stops_known != self._stops.count:
-            state["stops"] = self._stops.listed()
-        exchanges = list(self._controls.exchanges)
+    async def _state(self, socket: web.WebSocketResponse, last_stop: int) -> Json:
+        began, state = time.monotonic(), await self._view.state()
+        if self._controls.holder is not None:
+            state["driver"] = "you" if self._controls.holder is socket else "another page"
         return {
             **state,
+            "ways": list(self._controls.ways),
+            "exchanges": list(self._controls.exchanges),
+            "stops": self._stops.after(last_stop),
             "stamp": time.monotonic(),
-            "stop_count": self._stops.count,
-            "exchanges": exchanges,
+            "took": time.monotonic() - began,
         }
 
 

@@ -7,80 +7,86 @@ import math
 import re
 import time
 from collections import deque
-from dataclasses import dataclass
 
 from ..nodes.clients.remote import Remote
-from ..vocabulary import Action, Decision
+from ..vocabulary import Action, Decision, Velocity
 from ..vocabulary.remedies import is_start_up, remedy
 from .robot_view import Json, RobotView
 
 PERIOD = 0.5
-KEPT = 24
-ONE_STOP = 3.0  # s within which a stop by the same rule is the same stop
-SAME_SPOT = 1.0  # m
-_ASKED_FOR = ("told_to_stop", "awaits_zero")
-
-
-@dataclass
-class _Stop:
-    decision: Decision
-    time: float  # by this machine's clock
-    place: str
-    position: complex | None
-    picture: Json | None
+KEPT, MOST_AT_ONCE = 50, 4  # all their pictures at once would choke a slow link
+STUTTER = 0.2  # s; a stop that lets go for less is still the same stop
+PATIENCE = 2.0  # s for the place's name
+_ASKED_FOR = ("told_to_stop", "awaits_zero")  # which count only if they end a drive
 
 
 class RecentStops:
     def __init__(self, view: RobotView, remote: Remote) -> None:
-        self.count = 0
         self._view, self._remote = view, remote
-        self._stops: deque[_Stop] = deque(maxlen=KEPT)
-        self._last: dict[str, float] = {}  # when each rule last stopped the robot
-        self._spots = 0
+        self._stops: deque[Json] = deque(maxlen=KEPT)
+        self._causes: set[tuple[str, str]] = set()  # the rules and directions of this standstill
+        self._stopped_at, self._moving = -math.inf, Velocity()
 
     async def watch(self) -> None:
-        began = time.monotonic()
+        began, adding = time.monotonic(), set()
         while True:
             await asyncio.sleep(PERIOD)
-            stops = [d for d in self._view.new_decisions() if d.action is Action.STOP]
-            for decision in stops:
-                is_new = (
-                    not 0 <= decision.time - self._last.get(decision.rule, -math.inf) < ONE_STOP
-                )
-                self._last[decision.rule] = decision.time
-                if (
-                    is_new
-                    and decision.rule not in _ASKED_FOR
-                    and not is_start_up(decision, time.monotonic() - began)
-                ):
-                    await self._add(decision)
+            for decision in self._view.new_decisions():
+                way = self._new_stop(decision)
+                if way and not is_start_up(decision, time.monotonic() - began):
+                    adding.add(task := asyncio.create_task(self._add(decision, way)))
+                    task.add_done_callback(adding.discard)
 
-    def listed(self) -> list[Json]:
-        """The newest first."""
-        return [
-            {
-                "place": stop.place,
-                "age": time.monotonic() - stop.time,
-                "reason": stop.decision.reason,
-                "is_pretend": not stop.decision.sent.is_zero,
-                "remedy": remedy(stop.decision.rule, stop.decision.hold),
-                "picture": stop.picture,
-            }
-            for stop in reversed(self._stops)
-        ]
+    def after(self, number: int) -> list[Json]:
+        """The next few that a page lacks."""
+        lacking = [stop for stop in self._stops if stop["number"] > number][:MOST_AT_ONCE]
+        return [{**stop, "age": time.monotonic() - stop["time"]} for stop in lacking]
 
-    async def _add(self, decision: Decision) -> None:
-        position, picture = self._view.position(), await self._view.picture()
-        named = re.match(r"I am in the ([^,.]+)", (await self._remote.tell("where are you")).reply)
-        place = named[1].capitalize() if named else self._spot(position)
-        self._stops.append(_Stop(decision, time.monotonic(), place, position, picture))
-        self.count += 1
+    def _new_stop(self, decision: Decision) -> str:
+        """Its direction; empty if this decision begins none."""
+        before, self._moving = self._moving, decision.sent
+        if decision.action is not Action.STOP:
+            if not 0 <= decision.time - self._stopped_at < STUTTER:
+                self._causes.clear()
+            return ""
+        self._stopped_at = decision.time
+        if decision.rule in _ASKED_FOR:
+            return "" if before.is_zero else _direction(before)
+        way = _direction(before if decision.wanted.is_zero else decision.wanted)
+        is_known = any(
+            rule == decision.rule and way in (known, _direction(Velocity()))
+            for rule, known in self._causes
+        )
+        self._causes.add((decision.rule, way))
+        return "" if is_known else way
 
-    def _spot(self, position: complex | None) -> str:
-        if position is None:
-            return "Place unknown"
-        for stop in self._stops:
-            if stop.position is not None and abs(stop.position - position) < SAME_SPOT:
-                return stop.place
-        self._spots += 1
-        return f"Spot {self._spots}"
+    async def _add(self, decision: Decision, way: str) -> None:
+        stop = {
+            "time": time.monotonic(),
+            "direction": way,
+            "reason": decision.reason,
+            "is_pretend": not decision.sent.is_zero,
+            "remedy": remedy(decision.rule, decision.hold),
+            "pose": self._view.pose(),
+            "picture": await self._view.picture(),
+            "place": await self._place(),
+        }
+        self._stops.append({**stop, "number": self._stops[-1]["number"] + 1 if self._stops else 1})
+
+    async def _place(self) -> str:
+        try:
+            where = await asyncio.wait_for(self._remote.tell("where are you"), PATIENCE)
+        except asyncio.TimeoutError:
+            return ""
+        found = re.search(r"(?<=^I am )in the [^,.]+|[\d.]+ m from where I started", where.reply)
+        return found[0].replace("where I", "where it") if found else ""
+
+
+def _direction(velocity: Velocity) -> str:
+    if abs(velocity.y) > abs(velocity.x):
+        return "moving left" if velocity.y > 0 else "moving right"
+    if velocity.x:
+        return "driving forward" if velocity.x > 0 else "backing up"
+    if velocity.turn:
+        return "turning left" if velocity.turn > 0 else "turning right"
+    return "standing"

@@ -4,22 +4,32 @@ With SYSTEM1_SCREENSHOTS set to a folder, it leaves pictures of each state there
 """
 
 import http.client
+import io
 import os
 import re
 import shutil
 import signal
 import time
 from array import array
+from contextlib import contextmanager, redirect_stdout
 from pathlib import Path
 from urllib.parse import urlsplit
 
 import pytest
+from geometry_msgs.msg import TransformStamped
+from nav_msgs.msg import OccupancyGrid, Odometry
 from playwright.sync_api import sync_playwright
 from sensor_msgs.msg import BatteryState, Image
+from std_msgs.msg import Bool
 from support.graph import Graph
+from tf2_msgs.msg import TFMessage
 
+from system1_agent.cli.main import main
+from system1_agent.deliberation.memory.places import Places
 from system1_agent.learning.planner_score import load_cases
+from system1_agent.nodes.base.transforms import kept
 from system1_agent.perception.camera.images import decompress
+from system1_agent.vocabulary import seconds
 
 SENSORS = {
     "front": {"type": "range", "topic": "front", "mount": {"x": 0.15}, "timeout": 3},
@@ -31,29 +41,60 @@ SENSORS = {
     },
 }
 MARKUP = "<img src=x onerror=alert(1)><b>bold</b>"
+PHONE = {"width": 390, "height": 664}  # what a browser's own bars leave of an iPhone
+FIXED = "#stop, #now, nav, #camera, #above, #ways button"
+BOXES = "all => all.map(each => each.getBoundingClientRect().toJSON())"
 
 
 class Operator:
     def __init__(self, graph, page, address):
         self.graph, self.page, self.address = graph, page, address
+        self.layout = None
 
-    def sees(self, selector, text=""):
+    def until(self, condition, what):
         """The graph's streams run only while it waits, so the browser is asked without waiting."""
-        found, due = self.page.locator(selector).filter(has_text=text), 0
+        due = 0
 
-        def is_shown():
+        def is_met():
             nonlocal due
             if time.monotonic() < due:
                 return False
-            due = time.monotonic() + 0.2
-            return found.first.is_visible()
+            due = time.monotonic() + 0.1
+            return condition()
 
-        self.graph.wait(is_shown, f"{selector} with {text!r}")
-        return found.first
+        self.graph.wait(is_met, what)
+
+    def sees(self, selector, text=""):
+        found = self.page.locator(selector).filter(has_text=text).first
+        try:
+            self.until(found.is_visible, f"{selector} with {text!r}")
+        except AssertionError as error:
+            raise AssertionError(f"{error}\n{self.page.inner_text('body')}") from None
+        return found
+
+    def taps(self, selector, text=""):
+        found = self.sees(f"{selector}:enabled", text)
+        box = found.bounding_box()
+        self.page.mouse.click(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2)
+
+    def opens(self, tab):
+        self.taps("nav button", tab)
 
     def says(self, text):
-        self.sees("#words").fill(text)
+        self.opens("Talk")
+        self.sees("#command").fill(text)
         self.page.keyboard.press("Enter")
+
+    @contextmanager
+    def holds(self, way):
+        self.opens("Drive")
+        box = self.sees(f"#ways [value={way}]").bounding_box()
+        self.page.mouse.move(box["x"] + 20, box["y"] + 20)
+        self.page.mouse.down()
+        try:
+            yield
+        finally:
+            self.page.mouse.up()
 
     def resumes(self):
         self.sees("#resume").focus()
@@ -61,16 +102,57 @@ class Operator:
         self.sees("#doing", "Standing")
         self.page.keyboard.up("Space")
 
-    def photograph(self, name):
-        for width, scheme in (
-            ((390, "dark"), (1280, "light")) if "SYSTEM1_SCREENSHOTS" in os.environ else ()
-        ):
-            self.page.set_viewport_size({"width": width, "height": 850})
-            self.page.emulate_media(color_scheme=scheme)
-            self.graph.next(self.graph.decisions) if name != "lost" else None
-            self.page.screenshot(
-                path=Path(os.environ["SYSTEM1_SCREENSHOTS"], f"{name}_{width}.png")
-            )
+    def looks(self, name):
+        """In every state the parts lie where they first did, and nothing needs scrolling to."""
+        page, layout = self.page, self.page.locator(FIXED).evaluate_all(BOXES)
+        if folder := os.environ.get("SYSTEM1_SCREENSHOTS"):
+            page.screenshot(path=Path(folder, f"{name}.png"))
+        self.layout = self.layout or layout
+        assert layout == self.layout
+        for box in layout + page.locator("#now button:visible").evaluate_all(BOXES):
+            assert 0 <= box["left"] <= box["right"] - 44 <= PHONE["width"] - 44
+            assert 0 <= box["top"] <= box["bottom"] - 44 <= PHONE["height"] - 44
+
+    def colour(self, selector):
+        """Red, green or neither."""
+        style = self.sees(selector).evaluate("each => getComputedStyle(each).color")
+        red, green, _ = map(int, re.findall(r"\d+", style))
+        return "red" if red > 3 * green else "green" if green > 3 * red else "neither"
+
+    @contextmanager
+    def friend(self):
+        page = self.page.context.new_page()
+        page.goto(self.address)
+        try:
+            yield Operator(self.graph, page, self.address)
+        finally:
+            page.close()
+
+    def asks_for_address(self, option):
+        graph, printed = self.graph, io.StringIO()
+        with redirect_stdout(printed):
+            assert main(["ui", str(graph.config), "--namespace", graph.namespace, option]) == 0
+        assert "█" not in printed.getvalue()  # no phone could open that code
+        return re.search(r"The live page is at (\S+)", printed.getvalue())[1]
+
+
+def battery(graph, percentage):
+    graph.stream("battery_state", lambda: BatteryState(percentage=percentage, present=True), rate=5)
+
+
+def stand_at(graph, x):
+    def odometry():
+        message = graph.stamped(Odometry(child_frame_id="base_link"), "odom")
+        message.pose.pose.position.x = x
+        return message
+
+    def transform():
+        message = graph.stamped(TransformStamped(child_frame_id="base_link"), "odom")
+        message.transform.translation.x = x
+        return TFMessage(transforms=[message])
+
+    graph.stream("odom", None if x is None else odometry)
+    graph.stream("tf", None if x is None else transform, rate=10)
 
 
 def show(graph, blocked):
@@ -94,37 +176,46 @@ def operator():
     if not shutil.which("chromium"):
         (pytest.fail if os.environ.get("CI") else pytest.skip)("chromium is not installed")
     settings = {"mode": "guard", "sensors": SENSORS, "ui": {"enabled": True, "port": 0}}
+    settings["robot"] = {"drive": "omnidirectional"}
+    settings["places"] = {"frame": "odom", "keepout_mask": "keepout"}
     with Graph(settings) as graph, sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), env={})
-        page, faults, fetched = browser.new_page(viewport={"width": 390, "height": 850}), [], []
+        page, faults, fetched = browser.new_context(viewport=PHONE).new_page(), [], []
         page.on("pageerror", lambda error: faults.append(error))
         page.on("request", lambda request: fetched.append(request.url))
-        page.on(
-            "dialog",
-            lambda dialog: dialog.accept() if dialog.type == "confirm" else faults.append(dialog),
-        )
-        address = re.search(r"The live page is at (\S+)", "".join(graph.log))[1]
+        page.on("dialog", lambda dialog: faults.append(dialog))
+        operator = Operator(graph, page, "")
+        address = operator.address = operator.asks_for_address("--address")
         graph.sonar("front", 2.0)
-        graph.stream("battery_state", lambda: BatteryState(percentage=0.72, present=True), rate=1)
+        battery(graph, 0.72)
         show(graph, blocked=False)
         page.goto(address)
-        yield Operator(graph, page, address)
+        yield operator
         browser.close()
     assert not faults and all(url.startswith((address, "data:")) for url in fetched)
 
 
-def test_it_shows_the_robot_at_a_glance_and_fits_a_phone(operator):
+def test_driving_fits_on_one_screen_of_a_phone(operator):
     for selector, text in (
         ("#doing", "Standing"),
         ("#battery", "72%"),
-        ("#health .go", "front"),
+        ("#guard.go", "By front, camera"),
         ("#camera img", ""),
         ("#above .body", ""),
+        ("#ways button", ""),
     ):
         operator.sees(selector, text)
-    assert operator.page.evaluate("document.documentElement.scrollWidth") <= 390
     assert operator.sees("#mode").input_value() == "guard"
-    operator.photograph("standing")
+    operator.looks("standing")
+
+
+def test_with_the_keyboard_open_the_field_and_stop_stay_in_view(operator):
+    operator.opens("Talk")
+    operator.page.set_viewport_size({**PHONE, "height": 360})
+    field, stop = (operator.sees(each).bounding_box() for each in ("#command", "#stop"))
+    operator.page.set_viewport_size(PHONE)
+    assert field["y"] + field["height"] < stop["y"] <= 360 - stop["height"]
+    operator.opens("Drive")
 
 
 def test_it_needs_the_token_listens_on_loopback_and_refuses_other_sites(operator):
@@ -146,7 +237,7 @@ def test_it_needs_the_token_listens_on_loopback_and_refuses_other_sites(operator
 
 def test_a_held_button_drives_until_the_key_is_let_go_or_the_page_hangs(operator):
     graph, keyboard = operator.graph, operator.page.keyboard
-    operator.sees("[data-way=left]").focus()
+    operator.sees("#ways [value=left]").focus()
     keyboard.down("Space")
     graph.next(graph.sent, lambda twist: twist.angular.z > 0, "a turn")
     keyboard.up("Space")
@@ -174,7 +265,8 @@ def test_it_says_stopped_only_once_the_arbiter_has(operator):
         operator.graph.signal("arbiter", signal.SIGCONT)
     operator.sees("#stop", "Stopped")
     operator.graph.decides("stop", "told_to_stop")
-    operator.photograph("stopped")
+    operator.sees("#resume")
+    operator.looks("stopped")
     operator.resumes()
 
 
@@ -214,7 +306,7 @@ def test_a_resume_that_the_link_holds_up_ends_no_later_stop(operator):
     page.keyboard.press("Escape")
     graph.next(graph.decisions, lambda decision: decision.last_stop > before)
     page.evaluate("deliver()")
-    operator.sees("#exchanges .failed", "not obeyed")
+    operator.sees("#reply.failed", "not obeyed")
     assert graph.next(graph.decisions).rule == "told_to_stop"
     operator.resumes()
 
@@ -245,39 +337,141 @@ def test_a_tap_that_is_repeated_after_its_confirmation_is_one_stop(operator):
     operator.resumes()
 
 
-def test_a_question_comes_with_its_picture_outlasts_the_driver_and_is_answered(operator):
+def test_it_goes_sideways_and_shows_who_drives(operator):
+    graph = operator.graph
+    with operator.friend() as friend, operator.holds("slide_left"):
+        graph.next(graph.sent, lambda twist: twist.linear.y > 0, "a move to the left")
+        operator.sees("#driver", "you")
+        operator.looks("driving")
+        friend.sees("#driver", "another page")
+        count = len(graph.decisions)
+        with friend.holds("right"):
+            graph.wait(lambda: len(graph.decisions) > count + 5, "some decisions")
+        assert not any(each.wanted.angular.z for each in graph.decisions[count:])
+    graph.drive(turn=0.3)
+    operator.sees("#driver", "probe")
+    graph.stream("cmd_vel_in", None)
+    operator.until(operator.page.locator("#driver").is_hidden, "no driver")
+
+
+def test_a_link_that_is_too_slow_to_drive_by_says_so(operator):
+    operator.page.evaluate(
+        """() => { const all = WebSocket.prototype, send = (all.kept = all.send);
+        all.send = function (text) { setTimeout(() => send.call(this, text), 600) }}"""
+    )
+    operator.sees("#pad-note", "too slow")
+    operator.looks("slow_link")
+    operator.page.evaluate("WebSocket.prototype.send = WebSocket.prototype.kept; 0")
+
+
+def test_it_never_says_guarded_when_it_is_not(operator):
+    def says_so(why):
+        operator.sees("#guard", f"Not guarded{graph.namespace[1:]} · {why}")
+        operator.sees("#pad-note", "Not guarded")
+        assert not re.search("(?<!not )guarded", operator.page.inner_text("body").lower())
+
+    graph = operator.graph
+    graph.stream("system1/override", lambda: Bool(data=True))
+    says_so("The override is on")
+    operator.looks("override")
+    graph.stream("system1/override", None)
+    operator.sees("#mode").select_option("observe")
+    operator.taps("#choices button", "Observe mode")
+    says_so("It only observes")
+    operator.looks("observe")
+    operator.sees("#mode").select_option("guard")
+    operator.sees("#guard.go")
+
+
+def test_a_remedy_is_a_button_and_its_reply_is_beside_it(operator):
+    graph = operator.graph
+    graph.publish_once("system1/estop", Bool(data=True))
+    operator.taps("#choices button", "Reset")
+    operator.sees("#reply.failed")
+    assert operator.colour("#reply") == "red"
+    operator.looks("emergency_stop")
+    graph.publish_once("system1/estop", Bool(data=False))
+    graph.next(graph.decisions)
+    operator.taps("#choices button", "Reset")
+    operator.sees("#reply.done", "Reset")
+    assert operator.colour("#reply") == "green"
+    assert not graph.next(graph.decisions).latches
+
+
+def test_a_question_comes_with_its_picture_on_every_tab_and_moves_nothing(operator):
     graph = operator.graph
     show(graph, blocked=True)
-    graph.drive(0.2)
-    operator.sees(".question .spot")
-    graph.stream("cmd_vel_in", None)
-    operator.sees("#notes", "It is still held: camera")
+    with operator.holds("forward"):
+        operator.sees("#question .spot")
+        operator.sees("#choices button:enabled", "Yes")
+        operator.looks("question")
+        assert operator.page.locator("#ways .held").count() == 1
+    assert operator.sees("#words").evaluate("each => each.scrollHeight <= each.clientHeight")
+    for tab in ("Talk", "Learnt", "Stops"):
+        operator.opens(tab)
+        operator.sees("#choices button", "No")
     operator.sees("#stops .row", 'say "release"')
-    operator.photograph("question")
-    operator.sees(".question button", "Yes").click()
-    operator.sees("#exchanges", "Released.")
+    operator.looks("question_over_stops")
+    operator.taps("#choices button", "Yes")
+    operator.sees("#reply.done", "Released.")
     assert any(event.name == "released" for event in graph.events)
     show(graph, blocked=False)
 
 
-def test_a_command_shows_its_steps_and_text_stays_text_until_it_is_forgotten(operator):
+def test_every_stop_is_listed_with_its_direction_and_its_place(operator):
+    graph, rows = operator.graph, operator.page.locator("#stops .row", has_text="front sonar")
+    stand_at(graph, 0.0)
+    graph.sonar("front", 0.06)
+    operator.says("this is the hall")
+    operator.sees("#exchanges .done", "hall")
+    for _ in range(5):
+        with operator.holds("forward"):
+            graph.decides("stop", "obstacle")
+        ended = seconds(graph.decides("idle").stamp)
+        graph.next(graph.decisions, lambda d, ended=ended: seconds(d.stamp) > ended + 0.2)
+    operator.looks("held")
+    operator.opens("Stops")
+    operator.until(lambda: rows.count() == 5, "five stops")
+    for text in rows.all_inner_texts():
+        assert "driving forward" in text and "In the hall, where the robot is now" in text
+    graph.sonar("front", 2.0)
+    stand_at(graph, -0.4)
+    operator.sees("#stops .place", "In the hall, 0.4 m ahead of the robot")
+    operator.looks("stops")
+    stand_at(graph, None)
+
+
+def test_a_command_shows_its_steps_and_a_guess_is_asked_with_buttons(operator):
     operator.sees("#mode").select_option("auto")
-    operator.sees("#exchanges", "The mode is auto")
+    operator.sees("#reply", "The mode is auto")
     operator.says("turn left a bit, then turn right a bit")
     operator.sees("#exchanges .done", "step 2 of 2: turn right 20 degrees")
+    operator.says("trun left")
+    operator.sees("#question", "Did you mean")
+    operator.sees("#choices button:enabled", "No")
+    operator.looks("did_you_mean")
+    operator.taps("#choices button", "No")
+    operator.sees("#reply.done")
+
+
+def test_text_stays_text_until_it_is_forgotten(operator):
     operator.says(f"remember {MARKUP}")
-    row = operator.sees("#memories .row", MARKUP)
-    assert not operator.page.locator("#memories img, #exchanges img, #memories b").count()
-    row.scroll_into_view_if_needed()
-    operator.photograph("command")
-    row.locator("button").click()
-    operator.sees("#memories", "Nothing yet")
+    operator.opens("Learnt")
+    operator.sees("#learnt .row", MARKUP)
+    assert not operator.page.locator("#learnt img, #exchanges img, #learnt b").count()
+    for label in ("Forget", "Really?"):
+        operator.taps("#learnt .row:has-text('bold') button", label)
+    operator.sees("#learnt .gone", MARKUP)
+    operator.looks("learnt")
+    operator.says("what do you remember?")
+    assert "bold" not in operator.sees("#exchanges .done:first-child", "hall").inner_text()
 
 
 def test_a_held_button_takes_over_from_wandering(operator):
     operator.says("wander")
-    operator.sees("#why", "wander")
-    operator.sees("[data-way=right]").focus()
+    operator.opens("Drive")
+    operator.sees("#driver", "the robot itself")
+    operator.sees("#ways [value=right]").focus()
     operator.page.keyboard.down("Enter")
     operator.graph.next(
         operator.graph.decisions, lambda d: d.wanted.angular.z < 0 and not d.manoeuvre
@@ -291,25 +485,79 @@ def test_a_held_button_takes_over_from_wandering(operator):
 
 @pytest.mark.parametrize("process", ["arbiter", "ui"])
 def test_it_says_that_it_has_lost_the_robot_and_keeps_a_stop_until_it_finds_it(operator, process):
-    operator.sees("#health")
+    operator.sees("#guard")
     operator.graph.signal(process, signal.SIGSTOP)
     operator.sees("#doing", "Robot lost")
-    assert not operator.page.locator("#camera, #health, #pad").locator("visible=true").count()
+    assert not operator.page.locator("#camera, #guard, #pad").locator("visible=true").count()
     operator.sees("#stop").click()
     operator.sees("#stop.pending", "not confirmed")
-    operator.photograph("lost")
+    operator.looks("lost")
     operator.graph.signal(process)
     operator.sees("#stop", "Stopped")
     operator.graph.decides("stop", "told_to_stop")
     operator.resumes()
 
 
-def test_its_address_outlasts_the_launch_and_only_the_owner_can_read_it(operator):
-    graph = operator.graph
+def test_a_low_battery_looks_low_and_an_empty_one_stays(operator):
+    assert operator.colour("#battery") == "neither"
+    battery(operator.graph, 0.0)
+    operator.until(lambda: re.match(r"0%\s*Low", operator.page.inner_text("#battery")), "0%")
+    assert operator.colour("#battery") == "red"
+    operator.looks("empty_battery")
+    battery(operator.graph, 0.72)
+
+
+def test_the_ninth_page_is_told_why_and_can_still_stop_the_robot(operator):
+    operator.page.evaluate(
+        """() => Promise.all((window.others = [1, 2, 3, 4, 5, 6, 7].map(() =>
+          new WebSocket(location.href.replace("http", "ws") + "socket"))).map((socket) => {
+            socket.onopen = () => socket.send('{"kind": "state", "stops": 1000}');
+            return new Promise((done) => (socket.onmessage = done));
+        }))"""
+    )
+    with operator.friend() as ninth:
+        ninth.sees("#why", "8 pages are open")
+        ninth.taps("#stop")
+        operator.graph.decides("stop", "told_to_stop")
+        operator.page.evaluate("others.forEach((socket) => socket.close())")
+        ninth.resumes()
+
+
+def test_a_zone_that_is_not_enforced_says_so(operator):
+    graph, grid = operator.graph, OccupancyGrid(data=[100])
+    grid.info.width, grid.info.height, grid.info.resolution = 1, 1, 0.1
+    grid.header.frame_id = "elsewhere"
+    graph.publish("keepout", grid, kept())
+    with operator.holds("forward"):
+        graph.decides("stop", "keep_out")
+    operator.taps("#choices button", "Drive without zones")
+    operator.sees("#guard", "Partly guarded")
+    operator.sees("#notes", "No zone is enforced")
+    operator.looks("without_zones")
+
+
+def test_an_open_page_stops_the_robot_after_a_reboot_and_no_one_else_learns_the_token(operator):
+    graph, token = operator.graph, operator.address.split("/")[-2]
+    Places(graph.storage, "odom").keep_out("hall", 1.0)
     graph.up.terminate()
     graph.wait(lambda: graph.up.poll() is not None, "the launch's end")
+    assert token not in "".join(graph.log) and "--address" in "".join(graph.log)
+    files = [each for each in graph.folder.rglob("*") if each.is_file()]
+    (file,) = (each for each in files if token.encode() in each.read_bytes())
+    assert file.stat().st_mode & 0o077 == 0
+    operator.taps("#stop")
+    graph.arguments = "--set", f"ui.port={urlsplit(operator.address).port}"
     graph.start()
-    token = operator.address.split("/")[-2]
-    assert re.findall(r"The live page is at \S+/(\S+)/", "".join(graph.log))[-1] == token
-    (kept,) = graph.config.parent.rglob("page.json")
-    assert kept.stat().st_mode & 0o077 == 0
+    operator.sees("#stop", "Stopped")
+    graph.decides("stop", "told_to_stop")
+    operator.sees("#notes", "not enforced until named again: hall")
+
+
+def test_a_new_address_locks_out_the_open_page_and_tells_it_why(operator):
+    new = operator.asks_for_address("--new-address")
+    operator.sees("#why", "it was replaced")
+    operator.looks("refused")
+    assert operator.address != new == operator.asks_for_address("--address")
+    operator.address = new
+    with operator.friend() as owner:
+        owner.sees("#guard", "uarded")

@@ -22,6 +22,8 @@ def diagnose_arbiter(arbiter: Arbiter) -> Iterator[Diagnosis]:
         yield Diagnosis("odom", WARN, f"odometry is set aside: {fault}", ())
     level = WARN if arbiter.weak_braking else OK
     yield Diagnosis("braking", level, arbiter.weak_braking or "no stop has fallen short", ())
+    if evidence.zones.are_waived:
+        yield Diagnosis("zones", WARN, f"no zone is enforced, since {evidence.zones.lost}")
     for name, state in evidence.sensors.items():
         judgment, level = state.judgment, OK
         message = f"{state.title}: {state.account(decision.time)}"
@@ -31,4 +33,5 @@ def diagnose_arbiter(arbiter: Arbiter) -> Iterator[Diagnosis]:
             level, message = WARN, f"{state.title}: {judgment.warning}"
         elif judgment and judgment.status is Status.CANNOT_TELL:
             level = WARN
-        yield Diagnosis(name, level, message, (("topic", state.settings.topic),))
+        about = ("topic", state.settings.topic), ("authority", state.settings.authority.value)
+        yield Diagnosis(name, level, message, about)

@@ -85,7 +85,7 @@ class EscalationNode(AgentNode):
         self._show([])
         tools, self._tool_faults = load_tools(missions.tools)
         embeddings = self._embeddings()
-        places = Places(folder, self.settings.places.frame, self.launch.identity)
+        self._places = places = Places(folder, self.settings.places.frame, self.launch.identity)
         words = WordList(missions.words)
         self._robot = robot = RosRobot(self, coroutines, places)
         self._orders = Orders(robot)
@@ -149,6 +149,10 @@ class EscalationNode(AgentNode):
             is_heard = self.count_publishers(self.resolve_topic_name(GROUND_TOPIC))
             message += ", with pictures" if is_heard else ", but no camera judge sends pictures"
         yield Diagnosis("habits", WARN if habits.fault else OK, habits.fault or message, counts)
+        with suppress(InputError):
+            if lost := [n for n, p in self._places.all().items() if p.is_lost and p.keep_out]:
+                message = f"these zones are not enforced until named again: {', '.join(lost)}"
+                yield Diagnosis("lost zones", WARN, message)
         if self._tool_faults:
             yield Diagnosis("tools", ERROR, "; ".join(self._tool_faults))
 

@@ -23,6 +23,7 @@ ITSELF = "system1 up"  # the supervisor
 BAD_INPUT = 2  # the exit status of a node that starting again would not fix
 NO_LIBRARY = 3  # that of one which lacks a library
 ENDINGS = {signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGQUIT}
+AT_A_TERMINAL = "SYSTEM1_AT_A_TERMINAL"  # set if what the processes print ends there, and in no log
 ENVIRONMENT = {
     # Each process is one thread's work, and idle BLAS threads cost memory and start-up time.
     "OPENBLAS_NUM_THREADS": "1",

@@ -1,8 +1,12 @@
 // Makes elements and pictures. Text only ever enters the page as a text node.
 
 const SURE = 0.8;
+const ARMING = 500; // ms
 const SVG_TAGS = ["svg", "path", "rect", "circle"];
 const DOTS = { remembered: "remembered", zones: "zone", doubts: "doubt", moving: "doubt", drops: "drop", obstacles: "obstacle" };
+
+export const $ = (id) => document.getElementById(id);
+export const sentence = (text) => text.charAt(0).toUpperCase() + text.slice(1);
 
 export function make(tag, attributes = {}, ...children) {
   const element = SVG_TAGS.includes(tag)
@@ -13,19 +17,19 @@ export function make(tag, attributes = {}, ...children) {
   return element;
 }
 
-export function button(label, onClick, attributes = {}) {
-  const element = make("button", attributes, label);
-  element.onclick = () => onClick(element);
+// It takes no tap at first, which would have been meant for what was there before.
+export function button(label, onclick) {
+  const element = Object.assign(make("button", {}, label), { onclick, disabled: true });
+  setTimeout(() => (element.disabled = false), ARMING);
   return element;
 }
 
 // Only when the data has changed, so that a button keeps the focus and stays under the finger.
 export function fill(element, data, children) {
   const key = JSON.stringify(data);
-  if (element.filledWith === key) return false;
+  if (element.filledWith === key) return;
   element.filledWith = key;
   element.replaceChildren(...children());
-  return true;
 }
 
 export function picture({ jpeg, marks }, { withSpot = false } = {}) {
@@ -47,6 +51,12 @@ export function picture({ jpeg, marks }, { withSpot = false } = {}) {
     make("img", { src: `data:image/jpeg;base64,${jpeg}`, alt: "The camera's view, with where the floor ends" }),
     make("svg", { viewBox: "0 0 1 1", preserveAspectRatio: "none", "aria-hidden": true }, ...shapes),
   );
+}
+
+// Only of what is in the view.
+export function legendOf(layers) {
+  const shown = Object.entries(DOTS).filter(([name]) => layers[name]?.length);
+  return shown.length ? shown.flatMap(([name, style]) => [make("b", { class: style }, name), " "]) : ["From above"];
 }
 
 // Forward is up, and a unit is a metre.

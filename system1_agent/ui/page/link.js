@@ -3,12 +3,16 @@
 const PERIOD = 200; // ms between states
 const STALE = 2000; // ms after which a state is no longer live
 const RETRY = 1000;
+const FRESH = 1000; // ms that a state may be old, for the robot to heed a held button
+const SLOW_FOR = 3000;
 
 export class Link {
-  stopCount = -1;
   stamp = 0;
   #socket = null;
   #askedAt = 0;
+  #lastStop = 0;
+  #slowUntil = 0;
+  #refusal = [];
 
   constructor(onMessage, onLost) {
     this.onMessage = onMessage;
@@ -16,7 +20,11 @@ export class Link {
     this.#connect();
     setInterval(() => this.#tick(), PERIOD);
     // What was shown before the phone slept is old.
-    document.addEventListener("visibilitychange", () => this.onLost());
+    document.addEventListener("visibilitychange", () => this.onLost(...this.#refusal));
+  }
+
+  get isSlow() {
+    return performance.now() < this.#slowUntil;
   }
 
   send(message) {
@@ -29,14 +37,20 @@ export class Link {
     const address = new URL("socket", location.href);
     address.protocol = address.protocol.replace("http", "ws");
     const socket = (this.#socket = new WebSocket(address));
-    this.#askedAt = 0;
-    this.stopCount = -1;
-    socket.onclose = () => this.#giveUp(socket);
+    this.#askedAt = this.#lastStop = 0;
+    socket.onclose = () => {
+      this.#giveUp(socket);
+      this.#askWhy();
+    };
     socket.onmessage = ({ data }) => {
       const message = JSON.parse(data);
       if (message.kind === "state") {
-        if (performance.now() - this.#askedAt > STALE) return this.#giveUp(socket);
-        [this.#askedAt, this.stamp, this.stopCount] = [0, message.stamp, message.stop_count];
+        const trip = performance.now() - this.#askedAt;
+        if (trip > STALE) return this.#giveUp(socket);
+        // A button is held on this state until the next has come, and then has its own way to go.
+        if (trip - 1000 * message.took + PERIOD + trip > FRESH) this.#slowUntil = performance.now() + SLOW_FOR;
+        [this.#askedAt, this.stamp, this.#refusal] = [0, message.stamp, []];
+        this.#lastStop = message.stops?.at(-1)?.number ?? this.#lastStop;
       }
       this.onMessage(message);
     };
@@ -46,15 +60,21 @@ export class Link {
     if (!this.#socket) return;
     if (this.#askedAt && performance.now() - this.#askedAt > STALE) {
       this.#giveUp(this.#socket);
-    } else if (!this.#askedAt && !document.hidden && this.send({ kind: "state", stops: this.stopCount })) {
+    } else if (!this.#askedAt && !document.hidden && this.send({ kind: "state", stops: this.#lastStop })) {
       this.#askedAt = performance.now();
     }
+  }
+
+  // A browser does not tell why a socket was refused, but it does for the page.
+  async #askWhy() {
+    const answer = await fetch(location.href).catch(() => null);
+    if (answer?.status === 403) this.onLost(...(this.#refusal = [await answer.text(), "Refused"]));
   }
 
   #giveUp(socket) {
     socket.onclose = socket.onmessage = this.#socket = null;
     socket.close();
-    this.onLost();
+    this.onLost(...this.#refusal);
     setTimeout(() => this.#connect(), RETRY);
   }
 }

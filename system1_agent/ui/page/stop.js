@@ -43,7 +43,7 @@ export class Stop {
 }
 
 // The order names the state in which the hold began, so it ends no stop that came meanwhile.
-export function holdToResume(button, link) {
+export function holdToResume(button, link, resume) {
   let timer = null;
 
   function lift() {
@@ -57,7 +57,7 @@ export function holdToResume(button, link) {
     button.classList.add("held");
     timer = setTimeout(() => {
       lift();
-      if (button.offsetParent) link.send({ kind: "tell", text: "resume", stamp });
+      if (button.offsetParent && !button.closest(".lost")) resume(stamp);
     }, HOLD);
   }
 
