@@ -13,6 +13,7 @@ string sensor  # whose evidence it rested on, if any
 float64 confidence
 string reason  # for people
 string manoeuvre  # the skill or steering under way, if any
+string agent  # what it is doing for an outside agent, if anything
 bool overridden
 string[] latches
 int64 last_stop  # a number that rises with each stop; an order names the stop that it ends by this

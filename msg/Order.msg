@@ -11,3 +11,6 @@ bool slowly  # this move only, at half the usual pace
 # Copy both from the newest Decision. Left at zero, they are filled in when the order arrives.
 builtin_interfaces/Time stamp
 int64 last_stop
+
+# What an outside agent has asked for, in words. Such an order ends no stop but the agent's own.
+string agent

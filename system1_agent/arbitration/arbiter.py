@@ -432,6 +432,7 @@ class Arbiter:
             reason=reason,
             hold=ruling.limit.hold if ruling else Hold.USUAL,
             manoeuvre=self._motion.doing,
+            agent=self.interlocks.agent,
             state=self._user_rules.state,
             overridden=self.interlocks.overridden,
             latches=tuple(self.interlocks.latches),

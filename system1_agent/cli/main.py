@@ -20,6 +20,7 @@ COMMANDS = {
     "service": "write a systemd unit that starts the agent at boot",
     "tell": "give the robot a command, an answer, a note or a mission",
     "ui": "serve a live page, for a phone or a browser",
+    "mcp": "let a language-model agent see and drive the robot",
     "replay": "run a trace or a bag through the agent again",
     "report": "turn a trace or a bag into one HTML page",
     "habits": "list the robot's habits, or forget them",

@@ -128,6 +128,7 @@ def decision_from_message(m: Any) -> Decision:
         confidence=m.confidence,
         reason=m.reason,
         manoeuvre=m.manoeuvre,
+        agent=m.agent,
         state=m.state,
         overridden=m.overridden,
         latches=tuple(m.latches),

@@ -1,4 +1,4 @@
-"""Settings of the operator's optional ways to the robot: the live page, and voice."""
+"""Settings of the optional ways to the robot: the live page, voice, and an outside agent."""
 
 import shlex
 from dataclasses import dataclass
@@ -39,3 +39,15 @@ class VoiceSettings:
             shlex.split(self.microphone), shlex.split(self.speaker)
         except ValueError:
             raise InputError("microphone or speaker has a quote that is not closed") from None
+
+
+@dataclass(frozen=True, kw_only=True)
+class McpSettings:
+    may_move: bool = setting(False, "whether an agent may move the robot and run your tools")
+    needs_approval: bool = setting(False, "whether the operator must approve each such call")
+    max_speed: float | None = setting(
+        None, "the top speed while an agent drives, in m/s", above=0, most=10
+    )
+    max_distance: float | None = setting(
+        None, "the furthest that one call may drive, in m", above=0, most=1000
+    )

@@ -11,7 +11,7 @@ from ..vocabulary import InputError, Mode
 from .fields import REQUIRED, build, plain, setting, suggestion
 from .habits import HabitSettings
 from .missions import MissionSettings
-from .operator import UiSettings, VoiceSettings
+from .operator import McpSettings, UiSettings, VoiceSettings
 from .places import DockSettings, PlaceSettings
 from .planner import PlannerSettings
 from .robot import CmdVelSettings, DriveType, RobotSettings, TopicSettings
@@ -61,6 +61,7 @@ class Settings:
     dock: DockSettings = setting(DockSettings(), "the dock")
     ui: UiSettings = setting(UiSettings(), "the live page")
     voice: VoiceSettings = setting(VoiceSettings(), "spoken commands")
+    mcp: McpSettings = setting(McpSettings(), "a language-model agent that is connected over MCP")
     habits: HabitSettings = setting(HabitSettings(), "verdicts that are used without asking")
     confidence: ConfidenceSettings = setting(ConfidenceSettings(), "how confident a judge must be")
     memory: MemorySettings = setting(MemorySettings(), "hazards that are out of view")

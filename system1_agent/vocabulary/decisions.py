@@ -27,6 +27,7 @@ class Decision:
     latches: tuple[str, ...] = ()
     silent: bool = False  # the robot has been idle for a while, so nothing is published
     hold: Hold = Hold.USUAL
+    agent: str = ""  # what it is doing for an outside agent
 
     def __str__(self) -> str:
         would = "would " * (self.mode is Mode.OBSERVE and self.sent != self.allowed)

@@ -17,6 +17,7 @@ _PIP_NAMES = {
     "httpx": "httpx",
     "jinja2": "jinja2",
     "markupsafe": "jinja2",
+    "mcp": "'mcp>=2'",
     "ollama": "'ollama>=0.6.2'",
     "onnx": "onnx",
     "onnxruntime": "onnxruntime",

@@ -30,6 +30,7 @@ class Order:
     stamp: float = 0.0  # when it was given, by the robot's clock; 0 stands for now
     last_stop: int = 0  # the number of the last stop before that; 0 stands for the present one
     slowly: bool = False  # at half the usual pace
+    agent: str = ""  # what an outside agent has asked for; empty for the operator's own order
 
     @property
     def ends_a_stop(self) -> bool:

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 
 from ...settings import Settings
 from ...settings.rules import RepeatSettings
-from ...vocabulary import Battery, Mode, Order, Restore
+from ...vocabulary import Battery, Mode, Move, Order, Restore
 from .battery import BatteryLevel
 from .docking import DockingApproach
 from .heartbeat import Heartbeat
@@ -48,6 +48,7 @@ class Interlocks:
     awaits_zero: bool = False
     stop: OperatorStop
     told_speed: float = math.inf  # m/s
+    agent: str = ""  # what the robot is doing for an outside agent
     overridden: bool = False
     docking: DockingApproach
     wiring_fault: str = ""
@@ -114,6 +115,9 @@ class Interlocks:
     def take_order(self, order: Order, settings: Settings) -> None:
         """For one that is obeyed."""
         self.stop.take(order)
+        if order.agent and order.agent != self.agent:
+            self._tell("agent_order", order.agent)
+        self.agent = "" if order.move is Move.STOP else order.agent
         self.awaits_zero &= not (settings.mode is Mode.AUTO and order.ends_a_stop)
 
     def reset(self, now: float, settings: Settings) -> bool:

@@ -73,6 +73,7 @@ RULES = (
     Rule("override", state.override, Effect.CAP),
     Rule("docking", state.docking, Effect.CAP),
     Rule("told_to_slow", state.told_to_slow, Effect.CAP),
+    Rule("agent_speed", state.agent_speed, Effect.CAP),
     Rule("top_speed", state.top_speed, Effect.CAP),
     Rule("ramp", state.ramp, Effect.CAP),
 )

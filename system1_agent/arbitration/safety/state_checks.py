@@ -92,6 +92,11 @@ def told_to_slow(s: Situation) -> Iterator[Limit]:
         yield Limit(s.capped_at(s.interlocks.told_speed), "told to slow down")
 
 
+def agent_speed(s: Situation) -> Iterator[Limit]:
+    if s.interlocks.agent and (most := s.settings.mcp.max_speed):
+        yield Limit(s.capped_at(most), f"an agent drives, and mcp.max_speed is {most:g} m/s")
+
+
 def user_stop(s: Situation) -> Iterator[Limit]:
     for name, _ in s.user_rules.holding(Consequence.STOP):
         yield Limit(0.0, f"rule {name}")

@@ -28,6 +28,7 @@ _KINDS = {
 class Summary(NamedTuple):
     lines: list[str]  # faults and the nearest hazards first, since a budget cuts from the end
     latest: list[Judgment]  # each sensor's newest
+    ways: tuple[str, ...] = ()  # how far it is free in each direction
 
 
 class Trends:

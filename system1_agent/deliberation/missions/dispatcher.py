@@ -136,6 +136,10 @@ class Dispatcher:
         result = await self._guess(text, show, last_stop, has_stopped=bool(stopped))
         return replace(result, reply=stopped + result.reply)
 
+    def task(self) -> str:
+        """The one that is under way, if any."""
+        return self._tasks.goal
+
     @property
     def _is_moving(self) -> bool:
         """On an order, and not for its driver."""
@@ -231,10 +235,17 @@ class Dispatcher:
         meaning = understood.meaning if isinstance(understood, Say) else None
         if understood == Steps(GO_ON) and self._proposed and not self._proposed[0].text:
             meaning = Meaning.AGREE  # to go on after a pause
+        if asked := next((one for one in questions.open if one.is_agents), None):
+            if question_id == asked.id:
+                questions.answer(asked, text)
+                return done("The agent has your answer.")
+            if not question_id and meaning in (Meaning.AGREE, Meaning.REFUSE):
+                return unclear(f"Answer an agent on the page, or with --question {asked.id}.")
         fitting = [
             one
             for one in questions.open
             if question_id in ("", one.id)
+            and not one.is_agents
             and (meaning in ANSWERS if one.answers else meaning is not Meaning.RELEASE)
         ]
         if question_id and all(one.id != question_id for one in questions.open):

@@ -19,6 +19,7 @@ class Question:
     answers: tuple[str, ...] = ()  # empty when any words will do
     camera: str = ""  # the one that shows what it is about
     case_id: str = ""  # of the case that it is about
+    is_agents: bool = False  # an outside agent asks it, so only an answer that names it counts
     id: str = field(default_factory=lambda: uuid.uuid4().hex[:8])
 
 

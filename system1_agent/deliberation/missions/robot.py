@@ -91,6 +91,7 @@ class Navigation(Protocol):
 class Orders:
     def __init__(self, robot: Robot) -> None:
         self.last_stop = 0  # the one that the task under way may end
+        self.agent = ""  # what an outside agent has asked for, if these are its orders
         self.cut_short = 0.0  # m or rad that the last move had made, if it was not completed
         self._robot = robot
         self._prefix = uuid.uuid4().hex[:8]
@@ -136,7 +137,7 @@ class Orders:
 
     def _send(self, move: Move, amount: float = 0.0) -> tuple[Order, asyncio.Future[Report]]:
         self._count += 1
-        order = Order(f"{self._prefix}-{self._count}", move, amount, self._robot.now())
+        order = Order(f"{self._prefix}-{self._count}", move, amount, self._robot.now(), agent=self.agent)
         if move not in (Move.SLOW_DOWN, Move.SPEED_UP):  # which belong to no task
             order = replace(order, last_stop=self.last_stop)
         self.cut_short *= move is Move.STOP

@@ -95,7 +95,7 @@ class ArbiterNode(AgentNode):
         self._waiting: list[Input] = [*self._restarts.at_start(), WiringFault(self._wiring_fault)]
         self._sent, self._sent_at = Velocity(), -math.inf
         self._told = self._logged = replace(self._arbiter.decision, time=-math.inf)
-        self._status, self._recent = Status(self._arbiter), RecentEvidence(self)
+        self._status, self._recent = Status(self._arbiter), RecentEvidence(self, self._arbiter)
         self._orders = Orders(self, self._step, self._announce, self._status, self._latch_file)
         Zones(self, folder, self._on_zones, self._acknowledge_zones)
         self._connect()
@@ -309,4 +309,4 @@ class ArbiterNode(AgentNode):
 
 def _gist(decision: Decision) -> tuple[object, ...]:
     d = decision
-    return d.action, d.rule, d.sensor, d.manoeuvre, d.mode, d.state, d.overridden, d.latches
+    return d.action, d.rule, d.sensor, d.manoeuvre, d.agent, d.mode, d.state, d.overridden, d.latches

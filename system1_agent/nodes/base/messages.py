@@ -74,6 +74,7 @@ def decision_to_message(decision: Decision) -> msg.Decision:
         confidence=float(decision.confidence),
         reason=decision.reason,
         manoeuvre=decision.manoeuvre,
+        agent=decision.agent,
         overridden=decision.overridden,
         latches=list(decision.latches),
     )
@@ -91,6 +92,7 @@ def order_to_message(order: Order) -> msg.Order:
         stamp=to_stamp(order.stamp),
         last_stop=order.last_stop,
         slowly=order.slowly,
+        agent=order.agent,
     )
 
 
@@ -103,7 +105,8 @@ def stop_named(decision: msg.Decision | None, waited: float) -> int:
 
 def order_from_message(m: msg.Order) -> Order:
     """Raises ValueError for a move that does not exist."""
-    return Order(m.id, Move(m.move), m.amount, seconds(m.stamp), m.last_stop, m.slowly)
+    stamp, agent = seconds(m.stamp), m.agent[:200]
+    return Order(m.id, Move(m.move), m.amount, stamp, m.last_stop, m.slowly, agent)
 
 
 def report_to_message(report: Report) -> msg.Report:

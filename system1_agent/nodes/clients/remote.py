@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import asyncio
+import json
 import time
 import uuid
 from collections.abc import Callable
@@ -14,6 +15,7 @@ from ...deliberation.commands.stop import StopCheck
 from ...deliberation.commands.word_list import WordList
 from ...deliberation.missions.result import MissionOutcome, MissionResult, failed, stopped
 from ...deliberation.missions.robot import REPEAT_PERIOD
+from ...deliberation.planner.request import Step
 from ...vocabulary import Move
 from ...vocabulary.orders import NO_KNOWN_STOP
 from ..base.agent_node import AgentNode
@@ -52,6 +54,20 @@ class Remote:
         """A stop goes straight to the arbiter. The words were given `waited` seconds ago."""
         if self.stops.is_stop(text):
             return await self.stop()
+        return await self._pursue(text, question, show, waited)
+
+    async def call(self, step: Step, show: Callable[[str], None]) -> MissionResult:
+        """One tool, for an outside agent."""
+        return await self._pursue("", "", show, 0.0, step)
+
+    async def _pursue(
+        self,
+        text: str,
+        question: str,
+        show: Callable[[str], None],
+        waited: float,
+        step: Step | None = None,
+    ) -> MissionResult:
         came = time.monotonic()
         # A process that has just started is not found at once.
         while not (self.takes_commands and self._decisions.newest(FRESH)):
@@ -63,6 +79,8 @@ class Remote:
         decision = self._decisions.newest(FRESH)
         before = waited + time.monotonic() - came - self._decisions.age
         goal = mission_goal(text, question, decision, before)
+        if step:
+            goal.tool, goal.arguments = step.tool, json.dumps(step.arguments)
         result = await self._coroutines.ask(self._missions, goal, lambda one: show(one.stage))
         if not (result and result.outcome):
             return failed("the escalation server went away")
@@ -73,10 +91,10 @@ class Remote:
         order = msg.Order(id=f"remote_{uuid.uuid4().hex[:8]}", move=Move.FORWARD.value)
         self._coroutines.on_executor(self._orders.publish, order)
 
-    async def stop(self) -> MissionResult:
+    async def stop(self, agent: str = "") -> MissionResult:
         """It is repeated until the arbiter has confirmed it, whether or not anybody waits."""
         if not self._stopping or self._confirmed.is_set():
-            order = msg.Order(id=f"remote_{uuid.uuid4().hex[:8]}", move=Move.STOP.value)
+            order = msg.Order(id=f"remote_{uuid.uuid4().hex[:8]}", move=Move.STOP.value, agent=agent)
             order.last_stop = NO_KNOWN_STOP  # with any name but 0, its repeats count as one stop
             self._confirmed = asyncio.Event()
             self._stopping = order.id, asyncio.create_task(self._repeat(order, self._confirmed))

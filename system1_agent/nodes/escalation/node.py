@@ -12,6 +12,7 @@ from functools import partial
 from typing import Any
 
 from sensor_msgs.msg import Image
+from std_msgs.msg import Empty
 from std_srvs.srv import Trigger
 
 from system1_agent import msg
@@ -30,6 +31,7 @@ from ...deliberation.memory.habits import Habits
 from ...deliberation.memory.notes import Notes
 from ...deliberation.memory.phrases import Phrases
 from ...deliberation.memory.places import Places
+from ...deliberation.missions.agent_calls import AgentCalls
 from ...deliberation.missions.dispatcher import Dispatcher
 from ...deliberation.missions.questions import Question, Questions
 from ...deliberation.missions.resources import MissionResources
@@ -103,6 +105,7 @@ class EscalationNode(AgentNode):
             tools=tools,
         )
         self._dispatcher = Dispatcher(means, Suggestions(means.parser, embeddings), self._client)
+        self._agent = AgentCalls(means, self._dispatcher.task)
         self._dispatcher.say = partial(coroutines.on_executor, self._announce)
         self._deciders = deciders_in_order(
             self.settings, self._habits, self._client, self._dispatcher.background, robot.frame_of
@@ -113,6 +116,7 @@ class EscalationNode(AgentNode):
         self.listen(msg.Event, "system1/events", self._on_event, 50)
         self.listen(msg.Order, "system1/orders", self._on_order, 10)
         self.listen(msg.Report, "system1/reports", self._on_report, 10)
+        self.listen(Empty, "system1/agent_alive", lambda _: self._agent.take_beat(), 1)
         cameras = sum(sensor.sense is Sense.VISION for sensor in self.settings.sensors.values())
         self._has_cameras = cameras > 0
         self._grounds = PolledTopic(self, Image, GROUND_TOPIC, max(2 * cameras - 1, 1))
@@ -206,7 +210,11 @@ class EscalationNode(AgentNode):
             stamp = seconds(goal.stamp) or self.now() - self.intake.stalled
             await self._robot.find_arbiter()
             given = Given(stamp, goal.last_stop or self._robot.last_stop(time.monotonic() - came))
-            result = await self._dispatcher.tell(goal.text, progress, goal.question, given)
+            result = await (
+                self._agent.call(goal.tool, goal.arguments, progress, stamp)
+                if goal.tool
+                else self._dispatcher.tell(goal.text, progress, goal.question, given)
+            )
         except asyncio.CancelledError:
             return Mission.Result(outcome="cancelled", reply="the robot was told to stop"), False
         fields = {**asdict(result), "outcome": result.outcome.value}
@@ -224,7 +232,8 @@ class EscalationNode(AgentNode):
 
     def _on_event(self, message: msg.Event) -> None:
         event = Event(seconds(message.stamp), message.name, message.detail)
-        self._coroutines.on_loop(self._dispatcher.take_event, event)
+        for each in (self._dispatcher, self._agent):
+            self._coroutines.on_loop(each.take_event, event)
         if event.name == "zones_changed":
             self._coroutines.on_loop(self._robot.zones_were_taken)
         self._look()
@@ -242,11 +251,13 @@ class EscalationNode(AgentNode):
 
     def _on_order(self, message: msg.Order) -> None:
         with suppress(ValueError):  # the arbiter refuses it
-            self._coroutines.on_loop(self._dispatcher.take_order, order_from_message(message))
+            for each in (self._dispatcher, self._agent):
+                self._coroutines.on_loop(each.take_order, order_from_message(message))
 
     def _on_report(self, m: msg.Report) -> None:
         report = Report(m.order_id, m.done, m.amount, m.estimated, m.reason, m.refused, m.warning)
-        self._coroutines.on_loop(self._orders.take, report)
+        for orders in (self._orders, self._agent.orders):
+            self._coroutines.on_loop(orders.take, report)
 
 
 async def _refuse(reason: str) -> tuple[Any, bool]:

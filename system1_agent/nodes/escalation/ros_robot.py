@@ -91,7 +91,8 @@ class RosRobot:
         if self._evidence.service_is_ready() and (
             told := await self._coroutines.call(self._evidence, Evidence.Request(), FRAME_PATIENCE)
         ):
-            return Summary(list(told.lines), list(map(judgment_from_message, told.latest)))
+            latest = list(map(judgment_from_message, told.latest))
+            return Summary(list(told.lines), latest, tuple(told.ways))
         return Summary([], [])
 
     def pose(self) -> Pose | None:
