@@ -69,6 +69,13 @@ class RobotSettings:
     side_margin: float = setting(
         0.04, "the distance that it keeps to the sides, in m; at most `margin`", least=0, most=2
     )
+    creep_margin: float | None = setting(
+        None,
+        "the distance at which it creeps past what a lidar sees, in m; by default a quarter of "
+        "`side_margin`",
+        least=0,
+        most=2,
+    )
     wheel_reach: float | None = setting(
         None,
         "the distance from the centre to the foremost wheel or caster, in m; by default half "

@@ -26,6 +26,7 @@ class SensorSettings:
     noun: ClassVar[str] = ""  # follows the sensor's name in messages, as in "front sonar"
     has_false_echoes: ClassVar[bool] = False  # so a reading that is not sure changes no memory
     sees_motion: ClassVar[bool] = False  # it outlines things well enough to follow them
+    is_precise: ClassVar[bool] = False  # to a centimetre, so the robot may creep close by
     uses_light: ClassVar[bool] = False  # it measures with light, and so passes glass by
     feels_drops: ClassVar[bool] = False  # at the robot's rim, in time if the robot creeps
     # Whether one such sensor may clear what another of its type found at the same height.

@@ -21,9 +21,9 @@ AIM = 0.03  # m beyond the margin at which to stop, so that noise does not carry
 CRAWL = 0.03  # m/s below which an approach is over
 READING_AGE = 0.2
 WHEELS_AT = 0.65  # of the half width, at the least
-STEP = 0.025
-FIRST_STEP = 0.002
+STEP, FINE_STEP, FIRST_STEP = 0.025, 0.01, 0.002
 GRAZE = 0.0005
+HEAD_ON = 0.8  # the cosine of the angle within which a point is met squarely
 FEW_POINTS = 100  # up to which a formula in plain Python is quicker than NumPy
 
 
@@ -69,20 +69,25 @@ class Envelope:
         excess = max(moving_at * error - steady - braking * TICK, 0.0)
         return max(steady - excess / 2, 0.0) / error
 
-    def room(self, points: Points, velocity: Velocity, horizon: float) -> Floats:
-        """How far the robot may travel for each point; infinite if not met within `horizon`."""
+    def room(
+        self, points: Points, velocity: Velocity, horizon: float, side: float | None = None
+    ) -> Floats:
+        """How far the robot may travel for each point; infinite if not met within `horizon`.
+
+        With a narrower `side` margin, the margin ahead is kept only from what is met squarely.
+        """
         speed = self.footprint.sweep_speed(velocity)
-        lead = self.robot.margin + AIM - self.side_margin
+        lead = self.robot.margin + AIM - (self.side_margin if side is None else side)
         length, room = horizon + lead, np.full(len(points), np.inf)
         near = np.flatnonzero(np.abs(points) < length + self.footprint.reach + self.side_margin)
         if speed < 1e-9 or not len(near):
             return room
-        if self.footprint.is_round and len(near) <= FEW_POINTS:
+        if side is None and self.footprint.is_round and len(near) <= FEW_POINTS:
             ahead, curvature = complex(velocity.x, -velocity.y) / speed, velocity.turn / speed
             met = (self._round_contact(point * ahead, curvature) for point in points[near].tolist())
             room[near] = [math.inf if at > length else at - lead * (not gains) for at, gains in met]
         else:
-            room[near] = self._swept_room(points[near], velocity, length, lead)
+            room[near] = self._swept_room(points[near], velocity, length, lead, side)
         return room
 
     def _round_contact(self, point: complex, curvature: float) -> tuple[float, bool]:
@@ -104,26 +109,28 @@ class Envelope:
         half_span = 2 * math.asin(min(math.sqrt(overlap / (4 * distance * radius)), 1.0))
         return (angle % math.tau - half_span) * radius, angle < 0
 
-    def _swept_room(self, points: Points, velocity: Velocity, length: float, lead: float) -> Floats:
+    def _swept_room(
+        self, points: Points, velocity: Velocity, length: float, lead: float, side: float | None
+    ) -> Floats:
         room, speed = np.full(len(points), np.inf), self.footprint.sweep_speed(velocity)
         if velocity.turn:
             length = min(length, math.tau * speed / abs(velocity.turn))
-        steps = max(math.ceil(length / STEP), 8)
+        steps = max(math.ceil(length / (STEP if side is None else FINE_STEP)), 8)
         travel = np.arange(-1.0, steps + 1) * (length / steps)
         travel[:2] = 0.0, min(FIRST_STEP, length / steps / 2)
         clearance = self.footprint.clearance(_seen_along(points, velocity, travel / speed))
         # What is already within the side margin is in the way only of motion that closes on it.
-        limit = np.minimum(clearance[0] - GRAZE, self.side_margin)
+        limit = np.minimum(clearance[0] - GRAZE, self.side_margin if side is None else side)
         too_close = clearance < limit
         first = too_close.argmax(axis=0)
         met = np.flatnonzero(first)
         if len(met):
             first = first[met]
             before, after = clearance[first - 1, met], clearance[first, met]
-            share = (before - limit[met]) / (before - after)
-            contact = travel[first - 1] + share * (travel[first] - travel[first - 1])
-            gaining = clearance[1, met] > clearance[0, met]
-            room[met] = np.where(gaining, contact, contact - lead)
+            closing = (before - after) / (travel[first] - travel[first - 1])
+            contact = travel[first - 1] + (before - limit[met]) / closing
+            squarely = 1.0 if side is None else np.minimum(closing / HEAD_ON, 1.0) ** 2
+            room[met] = contact - lead * squarely * (clearance[1, met] <= clearance[0, met])
         return room
 
 

@@ -4,8 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+import numpy as np
+
 from ...vocabulary import Finding, Hold, Sense, Status, wrap
 from ..world.camera_update import SAME_EDGE
+from ..world.geometry import NO_POINTS
 from ..world.hazards import Hazard
 from ..world.projection import spot_of
 from .situation import Encounter, Limit, Situation
@@ -46,7 +49,24 @@ def measured_obstacle(s: Situation) -> Iterator[Limit]:
             distance = sensor.judgment.reason if is_beam else ""
             reason = f"{sensor.title} {distance or f'{encounter.gap:.2f} m'}"
             reason += _camera_on(s, encounter.gap)
-        yield _braking(s, encounter, reason)
+        limit = _braking(s, encounter, reason)
+        yield _passing(s, hazard, limit) if sensor.settings.is_precise else limit
+
+
+def _passing(s: Situation, hazard: Hazard, limit: Limit) -> Limit:
+    """The slower the robot goes, the closer it may pass what is measured exactly."""
+    robot, envelope, tracker = s.settings.robot, s.evidence.envelope, s.evidence.tracker
+    wide, speed = envelope.side_margin, envelope.footprint.sweep_speed(s.wanted)
+    narrow = wide / 4 if robot.creep_margin is None else robot.creep_margin
+    # What has left the view is still known as well, until the robot has driven its own length.
+    is_stale = tracker.pose.travelled - hazard.travelled >= 2 * envelope.footprint.reach
+    stale = hazard.points[is_stale | (not tracker.measured)] if hazard.remembered else NO_POINTS
+    creep, scale = max(robot.creep_speed, robot.min_speed), limit.scale
+    for side, most in ((narrow + wide) / 2, 2 * creep), (narrow, creep):
+        if narrow < wide and scale * speed < min(most, speed):
+            rooms = s.rooms(hazard.points, s.horizon, side), s.rooms(stale, s.horizon)
+            scale = max(scale, min(most / speed, s.braking_for(float(np.concatenate(rooms).min()))))
+    return limit._replace(scale=scale)
 
 
 def unseen_floor(s: Situation) -> Iterator[Limit]:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, reduce
 from typing import NamedTuple
 
 import numpy as np
@@ -13,7 +13,7 @@ import numpy as np
 from ...settings import Settings
 from ...vocabulary import Hold, Velocity
 from ..world.evidence import Evidence
-from ..world.geometry import FixedPose, joined
+from ..world.geometry import FixedPose, Floats, Points, joined
 from ..world.hazards import Hazard
 from .docking import dock_margins
 from .interlocks import Interlocks
@@ -53,6 +53,7 @@ class Situation:
     held: bool = False  # a hazard had already stopped motion like this
     ramp: float = math.inf  # m/s regained since the last slowing
     explores: bool = False  # the arbiter's own motion, over ground that it has not just crossed
+    turned: float = 0.0  # rad on the spot, after which the path would begin
     creeping: bool = False  # a verdict lets it creep through doubt
     camera_overruled: bool = False  # and, by a trusted planner's, through the camera's obstacles
 
@@ -75,7 +76,14 @@ class Situation:
         drift = envelope.drift(tracker.momentum, self.wanted)
         size = drift.speed + abs(drift.turn) * (envelope.footprint.reach + self.horizon)
         shares = () if size < SLIGHT_DRIFT else (1.0,) if size < LARGE_DRIFT else (0.5, 1.0)
-        return [tracker.pose, *(tracker.pose.after(drift, share) for share in shares)]
+        pose = tracker.pose._replace(yaw=tracker.pose.yaw + self.turned)
+        return [pose, *(pose.after(drift, share) for share in shares)]
+
+    def rooms(self, fixed: Points, reach: float, side: float | None = None) -> Floats:
+        """For each point, the least from any start."""
+        room = self.evidence.envelope.room
+        rooms = (room(start.to_robot(fixed), self.wanted, reach, side) for start in self.starts)
+        return reduce(np.minimum, rooms)
 
     @cached_property
     def encounters(self) -> list[Encounter]:
@@ -83,11 +91,8 @@ class Situation:
         hazards, envelope = self.evidence.hazard_map.hazards, self.evidence.envelope
         if not hazards:
             return []
-        fixed, reach = joined([h.points for h in hazards]), self.horizon + DOUBT_REACH
-        points = self.starts[0].to_robot(fixed)
-        least = envelope.room(points, self.wanted, reach)
-        for begin in self.starts[1:]:
-            least = np.minimum(least, envelope.room(begin.to_robot(fixed), self.wanted, reach))
+        fixed = joined([h.points for h in hazards])
+        points, least = self.starts[0].to_robot(fixed), self.rooms(fixed, self.horizon + DOUBT_REACH)
         if self.interlocks.docking.is_on and self.wanted.speed:
             margins = dock_margins(hazards, points, self.wanted.direction)
             least = np.maximum(least, envelope.footprint.clearance(points) - margins)

@@ -8,11 +8,12 @@ from typing import NamedTuple
 
 from ...settings.robot import DriveType
 from ...vocabulary import Velocity
-from .hazard_checks import doubts
+from .hazard_checks import doubts, measured_obstacle
 from .rules import Effect, Ruling, rulings
 from .situation import Situation
 
 RAMP_START = 0.05
+FREEING_TURNS = 0.25, 0.5  # rad
 SAME_WAY = 0.7  # the cosine between two motions that count as alike
 
 
@@ -86,16 +87,23 @@ def _speed_left(situation: Situation, allowed: Velocity) -> float:
 
 
 def _with_turn_kept(situation: Situation, braked: LimitedVelocity) -> LimitedVelocity:
-    """For `keep_curvature: false`. The tighter arc is another path, so it is checked afresh."""
+    """A tighter arc or a turn on the spot is another path, so it is checked afresh."""
     robot, wanted = situation.settings.robot, situation.wanted
-    if (
-        robot.keep_curvature
-        or robot.drive is DriveType.CAR_LIKE
-        or not (wanted.turn and wanted.speed)
-    ):
+    if robot.drive is DriveType.CAR_LIKE or not (wanted.turn and wanted.speed):
+        return braked
+    if robot.keep_curvature and not _is_freed_by_turning(situation, braked):
         return braked
     for velocity in (replace(braked.allowed, turn=wanted.turn), Velocity(turn=wanted.turn)):
         allowed = _scaled(replace(situation, wanted=velocity, held=False, ramp=math.inf)).allowed
         if abs(allowed.turn) > abs(braked.allowed.turn):
             return LimitedVelocity(allowed, braked.found)
     return braked
+
+
+def _is_freed_by_turning(situation: Situation, braked: LimitedVelocity) -> bool:
+    """A driver that steers round an obstacle would else ask for the same blocked arc for ever."""
+    turns = (math.copysign(turn, situation.wanted.turn) for turn in FREEING_TURNS)
+    return {each.rule.name for each in braked.found if not each.limit.scale} == {"obstacle"} and any(
+        all(limit.scale for limit in measured_obstacle(replace(situation, turned=turn, held=True)))
+        for turn in turns
+    )

@@ -175,10 +175,9 @@ class Evidence:
         return tuple(f"{sensor.title}: {sensor.account(now)}" for sensor in self.sensors.values())
 
     def _update(self, sensor: SensorState, judgment: Judgment) -> None:
-        body, tracker = self.envelope.footprint, self.tracker
+        body, tracker, is_precise = self.envelope.footprint, self.tracker, sensor.settings.is_precise
         # A filter may hide a lidar's wall at any time, and then it must be on the map.
-        is_lidar = sensor.settings.sees_motion and judgment.sense is Sense.RANGE
-        reach = max(self._reach, self.settings.memory.distance * is_lidar) + body.reach
+        reach = body.reach + max(self._reach, self.settings.memory.distance * is_precise)
         seen = Observation(judgment, sensor.seen_from, self.settings, body, reach)
         travel_error = 0.0 if tracker.measured else self.settings.robot.speed_error
         if sensor.settings.sees_motion:

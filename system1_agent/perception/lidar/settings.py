@@ -11,7 +11,7 @@ from ...vocabulary import InputError, Sense
 @dataclass(frozen=True, kw_only=True)
 class ScanSettings(SensorSettings):
     noun = "lidar"
-    sees_motion = uses_light = True
+    sees_motion = is_precise = uses_light = True
 
     mask: tuple[float, ...] = setting(
         (),
