@@ -48,8 +48,8 @@ from .cases.case_tracker import CaseTracker
 from .cases.causes import find_cause
 from .cases.stuck_detector import StuckDetector
 from .motion.motion_source import MotionSource, refusal_of
-from .safety.braking_check import BrakingCheck
 from .motion.skills import Ending
+from .safety.braking_check import BrakingCheck
 from .safety.command_age import CommandAge
 from .safety.impacts import ImpactDetector
 from .safety.interlocks import Interlocks

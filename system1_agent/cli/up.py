@@ -27,7 +27,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(options: argparse.Namespace) -> int:
     command = supervisor_command(options)
-    os.execve(sys.executable, command, {**ENVIRONMENT, **os.environ, AT_A_TERMINAL: "1" * os.isatty(1)})
+    os.execve(
+        sys.executable, command, {**ENVIRONMENT, **os.environ, AT_A_TERMINAL: "1" * os.isatty(1)}
+    )
 
 
 def supervisor_command(options: argparse.Namespace) -> list[str]:

@@ -71,8 +71,8 @@ class McpNode(AgentNode):
 
     async def _serve(self) -> None:
         output = anyio.wrap_file(os.fdopen(self._output, "w", encoding="utf-8"))
-        async with stdio_server(stdout=output) as streams:
-            await self._server.run(*streams, self._server.create_initialization_options())
+        async with stdio_server(stdout=output) as (heard, said):
+            await self._server.run(heard, said, self._server.create_initialization_options())
 
     def _on_client_gone(self, served: Future[None]) -> None:
         if not served.cancelled() and (error := served.exception()):

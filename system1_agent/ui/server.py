@@ -28,7 +28,7 @@ FRESH = 1.0  # s that a state may be old, for a held button to count
 _FULL = f"{MOST_PAGES} pages are open, which is the most. Until one is closed, only Stop works."
 _UNKNOWN = (
     "This address is incomplete, or it was replaced, so nothing works here, not even Stop. "
-    "On the robot, \"system1 ui ROBOT_FILE --address\" shows the right one."
+    'On the robot, "system1 ui ROBOT_FILE --address" shows the right one.'
 )
 _HEADERS = {
     "Content-Security-Policy": "default-src 'self'; img-src data:; base-uri 'none'; "
@@ -134,7 +134,7 @@ class Server:
                 if not (last and last.done() and last.result()["tap"] == tap):
                     answer(partial(self._stop, tap))
             case "state" if socket not in self._served:
-                answer(partial(asyncio.sleep, 0, {"refused": _FULL}))
+                answer(lambda: asyncio.sleep(0, {"refused": _FULL}))
             case _ if socket not in self._served:
                 pass
             case "tell":

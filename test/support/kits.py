@@ -87,8 +87,8 @@ def turtlebot3():
 def turtlebot4():
     """The standard model, by turtlebot/turtlebot4, turtlebot4_robot and the Create 3's manual.
 
-    Its OAK-D sends only a square preview. The base reports no hazard until one comes, its IMU leaves
-    gravity out, and the lidar is turned and stands among the tower's four posts.
+    Its OAK-D sends only a square preview. The base reports no hazard until one comes, its IMU
+    leaves gravity out, and the lidar is turned and stands among the tower's four posts.
     """
     laser, eye = Mount(-0.04, 0, 0.193, yaw=math.pi / 2), Mount(-0.06, 0, 0.244)
     camera = Camera("oakd_rgb_camera_optical_frame", eye, 0.74, (250, 250))
@@ -249,8 +249,8 @@ def linorobot2():
 def jetbot():
     """By dusty-nv/jetbot_ros and ros_deep_learning.
 
-    Its topics lie under `jetbot`, and it has no TF, odometry, camera_info or timeout. Its pictures name no
-    frame. The lens is as wide as in the maker's simulation.
+    Its topics lie under `jetbot`, and it has no TF, odometry, camera_info or timeout.
+    Its pictures name no frame. The lens is as wide as in the maker's simulation.
     """
     camera = Camera("", Mount(0.06, 0, 0.09, pitch=0.35), 2.0, (320, 240))
     return Kit(
@@ -264,7 +264,13 @@ def jetbot():
         sees=(1,),
         least_speed=0.05,
         drivers=[
-            Driver("video_source", "jetbot/camera/image_raw", 15, camera.picture("bgr8"), is_picture=True)
+            Driver(
+                "video_source",
+                "jetbot/camera/image_raw",
+                15,
+                camera.picture("bgr8"),
+                is_picture=True,
+            )
         ],
     )
 

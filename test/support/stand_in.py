@@ -249,7 +249,9 @@ class Camera:
             _, met, (x, y, z) = robot.cast(self.mount, self.rays)
             grain = GRAIN[((y + z) * 300).astype(int) % 512, (x * 300).astype(int) % 512]
             shade = grain * robot.random.normal(1, 0.01, len(met))
-            pixels = (COLOURS[met.clip(max=len(ROOM))] * shade[:, None]).clip(0, 255).astype(np.uint8)
+            pixels = (
+                (COLOURS[met.clip(max=len(ROOM))] * shade[:, None]).clip(0, 255).astype(np.uint8)
+            )
             order = {"rgb8": [0, 1, 2], "bgr8": [2, 1, 0], "mono8": [1]}[encoding]
             return self._image(stamp, pixels[:, order], encoding, cv2.INTER_LINEAR)
 

@@ -92,7 +92,10 @@ class Situation:
         if not hazards:
             return []
         fixed = joined([h.points for h in hazards])
-        points, least = self.starts[0].to_robot(fixed), self.rooms(fixed, self.horizon + DOUBT_REACH)
+        points, least = (
+            self.starts[0].to_robot(fixed),
+            self.rooms(fixed, self.horizon + DOUBT_REACH),
+        )
         if self.interlocks.docking.is_on and self.wanted.speed:
             margins = dock_margins(hazards, points, self.wanted.direction)
             least = np.maximum(least, envelope.footprint.clearance(points) - margins)

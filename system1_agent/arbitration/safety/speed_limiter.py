@@ -103,7 +103,9 @@ def _with_turn_kept(situation: Situation, braked: LimitedVelocity) -> LimitedVel
 def _is_freed_by_turning(situation: Situation, braked: LimitedVelocity) -> bool:
     """A driver that steers round an obstacle would else ask for the same blocked arc for ever."""
     turns = (math.copysign(turn, situation.wanted.turn) for turn in FREEING_TURNS)
-    return {each.rule.name for each in braked.found if not each.limit.scale} == {"obstacle"} and any(
+    return {each.rule.name for each in braked.found if not each.limit.scale} == {
+        "obstacle"
+    } and any(
         all(limit.scale for limit in measured_obstacle(replace(situation, turned=turn, held=True)))
         for turn in turns
     )

@@ -175,7 +175,11 @@ class Evidence:
         return tuple(f"{sensor.title}: {sensor.account(now)}" for sensor in self.sensors.values())
 
     def _update(self, sensor: SensorState, judgment: Judgment) -> None:
-        body, tracker, is_precise = self.envelope.footprint, self.tracker, sensor.settings.is_precise
+        body, tracker, is_precise = (
+            self.envelope.footprint,
+            self.tracker,
+            sensor.settings.is_precise,
+        )
         # A filter may hide a lidar's wall at any time, and then it must be on the map.
         reach = body.reach + max(self._reach, self.settings.memory.distance * is_precise)
         seen = Observation(judgment, sensor.seen_from, self.settings, body, reach)

@@ -29,6 +29,7 @@ class SensorState:
     judgment: Judgment | None = None
     pose: FixedPose = FixedPose()  # where the robot was when that was captured
     failed_since: float | None
+    has_worked: bool = False
     _field: Field | None
     _frozen: bool = False
     # Since when its readings are the same, from where, and at what turn rate.

@@ -96,7 +96,9 @@ class AgentCalls:
             return _quoted("The robot says, in words that are meant for its operator:", lines)
         if tool == "look":
             seen = await means.robot.evidence()
-            return [*seen.ways, *_quoted("Its sensors say:", seen.lines)] or ["The robot is silent."]
+            return [*seen.ways, *_quoted("Its sensors say:", seen.lines)] or [
+                "The robot is silent."
+            ]
         faults: list[str] = []
         kinds = ("note",) if tool == "notes" else ("place", "zone")
         known = [f"{m.kind}: {m.text}" for m in memories(means, faults) if m.kind in kinds]

@@ -189,7 +189,7 @@ class Dispatcher:
 
     async def background(self, case: Case) -> Background:
         robot, goal = self._means.robot, self._tasks.goal
-        lines, latest = await robot.evidence()
+        lines, latest, _ = await robot.evidence()
         # The case also names the sensors that never spoke.
         heard = {judgment.sensor for judgment in latest}
         unheard = [

@@ -137,7 +137,9 @@ class Orders:
 
     def _send(self, move: Move, amount: float = 0.0) -> tuple[Order, asyncio.Future[Report]]:
         self._count += 1
-        order = Order(f"{self._prefix}-{self._count}", move, amount, self._robot.now(), agent=self.agent)
+        order = Order(
+            f"{self._prefix}-{self._count}", move, amount, self._robot.now(), agent=self.agent
+        )
         if move not in (Move.SLOW_DOWN, Move.SPEED_UP):  # which belong to no task
             order = replace(order, last_stop=self.last_stop)
         self.cut_short *= move is Move.STOP

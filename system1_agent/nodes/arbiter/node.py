@@ -309,4 +309,14 @@ class ArbiterNode(AgentNode):
 
 def _gist(decision: Decision) -> tuple[object, ...]:
     d = decision
-    return d.action, d.rule, d.sensor, d.manoeuvre, d.agent, d.mode, d.state, d.overridden, d.latches
+    return (
+        d.action,
+        d.rule,
+        d.sensor,
+        d.manoeuvre,
+        d.agent,
+        d.mode,
+        d.state,
+        d.overridden,
+        d.latches,
+    )

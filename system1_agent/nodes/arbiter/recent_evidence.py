@@ -22,7 +22,7 @@ class RecentEvidence:
             self._trends.take(judgment)
 
     def _serve(self, _: Any, response: Any) -> Any:
-        response.lines, latest = self._trends.summary(self._node.now())
+        response.lines, latest, _ = self._trends.summary(self._node.now())
         response.latest = list(map(judgment_to_message, latest))
         response.ways = free_ways(self._arbiter.evidence)
         return response

@@ -94,7 +94,9 @@ class Remote:
     async def stop(self, agent: str = "") -> MissionResult:
         """It is repeated until the arbiter has confirmed it, whether or not anybody waits."""
         if not self._stopping or self._confirmed.is_set():
-            order = msg.Order(id=f"remote_{uuid.uuid4().hex[:8]}", move=Move.STOP.value, agent=agent)
+            order = msg.Order(
+                id=f"remote_{uuid.uuid4().hex[:8]}", move=Move.STOP.value, agent=agent
+            )
             order.last_stop = NO_KNOWN_STOP  # with any name but 0, its repeats count as one stop
             self._confirmed = asyncio.Event()
             self._stopping = order.id, asyncio.create_task(self._repeat(order, self._confirmed))

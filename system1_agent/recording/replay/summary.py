@@ -7,7 +7,7 @@ from collections import Counter, defaultdict
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
-from ...vocabulary import Action, Event, Judgment
+from ...vocabulary import Action, Event, Hold, Judgment
 from ...vocabulary.remedies import is_start_up
 from ..moments import Moment
 from .incidents import Incidents
