@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from itertools import pairwise
+from itertools import compress, pairwise
 
 import numpy as np
 
@@ -27,11 +27,11 @@ class DepthUpdate(Update):
 
     def find(self) -> list[Hazard]:
         seen = self.seen
-        glare = self._glare()
+        explained = self._glare() + self._shadows()
         sectors = [
             each._replace(finding=Finding.UNKNOWN, confidence=1.0) if self._is_hole(each) else each
             for each in seen.sectors
-            if each not in glare
+            if each not in explained
         ]
         found = seen.hazards(sectors)
         self._gone = self._vanished(found)
@@ -89,6 +89,19 @@ class DepthUpdate(Update):
         pairs = pairwise(self.seen.sectors)
         holes = [(a, b.near) for a, b in pairs if self._is_hole(a) and a.bearing == b.bearing]
         return [hole for hole, end in holes if _was_floor(self.seen, self.map.ground, hole, end)]
+
+    def _shadows(self) -> list[Sector]:
+        """Holes behind a known obstacle, which has come too near to give a depth of its own."""
+        is_hole = np.array(list(map(self._is_hole, self.seen.sectors)), bool)
+        if not is_hole.any():
+            return []
+        known = (h for h in self.map.hazards if h.is_ranged and not h.may_be_drop)
+        holes = self.seen.wedges.only(is_hole)
+        too_near = holes.floor_begins + INTO_A_HOLE[1] - holes.far
+        held = holes.hold(
+            points_of(filter(self.is_sure, known)), beside=SAME_FACE, near=UNLIMITED, far=too_near
+        )
+        return list(compress(compress(self.seen.sectors, is_hole), held.any(axis=0)))
 
     def _vanished(self, found: list[Hazard]) -> Points:
         """A tall thing shows even in the floor's blind zone. If it vanishes while the robot

@@ -24,7 +24,7 @@ from .settings import CameraSettings
 
 RAW, COMPRESSED = "sensor_msgs/msg/Image", "sensor_msgs/msg/CompressedImage"
 _DERIVED = re.compile(
-    r"(^|/)(depth|(aligned_)?depth_(to|registered)\w*|disparity|infra\d*)(/|$)"
+    r"(^|/)(depth|(aligned_)?depth_(to|registered)\w*|disparity|infra\d*|(\w+_)?ir\d*)(/|$)"
     r"|mono$|theora|debug|mask|annotated"
 )
 _DEPTH_ENCODING = re.compile(r"16UC1|32FC1|depth", re.IGNORECASE)
@@ -68,7 +68,7 @@ class CameraType(SensorType):
             return super().why_unusable(topic, name)
         encoding = getattr(topic.first, "encoding", "") or getattr(topic.first, "format", "")
         is_derived = _DEPTH_ENCODING.search(encoding) or _DERIVED.search(name.lower())
-        return "it looks like a picture that is made from another" if is_derived else ""
+        return "it looks like infrared, or like a picture made from another" if is_derived else ""
 
     def guess_mount(self, words: set[str], radius: float) -> Mount:
         return replace(super().guess_mount(words, radius), z=0.12, pitch=0.25)

@@ -76,7 +76,7 @@ class Units:
         if not self._has_gravity:
             raise _weight_fault(self._weight, settings)
         if self._spin > MAX_RATE:
-            self.refuse_rates(time, f"it claims to turn at {spin:.0f} rad/s")
+            self.refuse_rates(time, f"it claims to turn at {self._spin:.0f} rad/s")
         if time - self._rate_fault[0] < RATE_FAULT_LASTS:
             raise _rate_fault(self._rate_fault[1], settings)
 

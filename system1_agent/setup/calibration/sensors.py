@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 
 from ...arbitration.safety.footprint import Footprint
+from ...perception.imu.units import MAX_RATE
 from ...vocabulary import Mount, wrap
 from ...vocabulary.rotations import rotation
 from . import lidar
@@ -48,10 +49,16 @@ class SensorSurvey:
         )
         self.measurements: list[Measurement] = list(survey())
 
-    def _imu(self) -> tuple[()]:
-        unit = math.pi / 180 if self._settings.rate_unit == "deg/s" else 1.0
-        self.motion = by_gyroscope(self._stream, self.mount, unit, self._told_turn)
-        return ()
+    def _imu(self) -> Iterator[Measurement]:
+        spins = [math.hypot(*each.angular_velocity) for each in self._moving]
+        unit = self._settings.rate_unit
+        # At rest, a gyroscope's readings do not show their unit.
+        if unit != "deg/s" and sum(spin > MAX_RATE for spin in spins) > len(spins) / 20:
+            unit, found = "deg/s", self._said("sends_degrees", True)
+            found.changes = {f"sensors.{self._name}.rate_unit": unit}
+            yield found
+        scale = math.pi / 180 if unit == "deg/s" else 1.0
+        self.motion = by_gyroscope(self._stream, self.mount, scale, self._told_turn)
 
     def _ranger(self) -> Iterator[Measurement]:
         if not self._known or self._settings.sense != "range":

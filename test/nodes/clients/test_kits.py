@@ -43,7 +43,6 @@ def set_up(home):
     home.init()
     rewrite(home.config, {f"robot.{name}": value for name, value in kit.size.items()})
     home.calibrate()
-    print(home.config.read_text())
     robot = load_settings(home.config).robot
     if len(kit.drivers) > 1:  # a lone colour camera shows no distances
         assert 0.6 * kit.braking < robot.braking < 1.05 * kit.braking
@@ -51,7 +50,6 @@ def set_up(home):
         assert [p["subject"] for p in home.doctor() if p["unfit"]] == ["cmd_vel"]
         home.move_mux()
     problems = home.doctor()
-    print(*problems, sep="\n")
     assert not [each for each in problems if each["unfit"]]
     # Only its owner can know that there are no stairs behind it.
     assert any("no_drops" in each["remedy"] for each in problems) == kit.fears_drops
@@ -81,7 +79,6 @@ def stops_before_a_box(home, way, rim):
         return gap() < 0 or (gap() < 0.3 and not robot.speed and home.decision.action == "stop")
 
     home.wait(has_stopped, f"a stop toward {way}")
-    print(way, gap(), home.decision.reason, robot.now)
     assert gap() > 0.05
 
 
