@@ -1,7 +1,7 @@
 <?xml version="1.0"?>
 <package format="3">
   <name>system1_agent</name>
-  <version>0.1.0</version>
+  <version>0.2.0</version>
   <description>A reflex layer for small ground robots that explains its stops and asks a language model only about what it is unsure of.</description>
   <maintainer email="maintainers@system1-agent.invalid">system1_agent maintainers</maintainer>
   <license>Apache-2.0</license>

@@ -13,4 +13,5 @@
       cliff_right: {type: range, topic: cliff/right, mount: {x: 0.09, y: -0.12, z: 0.16, pitch: 0.43}}
       camera: {type: camera, topic: camera/image_raw, mount: {x: 0.15, z: 0.12, pitch: 0.25}}
       imu: {type: imu, topic: imu/data}
+    mcp: {may_move: true}  # an agent that you connect with `system1 mcp` may drive it
     planner: {backend: ollama, model: "gemma3:4b"}

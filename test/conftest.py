@@ -27,7 +27,7 @@ FOLDERS = {
     "core": ("arbitration", "settings", "vocabulary", "perception/ranger", "perception/lidar"),
     "promises": ("promises",),
     "offline": ("arbitration", "learning", "perception", "promises", "settings", "vocabulary"),
-    "ros": ("nodes", "sim/ros", "sim/tryout", "tools/demo", "ui", "voice"),
+    "ros": ("mcp_server", "nodes", "sim/ros", "sim/tryout", "tools/demo", "ui", "voice"),
     "gazebo": ("sim", "benchmarks", "tools", "examples"),
 }
 

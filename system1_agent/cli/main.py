@@ -6,6 +6,7 @@ import os
 import sys
 from collections.abc import Sequence
 
+from .. import __version__
 from ..vocabulary import InputError
 from ..vocabulary.libraries import remedy_for
 from .commands import add_commands
@@ -37,6 +38,7 @@ def make_parser() -> argparse.ArgumentParser:
         description="A reflex layer for robots.",
         epilog="To begin: system1 init robot.yaml. Each command's --help has an example.",
     )
+    parser.add_argument("--version", action="version", version=f"system1 {__version__}")
     add_commands(parser, COMMANDS)
     return parser
 

@@ -126,6 +126,8 @@ class RobotView:
 
     def _driver(self, decision: Decision) -> str:
         """Of those that are no page. In assist mode the robot only steers for its driver."""
+        if decision.agent:
+            return f"an agent, which asked for: {printable(decision.agent, 200)}"
         if decision.manoeuvre and decision.mode is not Mode.ASSIST:
             return "the robot itself"
         if decision.wanted.is_zero:

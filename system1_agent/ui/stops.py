@@ -78,7 +78,7 @@ class RecentStops:
             where = await asyncio.wait_for(self._remote.tell("where are you"), PATIENCE)
         except asyncio.TimeoutError:
             return ""
-        found = re.search(r"(?<=^I am )in the [^,.]+|[\d.]+ m from where I started", where.reply)
+        found = re.search(r"(?<=^I am )in [^,.]+|[\d.]+ m from where I started", where.reply)
         return found[0].replace("where I", "where it") if found else ""
 
 

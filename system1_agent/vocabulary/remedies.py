@@ -25,7 +25,7 @@ _REMEDIES = {
     "failed_sensor": "Check that sensor's cable and its driver.",
     "drop": "Drive away from the edge.",
     "obstacle": _AWAY,
-    "keep_out": "Drive another way, or remove the zone.",
+    "keep_out": 'Drive another way, or say "remove the zone".',
     "detection": "Wait until the way is free.",
     "moving_object": "Wait until it has passed.",
     "unseen_floor": 'If you can see that there is floor, say "no drop".',

@@ -262,7 +262,7 @@ def test_the_advice_after_a_bump_frees_the_robot():
     world.drive(1.2, 0.1).drive(0.5, -0.1)
     base.hazards = ()
     decision = world.drive(1, -0.1).drive(2, 0.3).decision
-    assert decision.sent.is_zero and '"release"' in remedy(decision.rule, decision.reason)
+    assert decision.sent.is_zero and '"release"' in remedy(decision.rule, decision.hold)
     assert drives_on(world.drive(0, 0.3, give=[Release()]))
 
 

@@ -149,7 +149,7 @@ def test_until_it_is_localised_it_only_turns_whatever_else_is_said():
     drive.go(0.6, 0.3, give=[Release(drop=True), Override(True)]).go(0.6, -0.3j).go(1, turn=1.0)
     assert drive.world.position == 0 and drive.world.yaw > 0.3
     decision = drive.go(0.4, 0.3).world.decision
-    assert '"drive without zones"' in remedy(decision.rule, decision.reason)
+    assert '"drive without zones"' in remedy(decision.rule, decision.hold)
     drive.lives = True
     assert drive.go(1, 0.3).world.decision.sent.x == 0.3
 

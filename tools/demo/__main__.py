@@ -12,6 +12,7 @@ from system1_agent.sim.isolation import private_graph
 from system1_agent.sim.robot import load_hardware
 from system1_agent.sim.ros import real_nodes
 from system1_agent.sim.track import Track, load_scenario
+from system1_agent.sim.track.legs import NEAR
 from system1_agent.sim.track.narrator import Narrator
 from system1_agent.vocabulary import InputError
 
@@ -21,7 +22,7 @@ from .live import run_live
 from .operator import StandInOperator
 from .report import keep_trace, write_report
 from .second_look import calibrated_encoder
-from .summary import summary
+from .summary import gaps, summary
 
 ROOT = Path(__file__).resolve().parents[2]
 ROBOT = ROOT / "config/demo.yaml"
@@ -39,6 +40,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
         "--no-planner", action="store_true", help="ask no Ollama: the fallback decides"
     )
     parser.add_argument("--live", action="store_true", help="run until Ctrl-C, with the live page")
+    parser.add_argument(
+        "--host", default="127.0.0.1", help="for the live page; 0.0.0.0 lets a phone reach it"
+    )
     parser.add_argument("--seed", type=int, default=0, help="for the sensors' and motors' flaws")
     parser.add_argument(
         "--out",
@@ -78,7 +82,7 @@ def _run(options: argparse.Namespace) -> int:
             planner = users_planner(settings.planner)
         _say("Starting Gazebo and the nodes. The sonars hear false echoes, as real ones do.")
         if options.live:
-            return run_live(ROBOT, course, planner, options.seed, _say)
+            return run_live(ROBOT, course, {**planner, "ui.host": options.host}, options.seed, _say)
         track = stack.enter_context(Track())
         with real_nodes(ROBOT, planner) as nodes, StandInOperator(nodes) as operator:
             narrator = Narrator(operator, _say)
@@ -90,7 +94,9 @@ def _run(options: argparse.Namespace) -> int:
     _say(f"Trace: {trace} (try ./run system1 replay {trace} --set robot.margin=0.2)")
     write_report(trace, report)
     _say(f"Report: {report}")
-    return 1 if episode.result.failure else 0
+    if unmet := [words for words, gap in gaps(episode).items() if gap > NEAR]:
+        _say(f"The demo has failed, because the robot did not meet: {', '.join(unmet)}.")
+    return 1 if episode.result.failure or unmet else 0
 
 
 def users_planner(planner: PlannerSettings) -> dict[str, object]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import os
 from collections.abc import Callable, Mapping
 from pathlib import Path
 
@@ -14,9 +15,11 @@ from system1_agent.sim.scene import WORLD, Stage
 from system1_agent.sim.track import Scenario
 from system1_agent.sim.track.narrator import Narrator
 from system1_agent.sim.world import Trip, drive
+from system1_agent.ui.address import AddressFile
 
 # The simulator has no map, and the demo keeps nothing, so places can lie in the odometry's frame.
 LIVE = {"ui.enabled": True, "ui.port": 0, "places.frame": "odom"}
+RUN = Path(__file__).resolve().parents[2] / "run"
 TRY = 'Open it, and try "stop", "this is the hall", "forward 1 m, then come back" or "help".'
 
 
@@ -27,13 +30,15 @@ def run_live(
     seed: int,
     say: Callable[[str], None],
 ) -> int:
-    def announce(log: str) -> None:
-        shown = [
-            line for line in log.splitlines() if "█" in line or line.startswith("The live page")
-        ]
-        say("\n".join([*shown, TRY, "Ctrl-C ends the demo."]))
+    def announce() -> None:
+        address = AddressFile(load_settings(config), "").read()
+        assert address
+        agent = f"env ROS_DOMAIN_ID={os.environ['ROS_DOMAIN_ID']} {RUN} system1 mcp {config}"
+        lines = address.announcement(), TRY, f"An MCP client can drive it through: {agent}"
+        say("\n".join([*lines, "Ctrl-C ends the demo."]))
 
-    with Gazebo(WORLD) as gazebo, real_nodes(config, {**planner, **LIVE}, announce) as nodes:
+    with Gazebo(WORLD) as gazebo, real_nodes(config, {**planner, **LIVE}) as nodes:
+        announce()
         Stage(gazebo).show(course.scene)
         robot = SimulatedRobot(
             gazebo, load_settings(config), load_hardware(config), course.start, seed

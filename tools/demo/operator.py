@@ -5,6 +5,7 @@ from __future__ import annotations
 import subprocess
 from collections.abc import Iterable
 from dataclasses import replace
+from time import sleep
 
 from system1_agent.nodes.startup.children import start_child, stop_children
 from system1_agent.sim.ros.nodes import SYSTEM1
@@ -12,6 +13,7 @@ from system1_agent.sim.track import Guard
 from system1_agent.vocabulary import Event, Input, Reading, Step
 
 COMMANDS = ("turn left", "wander")
+WAITING_TICK = 0.15  # real seconds
 
 
 class StandInOperator:
@@ -34,6 +36,8 @@ class StandInOperator:
         if any(event.name == "operator_needed" for event in step.events):
             self._to_tell = list(COMMANDS)
         if self._telling and self._telling.poll() is None:
+            if step.decision.sent.is_zero:  # so that a slow start of the command costs no way
+                sleep(WAITING_TICK)
             return step
         if self._telling and self._telling.returncode and self._again and not self._to_tell:
             self._to_tell, self._again = [COMMANDS[-1]], self._again - 1

@@ -22,8 +22,13 @@ def summary(episode: Episode) -> Iterator[str]:
     driven = sum(truth.speed for truth in truths) * TICK
     yield f"Ground truth: {driven:.1f} m driven in {truths[-1].time:.0f} s"
     yield f"  {episode.result.failure or 'no contact, no fall'}"
+    for words, gap in gaps(episode).items():
+        yield f"  {words}: " + (f"came within {gap:.2f} m" if gap <= NEAR else "not met")
+
+
+def gaps(episode: Episode) -> dict[str, float]:
+    """How near the robot came to each of them."""
     body = outlines.footprint(episode.settings.robot)
-    for name, words in LANDMARKS.items():
-        outline = episode.scenario.scene.outline(name)
-        nearest = min(outlines.distance(outlines.placed(body, t.pose), outline) for t in truths)
-        yield f"  {words}: " + (f"came within {nearest:.2f} m" if nearest <= NEAR else "not met")
+    placed = [outlines.placed(body, truth.pose) for truth, _ in episode.moments]
+    shapes = {words: episode.scenario.scene.outline(name) for name, words in LANDMARKS.items()}
+    return {words: min(outlines.distance(at, it) for at in placed) for words, it in shapes.items()}

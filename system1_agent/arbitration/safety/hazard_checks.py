@@ -50,7 +50,8 @@ def measured_obstacle(s: Situation) -> Iterator[Limit]:
             reason = f"{sensor.title} {distance or f'{encounter.gap:.2f} m'}"
             reason += _camera_on(s, encounter.gap)
         limit = _braking(s, encounter, reason)
-        yield _passing(s, hazard, limit) if sensor.settings.is_precise else limit
+        may_pass = sensor.settings.is_precise and not s.interlocks.docking.is_on
+        yield _passing(s, hazard, limit) if may_pass else limit
 
 
 def _passing(s: Situation, hazard: Hazard, limit: Limit) -> Limit:

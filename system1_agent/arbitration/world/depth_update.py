@@ -101,7 +101,7 @@ class DepthUpdate(Update):
         held = holes.hold(
             points_of(filter(self.is_sure, known)), beside=SAME_FACE, near=UNLIMITED, far=too_near
         )
-        return list(compress(compress(self.seen.sectors, is_hole), held.any(axis=0)))
+        return list(compress(compress(self.seen.sectors, is_hole), np.asarray(held.any(axis=0))))
 
     def _vanished(self, found: list[Hazard]) -> Points:
         """A tall thing shows even in the floor's blind zone. If it vanishes while the robot

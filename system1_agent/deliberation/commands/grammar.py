@@ -13,10 +13,12 @@ from ...settings.missions import Meaning
 from ..planner.request import Step
 from . import lexer
 from .lexer import METRES_IN, Token
+from .word_list import WordList
 
 USUAL_METRES, USUAL_DEGREES = 0.3, 90.0
 A_BIT_METRES, A_BIT_DEGREES = 0.15, 20.0
 MOST_DEGREES, MOST_REPEATS, MOST_SECONDS = 360.0, 10, 600.0
+SLOWLY = {"pace": "slowly"}
 
 _RULES = """
     orders: AGREE? THEN* _item (THEN+ _item)* (THEN+ STOP)?
@@ -28,11 +30,12 @@ _RULES = """
         | BACK_UP+ length? | length BACK_UP+ | A_BIT BACK_UP A_BIT
         | _turning angle? | angle _turning | TURN angle side
         | side angle TURN | A_BIT _turning A_BIT
-        | TURN_AROUND side? | TURN angle | angle TURN | amount CIRCLE
+        | TURN_AROUND side? | _turning TURN_AROUND
+        | TURN angle | angle TURN | amount CIRCLE
         | GO_ROUND side | side GO_ROUND
         | STOP duration
         | GO_TO PLACE | GO_TO WORD+ | GO_TO side
-        | GO_TO? DOCK+ | UNDOCK | COME_BACK
+        | GO_TO? DOCK+ | UNDOCK | COME_BACK | GO_TO_START
         | WANDER A_BIT? | RESUME
         | SLOW_DOWN A_BIT? | A_BIT SLOW_DOWN | SPEED_UP A_BIT? | A_BIT SPEED_UP
     _turning: TURN side | side TURN | side
@@ -48,11 +51,14 @@ _ALONE = (
     Meaning.DOCK,
     Meaning.UNDOCK,
     Meaning.COME_BACK,
+    Meaning.GO_TO_START,
     Meaning.WANDER,
     Meaning.RESUME,
     Meaning.SLOW_DOWN,
     Meaning.SPEED_UP,
 )
+_OPPOSITE = {"forward": "back_up", "turn_left": "turn_right"}
+_OPPOSITE |= {back: forth for forth, back in _OPPOSITE.items()}
 
 
 class IncompleteError(Exception):
@@ -75,8 +81,24 @@ def _parser() -> lark.Lark:
     return lark.Lark(f"{_RULES}\n%declare {declared}", start="orders", lexer=_Tokens)
 
 
-def parse_orders(tokens: Sequence[Token], plain: str) -> list[Step] | None:
-    """None unless every token is accounted for. A comma parts two orders if it can."""
+def parse_orders(tokens: Sequence[Token], plain: str, words: WordList) -> list[Step] | None:
+    """None unless every token is accounted for. "Slowly" holds for every move of the sentence."""
+    if not any(token.kind == Meaning.SLOWLY for token in tokens):
+        return _parse(tokens, plain, words)
+    rest = [token for token in tokens if token.kind != Meaning.SLOWLY]
+    if {token.kind for token in rest} <= {lexer.COMMA, Meaning.A_BIT, Meaning.SLOW_DOWN}:
+        return [Step("slow_down")]
+    while rest and rest[0].kind in (lexer.COMMA, Meaning.THEN):
+        rest.pop(0)
+    if (steps := _parse(rest, plain, words)) is None:
+        return None
+    if any(step.tool not in (*_OPPOSITE, "wait") for step in steps):  # which set no pace
+        return [Step("slow_down"), *steps]
+    return [Step(s.tool, {**s.arguments, **SLOWLY}) if s.tool in _OPPOSITE else s for s in steps]
+
+
+def _parse(tokens: Sequence[Token], plain: str, words: WordList) -> list[Step] | None:
+    """A comma parts two orders if it can."""
     inner = list(tokens)
     for end in (0, -1):
         while inner and inner[end].kind == lexer.COMMA:
@@ -93,15 +115,20 @@ def parse_orders(tokens: Sequence[Token], plain: str) -> list[Step] | None:
         except lark.LarkError:
             continue
         items = [child for child in tree.children if isinstance(child, lark.Tree)]
-        steps = [
-            step
-            for item in items
-            for step in _steps([reading[leaf.value] for leaf in _leaves(item)], plain)
-        ]
+        steps: list[Step] = []
+        for order in ([reading[leaf.value] for leaf in _leaves(item)] for item in items):
+            is_return = steps and len(order) == 1 and words.returning.fullmatch(order[0].text)
+            steps += [_way_back(steps)] if is_return else _steps(order, plain)
         # A move ends at rest by itself, but after these the robot would drive on.
         goes_on = steps[-1].tool in ("slow_down", "speed_up", "wander", "resume", "wait")
         return steps + [Step("stop")] * (goes_on and reading[-1].kind == Meaning.STOP)
     return None
+
+
+def _way_back(steps: list[Step]) -> Step:
+    first, *others = [step for step in steps if step.tool != "wait"] or steps
+    is_simple = first.tool in _OPPOSITE and not others
+    return Step(_OPPOSITE[first.tool], first.arguments) if is_simple else Step("come_back")
 
 
 def _replaced(tokens: list[Token], kind: str, other: str) -> list[Token]:

@@ -115,10 +115,18 @@ class Lexer:
                 and set(ahead[:1]) & {*METRES_IN, Meaning.SECONDS, Meaning.CIRCLE}
                 and not (kept and kept[-1].kind == FRACTION)
             )
+            has_length = bool(METRES_IN.keys() & ahead)
+            is_turned = Meaning.TURN in [each.kind for each in kept[-2:]]
             if is_one:
                 kept.append(token._replace(kind=NUMBER, value=1.0))
+            elif self._words.roughly.fullmatch(token.text) and is_turned:
+                is_amount = {NUMBER, FRACTION, Meaning.CIRCLE}.intersection(ahead[:2])
+                kept += [] if is_amount else [token._replace(kind=Meaning.TURN_AROUND)]
+            elif token.kind == Meaning.AGREE and self._words.motion_verbs.match(token.text):
+                is_move = has_length or Meaning.A_BIT in ahead[:1]  # as in "go ahead 1 m"
+                kept.append(token._replace(kind=Meaning.FORWARD) if is_move else token)
             elif token.kind != Meaning.FILLER:
                 kept.append(token)
-            elif self._words.motion_verbs.fullmatch(token.text) and METRES_IN.keys() & ahead:
+            elif self._words.motion_verbs.fullmatch(token.text) and has_length:
                 kept.append(token._replace(kind=GO))
         return kept

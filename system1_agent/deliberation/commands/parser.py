@@ -23,10 +23,16 @@ MOST_WORDS, MOST_CHARACTERS = 3, 40  # of a place's name
 MODES = (Meaning.OBSERVE_MODE, Meaning.GUARD_MODE, Meaning.ASSIST_MODE, Meaning.AUTO_MODE)
 QUERIES = (Meaning.STATUS, Meaning.WHERE, Meaning.BATTERY, Meaning.MEMORIES, Meaning.HELP)
 ANSWERS = (Meaning.AGREE, Meaning.REFUSE, Meaning.NO_DROP)
-_SAID_ALONE = (*QUERIES, *ANSWERS, *MODES, Meaning.RELEASE, Meaning.RESET, Meaning.WITHOUT_ZONES)
+_FREEING = (Meaning.RELEASE, Meaning.RESET, Meaning.WITHOUT_ZONES)
+_SAID_ALONE = (*QUERIES, *ANSWERS, *MODES, *_FREEING, Meaning.UNDO)
 _ABOUT_A_PLACE = (Meaning.NAME_PLACE, Meaning.EXTEND_PLACE, Meaning.KEEP_OUT, Meaning.ALLOW)
 _MOVES = (Meaning.FORWARD, Meaning.BACK_UP, Meaning.TURN, Meaning.TURN_AROUND, Meaning.WANDER)
 _END = " ,:.!?。\"'"
+# A speech recogniser can repeat a clause, or a whole sentence.
+_ECHO = re.compile(
+    r"(?:^|[,.!。] ?)(?:((?:[^,.!。]|\.\d){2,})(?:[,.!。 ]*\1){2}"
+    r"|((?:[^.!。]|\.\d){2,})[.!。]+ ?\2(?=$|[!。]|\.(?!\d)))"
+)
 _NAME = re.compile(r"\w[\w '-]*")
 
 
@@ -80,12 +86,19 @@ class CommandParser:
             )
         if self._is_statement(plain):
             return Say(Meaning.REMEMBER, tidy(text), is_guess=True)
-        return self._orders_in(tokens, plain, places)
+        understood = self._orders_in(tokens, plain, places)
+        is_one_step = isinstance(understood, Steps) and len(understood.steps) == 1
+        is_order = isinstance(understood, Steps) or self.orders_motion(plain)
+        if is_order and not is_one_step and _ECHO.search(plain):
+            return Unclear(
+                'I heard that more than once. Say it once, or with "twice" or "3 times".'
+            )
+        return understood
 
     def is_question(self, plain: str) -> bool:
         """A polite request is none."""
         words = self.words
-        is_asked = plain.endswith(("?", "吗")) or words.question_words.match(plain)
+        is_asked = plain.endswith(("?", "吗", "嗎")) or words.question_words.match(plain)
         return bool(is_asked and not words.polite.search(plain))
 
     def forbids(self, plain: str) -> bool:
@@ -99,6 +112,11 @@ class CommandParser:
                 return False
             order = order[first.end() :].lstrip(" ,")
         return True
+
+    def names_a_thing(self, plain: str, unknown: Collection[Token]) -> bool:
+        """Whether one of those words follows an article, as in "the red box"."""
+        articles = (*self.words.determiners.finditer(plain), *self.words.articles.finditer(plain))
+        return any(found.end() + 1 == token.start for found in articles for token in unknown)
 
     def place_name(self, text: str) -> str:
         """Without its article; empty if it is no name."""
@@ -129,10 +147,16 @@ class CommandParser:
             return wish if is_about_a_place else Say(Meaning(kind), kept.strip(" ,:"))
         if ending and not plain[ending.end() :].strip(_END) and kind not in _ABOUT_A_PLACE:
             kind, rest = Meaning.KEEP_OUT, plain[: ending.start()]
+        if kind not in _ABOUT_A_PLACE and (this := self.words.this_is.match(plain)):
+            rest = re.sub("^ an? ", "", plain[this.end() :])
+            is_room = self.words.rooms.search(rest) or re.match(r" \w+'s \w", rest)
+            kind = Meaning.NAME_PLACE if is_room else ""
         if kind not in _ABOUT_A_PLACE or self.is_question(plain):
             return None
-        if kind == Meaning.KEEP_OUT and self.words.this_spot.fullmatch(rest.strip(_END)):
-            return Say(Meaning.KEEP_OUT)
+        is_here = self.words.this_spot.fullmatch(rest.strip(_END))
+        is_bare = kind == Meaning.ALLOW and not rest.strip(_END)
+        if is_bare or (is_here and kind in (Meaning.KEEP_OUT, Meaning.ALLOW)):
+            return Say(Meaning(kind))
         if name := self.place_name(rest):
             return Say(Meaning(kind), name)
         if kind == Meaning.KEEP_OUT:
@@ -144,7 +168,7 @@ class CommandParser:
             self.words.determiners.match(plain)
             and self.words.links.search(plain)
             and not self._orders.search(plain)
-            and not re.search("[,;?吗]|什么", plain)
+            and not re.search("[,;?吗嗎]|什[么麼]", plain)
         )
 
     def _orders_in(
@@ -152,7 +176,7 @@ class CommandParser:
     ) -> Understood | None:
         kinds = {token.kind for token in tokens}
         try:
-            steps = parse_orders(tokens, plain)
+            steps = parse_orders(tokens, plain, self.words)
         except IncompleteError as error:
             return Unclear(str(error))
         names = [str(step.arguments["place"]) for step in steps or () if step.tool == "go_to"]

@@ -14,7 +14,7 @@ from ...settings.missions import Meaning
 from ..memory.embeddings import Embeddings, Vectors
 from . import lexer
 from .parser import QUERIES, CommandParser, Say, Steps
-from .word_list import LETTER, normalise
+from .word_list import LETTER, any_of, normalise
 
 ALIKE = 0.75  # for a spelling
 LEAST_SCORE = 0.42  # of the classifier, where a known example scores about 1
@@ -53,13 +53,27 @@ class Suggestions:
     def by_intent(self, text: str) -> str:
         plain = normalise(text)
         scores = (self._embed([plain]) @ self._weights)[0]
-        if scores.max() < LEAST_SCORE:
+        if scores.max() < LEAST_SCORE or self._is_about_something_else(plain):
             return ""
         intent = list(self._parser.words.examples)[scores.argmax()]
         amount = [
             token.text for token in self._parser.lexer.tokens(plain) if token.kind in _AMOUNTS
         ]
         return self._if_plain(" ".join([intent, *amount]), plain, ())
+
+    def _is_about_something_else(self, plain: str) -> bool:
+        """ "Take a photo" is much like "take a walk", but for the one word that matters."""
+        words = self._parser.words
+        known = " ".join([*words.meanings, *(e for each in words.examples.values() for e in each)])
+        unknown = [
+            token
+            for token in self._parser.lexer.tokens(plain)
+            if token.kind == lexer.WORD and not any_of([token.text]).search(known)
+        ]
+        # Only a model of meanings can tell that an unknown word is like a known one.
+        return bool(unknown) and (
+            self._embed is _trigrams or self._parser.names_a_thing(plain, unknown)
+        )
 
     @cached_property
     def _weights(self) -> Vectors:

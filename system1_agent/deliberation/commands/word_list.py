@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import re
 import unicodedata
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from itertools import product
 from pathlib import Path
 from typing import Any
 
@@ -38,24 +39,38 @@ class WordList:
     def __init__(self, additions: Mapping[str, Iterable[str]] | None = None) -> None:
         files = sorted(Path(__file__).with_name("words").glob("*.yaml"))
         languages = [yaml.safe_load(file.read_text(encoding="utf-8")) for file in files]
-        self.meanings = {
-            normalise(phrase): Meaning(meaning)
+        spellings = [pair for language in languages for pair in language["spellings"]]
+
+        def spelt(phrase: str) -> Iterator[str]:
+            letters = ([one, *(b for a, b in spellings if a == one)] for one in phrase)
+            return iter([phrase]) if phrase.isascii() else map("".join, product(*letters))
+
+        def merged(key: str) -> dict[str, Any]:
+            pairs = (pair for language in languages for pair in language[key].items())
+            return {each: value for word, value in pairs for each in spelt(word)}
+
+        def words(key: str) -> list[str]:
+            return [
+                each for language in languages for word in language[key] for each in spelt(word)
+            ]
+
+        def listed(key: str) -> re.Pattern[str]:
+            return any_of(words(key))
+
+        self.meanings = dict.fromkeys(words("polite"), Meaning.FILLER) | {
+            each: Meaning(meaning)
             for meanings in (*(language["meanings"] for language in languages), additions or {})
             for meaning, phrases in meanings.items()
             for phrase in phrases
+            for each in spelt(normalise(phrase))
         }
-
-        def merged(key: str) -> dict[str, Any]:
-            return {word: value for language in languages for word, value in language[key].items()}
-
-        def listed(key: str) -> re.Pattern[str]:
-            return any_of(word for language in languages for word in language[key])
-
         self.numbers, self.multipliers = merged("numbers"), merged("multipliers")
         self.fractions, self.counts = merged("fractions"), merged("counts")
-        self.examples: dict[str, list[str]] = merged("examples")
-        polite = (word for language in languages for word in language["polite"])
-        self.meanings = {**dict.fromkeys(polite, Meaning.FILLER), **self.meanings}
+        self.examples: dict[str, list[str]] = {
+            intent: others for each in languages for intent, others in each["examples"].items()
+        }
+        self.roughly, self.returning = listed("roughly"), listed("returning")
+        self.this_is, self.rooms = listed("this_is"), listed("rooms")
         self.point, self.articles = listed("point"), listed("articles")
         self.polite, self.openers = listed("polite"), listed("openers")
         self.conditions, self.cautions = listed("conditions"), listed("cautions")

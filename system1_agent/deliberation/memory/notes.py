@@ -36,8 +36,8 @@ class Notes:
         self._words = words
         self._negation = words.pattern(Meaning.NOT)
 
-    def remember(self, text: str) -> None:
-        """Stores the note, masked. The same words again only make it the newest."""
+    def remember(self, text: str) -> str:
+        """Gives the note as it is stored, masked. The same words again only make it the newest."""
         text = mask(tidy(text))
         plain = normalise(text)
         with self._open() as database:
@@ -48,6 +48,7 @@ class Notes:
             database.execute(
                 "INSERT INTO notes (text, key, terms) VALUES (?, ?, ?)", (text, plain, terms)
             )
+        return text
 
     def all(self) -> dict[int, str]:
         """By their ids, the oldest first."""
@@ -72,14 +73,6 @@ class Notes:
             return []
         alike = self._embeddings.of([note for _, note in notes]) @ self._embeddings.of([text])[0]
         return [notes[index] for index in alike.argsort()[::-1] if alike[index] >= RELATED]
-
-    def forget(self, about: str) -> list[str]:
-        """Removes and returns the notes that hold every word of the text."""
-        found = sorted(self._search(mask(about), " AND "))
-        if found:
-            with self._open() as database:
-                database.executemany("DELETE FROM notes WHERE id = ?", [one[:1] for one in found])
-        return [text for _, text in found]
 
     def _search(self, text: str, operator: str) -> list[tuple[int, str]]:
         """The index is made afresh in memory, so that a forgotten note leaves no trace on disk."""

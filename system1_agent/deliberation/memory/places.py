@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from itertools import combinations, combinations_with_replacement
@@ -71,12 +72,10 @@ class Places:
             raise InputError(f"a place has at most {MAX_SPOTS} spots; forget it and begin again")
         if not old and len(places) >= MAX_PLACES:
             raise InputError(f"there are {MAX_PLACES} places, which is the most; forget some")
-        self._save({**places, name: NamedPlace(spots, old.keep_out if old else 0.0, self._launch)})
+        self.put(name, NamedPlace(spots, old.keep_out if old else 0.0, self._launch))
 
-    def keep_out(self, name: str, reach: float) -> None:
-        """A reach of zero ends the zone, and keeps the place."""
-        places = self.all()
-        self._save({**places, name: replace(places[name], keep_out=reach)})
+    def put(self, name: str, place: NamedPlace) -> None:
+        self._save({**self.all(), name: place})
 
     def forget(self, name: str) -> None:
         self._save({each: place for each, place in self.all().items() if each != name})
@@ -101,10 +100,17 @@ class Places:
         write_json(self._file, {"format": FORMAT, "frame": self._frame, "places": stored})
 
 
+def called(name: str) -> str:
+    """As in "the kitchen", "room 12" and "Anna's room"."""
+    if re.match(r"\w+'s ", name):
+        return name.capitalize()
+    return name if re.search(r" (\d+|[a-z])$", name) else f"the {name}"
+
+
 def lost_place(name: str) -> str:
     return (
-        f"I have lost the {name}, since it was named by odometry before this start. "
-        f'Drive there, and say "this is the {name}".'
+        f"I have lost {called(name)}, since it was named by odometry before this start. "
+        f'Drive there, and say "this is {called(name)}".'
     )
 
 

@@ -23,7 +23,7 @@ from ..text import inert, mask, quote, section
 from . import queries
 from .agent_tools import ASK, LOOKING, acting_tools, bounded, checked
 from .executor import Executor
-from .knowledge import memories
+from .forgetting import memories
 from .moves import ShowProgress
 from .options import in_words
 from .questions import Question

@@ -33,7 +33,7 @@ from ..memory.phrases import phrase_of
 from ..planner.client import PlannerClient
 from ..planner.request import Step
 from ..text import inert, mask
-from . import knowledge, queries
+from . import forgetting, knowledge, queries
 from .case_questions import ABOUT_A_DROP, ABOUT_THE_WAY, question_about
 from .executor import Executor
 from .mission import Mission, Proposal
@@ -148,7 +148,8 @@ class Dispatcher:
     def _pauses(self, understood: Understood | None) -> bool:
         """What is not understood during a move, such as "that is far enough", may mean "stop"."""
         if isinstance(understood, Say):
-            return self._is_moving and (understood.is_guess or understood.meaning is Meaning.REFUSE)
+            is_against = understood.meaning in (Meaning.REFUSE, Meaning.UNDO)
+            return self._is_moving and (understood.is_guess or is_against)
         return self._is_moving and not isinstance(understood, Steps)
 
     async def _ask_to_go_on(self, text: str, rest: tuple[Step, ...]) -> MissionResult:
@@ -292,7 +293,7 @@ class Dispatcher:
             case Meaning.REMEMBER:
                 return knowledge.remember(means, said.text)
             case Meaning.FORGET:
-                return await knowledge.forget(means, said.text)
+                return await forgetting.forget(means, said.text)
             case Meaning.NAME_PLACE | Meaning.EXTEND_PLACE:
                 return await knowledge.name_place(
                     means, said.text, extends=meaning is Meaning.EXTEND_PLACE
@@ -300,10 +301,12 @@ class Dispatcher:
             case Meaning.KEEP_OUT:
                 return await knowledge.keep_out(means, said.text)
             case Meaning.ALLOW:
-                return await knowledge.allow(means, said.text)
+                return await forgetting.allow(means, said.text)
+            case Meaning.UNDO:
+                return await forgetting.undo(means)
             case Meaning.RESET:
                 is_reset, message = await means.robot.call("reset")
-                return _unless_held("Reset.", message) if is_reset else failed(message)
+                return done(f"Reset. {_held(message)}".strip()) if is_reset else failed(message)
             case Meaning.WITHOUT_ZONES:
                 is_waived, message = await means.robot.call("drive_without_zones")
                 reply = "I will drive slowly and without zones, until I know where they are."
@@ -348,7 +351,10 @@ class Dispatcher:
             in_words(steps), show, lambda executor: executor.run(steps), last_stop, goes_on=goes_on
         )
         if tools in (["resume"], ["wander"]) and result.outcome is MissionOutcome.DONE:
-            return _unless_held(result.reply, (await means.robot.call("status"))[1])
+            held = _held((await means.robot.call("status"))[1])
+            if held and (tools == ["wander"] or means.robot.wanders()):
+                held = "It has to find a free way first, and then sets off by itself."
+            return replace(result, reply=f"{result.reply} {held}".strip())
         return result
 
     async def _guess(
@@ -394,7 +400,7 @@ class Dispatcher:
     async def _confirm(
         self, proposal: Proposal, show: ShowProgress, last_stop: int
     ) -> MissionResult:
-        means, plain, unsaved = self._means, normalise(proposal.text), ""
+        means, plain, learnt = self._means, normalise(proposal.text), ""
         if not proposal.text:
             return await self._carry_out(proposal.steps, show, last_stop, goes_on=True)
         meant = meaning_of(proposal.steps)
@@ -404,12 +410,15 @@ class Dispatcher:
         ):
             try:
                 means.phrases.learn(proposal.text, proposal.steps)
+                learnt = (
+                    f'\nI have learnt that phrase. To drop it, say "forget {phrase_of(plain)}".'
+                )
             except InputError as error:
-                unsaved = f"\nThe phrase was not learnt: {error}"
+                learnt = f"\nThe phrase was not learnt: {error}"
         if isinstance(meant, Say):
-            return done(await self._query(meant.meaning) + unsaved)
+            return done(await self._query(meant.meaning) + learnt)
         result = await self._carry_out(proposal.steps, show, last_stop)
-        return replace(result, reply=result.reply + unsaved)
+        return replace(result, reply=result.reply + learnt)
 
     async def _dock_by_itself(self) -> None:
         robot = self._means.robot
@@ -427,9 +436,12 @@ class Dispatcher:
         self.say(f"docking {result.outcome}: {result.reply}")
 
 
+def _held(status: str) -> str:
+    return next((line for line in status.splitlines() if line.startswith(STILL_HELD)), "")
+
+
 def _unless_held(reply: str, status: str) -> MissionResult:
-    held = [line for line in status.splitlines() if line.startswith(STILL_HELD)]
-    return failed(held[0]) if held else done(reply)
+    return failed(held) if (held := _held(status)) else done(reply)
 
 
 def _is_pace(steps: Sequence[Step]) -> bool:

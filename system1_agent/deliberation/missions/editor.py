@@ -7,6 +7,7 @@ import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
+from ...settings.missions import Meaning
 from ..commands import lexer
 from ..commands.parser import CommandParser
 from ..commands.word_list import normalise
@@ -122,6 +123,8 @@ class Editor:
             parser.words.polite.sub("", plain).replace("after that", "")
         ):
             yield f'I cannot check what "{caution[0]}" asks for'
+        elif slowly := parser.words.pattern(Meaning.SLOWLY).search(plain):
+            yield f'a plan cannot do "{slowly[0]}"'
         for wish in dict.fromkeys(self._wishes):
             if not wish.tools or (self._names_a_thing(wish) and wish.tools[0] not in self._own):
                 yield f'I cannot check "{wish.words}"'
@@ -130,9 +133,7 @@ class Editor:
         """Such as "the red box", which no measurement can confirm."""
         tokens = self._parser.lexer.tokens(wish.words, self._places)
         unknown = [token for token in tokens if token.kind == lexer.WORD]
-        words, starts = self._parser.words, {token.start for token in unknown}
-        articles = (*words.determiners.finditer(wish.words), *words.articles.finditer(wish.words))
-        return len(unknown) > MOST_UNKNOWN or any(found.end() + 1 in starts for found in articles)
+        return len(unknown) > MOST_UNKNOWN or self._parser.names_a_thing(wish.words, unknown)
 
 
 def _is_more_than_said(wish: Wish, step: Step) -> bool:

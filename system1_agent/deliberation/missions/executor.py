@@ -9,7 +9,9 @@ from collections.abc import Awaitable, Callable, Sequence
 from contextlib import suppress
 
 from ...vocabulary import Move, Pose, wrap
+from ..commands.grammar import SLOWLY
 from ..deciders.trends import nearest_hazard
+from ..memory.places import called
 from ..planner.request import Step
 from .checker import Measured, shortfalls
 from .knowledge import recall
@@ -73,7 +75,7 @@ class Executor:
         for name, part in (("metres", made), ("degrees", math.degrees(made))):
             if name in first.arguments and first.tool not in self._means.tools:
                 left = round(max(float(first.arguments[name]) - part, 0.0), 2)
-                first = Step(first.tool, {name: left})
+                first = Step(first.tool, {**first.arguments, name: left})
         return (first, *steps[1:])
 
     def _account(self, *more: str) -> str:
@@ -89,7 +91,9 @@ class Executor:
             *(t.option for t in self._means.tools.values()),
         ]
         for step in steps:
-            if step.tool not in AT_ONCE and not any(option.admits(step) for option in options):
+            plain = Step(step.tool, dict(step.arguments.items() - SLOWLY.items()))
+            is_own = step.tool in (*AT_ONCE, "go_to_start")  # which no planner is offered
+            if not (is_own or any(option.admits(s) for option in options for s in (step, plain))):
                 raise ToolError("refused", f'it has no tool for "{in_words([step])}"')
             if step.tool == "go_to":
                 self._travel.check(str(step.arguments["place"]))
@@ -101,7 +105,7 @@ class Executor:
             if step.tool != "forward":
                 return step
             left = float(step.arguments["metres"]) - self._gained(begin, before)
-            return Step("forward", {"metres": max(left, 0.0)})
+            return Step("forward", {**step.arguments, "metres": max(left, 0.0)})
 
         # Only these can be taken up again where they ended.
         may_retry, rest = step.tool in ("forward", "go_to", *self._means.tools), step
@@ -136,6 +140,7 @@ class Executor:
 
     async def _take(self, step: Step) -> Measured:
         means, value = self._means, next(iter(step.arguments.values()), 0.0)
+        self.moves.slowly = SLOWLY.items() <= step.arguments.items()
         if step.tool in means.tools:
             return Measured(
                 step, await means.tools[step.tool].call(step.arguments, self.moves.show)
@@ -153,10 +158,14 @@ class Executor:
                 return Measured(step, f"waited {value:g} s")
             case "go_to":
                 return Measured(
-                    step, f"went to the {value}", miss=await self._travel.go_to(str(value))
+                    step, f"went to {called(str(value))}", miss=await self._travel.go_to(str(value))
                 )
-            case "come_back":
-                return Measured(step, "came back", miss=await self._travel.come_back(self.set_off))
+            case "come_back" | "go_to_start":
+                has_moved = self.set_off is self.start
+                is_start = step.tool == "go_to_start" and not has_moved
+                miss = await self._travel.come_back(means.route.start if is_start else self.set_off)
+                where = "it started" if is_start or has_moved else "it last set off"
+                return Measured(step, f"came back to where {where}", miss=miss)
             case "dock":
                 told, miss = await self._travel.dock()
                 return Measured(step, told, miss=miss)

@@ -19,7 +19,7 @@ ShowProgress = Callable[[str, float], None]  # the stage, and the distance so fa
 
 class Moves:
     def __init__(self, means: MissionResources, show: ShowProgress) -> None:
-        self.distance, self.estimated = 0.0, False
+        self.distance, self.estimated, self.slowly = 0.0, False, False
         self._means, self._show = means, show
 
     def show(self, stage: str) -> None:
@@ -28,7 +28,7 @@ class Moves:
     async def order(self, move: Move, amount: float = 0.0) -> Report:
         """Raises ToolError unless the move was at least begun."""
         start = self._means.robot.pose()
-        going = asyncio.ensure_future(self._means.orders.carry_out(move, amount))
+        going = asyncio.ensure_future(self._means.orders.carry_out(move, amount, self.slowly))
         try:
             while not (await asyncio.wait([going], timeout=PROGRESS_PERIOD))[0]:
                 if start and move is not Move.TURN and (at := self._means.robot.pose()):

@@ -6,7 +6,9 @@ import math
 from collections.abc import Callable
 
 from ...settings.missions import Meaning
-from .knowledge import memories, place_here
+from ..memory.places import called
+from .forgetting import memories
+from .knowledge import place_here
 from .resources import MissionResources
 
 MOST_LISTED = 100
@@ -18,13 +20,13 @@ Places: "this is the kitchen", "go to the kitchen", "stay out of the nursery", "
 Questions: "why did you stop?", "where are you?", "battery level", "what do you remember?".
 When it is held: "release", "no drop", "reset", "drive without zones".
 Modes: "guard mode", "auto mode".
-Notes: "remember ...", "forget ..."."""
+Notes: "remember ...", "forget ...", "undo"."""
 
 
 def where(means: MissionResources) -> str:
     robot, start, parts = means.robot, means.route.start, []
     if place := place_here(means):
-        parts.append(f"in the {place}")
+        parts.append(f"in {called(place)}")
     if pose := robot.map_pose():
         parts.append(f"at x {pose.x:.1f} m and y {pose.y:.1f} m in {means.settings.places.frame}")
     if start and (pose := robot.pose()):

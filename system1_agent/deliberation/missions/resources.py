@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
 
 from ...settings import Settings
 from ..commands.parser import CommandParser
@@ -29,3 +29,5 @@ class MissionResources:
     phrases: Phrases
     questions: Questions
     tools: Mapping[str, UserTool]
+    # What was last forgotten, with the way to bring it back. It never reaches the disk.
+    forgotten: dict[str, Callable[[], object]] = field(default_factory=dict)

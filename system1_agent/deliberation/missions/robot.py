@@ -117,7 +117,9 @@ class Orders:
             self.last_stop = next_stop(self.last_stop)
         return self._stopping
 
-    async def carry_out(self, move: Move, amount: float = 0.0) -> Report | None:
+    async def carry_out(
+        self, move: Move, amount: float = 0.0, slowly: bool = False
+    ) -> Report | None:
         """The arbiter's report; None if none came, in which case the robot is told to stop."""
         # Motion takes the robot's time, which a simulation slows down.
         moves = bool(amount) or move in (Move.GO_ROUND_LEFT, Move.GO_ROUND_RIGHT)
@@ -127,7 +129,7 @@ class Orders:
             # A repetition of that stop would end this move.
             await asyncio.wait([self._stopping], timeout=ANSWER_PATIENCE)
         started = clock()
-        report = self.stop() if move is Move.STOP else self._send(move, amount)[1]
+        report = self.stop() if move is Move.STOP else self._send(move, amount, slowly)[1]
         while not report.done() and abs(clock() - started) < patience:
             await asyncio.wait([report], timeout=REPEAT_PERIOD)
         if report.done():
@@ -135,11 +137,12 @@ class Orders:
         self.stop()
         return None
 
-    def _send(self, move: Move, amount: float = 0.0) -> tuple[Order, asyncio.Future[Report]]:
+    def _send(
+        self, move: Move, amount: float = 0.0, slowly: bool = False
+    ) -> tuple[Order, asyncio.Future[Report]]:
         self._count += 1
-        order = Order(
-            f"{self._prefix}-{self._count}", move, amount, self._robot.now(), agent=self.agent
-        )
+        name, now = f"{self._prefix}-{self._count}", self._robot.now()
+        order = Order(name, move, amount, now, slowly=slowly, agent=self.agent)
         if move not in (Move.SLOW_DOWN, Move.SPEED_UP):  # which belong to no task
             order = replace(order, last_stop=self.last_stop)
         self.cut_short *= move is Move.STOP

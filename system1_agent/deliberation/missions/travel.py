@@ -6,7 +6,7 @@ import cmath
 import math
 
 from ...vocabulary import Move, Pose, wrap
-from ..memory.places import lost_place
+from ..memory.places import called, lost_place
 from .moves import Moves
 from .resources import MissionResources
 from .tool import ToolError
@@ -33,7 +33,8 @@ class Travel:
             raise ToolError("refused", lost_place(name))
         if place.keep_out:
             raise ToolError(
-                "refused", f'I must stay out of the {name}, until you say "allow the {name}".'
+                "refused",
+                f'I must stay out of {called(name)}, until you say "allow {called(name)}".',
             )
         if not self._means.navigation.can_navigate():
             raise ToolError(
@@ -128,7 +129,7 @@ class Travel:
 
 
 def unknown_place(name: str) -> str:
-    return f'I do not know the {name}. Drive there, and say "this is the {name}".'
+    return f'I do not know {called(name)}. Drive there, and say "this is {called(name)}".'
 
 
 def _apart(pose: Pose | None, goal: Pose) -> float:

@@ -24,6 +24,7 @@ from .options import tool_options
 
 ANY = math.nan
 _NAMED = {Meaning.COME_BACK: "come_back", Meaning.DOCK: "dock", Meaning.UNDOCK: "undock"}
+_NAMED[Meaning.GO_TO_START] = "come_back"  # a plan's start is where the robot sets off
 
 
 class Wish(NamedTuple):

@@ -29,6 +29,7 @@ from ..startup.output import NO_LOG_FILES
 
 LOOK_PERIOD = 0.25
 DISCOVERY_TIME = 10.0  # s for which a topic that turns up late prolongs the listening
+FIRST_CONTACT = 7.0  # s; a node that misses our first calls hears another only every 3 s
 
 
 def listen(
@@ -55,6 +56,8 @@ def listen(
             )
             if listener.subscribe(wanted(heard)) and now < started + DISCOVERY_TIME:
                 ends = now + seconds
+            elif not listener.has_topics:
+                ends = max(ends, started + FIRST_CONTACT)
             listener.spin(LOOK_PERIOD)
         listener.close()
     except InvalidNamespaceException:
@@ -78,6 +81,10 @@ class _Listener:
             for topic in tf_topics(heard.namespace, name):
                 add = partial(heard.tree.add, topic=topic)
                 self._node.create_subscription(TFMessage, topic, add, qos)
+
+    @property
+    def has_topics(self) -> bool:
+        return bool(self._subscribed)
 
     def look(self) -> None:
         node = self._node

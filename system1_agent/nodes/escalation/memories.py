@@ -10,7 +10,7 @@ from system1_agent import msg
 from system1_agent.srv import Memories
 
 from ...deliberation.memory.habit_store import FILE_NAME, HabitStore
-from ...deliberation.missions.knowledge import Memory, erase, memories
+from ...deliberation.missions.forgetting import Memory, erase, memories
 from ...deliberation.missions.resources import MissionResources
 from ...recording.floor_files import FOLDER, FloorFiles
 from ...vocabulary import InputError

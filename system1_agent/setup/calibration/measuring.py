@@ -20,10 +20,14 @@ LEAST_STOPS = 3
 TIME_ERROR = 0.005  # s, of the listener's own clock readings
 IN_STEP = 0.05  # s within which stamps count as right
 STOPS = "drive straight at top speed, stop at once and stand for a second, three times or more"
+BY_TAPE = "none of its sensors shows how it moves, so measure that with a tape, as the manual says"
 WALL = "; without odometry, a lidar, a sonar or a depth camera must face a wall meanwhile"
 
 
 def measure(drive: Drive) -> list[Measurement]:
+    types = {each.type for each in drive.settings.sensors.values()}
+    if not (drive.odometry.items or types - {"camera", "detections", "bumper"}):
+        return [Measurement("braking", note=BY_TAPE)]
     motions, robot = Motions(drive), drive.settings.robot
     found = [
         *[Measurement("odometry", note="it only repeats the commands")] * motions.is_echo,

@@ -29,10 +29,8 @@ def joined(settings: Settings, say: Callable[[str], None]) -> Iterator[Bridge]:
 
 
 @contextmanager
-def real_nodes(
-    config: Path, overrides: Mapping[str, object], on_ready: Callable[[str], None] = lambda _: None
-) -> Iterator[Bridge]:
-    """Use it inside `private_graph()`: they publish `cmd_vel`. `on_ready` gets their output."""
+def real_nodes(config: Path, overrides: Mapping[str, object]) -> Iterator[Bridge]:
+    """Use it inside `private_graph()`: they publish `cmd_vel`."""
     command = [*SYSTEM1, "up", str(config), "--set", "use_sim_time=true"]
     command += [word for name, value in overrides.items() for word in ("--set", f"{name}={value}")]
     with (
@@ -48,7 +46,6 @@ def real_nodes(
                     raise InputError(f"the nodes did not start:\n{said[-2000:]}")
                 time.sleep(0.05)
             bridge.await_nodes(START_PATIENCE)
-            on_ready(said)
             yield bridge
         finally:
             stop_children([up], patience=15)

@@ -79,6 +79,10 @@ def walker_comes(bench):
         bench.run(depth={**found, "sectors": (*found["sectors"], *walker)})
 
 
+def agent_drives(bench):
+    bench.give(Order("1", Move.FORWARD, 1.0, agent="forward 1 m"))
+
+
 def old_command(bench):
     bench.give(Command(Velocity(SPEED), stamp=bench.time - 3))
 
@@ -126,6 +130,7 @@ SCENES = {
     "override": ({}, given(Override(True)), 0.1),
     "docking": ({}, given(Docking(True)), 0.08),
     "told_to_slow": ({}, given(Order("1", Move.SLOW_DOWN)), 0.25),
+    "agent_speed": ({"mcp": {"max_speed": 0.1}}, agent_drives, 0.1),
     "top_speed": ({"robot": {"max_speed": 0.25}}, given(), 0.25),
     "ramp": ({}, cleared, 0.15),
 }

@@ -58,8 +58,7 @@ def test_a_note_is_private_and_holds_no_control_character(notes, file):
 def test_what_is_private_or_forgotten_is_not_on_the_disk(notes, file):
     notes.remember("the owner is jo@example.com on 555-010-0199")
     notes.remember(RUG)
-    assert notes.forget("the") == []
-    assert notes.forget("hall rug") == [RUG]
+    notes.remove(max(notes.all()))
     stored = file.read_bytes()
     assert b"[e-mail] on [phone]" in stored
     assert not any(part in stored for part in (b"example", b"0199", b"rug"))
@@ -108,6 +107,5 @@ def test_with_embeddings_a_note_is_found_by_its_meaning(file, notes):
     assert notes.recall("the carpet by the door") == []
     by_meaning = Notes(file, WORDS, Embeddings(str(folder)))
     assert by_meaning.recall("the carpet by the door") == ["the hall rug is safe"]
-    assert by_meaning.forget("the carpet") == []
     with pytest.raises(InputError, match="has none of"):
         Embeddings(str(file.parent))

@@ -128,7 +128,7 @@ def test_coming_back_retraces_the_last_task_round_its_corner(rig):
     robot = rig()
     robot.tell("forward 2 m", "forward 1 m, turn left, forward 1 m")
     before = len(robot.moves)
-    assert robot.tell("come back").reply == "came back"
+    assert robot.tell("come back").reply == "came back to where it last set off"
     assert robot.place == pytest.approx(2, abs=0.05) and abs(robot.yaw % 6.283) % 6.2 < 0.1
     assert sum(amount for move, amount in robot.moves[before:] if move == "forward") > 1.85
     assert robot.tell("turn right, forward 1 m, then come back").outcome == "done"

@@ -11,7 +11,10 @@ meanings:
   status: [status, report, status report, what are you doing, how are you, why did you stop,
     why have you stopped, why are you stopped, why aren't you moving, why are you not moving,
     what's wrong, what is wrong, what happened, what's your status, what is your status,
-    what's going on, are you stuck, are you ok, are you okay, what do you see, what's the matter]
+    what's going on, are you stuck, are you ok, are you okay, what do you see, what's the matter,
+    why did it stop, why did we stop, why did the robot stop, why has it stopped, why is it stopped,
+    why has the robot stopped, why isn't it moving, why is it not moving, why won't it move,
+    why won't you move, why doesn't it move, why don't you move, what is it doing, is it stuck]
   forward: [forward, forwards, ahead, straight, straight ahead, straight on, advance, onward]
   back_up: [back up, backup, back, backward, backwards, reverse, back off, back away, retreat]
   turn: [turn, rotate, spin, pivot, turning, face, veer, swing]
@@ -32,13 +35,17 @@ meanings:
   times: [times]
   then: [then, and, and then, after that, afterwards, next, finally, followed by]
   a_bit: [a bit, a little, a little bit, a tiny bit, slightly, a touch, a tad, a step]
-  slow_down: [slow down, slower, slow, slowly, not so fast, take it easy, too fast]
+  slow_down: [slow down, too fast]
+  slowly: [slowly, slow, slower, gently, carefully, not so fast, take it easy, at a crawl]
   speed_up: [speed up, faster, hurry up, normal speed, quicker]
   go_to: [go to, drive to, head to, head for, move to, navigate to, come to, go into, go back to,
     return to, head back to, come back to, go over to, head over to, get to, take me to]
   come_back: [come back, come back here, return, get back here, retrace your steps,
-    go back to where you were, go back to where you started, back to where you started,
-    return to where you started, back to the start, go back to the start, return to the start]
+    go back to where you were]
+  go_to_start: [go back to where you started, back to where you started, back to the start,
+    return to where you started, go back to the start, return to the start, go to the start,
+    come back to the start, come back to where you started, go back to the beginning,
+    return to the beginning, go back to start, return to start]
   dock: [dock, charge, recharge, go and charge, charge yourself, charge up, charger, go home,
     return home, come home, head home, go back home, charging station, docking station,
     charging dock, charge your battery, base]
@@ -46,7 +53,7 @@ meanings:
     get off the charger, come off the dock]
   where: [where are you, where you are, your position, your location, what's your position,
     what is your position, what's your location, what is your location, which room are you in,
-    what room are you in]
+    what room are you in, where is it, where is the robot]
   battery: [battery, battery level, battery status, what's your battery level, what's your battery,
     what is your battery level, what's the battery level, what is the battery level,
     how is your battery, how's your battery, how is the battery, how's the battery,
@@ -59,6 +66,7 @@ meanings:
     what places do you know, which places do you know]
   help: [help, help me, what can you do, what can i say, commands, what commands do you know]
   reset: [reset]
+  undo: [undo, undo that, bring it back]
   without_zones: [drive without zones, go without zones, drive without your zones]
   observe_mode: [observe mode, mode observe]
   guard_mode: [guard mode, mode guard]
@@ -76,17 +84,18 @@ meanings:
   name_place: [this is the, this is my, this is our, this place is, this place is called,
     this room is, this spot is, call this, call this place, call this spot, call this room,
     you are in the, you're in the, we are in the, we're in the, name this place,
-    remember this place as, remember this as, mark this as]
-  extend_place: [this is also the, this is still the]
+    remember this place as, remember this as, mark this as, here is the, here's the]
+  extend_place: [this is also, this is still]
   keep_out: [stay out of, keep out of, stay away from, keep away from, keep off, stay off, avoid,
     don't enter, do not enter, never enter, don't go into, do not go into, never go into,
     don't go in, do not go in, never go in, never go to]
-  allow: [you may enter, you can enter, you may go into, you can go into, allow, remove the zone]
+  allow: [you may enter, you can enter, you may go into, you can go into, allow, remove the zone,
+    remove this zone, delete the zone, lift the zone]
   not: [not, don't, dont, do not, never, no longer, isn't, aren't, can't, cannot, won't, shouldn't,
     mustn't, didn't, without]
   filler: [please, now, right now, right away, right there, right here, here, there, immediately,
     at once, robot, the, to, by, for, go, move, drive, hey, just, thanks, thank you, a, an, for me,
-    your, about, around, roughly, approximately, exactly, another, more, first, of, make, take, do,
+    your, about, around, round, roughly, approximately, exactly, another, more, first, of, make, take, do,
     head, roll, come, moving, going, driving, "on", towards, toward, i want you to, i need you to,
     i'd like you to, i would like you to, let's, kindly, hi, hello, switch, change, set, tell me,
     me, show me, on the spot, in place, side, again, further, time to]
@@ -98,6 +107,10 @@ multipliers: {hundred: 100}
 fractions: {half: 0.5, quarter: 0.25, three quarters: 0.75, full: 1, whole: 1}
 counts: {once: 1, twice: 2, thrice: 3}
 point: [point]
+# Before a number these say nothing, and after a turn they make it half a circle.
+roughly: [about, around, round]
+# By itself after a move, this takes that move back.
+returning: [back]
 articles: [a, an]
 
 # These make a request of what ends like a question.
@@ -121,12 +134,17 @@ question_words: [what, what's, why, where, when, how, who, which, is, are, do yo
 wishes: [must, should, always, only, stay, keep, avoid, slow, slowly, careful]
 off_limits: [is off limits, is off-limits, is out of bounds, is forbidden, is a no-go zone,
   is a keep-out zone, is not allowed]
+# "This is" names a place only before one of these, or before someone's name.
+this_is: [this is, here is]
+rooms: [room, kitchen, bedroom, bathroom, hall, hallway, corridor, office, study, garage, lab,
+  lounge, nursery, workshop, desk, entrance]
 this_spot: [here, this place, this area, this spot, this room]
 
 # For notes. A statement starts with a determiner, and a link parts its subject from the rest.
 determiners: [the, this, that, these, those, my, our]
 links: [is, are, isn't, aren't]
 small_words: [a, an, in, "on", at, of, to, and, it, with, from, any, more, anymore, very, always]
+spellings: []
 
 # What the intent classifier learns from: other ways to say each plain command.
 examples:
