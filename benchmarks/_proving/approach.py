@@ -35,7 +35,7 @@ class Approach(NoGuard):
         self._body = Footprint(settings.robot)
         self._points: dict[str, Any] = {}
 
-    def _read(self, time: float, reading: Reading) -> None:
+    def read(self, time: float, reading: Reading) -> None:
         sensor: Any = self._settings.sensors[reading.sensor]
         mount, origin = sensor.mount, complex(sensor.mount.x, sensor.mount.y)
         if isinstance(reading, ImageReading):

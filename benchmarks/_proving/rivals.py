@@ -46,13 +46,13 @@ class NoGuard:
             if isinstance(item, Command):
                 self._command = item.velocity
             elif isinstance(item, Reading):
-                self._read(time, item)
+                self.read(time, item)
         wanted = self._command
         sent = self._guarded(time, wanted)
         action = Action.GO if sent == wanted else Action.SLOW if sent.speed else Action.STOP
         return Step(Decision(time, self._settings.mode, wanted, sent, sent, action))
 
-    def _read(self, time: float, reading: Reading) -> None:
+    def read(self, time: float, reading: Reading) -> None:
         pass
 
     def _guarded(self, time: float, wanted: Velocity) -> Velocity:
@@ -77,7 +77,7 @@ class Zones(NoGuard):
         self._slow = robot.margin + stopping(robot.max_speed)
         self._half_width = self._outline.imag.max() + robot.side_margin
 
-    def _read(self, time: float, reading: Reading) -> None:
+    def read(self, time: float, reading: Reading) -> None:
         if isinstance(reading, RangeReading):
             is_echo = reading.min_range <= reading.range <= reading.max_range
             self._ranges[reading.sensor].append(reading.range if is_echo else math.inf)
@@ -119,7 +119,7 @@ class CameraAlone(NoGuard):
         self._model = CameraJudge.load(next(cameras))
         self._is_blocked = False
 
-    def _read(self, time: float, reading: Reading) -> None:
+    def read(self, time: float, reading: Reading) -> None:
         if isinstance(reading, ImageReading):
             chances = self._model.predict(decode(reading)).probabilities
             self._is_blocked = 1 - chances[self._model.manifest.labels.index("free")] > BLOCKED

@@ -109,6 +109,7 @@ class Arbiter:
             self._now, self._started = now, True
             self._start_afresh()
         self._now = max(now, self._now)
+        was_set_aside = bool(self.evidence.tracker.check.fault)
         self.evidence.advance(self._now, self.decision.sent)
         given = tuple(inputs)
         for item in given:
@@ -118,6 +119,8 @@ class Arbiter:
         self.interlocks.advance(self._now, self.settings)
         self.interlocks.docking.advance(self._now, self.evidence.tracker.pose.travelled)
         self.evidence.refresh()
+        if bool(fault := self.evidence.tracker.check.fault) != was_set_aside:
+            self._tell("odometry_set_aside" if fault else "odometry_believed", fault)
         self._fire_user_rules()
         self._decide()
         cases, motion = self._cases, self._motion

@@ -82,4 +82,4 @@ class Health:
                 part = Part(status.hardware_id, ord(status.level), status.message, authority)
                 self._heard[part.name] = now, part
         self._heard = {n: one for n, one in self._heard.items() if now - one[0] < DIAGNOSIS_LASTS}
-        return [part for _, part in self._heard.values()]
+        return sorted(part for _, part in self._heard.values())

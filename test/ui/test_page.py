@@ -25,11 +25,11 @@ from support.graph import Graph
 from tf2_msgs.msg import TFMessage
 
 from system1_agent.cli.main import main
-from system1_agent.deliberation.memory.places import Places
+from system1_agent.deliberation.memory.places import NamedPlace, Places
 from system1_agent.learning.planner_score import load_cases
 from system1_agent.nodes.base.transforms import kept
 from system1_agent.perception.camera.images import decompress
-from system1_agent.vocabulary import seconds
+from system1_agent.vocabulary import Pose, seconds
 
 SENSORS = {
     "front": {"type": "range", "topic": "front", "mount": {"x": 0.15}, "timeout": 3},
@@ -84,6 +84,12 @@ class Operator:
         self.opens("Talk")
         self.sees("#command").fill(text)
         self.page.keyboard.press("Enter")
+
+    def asks(self, text):
+        """The reply."""
+        self.page.locator("#exchanges > *").evaluate_all("all => all.forEach(e => e.remove())")
+        self.says(text)
+        return self.sees("#exchanges :is(.done, .failed):first-child", text).inner_text()
 
     @contextmanager
     def holds(self, way):
@@ -199,7 +205,7 @@ def test_driving_fits_on_one_screen_of_a_phone(operator):
     for selector, text in (
         ("#doing", "Standing"),
         ("#battery", "72%"),
-        ("#guard.go", "By front, camera"),
+        ("#guard.go", "By camera, front"),
         ("#camera img", ""),
         ("#above .body", ""),
         ("#ways button", ""),
@@ -422,8 +428,9 @@ def test_every_stop_is_listed_with_its_direction_and_its_place(operator):
     graph, rows = operator.graph, operator.page.locator("#stops .row", has_text="front sonar")
     stand_at(graph, 0.0)
     graph.sonar("front", 0.06)
-    operator.says("this is the hall")
-    operator.sees("#exchanges .done", "hall")
+    while "in odom" not in operator.asks("where are you?"):
+        graph.next(graph.decisions)
+    assert "This is the hall" in operator.asks("this is the hall")
     for _ in range(5):
         with operator.holds("forward"):
             graph.decides("stop", "obstacle")
@@ -538,7 +545,7 @@ def test_a_zone_that_is_not_enforced_says_so(operator):
 
 def test_an_open_page_stops_the_robot_after_a_reboot_and_no_one_else_learns_the_token(operator):
     graph, token = operator.graph, operator.address.split("/")[-2]
-    Places(graph.storage, "odom").keep_out("hall", 1.0)
+    Places(graph.storage, "odom").put("hall", NamedPlace((Pose(),), 1.0))
     graph.up.terminate()
     graph.wait(lambda: graph.up.poll() is not None, "the launch's end")
     assert token not in "".join(graph.log) and "--address" in "".join(graph.log)

@@ -31,12 +31,14 @@ from ...vocabulary import (
     Velocity,
     seconds,
 )
+from ...vocabulary.twists import is_still
 from ..moments import Frame, Moment, Recording, Snapshot, needs_snapshot, pose_of
 from .bag import Bag
 from .topics import BagTopics, Choices
 
 MAX_SILENCE = 5.0  # s without any message, beyond which the rest is a gap
 LATCH_TIME = 1.0  # s after which the operator is taken to reset a latch
+LEAST_UNCOMMANDED = 1.0  # s
 CLOCK = "/clock"
 _REAL_TIME = (946_684_800, 7_258_118_400)  # a time outside 2000 to 2200 is a simulator's
 
@@ -107,6 +109,11 @@ class BagRecording(Recording):
             )
         if bag.damage:
             self.note(f"the bag is damaged, and was read up to there: {bag.damage}")
+        if run.uncommanded > LEAST_UNCOMMANDED and self.topics.commands:
+            self.note(
+                f"the robot drove on for {run.uncommanded:.0f} s after its commands had timed out, "
+                "so its odometry stands in for them there; see cmd_vel.timeout"
+            )
         if run.resets:
             self.note(f"each latch was reset after {LATCH_TIME:g} s, so that the rest can be seen")
 
@@ -151,6 +158,9 @@ class _Playback:
         self._latched_at = math.inf
         self._is_pressed = False
         self._gap = ""
+        self.uncommanded = 0.0  # s
+        self._commanded = -math.inf, Velocity()  # when, and what
+        self._stood_in_at = -math.inf
 
     def advance(self, now: float) -> Iterator[Moment]:
         """The steps that the arbiter's timer makes up to now."""
@@ -179,10 +189,22 @@ class _Playback:
             self._waiting[type(item)] = item
             if isinstance(item, Odometry):
                 self.agent.tell_judges(item)
+                yield from self._stand_in(now)
         else:
+            if isinstance(item, Command):
+                self._commanded = now, item.velocity
             if isinstance(item, EmergencyStop):
                 self._is_pressed = item.asserted
             yield self.step(now, item)
+
+    def _stand_in(self, now: float) -> Iterator[Moment]:
+        """A base without a timeout keeps its last command, and that motion must be judged too."""
+        (at, last), arbiter = self._commanded, self.agent.arbiter
+        moving, timeout = arbiter.evidence.tracker.reported, arbiter.settings.cmd_vel.timeout
+        if moving and not is_still(moving) and now - at > timeout and not last.is_zero:
+            self.uncommanded += min(now - self._stood_in_at, timeout)
+            self._stood_in_at = now
+            yield self.step(now, Command(moving))
 
     def step(self, now: float, *given: Input) -> Moment:
         arbiter = self.agent.arbiter

@@ -7,14 +7,16 @@ from collections import Counter, defaultdict
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
-from ...vocabulary import Action, Event, Hold, Judgment
+from ...vocabulary import Action, Decision, Event, Hold, Judgment
 from ...vocabulary.remedies import is_start_up
 from ..moments import Moment
-from .incidents import Incidents
+from .incidents import FAILED_SENSOR, Incidents
 
 LONGEST_STEP = 2.0  # s beyond which nobody knows what the robot did
 CLOCK_JUMP = 86_400.0  # s; a longer leap is the clock's being set, and no time that passed
 NO_CAUSES = ("", "ramp")  # the ramp only follows what another rule did
+ODOMETRY_EVENTS = "odometry_set_aside", "odometry_believed"
+CHORD = 0.1  # m
 MAX_NAMES = 200  # of causes, and of events
 
 
@@ -57,7 +59,11 @@ class DriveSummary:
     def __init__(self, start: float = 0.0, end: float = math.inf) -> None:
         self.start, self.end = start, end
         self.at = 0.0  # s into the drive
-        self.steps, self.distance = 0, 0.0
+        self.steps = 0
+        self.set_aside = 0.0  # s for which odometry was not believed
+        self._is_set_aside = False
+        self._chords, self._corner, self._place = 0.0, 0j, 0j
+        self._wanted = self._lost = self._unjudged = 0.0  # m
         self.began: datetime | None = None
         self.seconds = dict.fromkeys(Action, 0.0)
         self.incidents = Incidents()
@@ -73,6 +79,25 @@ class DriveSummary:
     @property
     def duration(self) -> float:
         return max(min(self.at, self.end) - self.start, 0.0)
+
+    @property
+    def distance(self) -> float:
+        """Along chords, since the pose jitters from step to step."""
+        return self._chords + abs(self._place - self._corner)
+
+    @property
+    def lost_share(self) -> float:
+        """Of the distance that was wanted."""
+        return self._lost / max(self._wanted, 1e-9)
+
+    @property
+    def unjudged_share(self) -> float:
+        """Of the distance driven: with no motion wanted, or with a sensor that had failed."""
+        return self._unjudged / max(self.distance, 1e-9)
+
+    @property
+    def stops_a_minute(self) -> float:
+        return 60 * self.incidents.stops / max(self.duration, 1.0)
 
     @property
     def causes(self) -> list[StopCause]:
@@ -92,24 +117,36 @@ class DriveSummary:
         self.at += passed if 0 < passed < CLOCK_JUMP else 0.0
         if moment.utc and 1970 <= moment.utc.year < 9000:
             self._dated = self.at, moment.utc
+        for name in (each.name for each in moment.step.events if each.name in ODOMETRY_EVENTS):
+            self._is_set_aside = name == ODOMETRY_EVENTS[0]
         if not self.start <= self.at <= self.end:
             return False
         self.began = self.began or self.utc()
+        place = complex(moment.pose.x, moment.pose.y)
         if before and self.steps and not moment.gap and 0 <= passed <= LONGEST_STEP:
             self._spend(passed, before)
-            self.distance += math.hypot(
-                moment.pose.x - before.pose.x, moment.pose.y - before.pose.y
-            )
+            self._travel(place, before.step.decision)
+        else:
+            self._chords, self._corner, self._place = self.distance, place, place
         self.steps += 1
         self._measure(moment)
         return True
+
+    def _travel(self, place: complex, decision: Decision) -> None:
+        self._place = place
+        if (chord := abs(place - self._corner)) >= CHORD:
+            self._chords, self._corner = self._chords + chord, place
+            self._unjudged += chord * (decision.wanted.is_zero or decision.rule == FAILED_SENSOR)
 
     def _spend(self, seconds: float, moment: Moment) -> None:
         decision = moment.step.decision
         self.seconds[decision.action] += seconds
         key = decision.rule, decision.sensor
+        self.set_aside += seconds * self._is_set_aside
         if is_start_up(decision, self.at):
             return
+        self._wanted += seconds * decision.wanted.speed
+        self._lost += seconds * (decision.wanted.speed - decision.allowed.speed)
         if (
             decision.rule not in NO_CAUSES
             and key not in self._causes

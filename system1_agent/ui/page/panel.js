@@ -11,6 +11,7 @@ const OBSERVE = { text: "In observe mode nothing guards the robot. Switch to it?
 export class Panel {
   #tag = ""; // of the last button's command
   #replyEnds = 0;
+  #question; // the id of the one that is shown
   #asksToObserve = false; // here, since a browser's own dialog would cover Stop
 
   constructor(link, showTab) {
@@ -39,8 +40,11 @@ export class Panel {
     const headline = state.is_pretend ? `Would ${state.action}` : HEADLINES[state.action];
     const details = [state.speed && `${state.speed} m/s`, state.manoeuvre !== "wait" && state.manoeuvre].filter(Boolean).join(", ");
     this.showStatus(state.action, headline, state.reason + (details && ` (${details})`));
-    $("driver").textContent = state.driver && `Driver: ${state.driver}`;
     const question = this.#asksToObserve ? OBSERVE : state.questions.at(-1);
+    $("driver").textContent = state.driver && !question ? `Driver: ${state.driver}` : "";
+    // A new question needs the room, and an old reply above its buttons would pass for theirs.
+    if (question && question.id !== this.#question) this.#tag = "";
+    this.#question = question?.id;
     const { text, picture: frame } = question ?? {};
     fill($("question"), question, () => (question ? [frame ? picture(frame, { withSpot: true }) : "", text] : []));
     this.#showNotes(state);
