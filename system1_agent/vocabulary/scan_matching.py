@@ -36,8 +36,11 @@ class Outline:
 
 
 def match(before: Outline, after: Outline, guess: Pose | None = None) -> Pose | None:
-    """Where `after` was taken, seen from `before`. None if they differ too much, or if they leave
-    a direction open, as a bare corridor does. Without a guess, it must be within about 0.3 m."""
+    """Where `after` was taken, seen from `before`; None if they differ too much.
+
+    A bare corridor leaves a direction open, in which the guess stands. Without a guess, that gives
+    None, and the two must be within about 0.3 m.
+    """
     if min(len(before.points), len(after.points)) < LEAST_POINTS:
         return None
     shift, turn = (complex(guess.x, guess.y), guess.yaw) if guess else (0j, _turn(before, after))
@@ -55,9 +58,15 @@ def match(before: Outline, after: Outline, guess: Pose | None = None) -> Pose | 
         information = rows * weights @ rows.T
         step = np.linalg.solve(information + 0.01 * np.eye(3), rows * weights @ errors)
         shift, turn = shift + complex(*step[:2]), turn + float(step[2])
-    fits = weights.sum() > LEAST_FIT * max(np.abs(after.normals).sum(), LEAST_POINTS)
-    grips = np.linalg.eigvalsh(information[:2, :2])[0] > LEAST_GRIP * weights.sum()
-    return Pose(shift.real, shift.imag, turn) if fits and grips else None
+    if weights.sum() <= LEAST_FIT * max(np.abs(after.normals).sum(), LEAST_POINTS):
+        return None
+    grips, directions = np.linalg.eigh(information[:2, :2])
+    if grips[0] <= LEAST_GRIP * weights.sum():
+        if guess is None:
+            return None
+        loose = complex(*directions[:, 0])
+        shift -= loose * ((shift - complex(guess.x, guess.y)) / loose).real
+    return Pose(shift.real, shift.imag, turn)
 
 
 def _turn(before: Outline, after: Outline) -> float:

@@ -5,13 +5,13 @@ from __future__ import annotations
 import cmath
 import math
 from collections.abc import Sequence
-from typing import NamedTuple
+from dataclasses import dataclass
 
 import numpy as np
 
 from ...vocabulary import Finding
-from .geometry import NO_POINTS, Floats, Mask, Points, joined
-from .projection import Observation
+from .geometry import FixedPose, Floats, Mask, Points, joined
+from .projection import NO_BLIND_ZONE, Observation
 
 BINS = 180
 SAME_SURFACE, SAME_SURFACE_SHARE = 0.12, 0.05  # m between neighbours, and more for each m of range
@@ -21,49 +21,60 @@ LEAST_FRONT = 0.5  # m across; shorter stretches of a dark or shiny wall come an
 SURELY_FREE = 0.07  # m before a return
 
 
-class Outline(NamedTuple):
-    """What one judgment saw, in the fixed frame."""
+@dataclass
+class Outline:
+    """What one judgment saw. The points are in the sensor's frame, so that `pose` can be mended."""
 
     captured: float
-    origin: complex
+    pose: FixedPose  # of the sensor
     free: Floats  # m that were free in each direction, and in both of its neighbours
-    things: list[Points]  # small ones, and those parts of large ones that stand where nothing did
-    structure: Points  # all that is large
+    runs: list[Points]  # of returns that adjoin, by bearing
+    is_matched: bool = False  # with the one before it
 
-    def saw_free(self, points: Points) -> Mask:
-        local = points - self.origin
+    @property
+    def points(self) -> Points:
+        return joined(self.runs)
+
+    def saw_free(self, fixed: Points) -> Mask:
+        local = self.pose.to_robot(fixed)
         bins = (np.angle(local) * (BINS / math.tau) % BINS).astype(np.intp) % BINS
         return np.asarray(np.abs(local) < self.free[bins] - SURELY_FREE)
 
+    def things(self, past: Sequence[Outline]) -> list[Points]:
+        """Small ones, and those parts of large ones that stand where nothing did."""
+        things = _paired([run for run in self.runs if not _is_large(run)])
+        large = joined([run for run in self.runs if _is_large(run)])
+        if len(large) and past:
+            fixed = self.pose.to_fixed(large)
+            entered = _runs(large[past[0].saw_free(fixed) | past[-1].saw_free(fixed)].tolist())
+            things += [run for run in entered if abs(run[0] - run[-1]) > LEAST_FRONT]
+        return things
 
-def outline_of(seen: Observation, past: Sequence[Outline]) -> Outline:
-    origin = seen.pose.to_fixed(complex(seen.judgment.x, seen.judgment.y))
+
+def outline_of(seen: Observation) -> Outline:
     free, returns = [math.inf] * BINS, []
     for finding, bearing, width, distance, confidence, _ in seen.sectors:
-        angle = (seen.pose.yaw + bearing) % math.tau
+        angle = bearing % math.tau
         first = math.floor((angle - width * 0.49) * (BINS / math.tau))
         last = math.floor((angle + width * 0.49) * (BINS / math.tau))
         for each in range(first, last + 1):
             if distance < free[each % BINS]:
                 free[each % BINS] = distance
-        if finding is Finding.OBSTACLE and confidence >= seen.sure:
+        if finding is Finding.OBSTACLE and confidence >= seen.sure and distance > NO_BLIND_ZONE:
             returns.append((angle, distance))
     ring = np.array([free[-1], *free, free[0]])
     ring[ring == math.inf] = 0.0
     known = np.minimum(ring[1:-1], np.minimum(ring[:-2], ring[2:]))
     runs = _runs([cmath.rect(distance, angle) for angle, distance in sorted(returns)])
-    large = [run for run in runs if abs(run[0] - run[-1]) > LARGEST or len(run) > BINS / 2]
-    things = _paired([run for run in runs if not any(run is each for each in large)])
-    structure = joined([np.array(run) for run in large]) + origin if large else NO_POINTS
-    if large and past:
-        entered = structure[past[0].saw_free(structure) | past[-1].saw_free(structure)] - origin
-        things += [run for run in _runs(entered.tolist()) if abs(run[0] - run[-1]) > LEAST_FRONT]
-    return Outline(
-        seen.judgment.captured, origin, known, [np.array(t) + origin for t in things], structure
-    )
+    origin = seen.pose.to_fixed(complex(seen.judgment.x, seen.judgment.y))
+    return Outline(seen.judgment.captured, FixedPose(origin, seen.pose.yaw), known, runs)
 
 
-def _runs(points: list[complex]) -> list[list[complex]]:
+def _is_large(run: Points) -> bool:
+    return bool(abs(run[0] - run[-1]) > LARGEST or len(run) > BINS / 2)
+
+
+def _runs(points: list[complex]) -> list[Points]:
     def adjoin(one: complex, other: complex) -> bool:
         return abs(one - other) < SAME_SURFACE + SAME_SURFACE_SHARE * abs(one)
 
@@ -75,17 +86,16 @@ def _runs(points: list[complex]) -> list[list[complex]]:
             runs.append([point])
     if len(runs) > 1 and adjoin(runs[0][0], runs[-1][-1]):
         runs[0] = runs.pop() + runs[0]
-    return runs
+    return [np.array(run) for run in runs]
 
 
-def _paired(runs: list[list[complex]]) -> list[list[complex]]:
+def _paired(runs: list[Points]) -> list[Points]:
     """Two legs move by fits and starts, and their middle moves evenly."""
-    things: list[list[complex]] = []
+    things: list[tuple[complex, list[Points]]] = []
     for run in runs:
-        middle = run[len(run) // 2]
-        near = (each for each in things if abs(each[len(each) // 2] - middle) < STRIDE)
-        if thing := next(near, None):
-            thing += run
+        middle = complex(run[len(run) // 2])
+        if parts := next((parts for at, parts in things if abs(at - middle) < STRIDE), None):
+            parts.append(run)
         else:
-            things.append(list(run))
-    return things
+            things.append((middle, [run]))
+    return [joined(parts) for _, parts in things]

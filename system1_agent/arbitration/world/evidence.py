@@ -9,6 +9,7 @@ import numpy as np
 
 from ...settings import Settings
 from ...vocabulary import Finding, Judgment, Motion, Odometry, Sense, Status, Velocity
+from ...vocabulary.twists import is_still
 from ..safety.envelope import WHEELS_AT, Envelope
 from .bumper_update import BumperUpdate
 from .camera_update import CameraUpdate
@@ -18,6 +19,7 @@ from .hazard_map import HazardMap
 from .hazards import Stage
 from .pose_tracker import PoseTracker
 from .projection import Observation
+from .scan_alignment import locate
 from .seen_ground import TRAIL_SLACK, TRAIL_STEP
 from .sensor_state import SensorState
 from .sonar_update import SonarUpdate
@@ -184,6 +186,12 @@ class Evidence:
         reach = body.reach + max(self._reach, self.settings.memory.distance * is_precise)
         seen = Observation(judgment, sensor.seen_from, self.settings, body, reach)
         travel_error = 0.0 if tracker.measured else self.settings.robot.speed_error
+        is_reckoned = not (tracker.measured or is_still(tracker.velocity))
+        is_in_doubt = is_reckoned or tracker.check.is_at_odds or tracker.check.fault
+        may_match = is_in_doubt and is_precise and not judgment.unchanged_for
+        if may_match and (pair := self.hazard_map.moving.last_pair(seen)):
+            sensor.pose = locate(tracker, *pair, seen.pose)
+            seen = Observation(judgment, sensor.pose, self.settings, body, reach)
         if sensor.settings.sees_motion:
             self.hazard_map.moving.follow(seen, tracker.velocity, travel_error)
         since = self._floorless.pop(sensor.name, None)

@@ -34,6 +34,13 @@ class FixedPose(NamedTuple):
     def to_robot(self, points: P) -> P:
         return (points - self.position) * cmath.rect(1, -self.yaw)
 
+    def to(self, other: FixedPose) -> FixedPose:
+        """The other, as seen from this one."""
+        return FixedPose(self.to_robot(other.position), other.yaw - self.yaw)
+
+    def then(self, step: FixedPose) -> FixedPose:
+        return FixedPose(self.to_fixed(step.position), self.yaw + step.yaw, self.travelled)
+
     def after(self, velocity: Velocity, duration: float) -> FixedPose:
         turn = velocity.turn * duration
         step = complex(velocity.x, velocity.y) * duration * cmath.rect(1, self.yaw + turn / 2)

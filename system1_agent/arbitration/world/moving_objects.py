@@ -6,7 +6,6 @@ moving only if it has also entered space that was seen free, or has left space t
 
 from __future__ import annotations
 
-from collections import deque
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -14,8 +13,9 @@ import numpy as np
 
 from ...vocabulary import Velocity
 from .clusters import Outline, outline_of
-from .geometry import Points
+from .geometry import Points, gaps
 from .projection import Observation
+from .scan_alignment import align
 
 FASTEST = 1.8  # m/s
 SLOWEST = 0.15  # m/s, besides what the errors of the robot's own motion could feign
@@ -24,10 +24,11 @@ JITTER = 0.12  # m by which a thing's middle may jump
 LEAST_TIME, LEAST_SIGHTINGS = 0.19, 3
 HISTORY, PERIOD = 0.65, 0.045  # s that are kept, and the least between two judgments that are used
 COASTS = 0.55  # s for which a thing goes on while it is hidden, or merges with a wall
-# If this share of the walls seems to have moved, then it is the robot's own pose that is wrong.
-WALLS_MOVED = 0.15
-LEAST_MISFITS = 4  # points
-GROWTH, BESIDE = 2.0, 0.2  # times its points, and m, that may still be the same large thing
+SAME_PLACE, ALONE = 0.12, 0.4  # m, and the share of its points
+LEAST_SHARE = 0.3  # of its points, that must have entered or left free space
+PROVEN = 3  # judgments in which it moved, after which it may hide or falter
+LEAST_POINTS = 10  # of all its sightings; as the view shifts, thin things glint and vanish
+AT_REST = 0.01  # m and rad
 MOST_THINGS = 40
 
 
@@ -38,83 +39,129 @@ class MovingObject(NamedTuple):
     captured: float
 
 
+class _Sighting(NamedTuple):
+    captured: float
+    middle: complex  # like the points, in the frame of its outline
+    points: Points
+
+
 @dataclass
 class _Track:
-    sightings: list[tuple[float, complex, Points]]  # when, its middle, and its points
+    sightings: list[_Sighting]
     velocity: complex = 0j
-    is_moving: bool = False
+    moved_for: int = 0  # judgments
+
+    @property
+    def is_moving(self) -> bool:
+        return self.moved_for > 0
+
+
+@dataclass
+class _View:
+    """One sensor's."""
+
+    outlines: list[Outline] = field(default_factory=list)
+    tracks: list[_Track] = field(default_factory=list)
+
+    def at(self, sighting: _Sighting) -> Outline:
+        return next(each for each in reversed(self.outlines) if each.captured == sighting.captured)
 
 
 @dataclass
 class MovingObjects:
-    _outlines: dict[str, deque[Outline]] = field(default_factory=dict)
-    _tracks: dict[str, list[_Track]] = field(default_factory=dict)
+    _views: dict[str, _View] = field(default_factory=dict)
 
     @property
     def found(self) -> list[MovingObject]:
         return [
-            MovingObject(sensor, track.sightings[-1][2], track.velocity, track.sightings[-1][0])
-            for sensor, tracks in self._tracks.items()
-            for track in tracks
-            if track.is_moving
+            MovingObject(name, view.at(last).pose.to_fixed(last.points), velocity, last.captured)
+            for name, view in self._views.items()
+            for last, velocity in ((t.sightings[-1], t.velocity) for t in view.tracks if t.is_moving)
         ]
 
     def lose(self, sensor: str) -> None:
-        self._outlines.pop(sensor, None)
-        self._tracks.pop(sensor, None)
+        self._views.pop(sensor, None)
+
+    def last_pair(self, seen: Observation) -> tuple[Outline, Outline] | None:
+        """The sensor's last outline and this one, if they are fit to be matched."""
+        view = self._views.get(seen.sensor)
+        if view and PERIOD <= seen.judgment.captured - view.outlines[-1].captured <= HISTORY:
+            return view.outlines[-1], outline_of(seen)
+        return None
 
     def follow(self, seen: Observation, own: Velocity, travel_error: float) -> None:
-        past = self._outlines.setdefault(seen.sensor, deque())
-        if past and seen.judgment.captured - past[-1].captured < PERIOD:
+        view, captured = self._views.setdefault(seen.sensor, _View()), seen.judgment.captured
+        if view.outlines and captured - view.outlines[-1].captured < PERIOD:
             return
-        while past and seen.judgment.captured - past[0].captured > HISTORY:
-            past.popleft()
-        now = outline_of(seen, past)
-        tracks = self._tracks[seen.sensor] = _continued(self._tracks.get(seen.sensor, []), now)
-        for track in (each for each in tracks if each.sightings[-1][0] == now.captured):
-            distance = abs(track.sightings[-1][1] - now.origin)
-            feigned = max(travel_error, TRAVEL_ERROR) * own.speed
-            feigned += max(travel_error, TURN_ERROR) * abs(own.turn) * distance
-            is_steady = _fit_velocity(track)
-            speed, is_new = abs(track.velocity), not track.is_moving
-            if track.is_moving:
-                track.is_moving = speed > SLOWEST / 2 + feigned
-            elif is_steady and SLOWEST + feigned < speed < FASTEST + 0.5:
-                track.is_moving = _has_moved(track, past, now)
-            if track.is_moving and past:
-                track.is_moving = not _is_feigned(track, tracks, past[0], now, is_new=is_new)
-        past.append(now)
+        past = [each for each in view.outlines if captured - each.captured <= HISTORY]
+        view.outlines = [*past, outline_of(seen)]
+        _continue(view)
+        seen_now = [each for each in view.tracks if each.sightings[-1].captured == captured]
+        suspects = [each for each in seen_now if _moves(view, each, own, travel_error)]
+        if suspects and past:  # matching takes long, so it waits until it could change something
+            align(view.outlines)
+            suspects = [each for each in suspects if _moves(view, each, own, travel_error)]
+        for track in view.tracks:
+            if any(track is each for each in suspects):
+                track.moved_for += 1
+            elif track.sightings[-1].captured == captured or track.moved_for < PROVEN:
+                track.moved_for = 0
 
 
-def _continued(tracks: list[_Track], now: Outline) -> list[_Track]:
+def _continue(view: _View) -> None:
     """Gives each thing to the track that expected it nearest, or to a new one."""
-    tracks = [each for each in tracks if now.captured - each.sightings[-1][0] <= COASTS]
-    things = [(complex(points.sum()) / len(points), points) for points in now.things]
-    things = sorted(things, key=lambda thing: abs(thing[0] - now.origin))[:MOST_THINGS]
+    *past, now = view.outlines
+    for track in view.tracks:
+        track.sightings = [s for s in track.sightings if now.captured - s.captured <= HISTORY]
+    tracks = [t for t in view.tracks if t.sightings and now.captured - t.sightings[-1][0] <= COASTS]
+    things = [_Sighting(now.captured, complex(p.sum()) / len(p), p) for p in now.things(past)]
+    things = sorted(things, key=lambda thing: abs(thing.middle))[:MOST_THINGS]
     pairs = []
     for number, track in enumerate(tracks):
-        time, middle, _ = track.sightings[-1]
-        elapsed = now.captured - time
-        expected = middle + track.velocity * elapsed
+        last = track.sightings[-1]
+        elapsed = now.captured - last.captured
+        expected = now.pose.to_robot(view.at(last).pose.to_fixed(last.middle) + track.velocity * elapsed)
         within = JITTER + FASTEST * elapsed / (2 if track.is_moving else 1)
-        offsets = ((abs(at - expected), number, index) for index, (at, _) in enumerate(things))
+        offsets = ((abs(t.middle - expected), number, index) for index, t in enumerate(things))
         pairs += [pair for pair in offsets if pair[0] < within]
     taken = set()
     for _, number, index in sorted(pairs):
         sightings = tracks[number].sightings
-        if index not in taken and sightings[-1][0] < now.captured:
+        if index not in taken and sightings[-1].captured < now.captured:
             taken.add(index)
-            sightings[:] = [each for each in sightings if now.captured - each[0] <= HISTORY]
-            sightings.append((now.captured, *things[index]))
-    new = (thing for index, thing in enumerate(things) if index not in taken)
-    return tracks + [_Track([(now.captured, *thing)]) for thing in new]
+            sightings.append(things[index])
+    view.tracks = tracks + [_Track([t]) for index, t in enumerate(things) if index not in taken]
 
 
-def _fit_velocity(track: _Track) -> bool:
+def _moves(view: _View, track: _Track, own: Velocity, travel_error: float) -> bool:
+    feigned = max(travel_error, TRAVEL_ERROR) * own.speed
+    feigned += max(travel_error, TURN_ERROR) * abs(own.turn) * abs(track.sightings[-1].middle)
+    is_steady, speed = _fit_velocity(view, track), abs(track.velocity)
+    first, last = track.sightings[0], track.sightings[-1]
+    if track.is_moving:
+        return speed > SLOWEST / 2 + feigned and (track.moved_for >= PROVEN or _is_elsewhere(view, track))
+    if not (is_steady and SLOWEST + feigned < speed < FASTEST + 0.5):
+        return False
+    if view.at(first).pose.moved_from(view.at(last).pose) < AT_REST:
+        return _has_crossed_free_space(view, track, 0.0)
+    # What keeps its place in the view is a part of the robot, or where the view ends.
+    rides_along = abs(last.middle - first.middle) < SLOWEST * (last.captured - first.captured)
+    sizes = [len(each.points) for each in track.sightings]
+    is_solid = sum(sizes) >= LEAST_POINTS and min(sizes[0], sizes[-1]) > 1
+    return (
+        is_solid
+        and not rides_along
+        and _has_crossed_free_space(view, track, LEAST_SHARE)
+        and _is_elsewhere(view, track)
+    )
+
+
+def _fit_velocity(view: _View, track: _Track) -> bool:
     """Whether it has been seen for long enough, and its places lie on a line."""
-    times, places = [s[0] for s in track.sightings], [s[1] for s in track.sightings]
+    times = [each.captured for each in track.sightings]
     if len(times) < LEAST_SIGHTINGS or times[-1] - times[0] < LEAST_TIME:
         return False
+    places = [view.at(each).pose.to_fixed(each.middle) for each in track.sightings]
     mean_time, mean_place = sum(times) / len(times), sum(places) / len(times)
     offsets = [(t - mean_time, p - mean_place) for t, p in zip(times, places, strict=True)]
     track.velocity = sum(t * p for t, p in offsets) / sum(t * t for t, _ in offsets)
@@ -122,37 +169,26 @@ def _fit_velocity(track: _Track) -> bool:
     return error < min(JITTER, abs(track.velocity) * (times[-1] - times[0]) / 5)
 
 
-def _has_moved(track: _Track, past: deque[Outline], now: Outline) -> bool:
-    (began, _, then), (_, _, points) = track.sightings[0], track.sightings[-1]
-    sizes = [len(each[2]) for each in track.sightings[-LEAST_SIGHTINGS:]]
-    if points[0] in now.structure and max(sizes) > GROWTH * min(sizes):
-        return False  # a wall that comes into sight bit by bit
-    earlier = next((each for each in past if each.captured >= began), None)
-    entered = earlier.saw_free(points).sum() if earlier else 0
-    # A dark surface comes and goes, so one point is no proof.
-    return bool(max(entered, now.saw_free(then).sum()) >= 2)
+def _has_crossed_free_space(view: _View, track: _Track, share: float) -> bool:
+    """A dark surface comes and goes, so neither one point nor one judgment is proof."""
+    first, second, *_, last = track.sightings
+    now, then = (view.at(each).pose.to_fixed(each.points) for each in (last, first))
+    entered = view.at(first).saw_free(now)
+    left = view.at(last).saw_free(then)
+    if len(track.sightings) > 3:
+        entered &= view.at(second).saw_free(now)
+        left &= view.at(track.sightings[-2]).saw_free(then)
+    return any(each.sum() >= max(2, share * len(each)) for each in (entered, left))
 
 
-def _is_feigned(
-    track: _Track, tracks: list[_Track], then: Outline, now: Outline, *, is_new: bool
-) -> bool:
-    """If the walls have moved too, or fit better when they do, it is the robot that has slipped."""
-    old, new = then.structure, now.structure
-    for each in tracks:
-        is_alike = abs(each.velocity - track.velocity) < abs(track.velocity) / 3
-        if (each.is_moving or is_alike) and each.sightings[-1][2][0] in now.structure:
-            old, new = _without(old, each), _without(new, each)
-    if_still, if_moving = (
-        then.saw_free(new - shift).sum() + now.saw_free(old + shift).sum()
-        for shift in (0j, track.velocity * (now.captured - then.captured))
-    )
-    is_lost = is_new and if_still > WALLS_MOVED * max(len(old) + len(new), 20)
-    return bool(is_lost or (if_still >= LEAST_MISFITS and if_moving < 0.7 * if_still))
+def _is_elsewhere(view: _View, track: _Track) -> bool:
+    """Nothing was where it is, and nothing is where it was. Else the track has slid along a
+    surface, or has hopped from one thing to the next."""
+    first, last = track.sightings[0], track.sightings[-1]
+    apart = min(abs(track.velocity) * (last.captured - first.captured) / 2, SAME_PLACE)
 
+    def is_alone(sighting: _Sighting, other: Outline) -> bool:
+        points = other.pose.to_robot(view.at(sighting).pose.to_fixed(sighting.points))
+        return bool((gaps(points, other.points) > apart).mean() >= ALONE)
 
-def _without(walls: Points, track: _Track) -> Points:
-    """What lies in the wake of a large thing's front may be the rest of it."""
-    back = track.velocity.conjugate() / abs(track.velocity)
-    own, others = track.sightings[-1][2] * back, walls * back
-    is_abreast = (others.imag > own.imag.min() - BESIDE) & (others.imag < own.imag.max() + BESIDE)
-    return np.asarray(walls[~is_abreast | (others.real > own.real.max() + BESIDE)])
+    return is_alone(last, view.at(first)) and (track.is_moving or is_alone(first, view.at(last)))

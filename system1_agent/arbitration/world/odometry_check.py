@@ -13,18 +13,19 @@ DRIVEN, TURNED = 0.045, 0.25  # m/s and rad/s from which a command surely moves 
 PATIENCE = 0.25  # s beyond the reaction time in which a robot sets off
 DROPOUT = 0.12  # s for which odometry may show rest in the middle of a drive
 REDEEMED_AFTER = 3.0  # s of agreement, for odometry that has run the wrong way
+TELLING, LEVER = 0.12, 0.3  # m/s that matched scans tell apart, and m at which a turn counts
+VOUCHED = 0.35  # s
 
 
 @dataclass
 class OdometryCheck:
     ran_backwards: bool = False
     _doubted: str = ""  # the kind of motion that it got wrong: driving or turning
-    _agreed: Velocity = field(
-        default_factory=Velocity
-    )  # the command that it followed at the last step
+    _agreed: Velocity = field(default_factory=Velocity)  # the command that it last followed
     _sent: Velocity = field(default_factory=Velocity)
     _deadline: float = math.inf
     _agrees_since: float = math.inf
+    _vouched_until: float = -math.inf
 
     @property
     def fault(self) -> str:
@@ -34,6 +35,18 @@ class OdometryCheck:
     @property
     def is_at_odds(self) -> bool:
         return self._deadline < math.inf
+
+    def witness(self, now: float, said: Velocity, seen: Velocity) -> None:
+        """A lidar has seen the motion. A base may be slow, or be held by a guard of its own."""
+        is_turn = self._doubted == "turning" if self._doubted else self._sent.speed < AT_REST
+        odometry, lidar, command = (
+            complex(each.turn * LEVER) if is_turn else complex(each.x, each.y)
+            for each in (said, seen, self._sent)
+        )
+        telling = max(abs(odometry), abs(odometry - command))
+        self._vouched_until = -math.inf
+        if telling > TELLING and abs(odometry - lidar) < telling / 3:
+            self._doubted, self.ran_backwards, self._vouched_until = "", False, now + VOUCHED
 
     def compare(self, now: float, said: Velocity, sent: Velocity, robot: RobotSettings) -> None:
         """Stalled wheels look like dead encoders, and it is safer to take the robot to move."""
@@ -59,7 +72,7 @@ class OdometryCheck:
             setting_off = robot.reaction_time + PATIENCE + said.speed / robot.braking
             setting_off += abs(said.turn) * robot.half_width / robot.braking
             self._deadline = now + (DROPOUT if drove_on else setting_off)
-        if now >= self._deadline:
+        if now >= max(self._deadline, self._vouched_until):
             self._doubted = self._doubted or kind
             self.ran_backwards |= along < -least
 

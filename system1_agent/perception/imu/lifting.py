@@ -9,6 +9,7 @@ from .motion_event import MotionEvent
 
 LEAST_RISE = 0.1  # m/s
 UNKNOWN_SPEED = 0.7  # m/s, assumed without odometry
+WANDER = 2.0  # times what vibration explains
 ON_ITS_SIDE = 1.0  # rad
 STILL_WOBBLE = 0.04  # rad/s; a hand is never this steady for long
 STILL_HEAVE = 0.3  # m/s²
@@ -21,7 +22,7 @@ class Lifting:
     def __init__(self, force: Vector) -> None:
         self._gravity = math.hypot(*force)  # as this IMU reads it: cheap ones are 5% off
         self._age = self._rise = self._heave = self._last_heave = self._slope = 0.0
-        self._chance = 0.0
+        self._chance = self._usual_rise = 0.0
         self._rates: Vector = (0.0, 0.0, 0.0)
         self._bumps = Rms(0.5)
         self._still, self._rising, self._heaving = Lasting(), Lasting(), Lasting()
@@ -50,7 +51,10 @@ class Lifting:
         # The rise that vibration left fades slowly after a stop, and so must the allowance for it.
         lingering = self._chance * (1 - gain(interval, 2.0))
         self._chance = max(drift * min(1.0, 0.2 + 5 * speed), lingering)
-        explained = speed * self._slope + self._chance
+        # On rough ground the rise wanders off slowly, where a hand makes it leap.
+        self._usual_rise += (self._rise - self._usual_rise) * gain(interval, 0.7)
+        wander = min(max(self._usual_rise, 0.0), WANDER * self._chance)
+        explained = speed * self._slope + self._chance + wander
         rising_for = self._rising.update(self._rise > LEAST_RISE + explained, interval)
         if self._felt:
             self._has_sunk = self._has_sunk or self._rise < -2 * LEAST_RISE
