@@ -45,7 +45,9 @@ def replayed(name: str, path: Path) -> Drive:
     with open_drive(path, settings) as drive:
         for moment in drive:
             summary.take(moment)
-            wanted.append((moment.time, moment.step.decision.wanted))
+            decision = moment.step.decision
+            is_capped = decision.rule == "top_speed"
+            wanted.append((moment.time, decision.allowed if is_capped else decision.wanted))
     stops, stopped_at, asked, driven = 0, -math.inf, 0.0, 0.0
     for (time, velocity, allowed), (then, _) in zip(
         _rival(path, settings, wanted), wanted[1:], strict=False

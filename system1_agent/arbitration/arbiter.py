@@ -287,7 +287,7 @@ class Arbiter:
         self.evidence.take_odometry(odometry)
         tracker, check, robot = self.evidence.tracker, self._braking, self.settings.robot
         before = check.measured
-        if tracker.measured:
+        if tracker.measured and self.settings.inferences.weak_braking:
             check.take(odometry.stamp, tracker.velocity.speed, self.decision.sent.speed, robot)
         if check.measured != before:
             self._configure()
@@ -331,7 +331,8 @@ class Arbiter:
             self._tell("change_refused", str(error))
             return
         self.settings = settings
-        self._braking = BrakingCheck() if "robot.braking" in values else self._braking
+        is_anew = "robot.braking" in values or not settings.inferences.weak_braking
+        self._braking = BrakingCheck() if is_anew else self._braking
         self._configure()
         if "mode" in values:
             self._motion.interrupt("was ended by a change of mode", self.evidence)
@@ -384,7 +385,8 @@ class Arbiter:
         self._impacts.follow(self.decision)
         for encounter in situation.encounters if self.interlocks.docking.is_on else ():
             self.interlocks.docking.near(encounter.gap, self.evidence.tracker.pose.travelled)
-        if near_miss := self._near_misses.watch(situation, limited.allowed):
+        near_miss = self._near_misses.watch(situation, limited.allowed)
+        if near_miss and self.settings.inferences.near_misses:
             self.interlocks.take_near_miss(now, near_miss, self.settings)
         if mode is not Mode.OBSERVE:
             self._raise_cases(situation, limited)

@@ -23,7 +23,7 @@ from ..recording.replay.figures import figures
 from ..recording.replay.incidents import CaseRecord
 from ..recording.replay.rerun import changes
 from ..recording.replay.summary import DriveSummary
-from ..recording.replay.wording import lasted, span
+from ..recording.replay.wording import cost, lasted, span
 from ..vocabulary import Decision
 from .recordings import (
     add_recording_arguments,
@@ -77,6 +77,7 @@ def _overview(drive: Recording, summary: DriveSummary) -> Iterator[str]:
     began = f" from {summary.began:%Y-%m-%d %H:%M:%S} UTC" if summary.began else ""
     yield f"{drive.kind} {drive.path}"
     yield f"{span(summary.duration)}{began}, {summary.distance:.1f} m"
+    yield ", ".join(map(" ".join, cost(summary)))
     yield ", ".join(f"{action} {span(seconds)}" for action, seconds in summary.seconds.items())
     yield from (f"note: {note}" for note in drive.notes)
 

@@ -27,6 +27,18 @@ class ConfidenceSettings:
 
 
 @dataclass(frozen=True, kw_only=True)
+class InferenceSettings:
+    moving_things: bool = setting(True, "whether it yields to things that seem to move")
+    slowest_thing: float = setting(
+        0.15, "the least speed at which a thing counts as moving, in m/s", least=0.05, most=2
+    )
+    lifting: bool = setting(True, "whether an IMU may find that the robot is lifted")
+    near_misses: bool = setting(True, "whether an emergency braking slows it, and three latch")
+    weak_braking: bool = setting(True, "whether it counts on less braking after a long stop")
+    wrong_odometry: bool = setting(True, "whether it sets odometry aside that seems wrong")
+
+
+@dataclass(frozen=True, kw_only=True)
 class MemorySettings:
     distance: float = setting(
         2.0, "the distance travelled after which a hazard is forgotten, in m", above=0, most=20

@@ -20,6 +20,7 @@ from .rules import (
     BatterySettings,
     ConfidenceSettings,
     EstopSettings,
+    InferenceSettings,
     JoltSettings,
     MemorySettings,
     OverrideSettings,
@@ -35,7 +36,7 @@ from .storage import StorageSettings
 _CHANGEABLE = re.compile(
     r"mode|cmd_vel\.timeout|robot\.(?!base_frame|wheelbase|height|max_step|max_slope)\w+"
     r"|sensors\.\w+\.(authority|required|model)"
-    r"|(confidence|memory|estop|override|impacts|near_misses|jolts|stuck)\.\w+"
+    r"|(confidence|inferences|memory|estop|override|impacts|near_misses|jolts|stuck)\.\w+"
     r"|battery\.(?!volt)\w+"
 )
 
@@ -64,6 +65,9 @@ class Settings:
     mcp: McpSettings = setting(McpSettings(), "a language-model agent that is connected over MCP")
     habits: HabitSettings = setting(HabitSettings(), "verdicts that are used without asking")
     confidence: ConfidenceSettings = setting(ConfidenceSettings(), "how confident a judge must be")
+    inferences: InferenceSettings = setting(
+        InferenceSettings(), "what it concludes, and does not measure"
+    )
     memory: MemorySettings = setting(MemorySettings(), "hazards that are out of view")
     estop: EstopSettings = setting(EstopSettings(), "the emergency stop")
     override: OverrideSettings = setting(

@@ -1,9 +1,13 @@
 """The demo's black box: the trace that its nodes wrote, and the report of it."""
 
 import shutil
+from collections.abc import Iterator
 from pathlib import Path
 
+from system1_agent.recording.moments import Moment
+from system1_agent.recording.replay.advice import advise
 from system1_agent.recording.replay.opening import open_drive
+from system1_agent.recording.replay.rerun import rerun
 from system1_agent.recording.report import ReportPage
 from system1_agent.recording.storage import storage_folder
 from system1_agent.recording.trace.runs import FRAMES, STEPS, find_run, parts_of
@@ -29,4 +33,10 @@ def write_report(trace: Path, file: Path) -> None:
         report = ReportPage(drive)
         for moment in drive:
             report.take(moment)
+
+    def replay(settings: Settings) -> Iterator[tuple[Moment, Moment | None]]:
+        with open_drive(trace) as again:
+            yield from rerun(again, settings)
+
+    report.advice = list(advise(report.summary, report.settings, replay))
     report.write(file)

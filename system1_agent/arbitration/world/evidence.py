@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import cmath
 import math
+from dataclasses import replace
 
 import numpy as np
 
@@ -17,6 +18,7 @@ from .depth_update import DepthUpdate, is_aloft
 from .geometry import along_arc
 from .hazard_map import HazardMap
 from .hazards import Stage
+from .odometry_check import OdometryCheck
 from .pose_tracker import PoseTracker
 from .projection import Observation
 from .scan_alignment import locate
@@ -78,6 +80,8 @@ class Evidence:
         self.hazard_map.release_by_verdict(None)
 
     def advance(self, now: float, sent: Velocity) -> None:
+        if not self.settings.inferences.wrong_odometry:
+            self.tracker.check = OdometryCheck()
         self.tracker.advance(now, sent, self.settings.robot)
         for name, sensor in self.sensors.items() if self.tracker.possible else ():
             sensor.expire()
@@ -93,6 +97,9 @@ class Evidence:
         sensor, is_felt = self.sensors.get(judgment.sensor), judgment.sense in FELT
         if sensor is None or (self.tracker.possible and not is_felt):
             return None
+        is_inferred = judgment.sense is Sense.MOTION and judgment.label == Motion.LIFTED
+        if is_inferred and not self.settings.inferences.lifting:
+            judgment = replace(judgment, label=Motion.STEADY.value, reason="")
         taken = sensor.take(judgment, self.tracker)
         if taken is None or sensor.fault(self.tracker.now):
             return None

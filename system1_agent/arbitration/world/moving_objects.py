@@ -1,15 +1,14 @@
 """Follows things from one judgment to the next, and finds those that move.
 
-A thing's middle also shifts when it is hidden in part, or seen from another side. So it counts as
-moving only if it has also entered space that was seen free, or has left space that is free now.
+A thing's middle also shifts when it is hidden in part, seen from another side, or cut off by the
+edge of the view. So it counts as moving only if it has crossed free space to a new place.
 """
 
 from __future__ import annotations
 
 from dataclasses import dataclass, field
+from functools import partial
 from typing import NamedTuple
-
-import numpy as np
 
 from ...vocabulary import Velocity
 from .clusters import Outline, outline_of
@@ -18,8 +17,7 @@ from .projection import Observation
 from .scan_alignment import align
 
 FASTEST = 1.8  # m/s
-SLOWEST = 0.15  # m/s, besides what the errors of the robot's own motion could feign
-TRAVEL_ERROR, TURN_ERROR = 0.1, 0.15  # shares of that motion, with odometry
+TRAVEL_ERROR, TURN_ERROR = 0.1, 0.15  # shares of the robot's own motion, with odometry
 JITTER = 0.12  # m by which a thing's middle may jump
 LEAST_TIME, LEAST_SIGHTINGS = 0.19, 3
 HISTORY, PERIOD = 0.65, 0.045  # s that are kept, and the least between two judgments that are used
@@ -76,7 +74,9 @@ class MovingObjects:
         return [
             MovingObject(name, view.at(last).pose.to_fixed(last.points), velocity, last.captured)
             for name, view in self._views.items()
-            for last, velocity in ((t.sightings[-1], t.velocity) for t in view.tracks if t.is_moving)
+            for last, velocity in (
+                (t.sightings[-1], t.velocity) for t in view.tracks if t.is_moving
+            )
         ]
 
     def lose(self, sensor: str) -> None:
@@ -96,11 +96,13 @@ class MovingObjects:
         past = [each for each in view.outlines if captured - each.captured <= HISTORY]
         view.outlines = [*past, outline_of(seen)]
         _continue(view)
-        seen_now = [each for each in view.tracks if each.sightings[-1].captured == captured]
-        suspects = [each for each in seen_now if _moves(view, each, own, travel_error)]
-        if suspects and past:  # matching takes long, so it waits until it could change something
+        inferences = seen.settings.inferences
+        moves = partial(_moves, view, own, travel_error, inferences.slowest_thing)
+        seen_now = (each for each in view.tracks if each.sightings[-1].captured == captured)
+        suspects = list(filter(moves, seen_now)) if inferences.moving_things else []
+        if suspects:  # matching takes long, so it waits until it could change something
             align(view.outlines)
-            suspects = [each for each in suspects if _moves(view, each, own, travel_error)]
+            suspects = list(filter(moves, suspects))
         for track in view.tracks:
             if any(track is each for each in suspects):
                 track.moved_for += 1
@@ -120,7 +122,9 @@ def _continue(view: _View) -> None:
     for number, track in enumerate(tracks):
         last = track.sightings[-1]
         elapsed = now.captured - last.captured
-        expected = now.pose.to_robot(view.at(last).pose.to_fixed(last.middle) + track.velocity * elapsed)
+        expected = now.pose.to_robot(
+            view.at(last).pose.to_fixed(last.middle) + track.velocity * elapsed
+        )
         within = JITTER + FASTEST * elapsed / (2 if track.is_moving else 1)
         offsets = ((abs(t.middle - expected), number, index) for index, t in enumerate(things))
         pairs += [pair for pair in offsets if pair[0] < within]
@@ -133,19 +137,21 @@ def _continue(view: _View) -> None:
     view.tracks = tracks + [_Track([t]) for index, t in enumerate(things) if index not in taken]
 
 
-def _moves(view: _View, track: _Track, own: Velocity, travel_error: float) -> bool:
+def _moves(view: _View, own: Velocity, travel_error: float, slowest: float, track: _Track) -> bool:
     feigned = max(travel_error, TRAVEL_ERROR) * own.speed
     feigned += max(travel_error, TURN_ERROR) * abs(own.turn) * abs(track.sightings[-1].middle)
     is_steady, speed = _fit_velocity(view, track), abs(track.velocity)
     first, last = track.sightings[0], track.sightings[-1]
     if track.is_moving:
-        return speed > SLOWEST / 2 + feigned and (track.moved_for >= PROVEN or _is_elsewhere(view, track))
-    if not (is_steady and SLOWEST + feigned < speed < FASTEST + 0.5):
+        return speed > slowest / 2 + feigned and (
+            track.moved_for >= PROVEN or _is_elsewhere(view, track)
+        )
+    if not (is_steady and slowest + feigned < speed < FASTEST + 0.5):
         return False
     if view.at(first).pose.moved_from(view.at(last).pose) < AT_REST:
         return _has_crossed_free_space(view, track, 0.0)
     # What keeps its place in the view is a part of the robot, or where the view ends.
-    rides_along = abs(last.middle - first.middle) < SLOWEST * (last.captured - first.captured)
+    rides_along = abs(last.middle - first.middle) < slowest * (last.captured - first.captured)
     sizes = [len(each.points) for each in track.sightings]
     is_solid = sum(sizes) >= LEAST_POINTS and min(sizes[0], sizes[-1]) > 1
     return (

@@ -38,7 +38,9 @@ def locate(tracker: PoseTracker, before: Outline, now: Outline, pose: FixedPose)
     if tracker.reported and (step := scan_matching.match(*_prepared(before, now))):
         lever = now.pose.to(pose).position * (cmath.rect(1, step.yaw) - 1)
         shift = (complex(step.x, step.y) + lever) * cmath.rect(1, -step.yaw / 2)
-        seen = Velocity(shift.real, shift.imag, step.yaw).scaled(1 / (now.captured - before.captured))
+        seen = Velocity(shift.real, shift.imag, step.yaw).scaled(
+            1 / (now.captured - before.captured)
+        )
         tracker.check.witness(tracker.now, tracker.reported, seen)
     if tracker.measured or not (true := matched_pose(before, now)):
         return pose

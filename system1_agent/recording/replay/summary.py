@@ -7,7 +7,7 @@ from collections import Counter, defaultdict
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
-from ...vocabulary import Action, Decision, Event, Hold, Judgment
+from ...vocabulary import Action, Decision, Event, Judgment
 from ...vocabulary.remedies import is_start_up
 from ..moments import Moment
 from .incidents import FAILED_SENSOR, Incidents
@@ -48,7 +48,6 @@ class StopCause:
     rule: str
     sensor: str
     example: str
-    hold: Hold = Hold.USUAL  # of that example
     stopped: float = 0.0  # s
     slowed: float = 0.0
 
@@ -87,7 +86,7 @@ class DriveSummary:
 
     @property
     def lost_share(self) -> float:
-        """Of the distance that was wanted."""
+        """Of the distance that was wanted, and that its top speed would allow."""
         return self._lost / max(self._wanted, 1e-9)
 
     @property
@@ -145,18 +144,19 @@ class DriveSummary:
         self.set_aside += seconds * self._is_set_aside
         if is_start_up(decision, self.at):
             return
-        self._wanted += seconds * decision.wanted.speed
-        self._lost += seconds * (decision.wanted.speed - decision.allowed.speed)
+        wanted = decision.allowed if decision.rule == "top_speed" else decision.wanted
+        self._wanted += seconds * wanted.speed
+        self._lost += seconds * (wanted.speed - decision.allowed.speed)
         if (
             decision.rule not in NO_CAUSES
             and key not in self._causes
             and len(self._causes) < MAX_NAMES
         ):
-            self._causes[key] = StopCause(*key, decision.reason, decision.hold)
+            self._causes[key] = StopCause(*key, decision.reason)
         if cause := self._causes.get(key):
             is_stop = decision.action is Action.STOP
             if is_stop and not cause.stopped:
-                cause.example, cause.hold = decision.reason, decision.hold
+                cause.example = decision.reason
             cause.stopped += seconds * is_stop
             cause.slowed += seconds * (not is_stop)
 

@@ -5,6 +5,7 @@ import re
 
 from ...deliberation.deciders.trends import direction
 from .incidents import FAILED_SENSOR, Incident
+from .summary import DriveSummary
 
 ALIKE = 0.03  # m
 
@@ -26,6 +27,16 @@ def span(seconds: float) -> str:
         return f"{seconds:.1f} s"
     minutes, rest = divmod(round(seconds), 60)
     return f"{minutes} min {rest} s" if minutes < 120 else f"{minutes // 60} h {minutes % 60} min"
+
+
+def cost(summary: DriveSummary) -> list[tuple[str, str]]:
+    """The figures by which an owner decides whether to switch the guard on."""
+    return [
+        (f"{summary.stops_a_minute:.1f}", "stops a minute"),
+        (f"{summary.lost_share:.0%}", "of the distance lost"),
+        (f"{summary.unjudged_share:.0%}", "of the way not judged"),
+        (span(summary.set_aside), "with odometry set aside"),
+    ]
 
 
 def lasted(stop: Incident) -> str:
@@ -55,4 +66,6 @@ def headline(incident: Incident) -> str:
     # A sonar's arc is equally near all along, so its middle tells the direction.
     nearest = min(map(abs, on_the_way))
     middle = sum(point for point in on_the_way if abs(point) < nearest + ALIKE)
-    return re.sub(r"\d m( away)?\b", rf"\g<0> ({direction(cmath.phase(middle))})", reason, count=1)
+    return re.sub(
+        r"\d m( away)?\b(?!/)", rf"\g<0> ({direction(cmath.phase(middle))})", reason, count=1
+    )

@@ -15,7 +15,7 @@ from ...vocabulary import Event, InputError
 from ..moments import Moment, Recording
 from ..replay.advice import Advice
 from ..replay.summary import DriveSummary, is_news
-from ..replay.wording import duration, headline, lasted, latency_title, span
+from ..replay.wording import cost, duration, headline, lasted, latency_title, span
 from .maps import RouteTracker, close_up
 from .photos import IncidentPhotos
 from .timeline import Timeline
@@ -68,6 +68,7 @@ class ReportPage:
         return environment.get_template("page.html").render(
             drive=self._drive,
             summary=summary,
+            cost=cost(summary),
             incidents=summary.incidents,
             timeline=self._timeline,
             route=self._route.draw(summary.incidents.kept, settings.confidence.sure),

@@ -8,6 +8,7 @@ from support.recordings import TracedBench, system1, toward_walls, write_bag
 
 from system1_agent.cli import report
 from system1_agent.recording.replay.advice import advise
+from system1_agent.vocabulary import Move, Order
 
 
 def advice_for(bench, tmp_path, capsys):
@@ -62,4 +63,19 @@ def test_a_bag_is_shown_before_and_after_a_setting(tmp_path, capsys, margin, dif
 def test_a_timeout_that_no_replay_could_try_is_not_advised(tmp_path, capsys, monkeypatch):
     monkeypatch.setattr(report, "advise", lambda *given: advise(*given[:2], lambda _: ()))
     (advice,) = advice_for(with_gaps(tmp_path, 0.75), tmp_path, capsys)[0]["advice"]
-    assert not advice["setting"] and "No timeout proved safe" in advice["remedy"]
+    assert not advice["setting"] and "Check its driver" in advice["remedy"]
+
+
+def test_a_group_of_stops_has_words_of_its_own_and_links_to_them(tmp_path, capsys):
+    bench = TracedBench(tmp_path / "traces", "front", "imu")
+    for _ in range(2):
+        bench.run(2, x=0.2, imu=felt())
+        bench.run(0.3, imu=felt("lifted"))
+    bench.give(Order("1", Move.STOP))
+    bench.run(2)
+    said, page = advice_for(bench, tmp_path, capsys)
+    (advice,) = said["advice"]
+    assert advice["setting"] == "inferences.lifting: false" and "removes all 2" in advice["remedy"]
+    assert 'href="#incident-2"' in page.partition("What to change")[2].partition("</ul>")[0]
+    assert said["stops_a_minute"] == pytest.approx(60 * 3 / said["duration"])
+    assert 0.3 < said["lost_share"] < 0.7 and "of the distance lost" in page
