@@ -3,7 +3,7 @@
 The agent's client starts this command, and speaks to it through its standard input and output. The
 agent may only look, until the robot file has mcp.may_move.
 
-example: ssh robot.local system1 mcp robot.yaml
+example: system1 mcp robot.yaml
 """
 
 import argparse

@@ -103,5 +103,6 @@ def test_notes_of_format_1_are_recalled_and_forgotten(tmp_path):
     notes = Notes(Path(shutil.copy(FORMAT_1 / "notes.sqlite", tmp_path)), WordList())
     assert notes.recall("cross the rug") == ["the rugs in the hall are safe"]
     assert notes.recall("开到地毯上") == ["走廊的地毯很安全"]
-    assert notes.forget("the kitchen doors") == ["the kitchen door is locked"]
+    (door,) = (n for n, text in notes.all().items() if text == "the kitchen door is locked")
+    notes.remove(door)
     assert notes.recall("kitchen") == []

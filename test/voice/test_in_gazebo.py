@@ -95,7 +95,7 @@ def test_a_spoken_go_forward_one_metre_then_come_back(drive):
         pause = drive.body.time + 1
         drive.until(lambda pause=pause: drive.body.time > pause)
     drive.until(lambda: said.exists() and said.read_text())
-    assert said.read_text().endswith("came back\n")
+    assert said.read_text().endswith("came back to where it started\n")
     assert max(at.real for at in drive.path) == pytest.approx(1, abs=0.1) and abs(drive.at) < 0.15
 
 

@@ -24,9 +24,16 @@ LEAST_POINTS, SPACING = 5, 0.25  # of one thing, and the m between those of a wi
 
 def moving_object(s: Situation) -> Iterator[Limit]:
     """If the two would meet, all the ground that the thing is about to cover is an obstacle."""
-    things = s.evidence.hazard_map.moving.found if s.wanted.speed else []
-    for thing in things:
+    body, swings = s.evidence.envelope.footprint, _swings(s)
+    for thing in s.evidence.hazard_map.moving.found if s.wanted.speed or swings else []:
         points, velocity = _in_robot_frame(s, thing)
+        title, speed = s.evidence.sensors[thing.sensor].title, abs(velocity)
+        reason = f"{title} sees something moving at {speed:.1f} m/s into its path"
+        soon = points + velocity * TIMES[TIMES <= WARNING, None]
+        if swings and np.abs(soon).min() < body.reach + s.evidence.envelope.side_margin:
+            yield Limit(0.0, reason, thing.sensor)
+        if not s.wanted.speed:
+            continue
         if math.cos(cmath.phase(velocity) - s.wanted.direction) > SAME_WAY:
             continue  # it only gets further ahead, so the rule `obstacle` is strict enough
         meeting = _meeting(s, points, velocity, SLACK, s.evidence.envelope.side_margin + CLEARANCE)
@@ -36,8 +43,6 @@ def moving_object(s: Situation) -> Iterator[Limit]:
         swept = (points[:, None] + velocity * ahead).ravel()
         room = float(s.evidence.envelope.room(swept, s.wanted, s.horizon + 0.3).min())
         if room < np.inf and not _is_safer_ahead(s, points, velocity, room):
-            title, speed = s.evidence.sensors[thing.sensor].title, abs(velocity)
-            reason = f"{title} sees something moving at {speed:.1f} m/s into its path"
             yield Limit(s.braking_for(room - STAND_OFF), reason, thing.sensor)
 
 
@@ -49,6 +54,12 @@ def detection(s: Situation) -> Iterator[Limit]:
         for hazard, room, _ in s.encounters:
             if hazard.sensor == sensor.name:
                 yield Limit(s.braking_for(room), reason, sensor.name, hazard.confidence)
+
+
+def _swings(s: Situation) -> bool:
+    """Whether its corners sweep more ground than its driving does."""
+    body = s.evidence.envelope.footprint
+    return not body.is_round and s.wanted.speed < abs(s.wanted.turn) * body.reach
 
 
 def _in_robot_frame(s: Situation, thing: MovingObject) -> tuple[Points, complex]:

@@ -26,6 +26,7 @@ SAME_PLACE, ALONE = 0.12, 0.4  # m, and the share of its points
 LEAST_SHARE = 0.3  # of its points, that must have entered or left free space
 PROVEN = 3  # judgments in which it moved, after which it may hide or falter
 LEAST_POINTS = 10  # of all its sightings; as the view shifts, thin things glint and vanish
+GROWTH = 3.0  # times its points
 AT_REST = 0.01  # m and rad
 MOST_THINGS = 40
 
@@ -134,6 +135,10 @@ def _continue(view: _View) -> None:
         if index not in taken and sightings[-1].captured < now.captured:
             taken.add(index)
             sightings.append(things[index])
+            # A thing that is still coming into sight has no middle yet.
+            least = 0 if tracks[number].is_moving else len(things[index].points) / GROWTH
+            while len(sightings[0].points) < least:
+                del sightings[0]
     view.tracks = tracks + [_Track([t]) for index, t in enumerate(things) if index not in taken]
 
 

@@ -10,6 +10,7 @@ import numpy as np
 
 from ...arbitration.safety.footprint import Footprint
 from ...arbitration.world.geometry import Points
+from ...perception.camera.crossed_ground import SLACK, Look, covered, unchanged
 from ...perception.camera.images import Picture
 from ...perception.camera.view import View
 from ...vocabulary import Finding, Mount, Sense
@@ -19,9 +20,7 @@ from .recorded_drive import DriveFrame, RecordedDrive
 # Floor counts as driven over only soon after the frame: odometry drifts, and things are moved.
 ONWARD_SECONDS, ONWARD_METRES = 15.0, 2.5
 RECKONED_SECONDS, RECKONED_METRES = 3.0, 0.7  # the same, with only the commands to go by
-DRIFT = 0.03  # of the way driven since, by which the track is narrowed
-# A pitch that is slightly off misplaces a row by this share of its distance.
-SLACK = 0.15
+ONWARD_FRAMES = 20
 BEFORE_A_HIT = 5.0  # s
 NEIGHBOURS = 10  # frames on each side, whose floor is taken to be lit like this one's
 RARE_SHARE = 0.03  # of the floor's pixels: those of its rarest colours, such as blurred edges
@@ -46,13 +45,16 @@ class Labeller:
         if recorded_drive.has_odometry:
             self._onward = (ONWARD_SECONDS, ONWARD_METRES)
         self._lens = complex(mount.x, mount.y)
-        self._points = View(camera, mount, WIDTH, HEIGHT).points(ROWS, COLUMNS)
+        self._view = View(camera, mount, WIDTH, HEIGHT)
+        self._points = self._view.points(ROWS, COLUMNS)
         self._distances = np.abs(self._points - self._lens)
         self._in_sight = self._distances <= camera.sight
 
     def examples(self) -> list[LabelledFrame]:
-        frames = self._drive.frames
-        driven = [self._driven(frame) for frame in frames]
+        frames, looks = self._drive.frames, self._looks()
+        driven = [
+            self._driven(frame, looks[at : at + ONWARD_FRAMES]) for at, frame in enumerate(frames)
+        ]
         hazards = [list(self._hazards(frame)) for frame in frames]
         tallies = list(map(_floor_colours, frames, driven, hazards))
         examples = []
@@ -63,16 +65,29 @@ class Labeller:
                 examples.append(example)
         return examples
 
-    def _driven(self, frame: DriveFrame) -> Picture:
-        """The cells that the robot's body then covered, even if they lie a little further."""
+    def _looks(self) -> list[Look]:
+        """Each frame's, compared with those that followed it."""
+        frames, route = self._drive.frames, self._drive.route
+
+        def look(frame: DriveFrame) -> Look:
+            return Look(frame.picture, self._view, *route.place_at(frame.time)[:2])
+
+        later = {time: look(frame) for time, frame in self._drive.before_leaving.items()}
+        looks = list(map(look, frames))
+        for index, each in enumerate(looks):
+            for at in range(index, min(index + ONWARD_FRAMES, len(frames))):
+                each.compare(looks[at])
+                if last := later.get(frames[at].time):
+                    each.compare(last)
+        return looks
+
+    def _driven(self, frame: DriveFrame, looks: list[Look]) -> Picture:
         track, gone = self._drive.route.onward(frame.time, *self._onward)
-        radius = 0.9 * self._footprint.inner_radius - DRIFT * gone
-
-        def covered(points: Points) -> Picture:
-            return np.asarray((np.abs(points[:, None] - track) < radius).any(1))
-
         driven, points = np.zeros((ROWS, COLUMNS), bool), self._points[self._in_sight]
-        driven[self._in_sight] = covered(points) & covered(points + SLACK * (points - self._lens))
+        half = self._footprint.inner_radius
+        driven[self._in_sight] = covered(points, self._lens, track, gone, half)
+        fixed = self._drive.route.place_at(frame.time).to_fixed(self._points[driven])
+        driven[driven.copy()] = unchanged(fixed, looks[0].lens, looks)
         driven[0] = False  # it stands for floor that goes on beyond the picture
         return driven
 

@@ -35,6 +35,7 @@ from .route import Route
 
 MAX_FRAMES = 1000  # beyond which every other one is let go, so that any drive fits in memory
 NEW_VIEW = 0.08  # m driven, or twice as many rad turned, before a frame is worth keeping
+STANDING = 1.0  # s without a new view, in which things may be taken away
 SAME_MOMENT = 0.2  # s between a frame and a measured distance
 HIT_WIDTH = 2.0  # rad of the rim that may have met what the IMU felt
 # Wheels that count on while the picture changes by fewer grey levels are pushing at something.
@@ -63,6 +64,7 @@ class RecordedDrive:
         self.settings, self.camera_name = settings, camera
         self.route = Route()
         self.frames: list[DriveFrame] = []
+        self.before_leaving: dict[float, DriveFrame] = {}  # by the time of the frame before it
         self.hits: list[Found] = []
         self.left_out: Counter[str] = Counter()
         self.offered = 0  # frames, kept or not
@@ -124,23 +126,29 @@ class RecordedDrive:
             return
         place = self.route.newest
         driven, turned = place.travelled - self._kept_at[0], abs(place.yaw - self._kept_at[1])
-        if max(driven, turned / 2) < self._spacing:
+        is_new = max(driven, turned / 2) >= self._spacing
+        has_stood = self.frames and captured - self.frames[-1].time > STANDING
+        if not (is_new or has_stood):
             return
         try:
             whole = decode(reading)
         except InputError:
             self.left_out["unreadable"] += 1
             return
-        self._kept_at = (place.travelled, place.yaw)
+        self._kept_at = (place.travelled, place.yaw) if is_new else self._kept_at
         if self.camera is None:
             self._look_through(mount, whole.shape)
         if abs(whole.shape[0] / whole.shape[1] - self._shape[0] / self._shape[1]) > 0.02:
             self.left_out["unreadable"] += 1
         elif FrameQuality(whole).fault():
-            self.left_out["blank"] += 1
+            self.left_out["blank"] += is_new
         else:
             upright = np.ascontiguousarray(np.rot90(whole, -self._turns))
-            self._keep(captured, resize(upright, WIDTH, HEIGHT))
+            picture = resize(upright, WIDTH, HEIGHT)
+            if is_new:
+                self._keep(captured, picture)
+            else:
+                self.before_leaving[self.frames[-1].time] = DriveFrame(captured, picture, [])
 
     def _keep(self, time: float, picture: Picture) -> None:
         if self.frames and _change(picture, self.frames[-1].picture) < STILL_PICTURE:
@@ -161,6 +169,8 @@ class RecordedDrive:
         self.frames.append(DriveFrame(time, picture, measured))
         if len(self.frames) > MAX_FRAMES:
             self.frames, self._spacing = self.frames[::2], 2 * self._spacing
+            kept = self.before_leaving.keys() & (each.time for each in self.frames)
+            self.before_leaving = {time: self.before_leaving[time] for time in kept}
 
     def _hit(self, time: float, bearing: float, width: float) -> None:
         """A knock at rest is somebody's doing, and the later ones of a series add nothing."""

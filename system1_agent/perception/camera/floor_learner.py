@@ -14,6 +14,7 @@ from ...settings.robot import RobotSettings
 from ...vocabulary import Decision, Odometry
 from ...vocabulary.twists import Twists
 from ..models.model import Model
+from .crossed_ground import Look, covered, unchanged
 from .floor_cells import Cells
 from .floor_memory import FloorMemory, FloorSample
 from .images import Picture, resize
@@ -23,8 +24,7 @@ SPACING = 0.1  # m of travel between the frames that are kept
 LAG = 0.2  # m that the robot must have gone on, since a stall takes a while to show
 # Dead reckoning drifts, and things are moved, so ground counts only soon after its frame.
 ONWARD_METRES, ONWARD_SECONDS = 1.6, 30.0
-DRIFT = 0.03  # of the way driven since the frame, by which the track is narrowed
-SLACK = 0.15  # of a cell's distance, by which a pitch that is slightly off misplaces it
+LOOK_PERIOD = 0.15  # s between the frames that show whether the ground has changed
 STILL_PICTURE = 0.5  # grey levels; wheels that go on while it changes less are slipping
 ODOMETRY_TIMEOUT = 0.5
 BLAME_METRES = 1.5  # before an impact, in which whatever cleared the way or was learnt is wrong
@@ -33,7 +33,8 @@ _NOT_DRIVING = ("lifted", "tilt", "impact", "touched")
 
 class _Frame(NamedTuple):
     sample: FloorSample
-    spots: Picture  # where its cells lie: each middle, and the same a little further
+    look: Look
+    spots: Picture  # where its cells lie
     waiting: Picture  # the cells in sight that are yet to be crossed
     time: float
     travelled: float
@@ -50,7 +51,7 @@ class FloorLearner:
         self._blamed: dict[FloorSample, float] = {}  # by the distance travelled then
         self._last: Decision | None = None
         self._twists = Twists()
-        self._is_due = False
+        self._is_due, self._looked_at = False, -math.inf
 
     def follow(
         self, decision: Decision, events: Collection[str], odometry: Odometry | None
@@ -83,15 +84,24 @@ class FloorLearner:
         self._blamed.update(dict.fromkeys(self._memory.relied_on, self._travelled))
         self._memory.relied_on.clear()
         last = self._frames[-1] if self._frames else None
-        if last and self._travelled - last.travelled < SPACING:
+        is_new = not last or self._travelled - last.travelled >= SPACING
+        if not is_new and 0 <= time - self._looked_at < LOOK_PERIOD:
+            return
+        look, self._looked_at = Look(picture, view, self._position, self._yaw), time
+        for frame in self._frames:
+            # Only what the model doubts can correct it, and comparing takes time.
+            if frame.sample.cells and frame.sample.cells.said[frame.waiting].any():
+                frame.look.compare(look)
+        if not is_new:
             return
         assert model.manifest.picture
         small = resize(picture, model.manifest.picture.width, model.manifest.picture.height)
         if last and _change(small, last.sample.picture) < STILL_PICTURE:
             self.interrupt()
         spots, distances = view.cells(*cells.said.shape)
-        in_sight = distances <= view.sight
-        spots = np.stack([spots, spots + SLACK * (spots - view.lens)])
+        in_sight, (rows, columns) = distances <= view.sight, cells.said.shape
+        # What the model doubts may stand anywhere in its cell, so all of that must be crossed.
+        spots = np.where(cells.said, view.cells(4 * rows, columns)[0][::4], spots)
         sample = FloorSample(small, np.zeros_like(in_sight), cells=cells)
         fixed = self._position + spots * cmath.rect(1, self._yaw)
         self._frames = [
@@ -100,7 +110,7 @@ class FloorLearner:
             if self._travelled - frame.travelled < ONWARD_METRES
             and time - frame.time < ONWARD_SECONDS
         ]
-        self._frames.append(_Frame(sample, fixed, in_sight, time, self._travelled))
+        self._frames.append(_Frame(sample, look, fixed, in_sight, time, self._travelled))
         self._is_due = True
 
     def learn(self, robot: RobotSettings) -> None:
@@ -118,12 +128,14 @@ class FloorLearner:
             if not since:
                 continue
             travelled, track = map(np.array, zip(*since, strict=True))
-            radius = 0.9 * robot.half_width - DRIFT * (travelled - frame.travelled)
-            crossed = np.zeros_like(frame.waiting)
-            gaps = np.abs(frame.spots[:, frame.waiting, None] - track)
-            crossed[frame.waiting] = (gaps < radius).any(2).all(0)
+            crossed, gone = np.zeros_like(frame.waiting), travelled - frame.travelled
+            spots = frame.spots[frame.waiting]
+            crossed[frame.waiting] = covered(spots, frame.look.lens, track, gone, robot.half_width)
+            frame.waiting[crossed] = False
             if crossed.any():
-                frame.waiting[crossed] = False
+                looks = (each.look for each in self._frames)
+                crossed[crossed.copy()] = unchanged(frame.spots[crossed], frame.look.lens, looks)
+            if crossed.any():
                 known = frame.sample.crossed
                 self._memory.admit(frame.sample, crossed)
                 if frame.sample.crossed is not known:

@@ -198,3 +198,17 @@ def test_a_long_drive_is_thinned_evenly(monkeypatch):
     times = [frame.time for frame in journey.frames]
     assert 5 <= len(times) <= 10
     assert np.diff([0, *times, 20]).max() < 5
+
+
+def test_what_was_gone_when_it_was_last_in_view_is_no_floor():
+    def moments():
+        for moment in drive():
+            picture = picture_at(x := moment.pose.x, True)
+            picture[(np.abs(PIXELS + x - 1.0) < 0.06) & (x < 0.55)] = 220, 20, 20
+            yield moment._replace(
+                frames=[Frame(moment.time, raw(picture), None)] * len(moment.frames)
+            )
+
+    early = {x: lesson for x, lesson in labelled(moments())[1].items() if x < 0.55}
+    floor = called_floor(early)
+    assert np.abs(floor - 1.0).min() > 0.06 and floor.real.max() > 0.8

@@ -90,5 +90,5 @@ def goes(home, way, _):
 
 def turns(home, turn):
     robot, yaw = home.robot, home.robot.yaw
-    home.steer(Velocity(0.3 * bool(home.kit.wheelbase), 0.0, turn * 0.5))
+    home.steer(Velocity(-0.3 * bool(home.kit.wheelbase), 0.0, turn * 0.5))  # a box is ahead
     home.wait(lambda: (robot.yaw - yaw) * turn > 0.1, f"a turn by {turn}")

@@ -7,8 +7,9 @@ from support.graph import Graph
 from support.solids import Box, Depth, floor_to, stairs
 
 from system1_agent.nodes.base.message_types import message_type
-from system1_agent.perception.create3 import HAZARDS
 from system1_agent.sim.ros.messages import reading_to_message
+
+DETECTIONS = "vision_msgs/msg/Detection2DArray"
 
 
 @pytest.mark.parametrize(
@@ -33,7 +34,8 @@ def test_it_stops_the_robot(kind, boxes, rule):
         assert graph.decides("stop", rule).sensor == "eye"
 
 
-@pytest.mark.skipif(message_type(HAZARDS), reason="needs a machine without irobot_create_msgs")
+@pytest.mark.skipif(message_type(DETECTIONS), reason="needs a machine without vision_msgs")
 def test_a_missing_message_package_is_named():
-    with pytest.raises(AssertionError, match="needs the ROS package irobot_create_msgs"):
-        Graph({"sensors": {"base": {"type": "create3"}}}).__enter__()
+    detector = {"type": "detections", "topic": "seen", "mount": {"z": 0.2}}
+    with pytest.raises(AssertionError, match="needs the ROS package vision_msgs"):
+        Graph({"sensors": {"yolo": detector}}).__enter__()

@@ -144,3 +144,16 @@ def test_a_plain_hazard_holds_the_robot_in_an_unfamiliar_scene(hazard):
     robot = Robot(camera={"floor_memory": False}, novelty=3.0).drive({-9: WOOD, 0.6: hazard}, 20)
     assert (robot.decision.rule, robot.speed) == ("camera", 0)
     assert robot.x + 0.15 < 0.6 - 0.1
+
+
+@pytest.mark.parametrize("odometry", [True, False])
+def test_a_thing_that_was_taken_away_is_not_learnt_as_floor(odometry):
+    robot = Robot()
+    for _ in range(3):
+        at = robot.x + 1
+        robot.drive({-9: WOOD, at: SHOE, at + 0.1: WOOD}, 14, odometry=odometry)
+        assert robot.decision.rule == "camera" and at - 0.5 < robot.x < at - 0.2
+        robot.drive(HALL, 1, odometry=odometry).drive(
+            HALL, 5, first=(Release(),), odometry=odometry
+        )
+    assert not any(sample.corrects for sample in robot.floors.samples)
