@@ -52,6 +52,9 @@ def _imu(folder: Path) -> Iterator[Figure]:
 
     husky = load("husky/floor_imu_*")
     yield figure("Husky indoors: false impacts", [_ways(log)[0] for log in husky], "false_impacts")
+    rough = (_ways(log)[0][0] for log in load("husky/[as]*_imu_*"))
+    lifts = sum(score.stretches.get("lifted", 0) for score in rough)
+    yield Figure("Husky on asphalt and snow: false lifts", str(lifts), "")
     driving, collisions = _ways(*load("diablo/normal.csv"), *load("diablo/collisions.csv"))
     yield figure("DIABLO driving: false impacts", [driving], "false_impacts")
     yield figure(

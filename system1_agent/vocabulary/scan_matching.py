@@ -28,7 +28,7 @@ class Outline:
         along = np.abs(np.diff(returns, prepend=returns[:1])).cumsum() // SPACING
         _, starts, counts = np.unique(along, return_index=True, return_counts=True)
         points = np.add.reduceat(returns, starts) / counts if len(returns) else returns
-        self.points: Points = points[np.argsort(np.angle(points))]
+        self.points: Points = np.asarray(points[np.argsort(np.angle(points))])
         points = self.points
         self.bearings = np.angle(points)
         back, ahead = points - np.roll(points, 2), np.roll(points, -2) - points
