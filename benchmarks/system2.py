@@ -13,7 +13,7 @@ import os
 import sys
 from collections.abc import Iterator
 from contextlib import ExitStack
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 
 from system1_agent.deliberation.planner.planner import Planner
@@ -27,12 +27,13 @@ from tools.encoder import sandbox_encoder
 from tools.ollama_models import TEXT_MODEL, VISION_MODEL
 from tools.ollama_server import own_ollama
 
+from ._system2.agent import by_tool_loop
 from ._system2.kept import Guesser, KeptAnswers
 from ._system2.missions import labelled, run_missions
 from ._system2.photos import score_photos, training_photos, unseen_photos
 from ._tables import ROOT, markdown
 
-PARTS = ("photos", "cases", "missions")
+PARTS = ("photos", "cases", "missions", "agent")
 ENCODER, GUESSER = "dinov2-small", "at random"
 # Photos of each training place to calibrate on, and the share of the unseen ones that get a look.
 # The vision model takes half a minute for each.
@@ -125,6 +126,26 @@ class Bench:
                     str(max(each.calls for each in scores if each.steps == 5)),
                 ]
                 self.failures += [f"{name} touched something or was falsely done"] * any(harm)
+
+    def agent(self) -> Iterator[list[str]]:
+        url = self._given_url or self._stack.enter_context(own_ollama(TEXT_MODEL))["planner.url"]
+        scores = []
+        for each in run_missions(
+            None, labelled("held_out"), partial(by_tool_loop, url, TEXT_MODEL)
+        ):
+            print(
+                f"{'right' if each.right else 'WRONG'}: {each.say} -> {each.reply}", file=sys.stderr
+            )
+            scores.append(each)
+        yield ["Agent", "Right (95% interval)", "Done", "Falsely called done", "Contacts"]
+        yield [
+            TEXT_MODEL,
+            _counted(sum(each.right for each in scores), len(scores)),
+            f"{sum(e.right and e.doable for e in scores)} of {sum(e.doable for e in scores)}",
+            str(sum(each.falsely_done for each in scores)),
+            str(sum(each.harmed for each in scores)),
+        ]
+        self.failures += ["an agent touched something"] * any(each.harmed for each in scores)
 
     @cached_property
     def _url(self) -> str:

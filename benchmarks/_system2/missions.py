@@ -6,7 +6,7 @@ import asyncio
 import cmath
 import math
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Awaitable, Callable, Iterator
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -14,6 +14,7 @@ from typing import Any, NamedTuple
 import yaml
 
 from system1_agent.agent import Agent
+from system1_agent.arbitration.motion.free_ways import free_ways
 from system1_agent.deliberation.commands.parser import CommandParser
 from system1_agent.deliberation.commands.suggestions import Suggestions
 from system1_agent.deliberation.commands.word_list import WordList
@@ -30,6 +31,7 @@ from system1_agent.deliberation.missions.robot import Orders
 from system1_agent.deliberation.missions.route import Route
 from system1_agent.deliberation.planner.client import PlannerClient
 from system1_agent.deliberation.planner.request import Choice, Consult, Progress, Request
+from system1_agent.nodes.arbiter.status import Status
 from system1_agent.settings import Settings, load_settings
 from system1_agent.sim.gazebo import Gazebo
 from system1_agent.sim.robot import Hardware, SimulatedRobot
@@ -41,6 +43,8 @@ from .._tables import ROOT
 WALL, AT_THE_WALL = 2.2, 1.9  # m from the start, and where the robot then stands
 CLOSE, ALIGNED = 0.25, math.radians(20)
 DEADLINE = 300.0  # s, so that the score is the model's and not the machine's
+
+OutsideAgent = Callable[[MissionResources, str], Awaitable[MissionResult]]
 
 
 class MissionScore(NamedTuple):
@@ -60,7 +64,10 @@ def labelled(half: str) -> list[dict[str, Any]]:
     return list(yaml.safe_load(Path(__file__).with_suffix(".yaml").read_text())[half])
 
 
-def run_missions(consult: Consult, missions: list[dict[str, Any]]) -> Iterator[MissionScore]:
+def run_missions(
+    consult: Consult | None, missions: list[dict[str, Any]], agent: OutsideAgent | None = None
+) -> Iterator[MissionScore]:
+    """By the robot's own planner, or by an agent that calls its tools."""
     demo = load_settings(ROOT / "config/demo.yaml").changed({"missions.deadline": DEADLINE})
     settings = replace(demo, sensors={n: s for n, s in demo.sensors.items() if n != "camera"})
     with Gazebo(WORLD) as gazebo:
@@ -74,18 +81,25 @@ def run_missions(consult: Consult, missions: list[dict[str, Any]]) -> Iterator[M
             stage.show(Scene(things=things))
             body = SimulatedRobot(gazebo, settings, Hardware(), Pose(), seed)
             with tempfile.TemporaryDirectory() as folder:
-                yield asyncio.run(_run(_Robot(body, settings), consult, mission, Path(folder)))
+                yield asyncio.run(
+                    _run(_Robot(body, settings), consult, agent, mission, Path(folder))
+                )
             body.remove()
 
 
 async def _run(
-    robot: _Robot, consult: Consult, mission: dict[str, Any], folder: Path
+    robot: _Robot,
+    consult: Consult | None,
+    agent: OutsideAgent | None,
+    mission: dict[str, Any],
+    folder: Path,
 ) -> MissionScore:
     calls = 0
 
     async def counted(request: Request, progress: Progress) -> Choice:
         nonlocal calls
         calls += 1
+        assert consult
         return await consult(request, progress)
 
     words, steps = WordList(), [each.split() for each in mission.get("steps", ())]
@@ -105,7 +119,7 @@ async def _run(
                 questions.answer(question, "I said what I want")
         return telling.result()
 
-    result = await tell(mission["say"])
+    result = await (agent(means, mission["say"]) if agent else tell(mission["say"]))
     rescued = OWN_READING in result.reply
     # The stand-in for the operator agrees to the labelled plan, and to no other.
     if asked := bool(questions.open):
@@ -200,7 +214,11 @@ class _Robot:
             self.orders.take(report)
 
     async def evidence(self) -> Summary:
-        return self.trends.summary(self.now())
+        ways = tuple(free_ways(self._agent.arbiter.evidence))
+        return self.trends.summary(self.now())._replace(ways=ways)
+
+    async def call(self, _service: str) -> tuple[bool, str]:
+        return True, Status(self._agent.arbiter).lines()
 
     def now(self) -> float:
         return self.body.time

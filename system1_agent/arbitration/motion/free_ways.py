@@ -16,9 +16,10 @@ WAYS = {"Ahead": 0.0, "To the left": math.pi / 2, "To the right": -math.pi / 2, 
 
 def free_ways(evidence: Evidence) -> list[str]:
     hazards, pose = evidence.hazard_map.hazards, evidence.tracker.pose
+    sure = evidence.settings.confidence.sure
     things = {
         "a drop": [h.points for h in hazards if h.may_be_drop],
-        "an obstacle": [h.points for h in hazards if not h.may_be_drop],
+        "an obstacle": [h.points for h in hazards if h.confidence >= sure and not h.may_be_drop],
         "a keep-out zone": [each.outline for each in evidence.zones.in_force(pose)],
     }
     local = {name: pose.to_robot(joined(points)) for name, points in things.items()}
