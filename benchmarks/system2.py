@@ -131,7 +131,7 @@ class Bench:
         url = self._given_url or self._stack.enter_context(own_ollama(TEXT_MODEL))["planner.url"]
         scores = []
         for each in run_missions(
-            None, labelled("held_out"), partial(by_tool_loop, url, TEXT_MODEL)
+            None, labelled("held_out"), partial(by_tool_loop, str(url), TEXT_MODEL)
         ):
             print(
                 f"{'right' if each.right else 'WRONG'}: {each.say} -> {each.reply}", file=sys.stderr
