@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from itertools import compress, repeat
+from itertools import compress
 
 import numpy as np
 
@@ -99,11 +99,12 @@ class ScanJudge(Judge[ScanSettings, ScanReading]):
         firsts = (~is_free | ((indices - run_began) % MAX_MERGED == 0)).nonzero()[0]
         counts = np.concatenate((firsts[1:], [len(nearest)])) - firsts
         middles = reading.angle_min + step * (beams * (firsts + counts / 2) - 0.5)
-        bearings = map(math.remainder, (ahead + upright * middles).tolist(), repeat(math.tau))
-        widths = np.minimum(abs(step) * beams * counts, math.tau).tolist()
-        free, obstacle, distances = Finding.FREE, Finding.OBSTACLE, nearest[firsts]
+        # Digits that no lidar measures would fill half of the trace. The widths leave no slits.
+        bearings = ((ahead + upright * middles + math.pi) % math.tau - math.pi).round(4).tolist()
+        widths = np.minimum((abs(step) * beams * counts + 1.5e-4).round(4), math.tau).tolist()
+        free, obstacle, distances = Finding.FREE, Finding.OBSTACLE, nearest[firsts].round(3)
         findings = [free if each else obstacle for each in is_free[firsts].tolist()]
-        nears = np.maximum.reduceat(blind_zones, starts[firsts]).tolist()
+        nears = np.maximum.reduceat(blind_zones, starts[firsts]).round(3).tolist()
         columns = bearings, widths, distances.tolist(), confidences[firsts].tolist(), nears
         rows = compress(zip(findings, *columns, strict=True), (~np.isnan(distances)).tolist())
         sectors = list(map(Sector._make, rows))

@@ -14,6 +14,7 @@ from ..moments import Checkpoint, Moment, Recording, Snapshot, needs_snapshot
 from ..trace.checkpoint import restore_state, state_version
 from ..trace.reader import DAMAGED
 from ..trace.records import MALFORMED
+from ..trace.writer import PARKED
 
 _NOT_THE_ARBITERS = (
     "storage.",
@@ -43,7 +44,8 @@ def rerun(
     for moment in drive:
         is_exact &= not moment.gap
         if moment.checkpoint and not is_exact:
-            run = _Rerun(drive, moment, moment.checkpoint, other)
+            parked = run.arbiter if run and moment.gap == PARKED else None
+            run = _Rerun(drive, moment, moment.checkpoint, other, parked)
             is_exact = moment.gap != DAMAGED or moment.checkpoint.state is not None
         yield moment, run.step(moment)._replace(after_damage=not is_exact) if run else None
 
@@ -96,8 +98,14 @@ def _check(drive: Recording, other: Settings) -> None:
 
 class _Rerun:
     def __init__(
-        self, drive: Recording, first: Moment, checkpoint: Checkpoint, other: Settings | None
+        self,
+        drive: Recording,
+        first: Moment,
+        checkpoint: Checkpoint,
+        other: Settings | None,
+        parked: Arbiter | None,
     ) -> None:
+        """A `parked` arbiter has missed nothing, and goes on if the stored state is no use."""
         self._drive, self._is_other = drive, other is not None
         self._due: list[Input] = []
         self._ids: dict[str, str] = {}  # of this run's cases, by those of the recorded ones
@@ -110,10 +118,10 @@ class _Rerun:
             name: sensor.timeout - drive.settings.sensors[name].timeout
             for name, sensor in (other.sensors.items() if other else ())
         }
-        self._arbiter = restored or Arbiter(other or checkpoint.settings)
+        self.arbiter = restored or parked or Arbiter(other or checkpoint.settings)
         if restored and changed:
             self._due.append(Change(changed))
-        elif not restored and checkpoint.state is not None:
+        elif not (restored or parked) and checkpoint.state is not None:
             self._due.append(Restore(first.step.decision.latches))
             drive.note(
                 "the arbiter's stored state does not fit this version or these settings, so it "
@@ -131,12 +139,12 @@ class _Rerun:
 
     def step(self, recorded: Moment) -> Moment:
         inputs = (*self._due, *map(self._adapted, recorded.inputs))
-        before, self._due = self._arbiter.decision, []
-        step = self._arbiter.step(recorded.time, inputs)
+        before, self._due = self.arbiter.decision, []
+        step = self.arbiter.step(recorded.time, inputs)
         if not self._is_other:
             return recorded._replace(step=step)
         self._answer(step, recorded.step)
-        snapshot = Snapshot.of(self._arbiter.evidence) if needs_snapshot(step, before) else None
+        snapshot = Snapshot.of(self.arbiter.evidence) if needs_snapshot(step, before) else None
         return recorded._replace(inputs=inputs, step=step, snapshot=snapshot)
 
     def _adapted(self, item: Input) -> Input:

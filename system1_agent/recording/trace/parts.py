@@ -14,6 +14,7 @@ from .runs import make_room, mark_incident, mark_latest
 FLUSH_PERIOD = 0.25
 SYNC_PERIOD = 2.0  # s of lines that a power loss can cost
 RETRY_PERIOD = 5.0  # s between attempts on a disk that has failed
+CLOSE_PATIENCE = 3.0  # s for a disk that does not answer
 MAX_WAITING = 8_000_000  # bytes held for a disk that does not answer
 MAX_PART = 10_000_000
 PARTS = 20  # at least, into which the allowed size is cut
@@ -72,7 +73,7 @@ class PartWriter:
 
     def close(self) -> None:
         self._closing.set()
-        self._thread.join(timeout=3.0)
+        self._thread.join(timeout=CLOSE_PATIENCE)
 
     def _keep_flushing(self) -> None:
         while not self._closing.wait(FLUSH_PERIOD):

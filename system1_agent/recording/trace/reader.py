@@ -17,7 +17,7 @@ from ...vocabulary import Decision, ImageReading, InputError, Judgment, Mount, P
 from ..moments import Checkpoint, Frame, Moment, Recording, Snapshot
 from .records import INPUT_TYPES, MALFORMED, from_record
 from .runs import FRAMES, STEPS, parts_of
-from .writer import FORMAT, MADE
+from .writer import FORMAT, MADE, PARKED
 
 DAMAGED = "a line is damaged"
 MAX_LINE = 16_000_000
@@ -63,7 +63,7 @@ class TraceRecording(Recording):
                     before = moment._replace(
                         frames=frames.until(moment.time), gap=gap, checkpoint=checkpoint
                     )
-                    if gap and gap != DAMAGED:
+                    if gap and gap not in (DAMAGED, PARKED):
                         self.note(f"the trace has a gap: {gap}")
                     checkpoint, gap, steps, is_damaged = None, "", max(steps, 0) + 1, False
                     yield before

@@ -206,8 +206,8 @@ def test_it_needs_no_ros(tmp_path):
 @pytest.mark.parametrize(
     ("name", "config", "metres", "sensor"),
     [
-        ("turtlebot3_lab", "config/turtlebot3.yaml", 3.6, "lidar"),
-        ("neato_avoider", "benchmarks/robots/neato.yaml", 5.5, "lidar"),
+        ("turtlebot3_lab", "config/turtlebot3.yaml", 1.22, "lidar"),
+        ("neato_avoider", "benchmarks/robots/neato.yaml", 5.09, "lidar"),
         ("husky_ros1", "benchmarks/robots/husky.yaml", None, "imu"),
     ],
 )
@@ -216,5 +216,5 @@ def test_real_bags(data, replay, name, config, metres, sensor):
     assert said["duration"] > 45 and said["seconds"]["go"] > 15
     assert f"reading:{sensor}" in said["latencies"]
     if metres:
-        assert said["distance"] == pytest.approx(metres, abs=0.2)
+        assert said["distance"] == pytest.approx(metres, abs=0.1)  # along its odometry's poses
         assert ("obstacle", sensor) in [(each["rule"], each["sensor"]) for each in said["causes"]]

@@ -24,6 +24,7 @@ SMALL = {"max_megabytes": 1}
 def _quick_disk(monkeypatch):
     monkeypatch.setattr(parts, "FLUSH_PERIOD", 0.005)
     monkeypatch.setattr(parts, "RETRY_PERIOD", 0.0)
+    monkeypatch.setattr(parts, "CLOSE_PATIENCE", 60.0)
 
 
 def lines(folder):
@@ -213,6 +214,36 @@ def test_the_parts_round_an_incident_outlast_newer_ones(tmp_path):
     times = {moment.time for moment in open_drive(folder)}
     assert {round(hit_at + offset, 6) for offset in (-5, 0, 5)} | {bench.time} <= times
     assert round(hit_at + 100, 6) not in times
+
+
+@pytest.mark.parametrize("wakes", [{"x": 0.2}, {"imu": felt("impact")}])
+def test_a_parked_robot_writes_only_what_led_up_to_the_next_thing(tmp_path, wakes):
+    bench = TracedBench(tmp_path, "front", "imu", moves=True)
+    bench.run(2, x=0.2, front=wall_at(1.0))
+    bench.run(20, x=0.0)
+    wait_until(lambda: bench.writer._parts._queued == bench.writer._parts._flushed)
+    written = len(lines(bench.writer.folder))
+    bench.run(60)
+    woke_at = bench.time
+    bench.run(2, **wakes)
+    drive = open_drive(folder := bench.close())
+    pairs = list(rerun(drive))
+    times = [then.time for then, _ in pairs]
+    assert sum(time < woke_at - 6.2 for time in times) < written < 200
+    assert {round(woke_at - 3, 6), bench.time} <= set(times)
+    steps = {step.decision.time: step for step in bench.steps}
+    assert all(again.step == steps[then.time] for then, again in pairs) and not drive.notes
+    assert [line["gap"] for line in lines(folder) if "gap" in line] == ["the robot was parked"]
+
+
+def test_other_settings_are_tried_across_a_time_parked(tmp_path):
+    bench = TracedBench(tmp_path, "front", moves=True)
+    for x in (0.2, 0.0, 0.2):
+        bench.run(2 if x else 30, x=x)
+    drive = open_drive(bench.close())
+    *_, (then, again) = rerun(drive, drive.settings.changed({"robot.radius": 0.13}))
+    assert again.step.decision.sent == then.step.decision.sent == Velocity(0.2)
+    assert not drive.notes
 
 
 def test_runs_go_in_the_order_in_which_they_were_made_whatever_the_calendar_said(tmp_path):
