@@ -7,7 +7,6 @@ import io
 import re
 from collections import Counter
 from dataclasses import dataclass
-from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -66,9 +65,10 @@ class Table:
         return [row.cells[column] for row in self.rows]
 
     def holds_numbers(self, column: int) -> bool:
-        filled = (cell for cell in self.texts(column) if not is_missing(cell))
-        sample = list(islice(filled, SAMPLE_ROWS))
-        return 2 * sum(map(is_number, sample)) > len(sample)
+        """Also where many are written wrongly, which `numbers` then refuses by their line."""
+        filled = [cell for cell in self.texts(column) if not is_missing(cell)]
+        sample = filled[:: len(filled) // SAMPLE_ROWS + 1]
+        return 4 * sum(is_number(cell.strip("()")) for cell in sample) > len(sample)
 
     def numbers(self, column: int) -> NDArray[Any]:
         """NaN where a value is missing."""
