@@ -90,7 +90,7 @@ class Mask:
             _thinned(np.concatenate(e) - step * (0.5 + 0.5j), step) for e in (inside, outside)
         )
         near, far = (self._in_map(each + step * (0.5 + 0.5j)) for each in thinned)
-        return np.sort(near), far
+        return np.sort(near), np.sort(far)
 
     @cached_property
     def blocks(self) -> tuple[Points, Points]:
@@ -141,8 +141,8 @@ class ZoneWatch:
 def keep_out(masks: Sequence[Mask], pose: Pose) -> KeepOut:
     """Every zone, and the further the coarser, since the next pose may never come."""
     at, unturn = complex(pose.x, pose.y), cmath.rect(1, -pose.yaw)
-    edges = np.concatenate([_strip(mask.borders[0], at) for mask in masks]) - at
-    small = np.concatenate([_strip(mask.blocks[0], at) for mask in masks]) - at
+    edges = np.concatenate([_strip(mask.borders[0], at, WINDOW) for mask in masks]) - at
+    small = np.concatenate([_strip(mask.blocks[0], at, FAR) for mask in masks]) - at
     large = np.concatenate([mask.blocks[1] for mask in masks]) - at
     near = _nearest(edges[np.abs(edges) < WINDOW], MOST_POINTS)
     covered = abs(near[-1]) if len(near) == MOST_POINTS else WINDOW
@@ -153,8 +153,7 @@ def keep_out(masks: Sequence[Mask], pose: Pose) -> KeepOut:
     nearest = np.append(np.abs(near), np.abs(middles) - radii).min(initial=math.inf)
     exits = edges[:0]
     if any(mask.holds(np.array([at]))[0] for mask in masks):
-        exits = np.concatenate([mask.borders[1] for mask in masks])
-        exits = exits[~np.any([mask.holds(exits) for mask in masks], axis=0)]
+        exits = _exits(masks, at)
     discs = np.column_stack([(middles * unturn).view(float).reshape(-1, 2), radii])
     return KeepOut(
         outline=_numbers(near * unturn),
@@ -165,9 +164,20 @@ def keep_out(masks: Sequence[Mask], pose: Pose) -> KeepOut:
     )
 
 
-def _strip(points: Points, at: complex) -> Points:
-    """Of points that are sorted by x, those that may lie within `FAR`."""
-    return points[slice(*points.searchsorted([at - FAR, at + FAR]))]
+def _exits(masks: Sequence[Mask], at: complex) -> Points:
+    """Points outside every zone, among them the nearest. A fine mask has millions."""
+    for reach in (WINDOW / 4, WINDOW, 4 * WINDOW, 1e9):
+        exits = np.concatenate([_strip(mask.borders[1], at, reach) for mask in masks])
+        exits = exits[np.abs(exits - at) < reach]
+        exits = exits[~np.any([mask.holds(exits) for mask in masks], axis=0)]
+        if len(exits) >= MOST_EXITS:
+            break
+    return exits
+
+
+def _strip(points: Points, at: complex, reach: float) -> Points:
+    """Of points that are sorted by x, those that may lie within `reach`."""
+    return points[slice(*points.searchsorted([at - reach, at + reach]))]
 
 
 def _discs(blocks: Points, sides: NDArray[np.float64]) -> tuple[Points, NDArray[np.float64]]:
