@@ -14,6 +14,7 @@ from .grid import Array
 
 COLUMNS = 160  # that are sampled, roughly
 MIN_SIDE, MAX_PIXELS = 4, 4096 * 3072
+TALLEST = 4  # times its width, by which alone the samples are thinned
 NEAREST, FARTHEST = 0.02, 60.0  # m; drivers send zero or 65535 mm where they have no depth
 # A pixel that lies further than this from all of its neighbours belongs to no surface.
 SAME_SURFACE, SAME_SURFACE_SHARE = 0.015, 0.025
@@ -98,8 +99,8 @@ def _compressed(reading: ImageReading) -> tuple[Array, float]:
 
 
 def _check_size(width: int, height: int) -> None:
-    if min(width, height) < MIN_SIDE or width * height > MAX_PIXELS:
+    if min(width, height) < MIN_SIDE or width * height > MAX_PIXELS or height > TALLEST * width:
         raise InputError(
-            f"its image has {width}x{height} pixels, and must have {MIN_SIDE} a side "
-            f"and at most {MAX_PIXELS:,} in all"
+            f"its image has {width}x{height} pixels, and must have {MIN_SIDE} a side, "
+            f"at most {MAX_PIXELS:,} in all, and at most {TALLEST} times as many rows as columns"
         )

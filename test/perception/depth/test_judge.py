@@ -80,6 +80,12 @@ def test_a_frame_without_depth_breaks_the_sensor(value):
     assert judgment.status is Status.BROKEN and "shows nothing" in judgment.reason
 
 
+def test_a_picture_of_absurd_height_is_refused():
+    reading = ImageReading("eye", 1.0, bytes(2 * 32 * 390_000), "16UC1", 32, 390_000)
+    judgment = judge_of(Depth()).take(1.0, reading)
+    assert judgment.status is Status.BROKEN and "times as many rows" in judgment.reason
+
+
 def encoded(depths):
     millimetres = np.nan_to_num(depths * 1000).round().astype("<u2")
     padded = np.pad(millimetres, ((0, 0), (0, 3))).astype(">u2")
