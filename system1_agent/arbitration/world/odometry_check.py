@@ -45,7 +45,9 @@ class OdometryCheck:
         )
         telling = max(abs(odometry), abs(odometry - command))
         self._vouched_until = -math.inf
-        if telling > TELLING and abs(odometry - lidar) < telling / 3:
+        # Dead encoders agree with a robot that has yet to set off, while it still turns.
+        misses_turn = abs(said.turn) < NOT_TURNING and abs(seen.turn) > TURNED
+        if telling > TELLING and abs(odometry - lidar) < telling / 3 and not misses_turn:
             self._doubted, self.ran_backwards, self._vouched_until = "", False, now + VOUCHED
 
     def compare(self, now: float, said: Velocity, sent: Velocity, robot: RobotSettings) -> None:

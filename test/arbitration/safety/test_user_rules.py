@@ -89,7 +89,7 @@ def test_rules_that_lead_to_each_other_cannot_hang_a_step():
     bench = bench_with(
         {"a": {"state": "start", "next_state": "b"}, "b": {"state": "b", "next_state": "start"}}
     )
-    assert all(len(step.events) == 1 for step in bench.steps)
+    assert [event.time for event in bench.events("state")] == [s.decision.time for s in bench.steps]
 
 
 def test_skills_never_take_the_place_of_a_missions_move():
