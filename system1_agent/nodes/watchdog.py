@@ -73,7 +73,7 @@ class WatchdogNode(AgentNode):
 
     def _on_decision(self, data: bytes) -> None:
         self._heard_at, self._ticks, self._has_stopped = time.monotonic(), 0, False
-        for decision in self.unpack(msg.Decision, "system1/decision", [data]):
+        for decision in self.deserialise(msg.Decision, "system1/decision", [data]):
             self._is_latched = EMERGENCY_STOP in decision.latches
         if self.launch.has(UNWATCHED):
             self.launch.remove(UNWATCHED)

@@ -52,7 +52,7 @@ class CommandTopics:
             self.loop = f"cmd_vel_in and cmd_vel are the same topic, {self._out.topic_name}"
         else:
             kind = command_type(node.settings.cmd_vel.input)
-            self._in = node.listen(kind, "cmd_vel_in", self._take, best_effort(1), unpacked=True)
+            self._in = node.listen(kind, "cmd_vel_in", self._take, best_effort(1))
 
     def _take(self, message: Any) -> None:
         settings = self._node.settings

@@ -110,7 +110,7 @@ class ArbiterNode(AgentNode):
             qos = best_effort(10) if sensor.qos == "best_effort" else QoSProfile(depth=10)
             topics.setdefault(self.resolve_topic_name(sensor.topic), qos)
         self._heard = [
-            self.listen(msg.Judgment, topic, self._on_judgments, qos, together=True, unpacked=True)
+            self.listen(msg.Judgment, topic, self._on_judgments, qos, together=True)
             for topic, qos in topics.items()
         ]
         self._strangers: set[str] = set()

@@ -15,6 +15,7 @@ from rclpy.clock import Clock, ClockType
 from rclpy.lifecycle import LifecycleNode, TransitionCallbackReturn
 from rclpy.parameter import Parameter
 from rclpy.qos import QoSProfile, ReliabilityPolicy
+from rclpy.serialization import deserialize_message
 
 from ...deliberation.text import printable
 from ...settings import Settings, load_settings
@@ -23,7 +24,6 @@ from ..startup.launch_folder import LaunchFolder
 from .freeze_timer import FreezeTimer
 from .intake import Inbox, Intake
 from .polling import Polled, Polling
-from .unpacking import MALFORMED, unpack
 
 OK, WARN, ERROR = DiagnosticStatus.OK, DiagnosticStatus.WARN, DiagnosticStatus.ERROR
 DIAGNOSTICS_PERIOD = 0.5
@@ -103,16 +103,13 @@ class AgentNode(LifecycleNode):
         *,
         droppable: bool = False,
         together: bool = False,
-        unpacked: bool = False,
         polled: Polled = Polled.NEVER,
     ) -> Any:
         """A `droppable` message that has waited is dropped for a newer one. With `together`, the
-        callback is given a list of all that wait. An `unpacked` one has nothing but its fields."""
+        callback is given a list of all that wait."""
 
         def take(messages: list[Any]) -> None:
-            if self.active and unpacked:
-                messages = list(self.unpack(kind, topic, messages))
-            if self.active and messages:
+            if self.active and (messages := list(self.deserialise(kind, topic, messages))):
                 callback(messages if together else messages[0])
 
         def on_message(message: Any) -> None:
@@ -123,16 +120,17 @@ class AgentNode(LifecycleNode):
         inbox = Inbox(topic, take, deque(maxlen=profile.depth), droppable, together)
         # With one more than the inbox holds, the middleware never drops the only one unseen.
         profile.depth += droppable
-        subscription = self.create_subscription(kind, topic, on_message, profile, raw=unpacked)
+        subscription = self.create_subscription(kind, topic, on_message, profile, raw=True)
         if not self.settings.use_sim_time:  # only the wall clock tells when a message came
             self.polling.add(subscription, inbox, polled)
         return subscription
 
-    def unpack(self, kind: type, topic: str, messages: Iterable[bytes]) -> Iterator[Any]:
+    def deserialise(self, kind: type, topic: str, messages: Iterable[bytes]) -> Iterator[Any]:
+        """Only now, so that a dropped message costs nothing and a malformed one is named."""
         for data in messages:
             try:
-                yield unpack(kind, data)
-            except MALFORMED:
+                yield deserialize_message(data, kind)
+            except (RuntimeError, ValueError, MemoryError):
                 self.get_logger().warning(
                     f"a message on {topic} is no valid {kind.__name__}, and is ignored; "
                     "was its sender built for another version of ROS or of this package?",

@@ -21,4 +21,4 @@ def listen_to_odometry(
         if captured is not None:
             callback(odometry_from_message(message, captured))
 
-    node.listen(OdometryMessage, "odom", on_message, best_effort(1), unpacked=True, polled=polled)
+    node.listen(OdometryMessage, "odom", on_message, best_effort(1), polled=polled)

@@ -7,13 +7,16 @@ from __future__ import annotations
 
 import math
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from enum import Enum, auto
 from typing import Any
+from weakref import WeakKeyDictionary
 
 from .intake import Inbox, Intake
 
 BATCH_PERIOD = 0.02  # s
+
+_emptied_at: WeakKeyDictionary[Any, float] = WeakKeyDictionary()
 
 
 class Polled(Enum):
@@ -29,10 +32,15 @@ def take_waiting(subscription: Any) -> Iterator[tuple[Any, float]]:
         with handle:
             taken = handle.take_message(subscription.msg_type, subscription.raw)
         if not taken:
-            return
-        # Not every middleware tells when a message came.
-        received = taken[1]["received_timestamp"] / 1e9
-        yield taken[0], max(time.time() - received, 0.0) if received else 0.0
+            break
+        yield taken[0], waited(taken[1], _emptied_at.get(subscription, -math.inf))
+    _emptied_at[subscription] = time.monotonic()
+
+
+def waited(info: Mapping[str, int], emptied_at: float) -> float:
+    """Not every middleware tells when a message came, and its sender's clock may be behind."""
+    age = time.time() - (info["received_timestamp"] or info["source_timestamp"]) / 1e9
+    return max(min(age, time.monotonic() - emptied_at), 0.0)
 
 
 class Polling:

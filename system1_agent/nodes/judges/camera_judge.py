@@ -54,9 +54,7 @@ class CameraJudgeNode(ModelJudgeNode):
             if isinstance(judge, CameraJudge) and judge.settings.hazards:
                 self._let_learn(judge, storage)
         self._decision: Decision | None = None
-        self.listen(
-            msg.Decision, "system1/decision", self._on_decision, best_effort(10), unpacked=True
-        )
+        self.listen(msg.Decision, "system1/decision", self._on_decision, best_effort(10))
         self.listen(msg.Event, "system1/events", self._on_event, 50)
         self.every(DISK_PERIOD, self._keep_learning)
         self._grounds = self.create_publisher(Image, GROUND_TOPIC, 5)

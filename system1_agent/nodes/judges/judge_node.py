@@ -115,7 +115,6 @@ class JudgeNode(AgentNode):
             # A press is told only once, and on a shared topic the newest may be another ranger's.
             droppable=judge.sense is not Sense.TOUCH
             and not getattr(judge.settings, "frame_id", ""),
-            unpacked=record.reads_fields_only and bool(record.message_types(judge.settings)),
             polled=_polled(judge),
         )
         self._connections.append((sensor, subscription))

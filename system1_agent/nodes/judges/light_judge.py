@@ -43,6 +43,6 @@ class LightJudgeNode(JudgeNode):
 def light_judges(
     settings: Settings, hand_over: Callable[[Judgment], None]
 ) -> Iterator[LightJudgeNode]:
-    if any(type_of(sensor).node in LIGHT_NODES for sensor in settings.sensors.values()):
-        for name in LIGHT_NODES:
+    for name in LIGHT_NODES:
+        if any(type_of(sensor).node == name for sensor in settings.sensors.values()):
             yield LightJudgeNode(name, hand_over)

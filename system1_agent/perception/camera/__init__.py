@@ -49,7 +49,6 @@ class CameraType(SensorType):
     node = "camera_judge"
     has_optical_frame = needs_own_frame = needs_odometry = True
     companions = (CAMERA_INFO,)
-    reads_fields_only = True
     simulated = "system1_agent.sim.robot.sensors:SimulatedCamera"
 
     def make_judge(self, name: str, settings: CameraSettings) -> Judge[Any, Any]:

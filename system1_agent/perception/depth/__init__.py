@@ -42,7 +42,6 @@ class DepthType(PointsType):
     settings = DepthSettings
     messages: ClassVar = {RAW: raw_image_reading, COMPRESSED: compressed_image_reading}
     companions = (CAMERA_INFO,)
-    reads_fields_only = True
     simulated = "system1_agent.sim.robot.depth:SimulatedDepthCamera"
 
     def make_judge(self, name: str, settings: DepthSettings) -> Judge[Any, Any]:

@@ -39,7 +39,7 @@ class ImuType(SensorType):
     messages: ClassVar = {"sensor_msgs/msg/Imu": imu_reading}
     node = "imu_judge"
     needs_odometry = True
-    reads_fields_only = is_batched = True
+    is_batched = True
     simulated = "system1_agent.sim.robot.sensors:SimulatedImu"
     usual_mount = Mount()
 

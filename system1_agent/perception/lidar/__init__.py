@@ -37,7 +37,6 @@ def scan_reading(name: str, m: Any) -> ScanReading:
 class LidarType(SensorType):
     settings = ScanSettings
     messages: ClassVar = {"sensor_msgs/msg/LaserScan": scan_reading}
-    reads_fields_only = True
     simulated = "system1_agent.sim.robot.sensors:SimulatedLidar"
     usual_mount = Mount(z=0.15)
 

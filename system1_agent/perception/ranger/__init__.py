@@ -33,7 +33,6 @@ class RangerType(SensorType):
     settings = RangeSettings
     messages: ClassVar = {"sensor_msgs/msg/Range": range_reading}
     shares_frames = needs_own_frame = True
-    reads_fields_only = True
     simulated = "system1_agent.sim.robot.sensors:simulated_ranger"
 
     def make_judge(self, name: str, settings: RangeSettings) -> RangeJudge:

@@ -11,7 +11,7 @@ from std_msgs.msg import Int32
 from support.graph import PATIENCE
 
 from system1_agent.nodes.base.agent_node import AgentNode
-from system1_agent.nodes.base.polling import Polled
+from system1_agent.nodes.base.polling import Polled, waited
 from system1_agent.nodes.base.process import quickest_executor
 from system1_agent.nodes.judges.raw_frames import STEADY_FOR, BothWays
 
@@ -97,3 +97,13 @@ def test_best_effort_stands_by_only_while_the_reliable_reader_has_no_gaps(node):
     assert stands_by_after(0.4, served=False)
     assert not stands_by_after(0.2, served=False)
     assert not stands_by_after(STEADY_FOR - 0.2, served=True)
+
+
+@pytest.mark.parametrize(
+    ("sent", "emptied", "age"), [(600, 900, 600), (3600, 60, 60), (-600, 60, 0)]
+)
+def test_a_dead_sources_last_message_is_old_where_the_middleware_stamps_no_arrival(
+    sent, emptied, age
+):
+    info = {"received_timestamp": 0, "source_timestamp": (time.time() - sent) * 1e9}
+    assert waited(info, time.monotonic() - emptied) == pytest.approx(age, abs=30)

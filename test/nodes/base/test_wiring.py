@@ -8,6 +8,7 @@ from geometry_msgs.msg import TransformStamped, Twist, TwistStamped
 from lifecycle_msgs.msg import Transition
 from lifecycle_msgs.srv import ChangeState, GetState
 from rclpy.qos import DurabilityPolicy, QoSProfile, qos_profile_sensor_data
+from rclpy.serialization import serialize_message
 from rosgraph_msgs.msg import Clock
 from sensor_msgs.msg import CameraInfo, Imu, LaserScan, PointCloud2, Range, RegionOfInterest
 from std_msgs.msg import Bool
@@ -239,6 +240,17 @@ def test_nan_is_an_error_and_a_bare_message_still_works(graph):
     graph.diagnosis("front", "stamps are zero")
     graph.stream("front", lambda: Range(range=-math.inf, field_of_view=1e9))
     graph.decides("stop", "obstacle")
+
+
+def test_a_message_that_is_cut_short_is_named_and_the_robot_stands():
+    with Graph({"sensors": {"front": FRONT}}) as graph:
+        sonar = graph.node.create_publisher(Range, "front", 5)
+        graph.node.create_timer(0.05, lambda: sonar.publish(serialize_message(Range())[:24]))
+        graph.drive(0.3)
+        graph.wait(lambda: any("on front is no valid Range" in line for line in graph.log))
+        graph.decides("stop", "failed_sensor")
+        names = graph.node.get_node_names_and_namespaces()
+        assert ("imu_judge", graph.node.get_namespace()) not in names
 
 
 def test_a_sonar_that_dies_after_future_stamps_is_missed(graph):
