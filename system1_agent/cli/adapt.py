@@ -20,7 +20,9 @@ from pathlib import Path
 from ..learning.adapting import Adaptation, Dataset, TrialScores, fine_tune
 from ..learning.model_folder import new_model_folder
 from ..recording.replay.opening import open_drive
+from ..recording.trace.runs import runs_with_frames
 from ..settings import load_settings
+from ..vocabulary import InputError
 
 LABELLED = {
     "driven_over": "show floor that it then drove over",
@@ -49,6 +51,7 @@ MARKS = {
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("drives", type=Path, nargs="+", metavar="TRACE_OR_BAG")
+    add("--all-runs", action="store_true", help="of a folder of traces, and not only the latest")
     add("--config", type=Path, help="the robot file: a bag needs one, and a trace has its own")
     add("--camera", default="", help="the sensor's name, if there are several cameras")
     add("--out", type=Path, default=Path("adapted_model"), help="default: %(default)s")
@@ -72,8 +75,15 @@ def run(options: argparse.Namespace) -> int:
     try:
         with new_model_folder(folder, options.replace) as scratch:
             for path in options.drives:
-                with open_drive(path, settings, judges_frames=False, **topics) as drive:
-                    dataset.read(drive, settings or drive.settings, progress)
+                runs = runs_with_frames(path.expanduser()) if options.all_runs else []
+                for each in runs or [path]:
+                    try:
+                        with open_drive(each, settings, judges_frames=False, **topics) as drive:
+                            dataset.read(drive, settings or drive.settings, progress)
+                    except InputError as error:
+                        if len(runs) < 2:
+                            raise
+                        dataset.note(f"the run {each.name} is left out: {error}")
             dataset.model_in_use = options.against or dataset.model_in_use
             adaptation = fine_tune(dataset, scratch, progress)
             if adaptation.objections:

@@ -3,6 +3,7 @@
 import io
 import itertools
 import json
+import shutil
 import time
 from contextlib import closing, redirect_stdout
 
@@ -26,6 +27,7 @@ from system1_agent.nodes.judges.online_learning import NEW_METRES, REST, OnlineL
 from system1_agent.recording.floor_store import FloorStore
 from system1_agent.recording.replay.opening import open_drive
 from system1_agent.recording.trace.recorder import Recorder
+from system1_agent.recording.trace.runs import mark_latest
 from system1_agent.sim.ros import BagRecorder
 from system1_agent.sim.ros.messages import reading_to_message
 from tools.sector_scores import score_sectors
@@ -157,9 +159,14 @@ def test_mistakes_are_named_and_leave_nothing_behind(folder, tmp_path, capsys):
 
 
 @pytest.mark.timeout(900)
-def test_online_learning_trains_on_the_drive_and_keeps_a_model_that_loads(folder, tmp_path):
+def test_online_learning_trains_on_an_earlier_run_and_keeps_a_model_that_loads(folder, tmp_path):
     said, store = [], FloorStore(tmp_path, "camera")
-    with closing(OnlineLearning(store, folder / "traces", said.append)) as learning:
+    traces = shutil.copytree(folder / "traces", tmp_path / "traces", symlinks=True)
+    (useless := traces / "20990101T000000Z-1").mkdir()
+    for name in ("000001.jsonl", "frames-000001.jsonl"):
+        (useless / name).touch()
+    mark_latest(useless)
+    with closing(OnlineLearning(store, traces, said.append)) as learning:
         learning.moves(0, NEW_METRES)
         while len(said) < 2:
             learning.advance(REST)

@@ -107,7 +107,7 @@ class CameraJudgeNode(ModelJudgeNode):
 
         store = FloorStore(storage, judge.name)
         self._floors.append(FloorKeeper(judge, store, self.worker, say))
-        if judge.settings.online_learning and not judge.settings.model:
+        if judge.settings.online_learning and not judge.settings.model and self._keeper:
             self._learning.append(OnlineLearning(store, storage / "traces", say))
 
     def _keep_learning(self) -> None:

@@ -40,7 +40,7 @@ class CameraSettings(SensorSettings):
     )
     floor_memory: bool = setting(True, "whether it remembers the floors that it has driven over")
     online_learning: bool = setting(
-        False, "whether the shipped model is adapted to the recent drives while the robot rests"
+        True, "whether the shipped model is adapted to the stored drives while the robot rests"
     )
     hazards: bool = setting(True, "false for a camera whose labels only feed your own rules")
 

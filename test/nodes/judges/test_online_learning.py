@@ -40,8 +40,6 @@ def until(condition, meanwhile=lambda: None):
 @pytest.fixture
 def learning(tmp_path, monkeypatch):
     monkeypatch.setattr(online_learning, "ADAPT", (sys.executable, "-c", SCRIPT, str(tmp_path)))
-    (run := tmp_path / "traces/20260101T000000Z-1").mkdir(parents=True)
-    (run / "frames-000001.jsonl").touch()
     said, store = [], FloorStore(tmp_path, "eye")
     learning = online_learning.OnlineLearning(store, tmp_path / "traces", said.append)
     yield learning, store, said
@@ -57,6 +55,7 @@ def test_it_learns_only_after_a_drive_and_only_while_the_robot_rests(learning, t
     learning.advance(131)
     until((tmp_path / "pid").exists)
     status = Path(f"/proc/{(tmp_path / 'pid').read_text()}/status")
+    assert status.with_name("oom_score_adj").read_text() == "1000\n"
     learning.moves(132, 0.01)
     until(lambda: "T (stopped)" in status.read_text())
     learning.advance(163)
@@ -77,8 +76,32 @@ def test_only_a_model_that_passed_its_trial_is_kept(learning, tmp_path, status, 
     assert len(store.models()) == (status == 0)
 
 
+def test_the_drives_of_several_starts_add_up(learning, tmp_path):
+    learning, store, said = learning
+    for _ in range(3):
+        assert not said
+        learning.moves(0, 8)
+        learning.close()
+        learning = online_learning.OnlineLearning(store, tmp_path / "traces", said.append)
+        learning.advance(1000)
+        assert not said
+        learning.advance(1031)
+    learning.close()
+    assert "has begun" in said[0]
+
+
+def test_a_missing_library_is_named_once(tmp_path, monkeypatch):
+    monkeypatch.setitem(sys.modules, "onnx", None)
+    said = []
+    learning = online_learning.OnlineLearning(FloorStore(tmp_path, "eye"), tmp_path, said.append)
+    for start in (0, 100):
+        learning.moves(start, 25)
+        learning.advance(start + 40)
+    assert len(said) == 1 and "pip install" in said[0]
+
+
 def test_the_newest_learnt_model_is_used_until_it_is_rolled_back(tmp_path):
-    settings = Settings.from_dict({"sensors": {"eye": {**CAMERA, "online_learning": True}}})
+    settings = Settings.from_dict({"sensors": {"eye": CAMERA}})
     judge, store = make_judge("eye", settings), FloorStore(tmp_path, "eye")
     store.add_model(colour_model(store.folder / "draft"))
     with ThreadPoolExecutor(1) as worker:
