@@ -164,3 +164,18 @@ def test_the_command_says_where_to_go_on(capsys):
 def test_the_command_refuses_nonsense(words):
     with pytest.raises(SystemExit, match="2"):
         search.main(words)
+
+
+def test_a_robot_that_braked_for_a_stair_in_its_blind_zone_turns_and_drives_away():
+    eye = Sensor("depth", "eye", 0.0, 0.029, 0.232, 0.051, 1.113, 0.2, blank="zero")
+    robot = s.Robot(radius=0.104, height=0.511, braking=0.6, reaction_time=0.05)
+    legs, edge = (Leg(0.891, x=0.5), Leg(3.14, turn=-1.5)), Edge(0.791, 0.364, 0.079)
+    sensors = Sensor("camera", "camera", least=0.17), eye
+    result = Episode(Scenario(robot, sensors, edges=(edge,), legs=legs, noise=861)).run()
+    assert not result.fault and result.tally["held by drop"]
+
+
+def test_an_imu_whose_first_samples_are_wild_still_finds_the_level():
+    wild = Incident("ghost", "imu", lasts=0.04, amount=0.4)
+    scenario = Scenario(sensors=(Sensor("imu", "imu"),), legs=(Leg(0.5, x=0.3),), incidents=(wild,))
+    assert not Episode(scenario).run().fault

@@ -134,12 +134,29 @@ class DepthUpdate(Update):
         is_inside = seen.wedges.hold(beside, near=UNLIMITED, far=UNLIMITED).any(axis=1)
         return np.asarray(rides & is_inside.reshape(2, -1).all(axis=0))
 
+    def _knows_edge(self) -> bool:
+        """Whether the edge that lies somewhere in its blind zone was measured on the way there."""
+        is_guess = [
+            each.finding is Finding.DROP and not each.distance for each in self.seen.sectors
+        ]
+        blind = self.seen.wedges.only(np.array(is_guess, bool))
+        known = (h for h in self.map.table.of(Stage.REMEMBERED) if h.is_measured_drop)
+        held = blind.hold(
+            points_of(known), beside=SAME_FACE, near=UNLIMITED, far=blind.floor_begins
+        )
+        return any(is_guess) and bool(held.any(axis=0).all())
+
     def _worth_remembering(self, hazard: Hazard) -> Hazard:
         """Not what moves on, nor what a lidar sees, which can still clear it from close by."""
         if hazard.finding is Finding.DROP:
             # Where no floor shows before a low thing, its top can pass for floor that then falls.
             things = (each for each in self.found if each.finding is Finding.OBSTACLE)
-            return hazard.apart_from(points_of(things), SAME_FACE)
+            hazard = hazard.apart_from(points_of(things), SAME_FACE)
+            # Or the robot would brake over the guesses at its rim, and find them behind it.
+            is_guess = (
+                self.seen.body.clearance(self.seen.pose.to_robot(hazard.points)) < SAME_PIXELS
+            )
+            return hazard.only(~is_guess) if is_guess.any() and self._knows_edge() else hazard
         hazard = hazard.apart_from(joined([t.points for t in self.map.moving.found]), SAME_BODY)
         if hazard.finding is Finding.UNKNOWN:  # over measured floor, it is glare
             outward = np.exp(1j * np.angle(hazard.points - self.seen.wedges.origin[0]))

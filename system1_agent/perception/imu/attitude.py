@@ -62,6 +62,8 @@ class Attitude:
         """Without a mount, the robot is taken to start on level ground."""
         if self._levelled_for > 0.3 and angle(self.push, self.level) > NEAR_LEVEL:
             return
+        if not GRAVITY / 2 < math.hypot(*force) < 1.5 * GRAVITY:  # a knock, or a chip that wakes
+            return
         self._levelled_for += interval
         self._mean = blend(self._mean, force, interval / (self._levelled_for + 1e-9))
         mean = unit(self._mean)
