@@ -39,10 +39,13 @@ DRIVER_RATE = 20.0  # Hz of commands, and of odometry
 WIDTH, HEIGHT = 640, 480
 VARIANTS, PICTURES = 211, 7  # of each sensor's noise, and of each view
 WALLS = {"front": 3.0, "left": 0.9, "right": 0.9, "rear": 3.0}  # m
+BOARD = 0.18  # m from a lidar
 BOX = Thing(x=0.6, length=0.3, width=0.3, hue=0.6, saturation=0.7)
 BEAMS, WALKERS_LANE, WALKERS_RADIUS, PASSING = 720, 0.7, 0.1, 1.3  # m, m and m/s
 # Every so often the wheels rest.
 HALT_EVERY, HALT = 30.0, 1.5  # s
+# What a TurtleBot 3 has in TF.
+TURTLEBOT3 = {"sensors.lidar.mount.z": 0.18, "sensors.imu.mount.z": 0.08}
 FRAMES = ROOT / f"out/speed/frames_{WIDTH}x{HEIGHT}.npy"
 
 
@@ -88,6 +91,14 @@ def readings(name: str, sensor: SensorSettings) -> Iterator[Reading]:
         else:
             wall = random.normal(WALLS[name.partition("_")[0]], own.sonar.noise)
             yield RangeReading(name, 0.0, wall, 0.02, own.sonar.max_range, own.sonar.field_of_view)
+
+
+def blocked_scans(name: str, sensor: SensorSettings) -> Iterator[ScanReading]:
+    """A board stands right before the robot."""
+    for scan in _scans(name, sensor.mount or Mount(), np.random.default_rng(0)):
+        angles = scan.angle_min + scan.angle_increment * np.arange(BEAMS)
+        ranges = np.where(np.abs(angles) < 0.6, BOARD / np.cos(angles), scan.ranges)
+        yield replace(scan, ranges=ranges.tolist())
 
 
 def _scans(name: str, mount: Mount, random: np.random.Generator) -> Iterator[ScanReading]:

@@ -30,7 +30,7 @@ from system1_agent.nodes.base.agent_node import OK
 from system1_agent.nodes.base.polled_topic import PolledTopic
 from system1_agent.nodes.base.process import quickest_executor
 from system1_agent.nodes.startup.children import start_child, stop_children
-from system1_agent.settings import Settings
+from system1_agent.settings import Settings, load_settings
 from system1_agent.sim.isolation import private_graph
 from system1_agent.sim.ros.messages import (
     command_to_message,
@@ -70,18 +70,18 @@ class Rig:
         self._decision, self._pause = "", SELDOM
         self._streams: list[tuple[float, int, float, Callable[[], None]]] = []
         self._numbers, self._random = count(), Random(0)
-        self._box = cycle(map(_packed, _corridor.frames("camera", blocked=True)))
-        lit = _corridor.frames("camera", blocked=False)[0]
-        self._dark = _packed(replace(lit, data=bytes(len(lit.data))))
-        self._floor = [*map(_packed, _corridor.frames("camera", blocked=False))]
         for name, sensor in settings.sensors.items():
             publisher = node.create_publisher(sensor_message_type(sensor), sensor.topic, 5)
-            is_camera = sensor.type == "camera"
-            pool = cycle(
-                self._floor if is_camera else map(_packed, _corridor.readings(name, sensor))
-            )
-            play = self._play_camera if name == "camera" else _play
-            self._every(RATES[sensor.type] * haste, partial(play, publisher, pool))
+            pool = cycle([*map(_packed, _corridor.readings(name, sensor))])
+            play = partial(_play, publisher, pool)
+            if name == "camera":
+                box = _corridor.frames(name, blocked=True)
+                dark = _packed(replace(box[0], data=bytes(len(box[0].data))))
+                play = partial(self._play_view, publisher, pool, cycle(map(_packed, box)), dark)
+            elif sensor.type == "scan" and "camera" not in settings.sensors:
+                board = cycle([*map(_packed, _corridor.blocked_scans(name, sensor))])
+                play = partial(self._play_view, publisher, pool, board, None)
+            self._every(RATES[sensor.type] * haste, play)
         forward = command_to_message(Velocity(self._full_speed), settings.cmd_vel.input, 0.0)
         commands = node.create_publisher(type(forward), "cmd_vel_in", 1)
         self._every(DRIVER_RATE, lambda: None if self._is_parked else commands.publish(forward))
@@ -138,11 +138,13 @@ class Rig:
         return figures
 
     def measure(self, seconds: float, pause: float) -> Figures:
-        """Of these next seconds: latency in ms, processor in % of a core, and memory in MB."""
+        """Of these next seconds: latency in ms, processor in % of a core, memory in MB, and the
+        trace's growth in MB an hour."""
         self.latencies, self._ages, self.warnings, cases = [], [], {}, self.cases
         self._pause = pause
         pids, began = processes(self.pid), time.perf_counter()
         before = {name: processor_seconds(pid) for name, pid in pids.items()}
+        traced = self._traced()
         self.play(seconds)
         if processes(self.pid) != pids:
             raise InputError(f"a node died:\n{self._said()[-1500:]}")
@@ -160,9 +162,13 @@ class Rig:
             },
             "pss": {name: megabytes(pid, "Pss") for name, pid in pids.items()},
             "own": {name: megabytes(pid, "Anonymous") for name, pid in pids.items()},
+            "trace": (self._traced() - traced) * 3600 / took / 1e6,
             "cases": self.cases - cases,
             "warnings": self.warnings,
         }
+
+    def _traced(self) -> int:
+        return sum(part.stat().st_size for part in self.log.parent.glob("traces/2*/*.jsonl"))
 
     def _said(self) -> str:
         return self.log.read_text(errors="replace")
@@ -178,7 +184,9 @@ class Rig:
         is_due = _corridor.is_halted(time.perf_counter() - self.started)
         return is_due and bool(self.first_motion) and not self._is_parked
 
-    def _play_camera(self, publisher: Any, floor: Iterator[bytes]) -> None:
+    def _play_view(
+        self, publisher: Any, floor: Iterator[bytes], box: Iterator[bytes], dark: bytes | None
+    ) -> None:
         now = time.perf_counter()
         if self._shown_at and now - self._shown_at > UNANSWERED:
             self.latencies.append(UNANSWERED * 1000)
@@ -186,9 +194,9 @@ class Rig:
         is_steady = self._speed >= self._full_speed and now - self._steady_since > self._pause
         is_sample = is_steady and not self._shown_at and not self._is_halted
         # The box stays until it is answered, so a frame that is lost counts in full.
-        view = next(self._box if is_sample or self._shown_at else floor)
+        view = next(box if is_sample or self._shown_at else floor)
         # A dark picture opens a case, so that System 2's share is measured too.
-        frame = _stamped(self._dark if self._is_halted else view)
+        frame = _stamped(dark if dark and self._is_halted else view)
         if is_sample:
             self._shown_at = time.perf_counter()
         publisher.publish(frame)
@@ -229,13 +237,15 @@ def running(
     settings: Settings | None = None,
     *,
     release: Path | None = None,
+    robot: tuple[str, Mapping[str, object]] = ("demo", {"mode": "guard"}),
     haste: float = 1.0,
     planner: Mapping[str, object] | None = None,
     has_profile: bool = True,
 ) -> Iterator[Rig]:
     """The demo robot or another, at so many times its sensors' rates. The nodes are only starting.
 
-    With `release`, the code in that folder runs its own demo robot.
+    Without `settings`, `robot` names a shipped file and its changes. With `release`, the code in
+    that folder runs its own such file.
     The profile for a camera's driver is the rig's alone: the nodes keep Fast DDS's defaults.
     """
     with private_graph(), ExitStack() as stack:
@@ -244,7 +254,8 @@ def running(
         closed = stack.enter_context(socket.socket())
         closed.bind(("127.0.0.1", 0))
         planner = planner or {"planner.url": f"http://127.0.0.1:{closed.getsockname()[1]}"}
-        settings = (settings or _corridor.demo_robot()).changed(planner)
+        file, changes = f"config/{robot[0]}.yaml", {**planner, "storage.directory": str(folder)}
+        settings = (settings or load_settings(ROOT / file).changed(robot[1])).changed(changes)
         config = folder / "robot.yaml"
         config.write_text(yaml.safe_dump(settings.to_dict()), encoding="utf-8")
         # As on a robot, Python may keep its bytecode.
@@ -252,8 +263,8 @@ def running(
         arguments = [str(config)]
         if release:
             usual["PYTHONPATH"] = f"{release}{os.pathsep}{usual['PYTHONPATH']}"
-            changes = {"mode": "guard", **planner}.items()
-            arguments = [f"{release}/config/demo.yaml", *(f"--set={k}={v}" for k, v in changes)]
+            given = {**robot[1], **changes}.items()
+            arguments = [str(release / file), *(f"--set={k}={v}" for k, v in given)]
         if has_profile:
             os.environ["FASTRTPS_DEFAULT_PROFILES_FILE"] = str(DRIVERS_PROFILE)
         rclpy.init(args=[])

@@ -7,9 +7,10 @@ from statistics import median
 from typing import Any
 
 COLUMNS = ("measure", "target", "measured", "met")
-YARDSTICK = "c2dba4f"  # the release that times and shares of a core are held against
-FRAMES, DRIVING, STANDING, TURTLEBOT4 = 0.7, 0.5, 0.5 / 3, 1.0  # times the yardstick's
-MEMORY, START = 300.0, 3.0  # MB and s
+YARDSTICK = "c4c6bbb"  # the release that times, shares of a core and memory are held against
+DEMO, TURTLEBOT3 = (1.0, 1.0, 1.0), (0.6, 0.4, 0.65)  # times its driving, standing and memory
+TRACE = {"cruising": 150.0, "standing": 10.0}  # MB an hour
+START = 3.0  # s
 BUSY_FACTOR, BUSY_CORE = 2.0, 80.0  # and the % of a core that counts as busy
 LOAD, FLAT = 10, 0.05
 QUEUE_FACTOR = 1.5  # by which a later age may exceed an earlier one that was as noisy
@@ -24,7 +25,15 @@ def rows(parts: Mapping[str, Figures]) -> list[list[str]]:
 
 def _rows(parts: Mapping[str, Figures]) -> Iterator[Row]:
     if steady := parts.get("steady"):
-        yield from _steady(steady)
+        yield from _against("demo robot", "frame", steady, DEMO)
+        ours, theirs = (_all(steady[n], "processor") for n in ("turtlebot4", "yardstick cruising"))
+        said = f"{ours:.1f}% of a core, against {theirs:.1f}%"
+        yield "TurtleBot 4: processor", "the yardstick's demo robot's", said, ours <= theirs
+    if burger := parts.get("turtlebot3"):
+        yield from _against("TurtleBot 3", "scan", burger, TURTLEBOT3)
+        for span, most in TRACE.items():
+            grows, measure = burger[span]["trace"], f"TurtleBot 3: trace, {span}"
+            yield measure, f"{most:g} MB an hour", f"{grows:.0f} MB an hour", grows <= most
     if steady and (defaults := parts.get("defaults")):
         measure = "that latency without the camera driver's profile"
         yield _frames(measure, defaults, steady["yardstick stopping"])
@@ -45,29 +54,28 @@ def _rows(parts: Mapping[str, Figures]) -> Iterator[Row]:
         yield _flat(measure, [_all(e, "own") for e in ends], [e["median"] for e in ends], digits=1)
 
 
-def _steady(spans: Mapping[str, Figures]) -> Iterator[Row]:
-    yield _frames("frame to lowered command", spans["stopping"], spans["yardstick stopping"])
-    theirs = _all(spans["yardstick cruising"], "processor")
-    for measure, span, most in (
-        ("processor, demo robot driving", "cruising", DRIVING),
-        ("processor, standing with nothing commanded", "standing", STANDING),
-        ("processor, a TurtleBot 4's sensors", "turtlebot4", TURTLEBOT4),
-    ):
-        ours = _all(spans[span], "processor")
-        said = f"{ours / theirs:.2f} times: {ours:.1f}% of a core, against {theirs:.1f}%"
-        yield measure, f"{most:.2g} times the yardstick's driving", said, ours <= most * theirs
-    ours, theirs = (_all(spans[span], "pss") for span in ("stopping", "yardstick stopping"))
-    said = f"{ours:.0f} MB, against {theirs:.0f} MB"
-    yield "memory (PSS), demo robot", f"{MEMORY:g} MB", said, ours <= MEMORY
+def _against(robot: str, reading: str, spans: Figures, limits: tuple[float, ...]) -> Iterator[Row]:
+    yield _frames(
+        f"{robot}: {reading} to lowered command", spans["stopping"], spans["yardstick stopping"]
+    )
+    measures = (
+        ("processor, driving", "cruising", "processor", "% of a core"),
+        ("processor, standing", "standing", "processor", "% of a core"),
+        ("memory (PSS)", "stopping", "pss", " MB"),
+    )
+    for (measure, span, key, unit), most in zip(measures, limits, strict=True):
+        ours, theirs = _all(spans[span], key), _all(spans[f"yardstick {span}"], key)
+        said = f"{ours / theirs:.2f} times: {ours:.1f}{unit}, against {theirs:.1f}"
+        yield f"{robot}: {measure}", f"{most:g} times the yardstick's", said, ours <= most * theirs
 
 
 def _frames(measure: str, ours: Figures, theirs: Figures) -> Row:
     ratios = [ours[key] / theirs[key] for key in ("median", "p99")]
     return (
         measure,
-        f"{FRAMES:g} times the yardstick's, at the median and the 99th percentile",
+        "the yardstick's, at the median and the 99th percentile",
         f"{ratios[0]:.2f} and {ratios[1]:.2f} times: {_latency(ours)}, against {_latency(theirs)}",
-        max(ratios) <= FRAMES,
+        max(ratios) <= 1,
     )
 
 
@@ -112,7 +120,7 @@ def _flat(measure: str, memory: list[float], latency: list[float], digits: int) 
 
 
 def _latency(figures: Figures) -> str:
-    return f"{figures['median']:.1f} and {figures['p99']:.1f} ms, of {figures['samples']} frames"
+    return f"{figures['median']:.1f} and {figures['p99']:.1f} ms, of {figures['samples']} samples"
 
 
 def _spread(seconds: list[float]) -> str:

@@ -42,22 +42,14 @@ NOTE = (
 
 
 def steady(options: argparse.Namespace) -> Figures:
-    """In turns with the yardstick, because a machine's own speed drifts."""
-    spans: dict[str, list[Figures]] = defaultdict(list)
-    for _round in range(options.rounds):
-        for whose, release in (("yardstick ", _release(_speed_table.YARDSTICK)), ("", None)):
-            with running(release=release) as rig:
-                _settle(rig)
-                spans[f"{whose}cruising"].append(rig.measure(CRUISING, SELDOM))
-                spans[f"{whose}stopping"].append(rig.time_frames(options.seconds / options.rounds))
-                if not release:
-                    rig.park()
-                    rig.play(SETTLING)
-                    spans["standing"].append(rig.measure(UNDER_LOAD, SELDOM))
-        with running(_corridor.turtlebot4()) as rig:
-            _settle(rig)
-            spans["turtlebot4"].append(rig.measure(CRUISING, SELDOM))
-    return {name: _pooled(each) for name, each in spans.items()}
+    figures = _in_turns(options, "demo", {"mode": "guard"})
+    with running(_corridor.turtlebot4()) as rig:
+        _settle(rig)
+        return {**figures, "turtlebot4": _pooled([rig.measure(CRUISING, SELDOM)])}
+
+
+def turtlebot3(options: argparse.Namespace) -> Figures:
+    return _in_turns(options, "turtlebot3", _corridor.TURTLEBOT3)
 
 
 def defaults(options: argparse.Namespace) -> Figures:
@@ -115,8 +107,23 @@ def soak(options: argparse.Namespace) -> Figures:
 PARTS: dict[str, Callable[[argparse.Namespace], Figures]] = {
     # `core` weighs this process, so it comes before the parts that fill it with frames.
     part.__name__: part
-    for part in (core, steady, defaults, start, model, rates, sensors, soak)
+    for part in (core, steady, turtlebot3, defaults, start, model, rates, sensors, soak)
 }
+
+
+def _in_turns(options: argparse.Namespace, file: str, changes: Mapping[str, object]) -> Figures:
+    """With the yardstick, because a machine's own speed drifts."""
+    spans: dict[str, list[Figures]] = defaultdict(list)
+    for _round in range(options.rounds):
+        for whose, release in (("yardstick ", _release(_speed_table.YARDSTICK)), ("", None)):
+            with running(release=release, robot=(file, changes)) as rig:
+                _settle(rig)
+                spans[f"{whose}cruising"].append(rig.measure(CRUISING, SELDOM))
+                spans[f"{whose}stopping"].append(rig.time_frames(options.seconds / options.rounds))
+                rig.park()
+                rig.play(SETTLING)
+                spans[f"{whose}standing"].append(rig.measure(UNDER_LOAD, SELDOM))
+    return {name: _pooled(each) for name, each in spans.items()}
 
 
 def _release(commit: str) -> Path:
@@ -138,6 +145,7 @@ def _pooled(spans: Sequence[Figures]) -> Figures:
         "samples": len(latencies),
         "median": float(np.median(latencies)) if latencies else None,
         "p99": float(np.percentile(latencies, 99)) if latencies else None,
+        "trace": fmean(span["trace"] for span in spans),
         "warnings": {name: text for span in spans for name, text in span["warnings"].items()},
         **{
             key: {name: fmean(span[key][name] for span in spans) for name in spans[0][key]}

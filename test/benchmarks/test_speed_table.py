@@ -17,8 +17,18 @@ MET = {
         "cruising": span(),
         "standing": span(processor=5),
         "turtlebot4": span(processor=30),
-        "yardstick stopping": span(median=15, p99=40),
+        "yardstick stopping": span(median=10.5, p99=28, pss=150),
         "yardstick cruising": span(processor=31),
+        "yardstick standing": span(processor=5.2),
+    },
+    "turtlebot3": {
+        "stopping": span(pss=60),
+        "cruising": span(processor=5, trace=140),
+        "standing": span(processor=3, trace=0),
+        **{
+            f"yardstick {n}": span(processor=10, pss=100)
+            for n in ("stopping", "cruising", "standing")
+        },
     },
     "defaults": span(),
     "start": {"decision": [1.0, 2.0, 4.0], "motion": [2.0, 3.0, 4.0]},
@@ -35,7 +45,7 @@ def missed(**parts):
 
 
 def test_figures_within_their_targets_are_met():
-    assert len(rows(MET)) == 12
+    assert len(rows(MET)) == 18
     assert missed() == []
 
 
@@ -44,9 +54,12 @@ def test_figures_within_their_targets_are_met():
     [
         ("steady", {"stopping": span(p99=29)}, "frame to"),
         ("steady", {"stopping": span(pss=151)}, "memory"),
-        ("steady", {"cruising": span(processor=16)}, "driving"),
+        ("steady", {"cruising": span(processor=32)}, "driving"),
         ("steady", {"standing": span(processor=5.3)}, "standing"),
         ("steady", {"turtlebot4": span(processor=32)}, "TurtleBot"),
+        ("turtlebot3", {"stopping": span(pss=66)}, "memory"),
+        ("turtlebot3", {"standing": span(processor=4.1, trace=0)}, "processor, standing"),
+        ("turtlebot3", {"standing": span(processor=3, trace=11)}, "trace, standing"),
         ("defaults", {"median": 11}, "profile"),
         ("start", {"decision": [1.0, 3.1, 4.0]}, "start"),
         ("model", {"p99": 41}, "language model"),
