@@ -58,9 +58,11 @@ class WatchdogNode(AgentNode):
     def close(self) -> None:
         """The launch may be ending with an arbiter that can neither send a zero nor save a stop."""
         output = self._output or CommandOutput(self)
-        # Without a supervisor nobody thaws the arbiter, so these zeros may be the only ones.
-        is_orphan = self.launch.ready_pid(ITSELF) not in (0, os.getppid())
+        supervisor = self.launch.ready_pid(ITSELF)
         for count in range(MOST_LAST_ZEROS):
+            # Without a supervisor nobody thaws the arbiter, so these zeros may be the only ones.
+            # One that is being killed stays our parent until the last of its threads has gone.
+            is_orphan = supervisor not in (0, os.getppid())
             if count >= LAST_ZEROS and not (is_orphan and output.owes_zero()):
                 break
             output.send(Velocity())

@@ -115,8 +115,8 @@ def _tend(children: Sequence[_Child], folder: LaunchFolder) -> int:
                 return BAD_INPUT if child.process.exitcode in (BAD_INPUT, NO_LIBRARY) else 1
         if not announced and all(child.was_ready or child.has_failed for child in children):
             announced = True
-            say("ready")
             folder.say_ready(ITSELF)
+            say("ready")
 
 
 def _stop(children: Sequence[_Child]) -> None:
