@@ -176,8 +176,15 @@ def _sight(s: Situation, sensor: SensorState, judgment: Judgment, within: float)
     """How far beyond the body it sees the wanted way; minus infinity if it looks elsewhere."""
     direction, sure = s.wanted.direction, s.settings.confidence.sure
     farthest = -math.inf
-    for finding, bearing, width, distance, confidence, _ in judgment.sectors:
-        if abs(wrap(bearing - direction)) <= width / 2 + within and finding is not Finding.UNKNOWN:
+    # Quicker than `wrap`, which at each step would be called for all of a lidar's sectors.
+    behind = math.pi - direction
+    ahead = [
+        e
+        for e in judgment.sectors
+        if abs((e[1] + behind) % math.tau - math.pi) <= e[2] / 2 + within
+    ]
+    for finding, _, _, distance, confidence, _ in ahead:
+        if finding is not Finding.UNKNOWN:
             # Where a hazard or a doubt ends the sight, that has a rule of its own.
             is_open = finding is Finding.FREE and confidence >= sure
             farthest = max(farthest, distance if is_open else math.inf)
