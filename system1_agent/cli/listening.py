@@ -4,6 +4,7 @@ import argparse
 import sys
 from collections.abc import Callable, Iterable
 
+from ..nodes.startup.output import kept_off_stdout
 from ..settings import Settings
 from ..setup.graph_sample import GraphSample
 from ..vocabulary import InputError, TopicSample
@@ -34,7 +35,8 @@ def hear_robot(
     remaps = settings.topics.remaps(remaps_of(options)) if settings else {}
     heard = GraphSample(options.namespace, remaps=remaps)
     progress(f"Listening for {options.listen:g} s")
-    listen(heard, options.listen, wanted, settings.use_sim_time if settings else None)
+    with kept_off_stdout():
+        listen(heard, options.listen, wanted, settings.use_sim_time if settings else None)
     return heard
 
 

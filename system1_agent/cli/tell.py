@@ -19,6 +19,7 @@ from ..deliberation.commands.stop import StopCheck
 from ..deliberation.commands.word_list import WordList
 from ..deliberation.missions.result import MissionOutcome
 from ..deliberation.text import printable
+from ..nodes.startup.output import kept_off_stdout
 from ..settings import load_settings
 from ..vocabulary import InputError
 
@@ -61,7 +62,7 @@ def run(options: argparse.Namespace) -> int:
         from ..nodes.clients.operator_client import OperatorClient
     except ImportError as error:
         raise InputError(f"needs ROS 2 and this package's colcon build ({error})") from None
-    with OperatorClient(options.namespace, options.wait, given) as client:
+    with kept_off_stdout(), OperatorClient(options.namespace, options.wait, given) as client:
         result = client.stop(_show) if is_stop else client.tell(text, _show, options.question)
     if options.json:
         print(json.dumps(asdict(result)))

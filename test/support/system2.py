@@ -77,7 +77,10 @@ def start_tell(namespace, *words):
 
 def finish_tell(graph, process):
     graph.wait(lambda: process.poll() is not None, "system1 tell")
-    return process.returncode, "".join(process.communicate())
+    out, errors = process.communicate()
+    # Fast DDS reports a shared-memory port that a killed process has left, and takes the next.
+    ours = (line for line in errors.splitlines(keepends=True) if "RTPS_TRANSPORT_SHM" not in line)
+    return process.returncode, out + "".join(ours)
 
 
 def tell(graph, *words):

@@ -37,6 +37,18 @@ def relayed_output() -> Iterator[None]:
             relay.join(PATIENCE)
 
 
+@contextmanager
+def kept_off_stdout() -> Iterator[None]:
+    """Fast DDS writes its own errors there, where they would spoil what a command prints."""
+    target = os.dup(1)
+    os.dup2(2, 1)
+    try:
+        yield
+    finally:
+        os.dup2(target, 1)
+        os.close(target)
+
+
 def say(line: str, stream: int = 1) -> None:
     """One write, or another process's log could land between a line and its end."""
     with suppress(OSError):
