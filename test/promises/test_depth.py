@@ -47,6 +47,17 @@ def test_it_goes_on_when_what_stood_close_before_it_has_left():
     assert world.drive(4, 0.5).position.real > 1.6
 
 
+def test_a_leg_that_comes_and_goes_takes_along_no_toy_in_the_blind_zone():
+    world = robot(
+        [floor_to(), Box((1.5, 1.56), (-0.03, 0.03), (0, 0.05))], z=0.25, pitch=0.0, x=0.0
+    )
+    held_at = world.drive(7, 0.5).position.real
+    world.posts.append(Post(1.5, 0.06))
+    world.drive(1)
+    world.posts.clear()
+    assert world.drive(1).drive(4, 0.3).position.real < held_at + 0.02 < 1.5 - 0.15
+
+
 def test_a_black_mat_needs_the_answer_no_drop_and_is_then_crept_over():
     mat = Box((1.2, 1.6), z=(-1, 0.002), is_black=True)
     world = robot([floor_to(), mat]).drive(6, 0.3)

@@ -35,6 +35,9 @@ class DepthUpdate(Update):
         ]
         found = seen.hazards(sectors)
         self._gone = self._vanished(found)
+        met = self.map.met.get(seen.sensor)
+        if met is None or seen.pose.moved_from(met[0]) >= AT_REST:
+            self.map.met[seen.sensor] = seen.pose, points_of(found)
         return found
 
     def clears(self, hazard: Hazard) -> Mask | bool:
@@ -55,8 +58,17 @@ class DepthUpdate(Update):
             return on_floor(floor, hazard.points) | self._is_taken_back(hazard)
         cleared = self.in_view(hazard.points, NEAR_EDGE)
         if is_own and hazard.finding is not Finding.DROP:
-            cleared |= gaps(hazard.points, self._gone) < SAME_THING
+            cleared |= self._has_left(hazard)
         return cleared | self._is_taken_back(hazard)
+
+    def _has_left(self, hazard: Hazard) -> Mask | bool:
+        """A foot that comes and goes while the robot stands takes along no toy that lay there."""
+        if not len(self._gone):
+            return False
+        was_met = gaps(self._gone, self.map.met[self.seen.sensor][1]) < CONFIRMED_WITHIN
+        is_new = hazard.travelled > self.seen.pose.travelled - AT_REST
+        of_old = gaps(hazard.points, self._gone[was_met]) < SAME_THING
+        return np.asarray(of_old | (is_new & (gaps(hazard.points, self._gone) < SAME_THING)))
 
     def _is_taken_back(self, hazard: Hazard) -> Mask | bool:
         """An edge in the blind zone that was only inferred, from the spot that now shows floor."""

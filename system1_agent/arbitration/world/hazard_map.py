@@ -14,7 +14,7 @@ from ...vocabulary import Finding, Sense, Velocity
 from ..safety.envelope import Envelope
 from ..safety.footprint import Footprint
 from .echo_track import EchoTracks
-from .geometry import FixedPose, Mask, gaps, joined
+from .geometry import FixedPose, Mask, Points, gaps, joined
 from .hazards import SAME_THING, Hazard, HazardTable, Stage, points_of, without
 from .moving_objects import MovingObjects
 from .operator_release import OperatorRelease
@@ -38,6 +38,8 @@ class HazardMap:
     # These two follow things from one judgment to the next, and hold no hazard.
     moving: MovingObjects = field(default_factory=MovingObjects)
     echoes: EchoTracks = field(default_factory=EchoTracks)
+    # Where each depth sensor last was in motion, and the things that it found there.
+    met: dict[str, tuple[FixedPose, Points]] = field(default_factory=dict)
     _fades_at: float = 0.0  # m travelled
 
     @property
