@@ -3,20 +3,24 @@
 With SYSTEM1_SCREENSHOTS set to a folder, it leaves pictures of each state there.
 """
 
+import asyncio
 import http.client
 import io
 import os
 import re
 import shutil
 import signal
+import sys
 import time
 from array import array
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, redirect_stdout
 from pathlib import Path
 from urllib.parse import urlsplit
 
 import pytest
 from geometry_msgs.msg import TransformStamped
+from mcp import Client, StdioServerParameters
 from nav_msgs.msg import OccupancyGrid, Odometry
 from playwright.sync_api import sync_playwright
 from sensor_msgs.msg import BatteryState, Image
@@ -459,6 +463,31 @@ def test_a_command_shows_its_steps_and_a_guess_is_asked_with_buttons(operator):
     operator.looks("did_you_mean")
     operator.taps("#choices button", "No")
     operator.sees("#reply.done")
+
+
+def test_an_agents_question_is_answered_by_typing(operator):
+    async def ask():
+        words = [
+            "-m",
+            "system1_agent.cli",
+            "mcp",
+            str(graph.config),
+            "--namespace",
+            graph.namespace,
+        ]
+        server = StdioServerParameters(command=sys.executable, args=words, env=dict(os.environ))
+        async with Client(server) as client:
+            while " mode" not in (await client.call_tool("status", {})).content[0].text:
+                await asyncio.sleep(0.1)
+            return await client.call_tool("ask_operator", {"question": "Which door?"})
+
+    graph = operator.graph
+    with ThreadPoolExecutor() as threads:
+        asking = threads.submit(asyncio.run, asyncio.wait_for(ask(), 60))
+        operator.sees("#question", "Which door?")
+        operator.says("the blue one")
+        graph.wait(asking.done, "the agent")
+    assert "the blue one" in asking.result().content[0].text
 
 
 def test_text_stays_text_until_it_is_forgotten(operator):

@@ -94,6 +94,6 @@ document.querySelector("nav").onclick = ({ target }) => target.value && showTab(
 document.querySelector("form").onsubmit = (event) => {
   event.preventDefault();
   const text = $("command").value;
-  if (text.trim() && link.send({ kind: "tell", text, stamp: link.stamp })) $("command").value = "";
+  if (text.trim() && link.send({ kind: "tell", text, stamp: link.stamp, question: panel.awaited })) $("command").value = "";
   if (matchMedia("(pointer: coarse)").matches) $("command").blur(); // the keyboard would hide Stop
 };

@@ -12,6 +12,7 @@ export class Panel {
   #tag = ""; // of the last button's command
   #replyEnds = 0;
   #question; // the id of the one that is shown
+  awaited = ""; // its id, if it waits for a typed answer
   #asksToObserve = false; // here, since a browser's own dialog would cover Stop
 
   constructor(link, showTab) {
@@ -45,6 +46,8 @@ export class Panel {
     // A new question needs the room, and an old reply above its buttons would pass for theirs.
     if (question && question.id !== this.#question) this.#tag = "";
     this.#question = question?.id;
+    this.awaited = question?.answers.length === 0 ? question.id : "";
+    $("command").placeholder = this.awaited ? "Your answer" : "Tell the robot";
     const { text, picture: frame } = question ?? {};
     fill($("question"), question, () => (question ? [frame ? picture(frame, { withSpot: true }) : "", text] : []));
     this.#showNotes(state);
@@ -74,7 +77,7 @@ export class Panel {
     };
     fill($("choices"), [question?.id, choices], () => [
       ...choices.map((words) => button(LABELS[words] ?? sentence(words), () => choose(words))),
-      ...(question?.answers.length === 0 ? [button("Type an answer", type)] : []),
+      ...(this.awaited ? [button("Type an answer", type)] : []),
     ]);
   }
 
