@@ -94,7 +94,7 @@ class Operator:
         return None
 
     def _take(self, advice: str) -> bool:
-        """Each piece of advice is tried twice at one hold, at most."""
+        """Each piece of advice is tried twice at one hold, and then the turn that it offers."""
         words: dict[str, v.Input] = {
             '"reset"': v.Reset(),
             '"resume"': v.Order("resume", v.Move.RESUME),
@@ -102,7 +102,11 @@ class Operator:
             '"no drop"': v.Release(drop=True),
         }
         if self._tried.count(advice) >= 2:
-            return False
+            may_turn = "turn away" in advice and self._tried.count(advice) == 2
+            if may_turn:
+                self._instead = v.Velocity(turn=0.6), self._world.time + BACKS_FOR
+                self._tried.append(advice)
+            return may_turn
         said = [given for word, given in words.items() if word in advice]
         if said and self._causes.has_been():
             self.said.append(said[0])

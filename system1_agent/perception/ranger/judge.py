@@ -67,7 +67,8 @@ class RangeJudge(Judge[RangeSettings, RangeReading]):
             reason = f"it is noisy, {self._echoes.noise:.0%} of its readings are false"
             return replace(judgment, status=Status.CANNOT_TELL, reason=reason)
         if judgment and not distance and most <= reading.range:
-            return replace(judgment, reason=f"{judgment.reason}; if nothing is there, back away")
+            advice = "if nothing is there, back away or turn away"
+            return replace(judgment, reason=f"{judgment.reason}; {advice}")
         return judgment
 
     def _heard(self, free: Sector, distance: float, captured: float) -> Judgment | None:
@@ -105,7 +106,11 @@ class RangeJudge(Judge[RangeSettings, RangeReading]):
     def _distance(self, value: float, least: float, most: float) -> float | None:
         """Infinite for open space, zero for too close to measure, None for a lost echo."""
         if math.isnan(value):
-            raise InputError("it reads NaN")
+            if not self.settings.nan_means_clear:
+                raise InputError(
+                    "it reads NaN; check its driver, or set nan_means_clear if that is open space"
+                )
+            value = most
         if value == -math.inf:
             return 0.0
         if least == most:  # a fixed-distance ranger tells only whether something is within it

@@ -34,6 +34,7 @@ class RangeSettings(SensorSettings):
         None, "the cone's width in rad, in place of the driver's", above=0, most=math.pi
     )
     zero_means_clear: bool = setting(False, "true for a driver that sends zero in open space")
+    nan_means_clear: bool = setting(False, "true for a driver that sends NaN in open space")
     drop_depth: float = setting(
         0.04, "for a cliff sensor, how far the floor must fall to be a drop, in m", above=0, most=1
     )

@@ -48,7 +48,11 @@ def test_readings_mean_what_rep_117_and_real_drivers_say(value, distance):
 
 def test_nan_is_an_error_and_the_next_good_reading_mends_it():
     _, broken, mended = hear([1.0, math.nan, 1.0])
-    assert (broken.status, broken.reason) == (Status.BROKEN, "it reads NaN")
+    assert (broken.status, broken.reason) == (
+        Status.BROKEN,
+        "it reads NaN; check its driver, or set nan_means_clear if that is open space",
+    )
+    assert sure(hear([1.5] + [math.nan] * 35, nan_means_clear=True)[-1]) == INF
     assert sure(mended) == 1.0
 
 
