@@ -68,6 +68,7 @@ def run(options: argparse.Namespace) -> int:
         lines += [
             f"Stops: {summary.incidents.stops} before, {after.incidents.stops} after."
         ] * bool(other)
+        lines += [f"After: {', '.join(map(' '.join, cost(after)))}"] if other else []
         for line in lines:
             print(_printable(line))
     return int(bool(differences and differences.exactly and differences.differing))

@@ -26,6 +26,7 @@ MOST_LINKS = 12
 _MEASURED = "That was measured, so no setting is advised."
 _CALIBRATE = "If they came too early, system1 calibrate measures the braking and the mounts."
 _TEACH = "If that was only floor, release the robot there once, and it learns the floor."
+_IF_FALSE = "Set it only if you know that this did not really happen."
 _MOUNT = "Give it a sensor that looks that way"
 # By rule: what its stops have in common, and what helps. A rule without a row was obeyed rightly.
 _CAUSES = {
@@ -52,8 +53,10 @@ _SETTINGS: dict[str, list[tuple[str, object, str]]] = {
         ("inferences.slowest_thing", 0.5, "It then does not yield to what is slower than that."),
         ("inferences.moving_things", False, "It then yields to nobody who is not yet in its path."),
     ],
-    "lifted": [("inferences.lifting", False, "It then notices being lifted only by its tilt.")],
-    "impact": [("sensors.{}.sensitivity", 0.5, "It then misses gentler collisions.")],
+    "lifted": [
+        ("inferences.lifting", False, f"{_IF_FALSE} It then notices a lift only by its tilt.")
+    ],
+    "impact": [("sensors.{}.sensitivity", 0.5, f"{_IF_FALSE} It then misses gentler collisions.")],
     "repeated_braking": [("inferences.near_misses", False, "It then never latches for that.")],
 }
 
