@@ -63,6 +63,10 @@ def draft(heard: GraphSample, radius: float | None = None) -> Draft:
     ]
     notes.append("Send your teleop or Nav2 to cmd_vel_in. Only the arbiter may command the base.")
     notes += [_NO_ODOMETRY] * (not odometry) + list(_left_out(heard))
+    if battery and battery.messages and not battery.first.percentage > 0:
+        notes.append(
+            "The battery tells no percentage. Set battery.volts to its empty and full volts."
+        )
     head = f"Written by `system1 init`. Check each {GUESS}, and then take that word out."
     text = text_of([head, *notes], entries)
     settings = Settings.from_dict(unwrap(yaml.safe_load(text)))

@@ -18,6 +18,9 @@ PAUSE_BEFORE_TURNING = 0.4
 SAME_CORNER = 0.25  # m within which wandering keeps turning the same way
 HANDOVER = 1.0  # s for which an ordered move waits for the last driver's commands to die away
 MAX_DISTANCE, MAX_ANGLE = 20.0, 2 * math.tau
+BACKED_ENOUGH = (
+    "ended, since it backs at most 0.9 m, over ground that it has just crossed; turn round to go on"
+)
 
 
 @dataclass
@@ -144,7 +147,7 @@ class MotionSource:
         if order.move is Move.TURN:
             amount = pose.yaw - manoeuvre.start.yaw
         elif order.move is Move.BACK_UP and done and amount < order.amount - 0.08:
-            done, outcome = False, "reached the end of the ground that it had just crossed"
+            done, outcome = False, BACKED_ENOUGH
         estimated = not evidence.tracker.measured
         self.reports.append(Report(order.id, done, amount, estimated, outcome))
 

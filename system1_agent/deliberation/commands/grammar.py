@@ -18,6 +18,7 @@ from .word_list import WordList
 USUAL_METRES, USUAL_DEGREES = 0.3, 90.0
 A_BIT_METRES, A_BIT_DEGREES = 0.15, 20.0
 MOST_DEGREES, MOST_REPEATS, MOST_SECONDS = 360.0, 10, 600.0
+MOST_BACKWARDS = 0.8  # m; the arbiter backs up only over ground that it has just crossed
 SLOWLY = {"pace": "slowly"}
 
 _RULES = """
@@ -127,7 +128,8 @@ def _parse(tokens: Sequence[Token], plain: str, words: WordList) -> list[Step] |
 
 def _way_back(steps: list[Step]) -> Step:
     first, *others = [step for step in steps if step.tool != "wait"] or steps
-    is_simple = first.tool in _OPPOSITE and not others
+    is_far = first.tool == "forward" and float(first.arguments["metres"]) > MOST_BACKWARDS
+    is_simple = first.tool in _OPPOSITE and not (others or is_far)
     return Step(_OPPOSITE[first.tool], first.arguments) if is_simple else Step("come_back")
 
 

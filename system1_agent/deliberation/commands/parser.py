@@ -84,7 +84,7 @@ class CommandParser:
             return (
                 Unclear("Is that a question? Say it plainly.") if is_asked else Say(Meaning(kind))
             )
-        if self._is_statement(plain):
+        if self._is_statement(plain) and [token.kind for token in tokens] != [Meaning.SLOW_DOWN]:
             return Say(Meaning.REMEMBER, tidy(text), is_guess=True)
         understood = self._orders_in(tokens, plain, places)
         is_one_step = isinstance(understood, Steps) and len(understood.steps) == 1
@@ -153,6 +153,7 @@ class CommandParser:
             kind = Meaning.NAME_PLACE if is_room else ""
         if kind not in _ABOUT_A_PLACE or self.is_question(plain):
             return None
+        rest = rest.strip(_END).removesuffix(" again") if kind == Meaning.ALLOW else rest
         is_here = self.words.this_spot.fullmatch(rest.strip(_END))
         is_bare = kind == Meaning.ALLOW and not rest.strip(_END)
         if is_bare or (is_here and kind in (Meaning.KEEP_OUT, Meaning.ALLOW)):

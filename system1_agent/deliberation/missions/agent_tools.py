@@ -24,6 +24,7 @@ ASK = Option(
     "ask the owner and wait for the answer; use it when a refusal needs a person",
     (Argument.text("question", "one short sentence", 200),),
 )
+LEAST_DEGREES = 5  # a smaller turn is over before it has begun
 _REPLACED = ("look", "recall", "ask_operator")
 
 
@@ -51,4 +52,6 @@ def checked(tools: Mapping[str, Option], name: str, arguments: object) -> Step:
     if given is None or has_bool or not option.admits(Step(name, given)):
         needs = "; ".join(map(str, option.arguments)) or "no arguments"
         raise InputError(f"Nothing was done. {name} takes {needs}.")
+    if name in ("turn_left", "turn_right") and given["degrees"] < LEAST_DEGREES:
+        raise InputError(f"Nothing was done. Give at least {LEAST_DEGREES} degrees, not radians.")
     return Step(name, given)

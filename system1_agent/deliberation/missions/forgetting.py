@@ -128,7 +128,7 @@ async def allow(means: MissionResources, name: str) -> MissionResult:
     if not (zone := _named(means, [m for m in memories(means, []) if m.kind == "zone"], name)):
         return failed(f"{called(name)} is no keep-out zone" if name else "I have no zones")
     await erase(means, zone[0])
-    return done(f"I may enter {called(zone[0].id)} again. {UNDO}")
+    return done(f'I may enter {called(zone[0].id)} again. Say "undo" to make it a zone again.')
 
 
 def _named(means: MissionResources, known: list[Memory], words: str) -> list[Memory]:

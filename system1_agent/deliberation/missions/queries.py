@@ -28,7 +28,8 @@ def where(means: MissionResources) -> str:
     if place := place_here(means):
         parts.append(f"in {called(place)}")
     if pose := robot.map_pose():
-        parts.append(f"at x {pose.x:.1f} m and y {pose.y:.1f} m in {means.settings.places.frame}")
+        x, y = round(pose.x, 1) + 0.0, round(pose.y, 1) + 0.0  # and not -0.0
+        parts.append(f"at x {x:.1f} m and y {y:.1f} m in {means.settings.places.frame}")
     if start and (pose := robot.pose()):
         parts.append(f"{math.hypot(pose.x - start.x, pose.y - start.y):.1f} m from where I started")
     return f"I am {', '.join(parts)}." if parts else "I cannot tell: I have no map and no odometry."
@@ -37,7 +38,7 @@ def where(means: MissionResources) -> str:
 def battery(means: MissionResources) -> str:
     state = means.robot.battery()
     if not (state and state.level):
-        return "I cannot tell: nothing publishes a percentage on battery_state."
+        return "I cannot tell: I hear no percentage. If the battery sends volts, set battery.volts."
     return f"The battery is at {state.level:.0%}{', and charging' * state.charging}."
 
 

@@ -6,7 +6,7 @@ from ...arbitration.arbiter import Arbiter
 from ...arbitration.safety.interlocks import TOLD_TO_STOP
 from ...recording.replay.wording import span
 from ...vocabulary import Action, Decision
-from ...vocabulary.remedies import STILL_HELD, remedy
+from ...vocabulary.remedies import STILL_HELD, is_start_up, remedy
 
 
 class Status:
@@ -19,6 +19,7 @@ class Status:
             decision.action is Action.STOP
             and not decision.wanted.is_zero
             and decision.rule != TOLD_TO_STOP
+            and not is_start_up(decision, 0.0)
         ):
             self._last_stop = decision
 

@@ -51,6 +51,7 @@ def test_stops(text):
         ("turn to the right by 45°", "turn right 45 degrees"),
         ("请向前走两米", "forward 2 m"),
         ("向右转一百二十五度", "turn right 125 degrees"),
+        ("this is too fast", "slow down"),
         ("go to sleep", None),
     ],
 )
@@ -141,6 +142,8 @@ def test_the_rest_takes_a_planner(text):
         ("The rug in the hall is safe", Say(Meaning.REMEMBER, "The rug in the hall is safe")),
         ("Remember: Tom sleeps here", Say(Meaning.REMEMBER, "Tom sleeps here")),
         ("forget the rug", Say(Meaning.FORGET, "the rug")),
+        ("Where am I?", Say(Meaning.WHERE)),
+        ("you can go in the bathroom again", Say(Meaning.ALLOW, "bathroom")),
     ],
 )
 def test_what_is_no_move(text, said):

@@ -59,6 +59,12 @@ def test_done_means_done_as_asked(tmp_path_factory, clauses, ending, mode, is_st
     assert robot.arbiter.interlocks.told_speed == math.inf
 
 
+def test_a_long_way_out_and_back_ends_where_it_began(driven):
+    robot = driven([wall(3)])
+    assert robot.tell("forward 1.5 m and back").outcome == "done"
+    assert abs(robot.world.position) < 0.1 and robot.world.travelled > 2.8
+
+
 def test_the_start_is_where_it_started_and_back_is_where_it_last_set_off(driven):
     robot = driven([wall(3)])
     result = robot.tell("forward 1 m", "turn left", "forward 1 m", "go back to the start")

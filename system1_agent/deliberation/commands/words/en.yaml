@@ -35,7 +35,7 @@ meanings:
   times: [times]
   then: [then, and, and then, after that, afterwards, next, finally, followed by]
   a_bit: [a bit, a little, a little bit, a tiny bit, slightly, a touch, a tad, a step]
-  slow_down: [slow down, too fast]
+  slow_down: [slow down, too fast, this is too fast, that is too fast, that's too fast]
   slowly: [slowly, slow, slower, gently, carefully, not so fast, take it easy, at a crawl]
   speed_up: [speed up, faster, hurry up, normal speed, quicker]
   go_to: [go to, drive to, head to, head for, move to, navigate to, come to, go into, go back to,
@@ -53,7 +53,7 @@ meanings:
     get off the charger, come off the dock]
   where: [where are you, where you are, your position, your location, what's your position,
     what is your position, what's your location, what is your location, which room are you in,
-    what room are you in, where is it, where is the robot]
+    what room are you in, where is it, where is the robot, where am i, where are we]
   battery: [battery, battery level, battery status, what's your battery level, what's your battery,
     what is your battery level, what's the battery level, what is the battery level,
     how is your battery, how's your battery, how is the battery, how's the battery,
@@ -89,7 +89,8 @@ meanings:
   keep_out: [stay out of, keep out of, stay away from, keep away from, keep off, stay off, avoid,
     don't enter, do not enter, never enter, don't go into, do not go into, never go into,
     don't go in, do not go in, never go in, never go to]
-  allow: [you may enter, you can enter, you may go into, you can go into, allow, remove the zone,
+  allow: [you may enter, you can enter, you may go into, you can go into, you may go in,
+    you can go in, allow, remove the zone,
     remove this zone, delete the zone, lift the zone]
   not: [not, don't, dont, do not, never, no longer, isn't, aren't, can't, cannot, won't, shouldn't,
     mustn't, didn't, without]
