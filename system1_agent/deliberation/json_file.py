@@ -1,26 +1,19 @@
-"""Small stored files, written so that a power cut leaves either the old one or the new one."""
+"""Small stored files that carry the number of their format."""
 
 import json
-import os
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeVar
 
 from ..vocabulary import InputError
+from ..vocabulary.files import write_whole
 
 T = TypeVar("T")
 
 
 def write_json(file: Path, data: object) -> None:
-    draft = file.with_suffix(".draft")
     try:
-        file.parent.mkdir(0o700, parents=True, exist_ok=True)
-        draft.touch(0o600)
-        with draft.open("w") as stream:
-            json.dump(data, stream, indent=1)
-            stream.flush()
-            os.fsync(stream.fileno())
-        draft.replace(file)
+        write_whole(file, json.dumps(data, indent=1).encode())
     except OSError as error:
         raise InputError(f"{file} cannot be written: {error.strerror}") from None
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import io
 from enum import IntEnum
 from pathlib import Path
 from typing import NamedTuple
@@ -9,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..perception.camera.images import Picture
+from ..vocabulary.files import write_whole
 
 
 class Surface(IntEnum):
@@ -25,10 +27,8 @@ class Frames(NamedTuple):
     views: Picture  # for each frame: height, roll, pitch and field of view
 
     def save(self, file: Path) -> None:
-        partial = file.with_suffix(".partial")
-        with partial.open("wb") as stream:
-            np.savez(stream, **self._asdict())
-        partial.replace(file)
+        np.savez(arrays := io.BytesIO(), **self._asdict())
+        write_whole(file, arrays.getvalue(), is_private=False)
 
     @classmethod
     def load(cls, file: Path) -> Frames:

@@ -5,10 +5,10 @@ The files are the only state, so the command line may delete some while the robo
 
 from __future__ import annotations
 
+import io
 import re
 import shutil
 from collections.abc import Sequence
-from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
@@ -16,6 +16,7 @@ from PIL import Image, PngImagePlugin
 
 from ..perception.camera.floor_memory import FloorSample
 from ..perception.models.manifest import MANIFEST_FILE
+from ..vocabulary.files import write_whole
 from .floor_files import FloorFiles
 
 FORMAT_KEY, FORMAT = "system1_floor", "1"
@@ -85,13 +86,8 @@ class FloorStore(FloorFiles):
         image.putalpha(opacity.resize(image.size, NEAREST))
         info.add_text(FORMAT_KEY, FORMAT)
         self.make_folder()
-        draft = file.with_suffix(".draft")
-        try:
-            image.save(draft, "PNG", pnginfo=info)
-            draft.replace(file)
-        finally:
-            with suppress(OSError):
-                draft.unlink()
+        image.save(png := io.BytesIO(), "PNG", pnginfo=info)
+        write_whole(file, png.getvalue())
 
 
 def _number(model: Path) -> int:

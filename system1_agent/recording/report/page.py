@@ -12,6 +12,7 @@ import yaml
 from markupsafe import Markup
 
 from ...vocabulary import Event, InputError
+from ...vocabulary.files import write_whole
 from ..moments import Moment, Recording
 from ..replay.advice import Advice
 from ..replay.summary import DriveSummary, is_news
@@ -82,14 +83,9 @@ class ReportPage:
         )
 
     def write(self, file: Path) -> None:
-        page, draft = self.html(), file.with_name(f".{file.name}.part")
+        page = self.html().encode()
         try:
-            file.parent.mkdir(parents=True, exist_ok=True)
-            try:
-                draft.write_text(page, encoding="utf-8")
-                draft.replace(file)
-            finally:
-                draft.unlink(missing_ok=True)
+            write_whole(file, page, is_private=False)
         except OSError as error:
             raise InputError(f"{file} cannot be written: {error.strerror}") from None
 

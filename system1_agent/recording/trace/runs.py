@@ -11,6 +11,8 @@ from datetime import datetime
 from pathlib import Path
 from typing import NamedTuple
 
+from ...vocabulary.files import write_whole
+
 STEPS, FRAMES = "", "frames-"  # what the names of each kind of part start with
 LATEST, ORDER, KEEP = "latest", "order.txt", ".keep"
 FRAMES_AROUND = 3.0  # s before and after an incident
@@ -56,9 +58,7 @@ def mark_incident(part: Path) -> None:
 def mark_latest(run: Path) -> None:
     with suppress(OSError):
         names = [*(each.name for each in _runs(run.parent) if each != run), run.name]
-        draft = run.with_name(f".{ORDER}")
-        draft.write_text("".join(f"{name}\n" for name in names))
-        draft.replace(run.with_name(ORDER))
+        write_whole(run.with_name(ORDER), "".join(f"{name}\n" for name in names).encode())
     with suppress(OSError):
         draft = run.with_name(f".{LATEST}")
         draft.unlink(missing_ok=True)
