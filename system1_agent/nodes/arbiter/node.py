@@ -22,8 +22,8 @@ from ...recording.storage import make_private, storage_folder
 from ...recording.trace.writer import TraceWriter
 from ...ros_data import conversion
 from ...ros_data.conversion import battery_from_message
+from ...step_timing import WaitingInputs
 from ...vocabulary import (
-    Action,
     Change,
     Command,
     Decision,
@@ -33,8 +33,6 @@ from ...vocabulary import (
     Input,
     InputError,
     Judgment,
-    KeepOut,
-    Odometry,
     Override,
     Step,
     Velocity,
@@ -59,12 +57,10 @@ from .restarts import Restarts
 from .resting import Resting
 from .second_arbiter import SecondArbiter
 from .status import Status
-from .urgent_judgments import UrgentJudgments
 from .visualization import Visualization
 from .zones import Zones
 
 DECISION_PERIOD = 0.1
-MOST_WAITING = 30  # inputs; all that waits delays the next stop
 LOG_PERIOD = 0.5  # s between lines, so that a decision that flickers cannot flood the log
 LONGEST_LINE = 600
 FROZEN_AFTER = 5  # s
@@ -91,13 +87,14 @@ class ArbiterNode(AgentNode):
         Visualization(self, self._arbiter)
 
         self._wiring_fault = self._commands.loop
-        # What changes no command at once rides along with the next step.
-        self._waiting: list[Input] = [*self._restarts.at_start(), WiringFault(self._wiring_fault)]
+        self._waiting = WaitingInputs(self.settings)
+        for item in (*self._restarts.at_start(), WiringFault(self._wiring_fault)):
+            self._waiting.add(item)
         self._sent, self._sent_at = Velocity(), -math.inf
         self._told = self._logged = replace(self._arbiter.decision, time=-math.inf)
         self._status, self._recent = Status(self._arbiter), RecentEvidence(self, self._arbiter)
         self._orders = Orders(self, self._step, self._announce, self._status, self._latch_file)
-        Zones(self, folder, self._on_zones, self._acknowledge_zones)
+        Zones(self, folder, self._waiting.add, self._acknowledge_zones)
         self._connect()
         self._handed_over_at = self._stalled_at = -math.inf
         self._ticker = self.every(TICK, self._step)
@@ -116,7 +113,6 @@ class ArbiterNode(AgentNode):
         self._strangers: set[str] = set()
         sensors = self.settings.sensors.items()
         self._judged_here = {n for n, sensor in sensors if type_of(sensor).node in LIGHT_NODES}
-        self._news = UrgentJudgments.of(self.settings)
         # One press must not be lost, whatever its publisher's QoS, nor while the node is inactive.
         for qos in (best_effort(10), QoSProfile(depth=10)):
             self._estop = self.create_subscription(Bool, "system1/estop", self._on_estop, qos)
@@ -127,7 +123,7 @@ class ArbiterNode(AgentNode):
             Bool, "system1/docking", lambda m: self._if_fresh(Docking(m.data)), best_effort(5)
         )
         self.listen(*battery_source(self.settings), self._on_battery, best_effort(1))
-        listen_to_odometry(self, self._on_odometry, Polled.AT_REST)
+        listen_to_odometry(self, self._waiting.add, Polled.AT_REST)
 
     def light_judges(self) -> Iterator[AgentNode]:
         """The nodes that share its process."""
@@ -151,7 +147,7 @@ class ArbiterNode(AgentNode):
         if any(name.endswith(".model") for name in values):
             raise InputError("set a model on the node that judges with it, such as camera_judge")
         self.settings = self.settings.changed_while_running(values)
-        self._news = UrgentJudgments.of(self.settings)
+        self._waiting.configure(self.settings)
         self._step(Change(values))
 
     def diagnose(self) -> Iterator[Diagnosis]:
@@ -160,7 +156,7 @@ class ArbiterNode(AgentNode):
         wiring_fault = self._commands.loop or self._restarts.fault or self._decisions.fault()
         if wiring_fault != self._wiring_fault:
             self._wiring_fault = wiring_fault
-            self._waiting.append(WiringFault(wiring_fault))
+            self._waiting.add(WiringFault(wiring_fault))
         yield from diagnose_arbiter(self._arbiter)
         yield from self._commands.diagnose()
         yield from self._requests.diagnose()
@@ -181,7 +177,7 @@ class ArbiterNode(AgentNode):
     def _step(self, *given: Input) -> Step:
         self._resting.before_step()
         now = self.now()
-        inputs, self._waiting = [*self._waiting, *self._restarts.news(), *given], []
+        inputs = [*self._waiting.take(), *self._restarts.news(), *given]
         began = perf_counter()
         step = self._arbiter.step(now, inputs)
         took = perf_counter() - began
@@ -254,12 +250,8 @@ class ArbiterNode(AgentNode):
             self._take([judgment])
 
     def _take(self, judgments: list[Judgment]) -> None:
-        urgent = [each for each in judgments if self._news.is_urgent(each)]
-        is_idle = self._arbiter.decision.action is Action.IDLE  # so there is no command to lower
-        if (urgent and not is_idle) or len(self._waiting) >= MOST_WAITING:
+        if not self._waiting.hold(judgments, self._arbiter.decision):
             self._step(*judgments)
-        else:
-            self._waiting += judgments
 
     def _judgment(self, message: msg.Judgment) -> Judgment | None:
         judgment = conversion.judgment_from_message(message)
@@ -289,12 +281,6 @@ class ArbiterNode(AgentNode):
         if keeping and self._estop.qos_profile.durability != kept:
             qos = QoSProfile(depth=1, durability=kept, reliability=keeping[0].reliability)
             self._estop = self.create_subscription(Bool, "system1/estop", self._on_estop, qos)
-
-    def _on_odometry(self, odometry: Odometry) -> None:
-        self._waiting = [*(i for i in self._waiting if not isinstance(i, Odometry)), odometry]
-
-    def _on_zones(self, zones: KeepOut) -> None:
-        self._waiting = [*(i for i in self._waiting if not isinstance(i, KeepOut)), zones]
 
     def _acknowledge_zones(self) -> None:
         self._announce("zones_changed", "the arbiter enforces the new keep-out mask")

@@ -18,8 +18,8 @@ from ...perception.lens import CAMERA_INFO, Lens
 from ...perception.sensor_type import type_of
 from ...perception.stamps import MAX_AGE, Stamps
 from ...settings import Settings
+from ...step_timing import WaitingInputs
 from ...vocabulary import (
-    Battery,
     Command,
     EmergencyStop,
     ImageReading,
@@ -152,7 +152,7 @@ class _Playback:
         self.late: Counter[str] = Counter()
         self._timeouts = {name: sensor.timeout for name, sensor in settings.sensors.items()}
         self._stamps = {name: Stamps(sensor.latency) for name, sensor in settings.sensors.items()}
-        self._waiting: dict[type, Input] = {}  # what changes no command at once
+        self._waiting = WaitingInputs(settings)
         self._frames: list[Frame] = []
         self._ticked: float | None = None
         self._latched_at = math.inf
@@ -183,13 +183,13 @@ class _Playback:
             if item.stamp and self._timeouts[item.sensor] < now - item.stamp <= MAX_AGE:
                 self.late[item.sensor] += 1
             judge: Any = self.agent.judges.get(item.sensor)
-            if judge and (judgment := judge.take(now, item)):
+            judgment = judge and judge.take(now, item)
+            if judgment and not self._waiting.hold([judgment], self.agent.arbiter.decision):
                 yield self.step(now, judgment)
-        elif isinstance(item, Odometry | Battery):
-            self._waiting[type(item)] = item
-            if isinstance(item, Odometry):
-                self.agent.tell_judges(item)
-                yield from self._stand_in(now)
+        elif isinstance(item, Odometry):
+            self._waiting.add(item)
+            self.agent.tell_judges(item)
+            yield from self._stand_in(now)
         else:
             if isinstance(item, Command):
                 self._commanded = now, item.velocity
@@ -209,7 +209,7 @@ class _Playback:
     def step(self, now: float, *given: Input) -> Moment:
         arbiter = self.agent.arbiter
         before, began = arbiter.decision, perf_counter()
-        step = self.agent.step(now, (*self._waiting.values(), *given))
+        step = self.agent.step(now, (*self._waiting.take(), *given))
         took = perf_counter() - began
         is_told = needs_snapshot(step, before)
         moment = Moment(
@@ -223,7 +223,7 @@ class _Playback:
             Snapshot.of(arbiter.evidence) if is_told else None,
             _utc(now + self.clock_offset) if is_told or not self._is_dated else None,
         )
-        self._waiting, self._frames, self._gap, self._is_dated = {}, [], "", True
+        self._frames, self._gap, self._is_dated = [], "", True
         return moment
 
     def _resets(self, now: float) -> tuple[Input, ...]:

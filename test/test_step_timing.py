@@ -5,8 +5,8 @@ import numpy as np
 import pytest
 
 from system1_agent.arbitration.safety.envelope import Envelope
-from system1_agent.nodes.arbiter.urgent_judgments import UrgentJudgments, beyond_reach
 from system1_agent.settings.robot import RobotSettings
+from system1_agent.step_timing import UrgentJudgments, beyond_reach
 from system1_agent.vocabulary import Finding, Judgment, Sector, Sense, Status, Velocity
 
 WALL = Sector(Finding.OBSTACLE, 0.0, 0.5, 1.0)

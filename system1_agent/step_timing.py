@@ -1,19 +1,51 @@
-"""Tells the judgments that need a decision at once from those that can wait for the next one.
+"""When the arbiter takes a step, on the robot and in a bag's playback alike.
 
-Most only repeat the last, or put things further off. Those wait a tick at the most, which the
-envelope allows for.
+Most judgments only repeat the last, or put things further off. Those wait for the next step, a tick
+at the most, which the envelope allows for.
 """
 
 from __future__ import annotations
 
 import math
+from collections.abc import Sequence
 
-from ...arbitration.safety.envelope import AIM, READING_AGE, Envelope
-from ...perception.judge import SAME_CONFIDENCE, SAME_DISTANCE
-from ...settings import Settings
-from ...vocabulary import Finding, Judgment, Sector, Sense
+from .arbitration.safety.envelope import AIM, READING_AGE, Envelope
+from .perception.judge import SAME_CONFIDENCE, SAME_DISTANCE
+from .settings import Settings
+from .vocabulary import Action, Decision, Finding, Input, Judgment, KeepOut, Odometry, Sector, Sense
 
 SAME_ANGLE = 0.02  # rad
+MOST_WAITING = 30  # inputs; all that waits delays the next stop
+
+
+class WaitingInputs:
+    """What changes no command at once, and so rides along with the next step."""
+
+    def __init__(self, settings: Settings) -> None:
+        self._inputs: list[Input] = []
+        self.configure(settings)
+
+    def configure(self, settings: Settings) -> None:
+        far = beyond_reach(Envelope(settings.robot))
+        self._news = UrgentJudgments(far, settings.confidence.sure)
+
+    def add(self, item: Input) -> None:
+        if isinstance(item, Odometry | KeepOut):  # of which only the newest counts
+            self._inputs = [each for each in self._inputs if type(each) is not type(item)]
+        self._inputs.append(item)
+
+    def hold(self, judgments: Sequence[Judgment], last: Decision) -> bool:
+        """Keeps them all for the next step, unless they need one now."""
+        urgent = [each for each in judgments if self._news.is_urgent(each)]
+        # An idle robot has no command to lower.
+        if (urgent and last.action is not Action.IDLE) or len(self._inputs) >= MOST_WAITING:
+            return False
+        self._inputs += judgments
+        return True
+
+    def take(self) -> list[Input]:
+        inputs, self._inputs = self._inputs, []
+        return inputs
 
 
 class UrgentJudgments:
@@ -23,10 +55,6 @@ class UrgentJudgments:
         self._far, self._sure = far, sure
         self._last: dict[str, Judgment] = {}
         self._last_urgent: dict[str, Judgment] = {}  # or small changes would add up unnoticed
-
-    @classmethod
-    def of(cls, settings: Settings) -> UrgentJudgments:
-        return cls(beyond_reach(Envelope(settings.robot)), settings.confidence.sure)
 
     def is_urgent(self, judgment: Judgment) -> bool:
         sensor = judgment.sensor
