@@ -22,6 +22,7 @@ MAX_PERIOD = 0.25
 RECORD, NOISY_FROM = 50, 2  # scans that are remembered, and those of them with a false beam
 SURE = 3  # sightings
 MOST_RETURNS = 400  # of a scan that are kept to compare the next with
+_BESIDE = np.array([each for each in range(-NEIGHBOURS, NEIGHBOURS + 1) if each])
 
 
 class _Scan(NamedTuple):
@@ -58,8 +59,10 @@ class StrayBeams:
             before = (same * scan.sightings).max(axis=1, initial=0)
             sightings[lone] = np.clip(before + 1, sightings[lone], SURE)
         was_noisy = self.is_noisy
-        # What comes into range is new too.
-        is_new = (sightings[lone] == 1) & (distances[lone] < NEAR - 0.3)
+        # What comes into range is new too, as is a wall seen edge-on or a thing that comes out from
+        # behind another. But those have a nearer return beside them.
+        beside = np.fmin.reduce(distances[(lone[:, None] + _BESIDE) % len(distances)], axis=1)
+        is_new = (sightings[lone] == 1) & (distances[lone] < np.fmin(beside, NEAR - 0.3))
         self._record.append(bool(self._scans) and bool(is_new.any()))
         kept = np.flatnonzero(distances < NEAR + 0.2)
         if len(kept) > MOST_RETURNS:
