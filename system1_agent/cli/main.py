@@ -16,6 +16,7 @@ COMMANDS = {
     "calibrate": "measure the braking, the delays and the mounts while you drive",
     "check": "print the settings in force, or name the mistake in a robot file",
     "doctor": "check a live robot without moving it",
+    "nav2": "set Nav2 up to work with the arbiter",
     "sim": "try a robot file in Gazebo",
     "up": "start the agent's nodes",
     "service": "write a systemd unit that starts the agent at boot",

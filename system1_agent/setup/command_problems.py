@@ -15,8 +15,8 @@ KEYBOARD = "/teleop_twist_keyboard"
 KEY_DELAY = 0.7  # s after which a key that is held has begun to repeat
 _REDIRECT = "send it to cmd_vel_in, through twist_mux if several"
 _MOVE_THE_BASE = (
-    "several of Nav2's nodes do, so leave them: have the base listen to cmd_vel_safe, and set "
-    "topics: {cmd_vel_in: cmd_vel, cmd_vel: cmd_vel_safe}"
+    "start Nav2 with the files that system1 nav2 writes; or have the base listen to cmd_vel_safe, "
+    "and set topics: {cmd_vel_in: cmd_vel, cmd_vel: cmd_vel_safe}"
 )
 _NAV2 = ("docking_server", "behavior_server", "velocity_smoother", "collision_monitor")
 

@@ -14,6 +14,7 @@ from .command_problems import clock_problems, command_problems, odometry_problem
 from .coverage_problems import coverage_problems, standing_problems
 from .graph_sample import GraphSample
 from .load import Load, measure_load
+from .nav2 import nav2_problems
 from .planner_problems import planner_problem
 from .sensor_check import SensorCheck
 
@@ -43,6 +44,7 @@ def check_robot(
         *_unused_sensors(settings, heard),
         *coverage_problems(settings, checks, has_odometry=not about_odometry),
         *command_problems(settings, heard),
+        *nav2_problems(settings, heard.nav2),
         *about_odometry,
         *load.problems(),
         *_storage_problems(settings, heard),

@@ -62,6 +62,7 @@ def draft(heard: GraphSample, radius: float | None = None) -> Draft:
         Entry("sensors", sensor_entries(heard, sensors, base_frame, radius)),
     ]
     notes.append("Send your teleop or Nav2 to cmd_vel_in. Only the arbiter may command the base.")
+    notes += ["Nav2 runs here, and `system1 nav2` sets it up."] * bool(heard.nav2)
     notes += [_NO_ODOMETRY] * (not odometry) + list(_left_out(heard))
     if battery and battery.messages and not battery.first.percentage > 0:
         notes.append(

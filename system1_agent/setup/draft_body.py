@@ -10,6 +10,7 @@ from ..settings.robot import DriveType, RobotSettings
 from ..vocabulary import Entry, TopicSample, Velocity
 from .draft_sensors import FoundSensor
 from .graph_sample import GraphSample
+from .nav2 import nav2_entries
 
 SIDEWAYS = 0.05  # m/s, which is more than a differential drive's odometry shows
 _DRIVE_WORDS = {
@@ -67,7 +68,12 @@ def robot_entries(
             1, Entry("height", max(height, 0.15), "m; it drives under what is higher", True)
         )
     known = {entry.key: entry for each in sensors for entry in each.record.robot}
+    planned = {entry.key: entry for entry in nav2_entries(heard.nav2)}
+    if outline := planned.pop("footprint", None):
+        planned["radius"] = outline
+    known = planned | known
     entries = [known.get(each.key, each) if each.guessed else each for each in entries]
+    entries += [each for key, each in planned.items() if key == "max_turn_rate"]
     return entries + [Entry("base_frame", base_frame)] * (base_frame != RobotSettings.base_frame)
 
 

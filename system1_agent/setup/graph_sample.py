@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Collection
 from dataclasses import dataclass, field
+from typing import Any
 
 from ..perception.sensor_type import sensor_types
 from ..ros_data.conversion import COMMANDS, ODOMETRY
@@ -26,6 +27,7 @@ class GraphSample:
     tree: StaticTree = field(default_factory=StaticTree)
     is_live: bool = True
     remaps: dict[str, str] = field(default_factory=dict)
+    nav2: dict[str, dict[str, Any]] = field(default_factory=dict)  # its nodes' parameters
     listening_share: float = 0.0  # of a core, that receiving these topics took
 
     def __post_init__(self) -> None:

@@ -102,10 +102,12 @@ def _with_turn_kept(situation: Situation, braked: LimitedVelocity) -> LimitedVel
 
 def _is_freed_by_turning(situation: Situation, braked: LimitedVelocity) -> bool:
     """A driver that steers round an obstacle would else ask for the same blocked arc for ever."""
-    turns = (math.copysign(turn, situation.wanted.turn) for turn in FREEING_TURNS)
-    return {each.rule.name for each in braked.found if not each.limit.scale} == {
-        "obstacle"
-    } and any(
+    wanted, body = situation.wanted, situation.evidence.envelope.footprint
+    holding = {each.rule.name for each in braked.found if not each.limit.scale}
+    if "drop" in holding and wanted.speed < abs(wanted.turn) * body.inner_radius / 2:
+        return True  # it is all but a turn on the spot
+    turns = (math.copysign(turn, wanted.turn) for turn in FREEING_TURNS)
+    return holding == {"obstacle"} and any(
         all(limit.scale for limit in measured_obstacle(replace(situation, turned=turn, held=True)))
         for turn in turns
     )

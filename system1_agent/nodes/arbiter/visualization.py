@@ -1,4 +1,4 @@
-"""The evidence for others to see: a point cloud for Nav2's costmap, and markers for RViz."""
+"""The evidence for others to see: point clouds for Nav2's costmap, and markers for RViz."""
 
 from __future__ import annotations
 
@@ -14,6 +14,7 @@ from std_msgs.msg import ColorRGBA, Header
 from visualization_msgs.msg import Marker, MarkerArray
 
 from ...arbitration.arbiter import Arbiter
+from ...arbitration.costmap import CostmapMarks
 from ...arbitration.world.geometry import FixedPose, Points, joined
 from ...arbitration.world.hazards import Hazard
 from ...vocabulary import Action, Velocity
@@ -34,6 +35,8 @@ class Visualization:
     def __init__(self, node: AgentNode, arbiter: Arbiter) -> None:
         self._node, self._arbiter = node, arbiter
         self._cloud = node.create_publisher(PointCloud2, "system1/hazards", 1)
+        self._marks = CostmapMarks()
+        self._costmap = node.create_publisher(PointCloud2, "system1/costmap_marks", 1)
         self._clearing = node.create_publisher(PointCloud2, "system1/clearing", 1)
         self._markers = node.create_publisher(MarkerArray, "system1/markers", 1)
         node.every(PERIOD, self._publish)
@@ -43,6 +46,8 @@ class Visualization:
         header = Header(stamp=stamp, frame_id=self._arbiter.settings.robot.base_frame)
         if self._cloud.get_subscription_count():
             self._cloud.publish(_cloud(header, self._hazards()))
+        if self._costmap.get_subscription_count():
+            self._costmap.publish(_cloud(header, self._marks.update(self._arbiter.evidence)))
         if self._clearing.get_subscription_count():
             self._clearing.publish(_cloud(header, _RING))
         if self._markers.get_subscription_count():

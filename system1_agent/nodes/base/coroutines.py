@@ -99,9 +99,10 @@ class Coroutines:
 
         self._node.create_service(kind, name, respond, callback_group=ReentrantCallbackGroup())
 
-    def client(self, action: Any, name: str) -> ActionClient:
-        self._actions.append(ActionClient(self._node, action, name, **_SERVICE_QOS))
-        return self._actions[-1]
+    def client(self, action: Any, name: str, group: Any = None) -> ActionClient:
+        client = ActionClient(self._node, action, name, callback_group=group, **_SERVICE_QOS)
+        self._actions.append(client)
+        return client
 
     async def ask(self, client: ActionClient, goal: Any, feedback: Callable[[Any], None]) -> Any:
         """The goal's result; None if it was rejected or cancelled. Cancelling cancels the goal."""

@@ -12,6 +12,7 @@ from functools import partial
 from typing import Any
 
 import rclpy
+from rcl_interfaces.srv import GetParameters, ListParameters
 from rclpy.exceptions import InvalidNamespaceException
 from rclpy.parameter import Parameter
 from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
@@ -19,6 +20,7 @@ from rclpy.signals import SignalHandlerOptions
 from tf2_msgs.msg import TFMessage
 
 from ...ros_data.mounts import tf_topics
+from ...setup import nav2
 from ...setup.graph_sample import UNNAMED, GraphSample
 from ...vocabulary import Endpoint, InputError, TopicSample
 from ..base.agent_node import best_effort
@@ -77,6 +79,13 @@ class _Listener:
         self._executor.add_node(self._node)
         self._subscribed: set[str] = set()
         self._shares: deque[float] = deque(maxlen=8)  # of a core, in the last spins
+        self._nav2_clients = {
+            node: [
+                self._node.create_client(kind, f"{node}/{verb}_parameters")
+                for kind, verb in ((ListParameters, "list"), (GetParameters, "get"))
+            ]
+            for node in nav2.NODES
+        }
         for name, qos in (("tf_static", kept(100)), ("tf", best_effort(100))):
             for topic in tf_topics(heard.namespace, name):
                 add = partial(heard.tree.add, topic=topic)
@@ -95,6 +104,22 @@ class _Listener:
             topic.publishers, topic.subscribers = publishers, subscribers
             if name not in self._subscribed:
                 topic.type = next((end.type for end in (*publishers, *subscribers)), "")
+        for name, clients in self._nav2_clients.items():
+            if name not in self._heard.nav2 and all(each.service_is_ready() for each in clients):
+                listed = clients[0].call_async(ListParameters.Request())
+                listed.add_done_callback(partial(self._get_parameters, name, clients[1]))
+
+    def _get_parameters(self, node: str, client: Any, listed: Any) -> None:
+        """rclcpp answers with nothing if one of the names is unknown."""
+        names = list(filter(nav2.WANTED.fullmatch, listed.result().result.names))
+
+        def take(got: Any) -> None:
+            self._heard.nav2[node] = {
+                name: value.string_value or list(value.string_array_value) or value.double_value
+                for name, value in zip(names, got.result().values, strict=False)
+            }
+
+        client.call_async(GetParameters.Request(names=names)).add_done_callback(take)
 
     def use_sim_time(self, wanted: bool) -> None:
         if wanted != self._node.get_parameter("use_sim_time").value:

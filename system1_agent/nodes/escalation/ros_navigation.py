@@ -2,9 +2,13 @@
 
 from __future__ import annotations
 
+import asyncio
 import math
+import time
 from collections.abc import Callable
 from typing import Any
+
+from rclpy.callback_groups import ReentrantCallbackGroup
 
 from ...deliberation.missions.tool import ToolError
 from ...deliberation.planner.request import Progress
@@ -35,16 +39,29 @@ _OTHER_CODES = {
     208: "there is no path",
 }
 PROGRESS_STEP = 0.5  # m
+HOLD_PERIOD, LINGERS = 0.2, 10.0  # s
+MOST_HOLDS = 3
+
+
+class _OwnGoalsOnly(ReentrantCallbackGroup):
+    """Nav2 sends every client the feedback on anyone's goal, a hundred times a second."""
+
+    goals, ended = 0, -math.inf
+
+    def can_execute(self, entity: Any) -> bool:
+        # A goal that was given up must still be cancelled once Nav2 has accepted it.
+        return self.goals > 0 or time.monotonic() < self.ended + LINGERS
 
 
 class RosNavigation:
     def __init__(self, coroutines: Coroutines, settings: Settings, robot: RosRobot) -> None:
         self._coroutines, self._settings, self._robot = coroutines, settings, robot
         self._actions: dict[str, tuple[Any, Any]] = {}
+        self._group = _OwnGoalsOnly()
         for name, (kind, packages) in _ACTIONS.items():
             found = (message_type(f"{package}/action/{kind}") for package in packages)
             if action := next(filter(None, found), None):
-                self._actions[name] = action, coroutines.client(action, name)
+                self._actions[name] = action, coroutines.client(action, name, self._group)
 
     def can_navigate(self) -> bool:
         return self._is_served("navigate_to_pose")
@@ -73,7 +90,22 @@ class RosNavigation:
                 told = feedback.distance_remaining
                 progress(f"Nav2 has {told:.1f} m to go")
 
-        await self._run("navigate_to_pose", message, on_feedback)
+        reasons: dict[str, str] = {}  # by rule, the latest of each
+
+        async def watch_holds() -> None:
+            while True:
+                reasons.update(self._robot.hold())
+                await asyncio.sleep(HOLD_PERIOD)
+
+        watching = asyncio.create_task(watch_holds())
+        try:
+            await self._run("navigate_to_pose", message, on_feedback)
+        except ToolError as error:
+            if held := "; ".join(list(reasons.values())[:MOST_HOLDS]):
+                raise ToolError("failed", f"{error}. It was held: {held}") from None
+            raise
+        finally:
+            watching.cancel()
 
     async def dock(self, near_dock: Callable[[bool], None]) -> None:
         if self._is_served("dock_robot"):
@@ -100,7 +132,12 @@ class RosNavigation:
         self, name: str, goal: Any = None, feedback: Callable[[Any], None] = lambda _: None
     ) -> Any:
         action, client = self._actions[name]
-        result, succeeded = await self._coroutines.pursue(client, goal or action.Goal(), feedback)
+        goal, group = goal or action.Goal(), self._group
+        group.goals += 1
+        try:
+            result, succeeded = await self._coroutines.pursue(client, goal, feedback)
+        finally:
+            group.ended, group.goals = time.monotonic(), group.goals - 1
         if result is None:
             raise ToolError("failed", f"{name} refused or dropped the goal")
         # `success` is true by default, so an aborted goal may still claim it.

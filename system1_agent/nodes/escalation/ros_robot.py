@@ -4,12 +4,11 @@ from __future__ import annotations
 
 import asyncio
 import math
-from array import array
 from contextlib import suppress
 from functools import partial
 from typing import Any
 
-from nav_msgs.msg import OccupancyGrid, Odometry
+from nav_msgs.msg import Odometry
 from rcl_interfaces.srv import SetParameters
 from rclpy.parameter import Parameter
 from sensor_msgs.msg import CompressedImage
@@ -29,10 +28,10 @@ from ...ros_data.conversion import (
     judgment_from_message,
     odometry_from_message,
 )
-from ...ros_data.keep_out import FORBIDDEN, Mask
+from ...ros_data.keep_out import Mask
 from ...ros_data.localisation import Localisation
 from ...ros_data.mounts import tf_topics
-from ...vocabulary import Battery, Case, InputError, MarkedFrame, Mode, Order, Pose
+from ...vocabulary import Action, Battery, Case, InputError, MarkedFrame, Mode, Order, Pose
 from ..base.agent_node import AgentNode
 from ..base.coroutines import Coroutines
 from ..base.discovery import Discovery
@@ -41,7 +40,8 @@ from ..base.message_types import battery_source
 from ..base.messages import order_to_message, stop_named, to_stamp
 from ..base.planner_frames import FRAME_SERVICE, FRAME_TOPIC, may_send_frames, shown_camera
 from ..base.polled_topic import PolledTopic
-from ..base.transforms import ZONES_TOPIC, kept
+from ..base.transforms import kept
+from .zone_masks import ZoneMasks
 
 FRESH, BATTERY_FRESH = 2.0, 120.0  # s
 CATCH_UP_PERIOD, MOST_TRANSFORMS = 0.25, 200
@@ -63,7 +63,7 @@ class RosRobot:
         self._answers = node.create_client(Answer, "system1/answer")
         self._parameters = node.create_client(SetParameters, "arbiter/set_parameters")
         self._frames = node.create_client(Frame, FRAME_SERVICE)
-        self._zones = node.create_publisher(OccupancyGrid, ZONES_TOPIC, kept())
+        self._zones = ZoneMasks(node, coroutines)
         self._zones_taken = asyncio.Event()
         self._docking, self._is_near_dock = node.create_publisher(Bool, "system1/docking", 1), False
         self._decision = PolledTopic(node, msg.Decision, "system1/decision")
@@ -142,6 +142,12 @@ class RosRobot:
         decision = self._decision.newest(FRESH)
         return bool(decision and decision.rule == TOLD_TO_STOP)
 
+    def hold(self) -> dict[str, str]:
+        """The rule that stops the robot now, if any, and its reason."""
+        decision = self._decision.newest(FRESH)
+        is_held = decision and decision.action == Action.STOP
+        return {decision.rule: decision.reason} if is_held else {}
+
     def last_stop(self, waited: float = 0.0) -> int:
         return stop_named(self._decision.newest(FRESH), waited - self._decision.age)
 
@@ -175,7 +181,8 @@ class RosRobot:
 
     async def enforce_zones(self) -> bool:
         self._zones_taken.clear()
-        self._coroutines.on_executor(self._zones.publish, self._own_mask())
+        message = self._zones.take(Mask.of(self._places.all().values()))
+        self._coroutines.on_executor(self._zones.publish, message)
         with suppress(asyncio.TimeoutError):
             await asyncio.wait_for(self._zones_taken.wait(), PATIENCE)
         return self._zones_taken.is_set()
@@ -186,25 +193,13 @@ class RosRobot:
     def publish_zones(self) -> None:
         """At the start, for Nav2. The arbiter reads the file itself, and tells if it is damaged."""
         with suppress(InputError):
-            if Mask.of(self._places.all().values()).forbidden.any():
-                self._zones.publish(self._own_mask())
+            if (mask := Mask.of(self._places.all().values())).forbidden.any():
+                self._zones.publish(self._zones.take(mask))
 
     def near_dock(self, is_near: bool) -> None:
         if is_near != self._is_near_dock:
             self._is_near_dock = is_near
             self._coroutines.on_executor(self._docking.publish, Bool(data=is_near))
-
-    def _own_mask(self) -> OccupancyGrid:
-        mask, grid = Mask.of(self._places.all().values()), OccupancyGrid()
-        grid.header.frame_id, grid.header.stamp = (
-            self._node.settings.places.frame,
-            to_stamp(self.now()),
-        )
-        info = grid.info
-        info.resolution, (info.height, info.width) = mask.cell, mask.forbidden.shape
-        info.origin.position.x, info.origin.position.y = mask.origin.x, mask.origin.y
-        grid.data = array("b", (mask.forbidden * FORBIDDEN).astype("int8").tobytes())
-        return grid
 
     async def _ask(self, client: Any, request: Any) -> Any:
         if response := await self._coroutines.call(client, request, PATIENCE):
@@ -217,6 +212,7 @@ class RosRobot:
         self._coroutines.on_loop(self._catch_up)
 
     def _catch_up(self) -> None:
+        self._zones.follow(self.map_pose)
         if (pose := self.pose()) and self.route.add(pose):
             if not self._new_points % SAVED_EVERY:
                 self._node.launch.write("route", self.route.as_kept())

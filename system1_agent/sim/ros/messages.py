@@ -77,7 +77,7 @@ def command_to_message(velocity: Velocity, kind: str, time: float) -> Any:
 def mounts_to_message(settings: Settings) -> TFMessage:
     """Each sensor's frame has the sensor's name, unless it has a `frame_id`."""
     base = settings.robot.base_frame
-    mounts = {
+    mounts = {"base_footprint": Mount()} | {  # which Nav2's stock files name
         getattr(sensor, "frame_id", "") or name: sensor.mount or Mount()
         for name, sensor in settings.sensors.items()
     }

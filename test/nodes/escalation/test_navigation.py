@@ -1,5 +1,6 @@
 """Places, Nav2's actions and its keep-out mask, through real nodes. The action servers are ours."""
 
+import math
 from array import array
 
 import pytest
@@ -93,6 +94,18 @@ def test_nav2_drives_to_a_place_a_stop_cancels_that_and_its_error_comes_in_words
     assert finish_tell(graph, going) == (0, "went to the kitchen\n")
 
 
+def test_a_goal_that_fails_names_what_held_the_robot(graph):
+    graph.drive(math.nan)
+    graph.decides("stop", "bad_command")
+    going = start_tell(graph.namespace, "go to the kitchen")
+    graph.nav2.next_goal()
+    graph.nav2.end("abort", error_code=105)
+    code, said = finish_tell(graph, going)
+    assert code == 1 and f"(code 105). It was held: {graph.decides('stop').reason}" in said
+    graph.drive(0.0)
+    graph.decides("idle")
+
+
 def test_the_margin_is_given_up_only_while_nav2_steers_into_the_dock(graph):
     docking = start_tell(graph.namespace, "go charge")
     goal = graph.docking.next_goal()
@@ -111,6 +124,9 @@ def test_zones_are_published_outlive_every_node_and_nav2s_mask_holds_too(graph):
     masks = graph.record(OccupancyGrid, "system1/keepout_mask", kept())
     assert tell(graph, "stay out of the kitchen")[0] == 0
     assert graph.wait(lambda: masks)[-1].data.count(100) == pytest.approx(1257, rel=0.05)
+    planned = graph.record(OccupancyGrid, "system1/costmap_mask", kept())
+    stand_at(graph, 3.0)
+    graph.wait(lambda: planned and planned[-1].data.count(100) > 1330, "a wider mask for Nav2")
     stand_at(graph, 3.85)
     graph.drive(0.2)
     graph.decides("stop", "keep_out")
