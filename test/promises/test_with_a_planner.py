@@ -79,6 +79,19 @@ def test_it_gets_through_a_narrow_door_which_the_sonars_echoes_do_not_close():
     assert navigate(world, GOAL, walls + jambs) < FREE_WAY + 10 and not world.touched
 
 
+def test_an_echo_of_a_jamb_that_the_lidar_shows_holds_no_robot_that_can_pass():
+    world, _ = room(on_the_rim(Sonar, 0.6, z=0.05, width=0.9), Post(0.7 + 0.16j, 0.03))
+    assert world.drive(8, SPEED).position.real > 1.0 and not world.touched
+
+
+@pytest.mark.parametrize("bearings", [(0,), (-0.6, 0, 0.6)])
+@pytest.mark.parametrize("aside", [0.16, 0.2, 0.3])
+def test_what_only_a_sonar_hears_beside_such_a_jamb_still_stops_it(bearings, aside):
+    glass = Post(0.7 + 200, 200.0, height=0.1)
+    world, _ = room(on_the_rim(Sonar, *bearings, z=0.05), glass, Post(0.72 + aside * 1j, 0.03))
+    assert world.drive(8, SPEED).decision.sent.is_zero and world.least_gap > 0.03
+
+
 def test_at_an_edge_a_driver_may_turn_away_although_it_still_asks_to_inch_forward():
     world = World(on_the_rim(Cliff, -0.7, 0, 0.7, z=0.1, pitch=0.9), edge=0.4, robot=ROBOT)
     assert world.drive(3, 0.2).decision.rule == "drop"

@@ -11,6 +11,7 @@ from ..world.camera_update import SAME_EDGE
 from ..world.geometry import NO_POINTS
 from ..world.hazards import Hazard
 from ..world.projection import spot_of
+from ..world.sonar_update import is_scanned
 from .situation import Encounter, Limit, Situation
 
 # A camera's distances are rough, and what it stops for should stay in its picture.
@@ -50,6 +51,13 @@ def measured_obstacle(s: Situation) -> Iterator[Limit]:
             reason = f"{sensor.title} {distance or f'{encounter.gap:.2f} m'}"
             reason += _camera_on(s, encounter.gap)
         limit = _braking(s, encounter, reason)
+        if limit.scale < 1 and sensor.settings.has_false_echoes and not hazard.remembered:
+            # The lidar's own limit holds. Glass beside that thing shows as the robot creeps nearer.
+            is_known = is_scanned(hazard.points, s.evidence.hazard_map.table, s.settings)
+            creep = s.capped_at(s.settings.robot.creep_speed) * (
+                is_known and not s.interlocks.docking.is_on
+            )
+            limit = limit._replace(scale=max(limit.scale, creep))
         may_pass = sensor.settings.is_precise and not s.interlocks.docking.is_on
         yield _passing(s, hazard, limit) if may_pass else limit
 

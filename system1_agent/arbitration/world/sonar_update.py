@@ -11,15 +11,24 @@ import math
 
 import numpy as np
 
+from ...settings import Settings
 from ...vocabulary import Sense
 from .geometry import Mask, Points, gaps
-from .hazards import SAME_THING, Hazard, points_of
+from .hazards import SAME_THING, Hazard, HazardTable, Stage, points_of
 from .update import CONFIRMED_WITHIN, RANGE_NOISE, Update
 
 FALSE_ECHOES = 3
 EDGES = (0.01, 0.04)  # m inside a wedge's sides that may not be free; more, before blaming a mover
 TURNED, SHIFTED, TIGHT_TURN = 0.08, 0.04, 0.5  # rad, m, and a turning radius in m
 STILL_TURNING = 0.01  # rad between two judgments
+SAME_RANGE = 0.025  # m between an echo's arc and a lidar's point
+
+
+def is_scanned(arc: Points, table: HazardTable, settings: Settings) -> bool:
+    """Whether a lidar shows the thing on that arc, of which the rest would only close doors."""
+    found = (h for h in table.of(Stage.FOUND) if h.confidence >= settings.confidence.sure)
+    scanned = points_of(h for h in found if settings.sensors[h.sensor].is_precise)
+    return bool(gaps(arc, scanned).min(initial=np.inf) < SAME_RANGE)
 
 
 class SonarUpdate(Update):
@@ -50,8 +59,14 @@ class SonarUpdate(Update):
         return super().in_view(points, edge) if is_toward.any() else is_toward
 
     def out_of_view(self) -> list[Hazard]:
-        hidden = [self._lost.hidden] if self._lost.hidden else []
-        return hidden + super().out_of_view() if self._has_turned_away() else hidden
+        hidden = (
+            [self._lost.hidden] if self._lost.hidden and not self._is_scanned(self.before) else []
+        )
+        has_left = self._has_turned_away() and not self._is_scanned(self.confirmed)
+        return hidden + super().out_of_view() if has_left else hidden
+
+    def _is_scanned(self, arcs: list[Hazard]) -> bool:
+        return is_scanned(points_of(arcs), self.map.table, self.seen.settings)
 
     def confirm(self) -> list[Hazard]:
         """An echo is kept as it was until it shows whether the cone is swinging away from it."""
