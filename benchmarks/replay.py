@@ -100,7 +100,7 @@ def _speed(bag: Path, config: Path) -> Row:
 def _trace(bag: Path, config: Path, traces: Path) -> Iterator[Row]:
     """Records the bag's drive as a robot would, and replays that from its second part on."""
     settings = load_settings(config).changed({"storage.max_megabytes": 20})
-    arbiter, costs = Arbiter(settings), []
+    arbiter, costs, idle = Arbiter(settings), [], 0
     writer = TraceWriter(traces, arbiter)
     with open_drive(bag, settings) as drive:
         for moment in drive:
@@ -109,6 +109,7 @@ def _trace(bag: Path, config: Path, traces: Path) -> Iterator[Row]:
             took, began = perf_counter() - began, thread_time()
             writer.write(moment.time, moment.inputs, step, took)
             costs.append(thread_time() - began)
+            idle += step.decision.wanted.is_zero
     writer.close()
     began = thread_time()
     to_line(save_state(arbiter))
@@ -119,11 +120,14 @@ def _trace(bag: Path, config: Path, traces: Path) -> Iterator[Row]:
     parts[0].unlink()
     counts = [whole["replay"], _system1("replay", traces).figures["replay"]]
     same = [each["compared"] - each["differing"] - each["rounded"] for each in counts]
+    parked = len(costs) - counts[0]["compared"]
+    is_whole = same == [each["compared"] for each in counts] and parked <= idle
     measured = (
-        f"{same[0]:,} of {len(costs):,} decisions exact; "
+        f"{same[0]:,} of {counts[0]['compared']:,} decisions exact; "
+        f"{parked:,} left out while parked; "
         f"{same[1]:,} of {counts[1]['compared']:,} without its first part"
     )
-    yield _row("its trace", measured, "all", same == [len(costs), counts[1]["compared"]])
+    yield _row("its trace", measured, "all", is_whole)
     cost = f"{np.median(costs) * 1000:.2f} ms a step, {state_cost * 1000:.0f} ms a part"
     yield "writing that", f"{cost}, {rate:.0f} MB an hour", "", ""
 
