@@ -255,6 +255,9 @@ class Graph:
     def signal(self, executable, number=signal.SIGKILL):
         pid = self.wait(lambda: self.pid(executable), executable)
         os.kill(pid, number)
+        if number == signal.SIGSTOP:  # its other threads run on until one of them gets a processor
+            threads = Path(f"/proc/{pid}/task")
+            self.wait(lambda: {state(each) for each in threads.iterdir()} <= {"T", "Z"}, "a freeze")
         return pid
 
     def _on_diagnostics(self, message):
@@ -263,11 +266,16 @@ class Graph:
                 self.diagnostics[status.hardware_id] = status
 
 
-def is_running(pid):
+def state(folder):
+    """Of a process or a thread. One that has gone counts as a zombie."""
     try:
-        return Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[0] != "Z"
+        return (folder / "stat").read_text().rpartition(")")[2].split()[0]
     except OSError:
-        return False
+        return "Z"
+
+
+def is_running(pid):
+    return state(Path(f"/proc/{pid}")) != "Z"
 
 
 def twist(x=0.0, turn=0.0):

@@ -6,6 +6,7 @@ from array import array
 import pytest
 from geometry_msgs.msg import TransformStamped
 from nav2_msgs.action import DockRobot, NavigateToPose
+from nav2_msgs.msg import CostmapFilterInfo
 from nav_msgs.msg import OccupancyGrid
 from rclpy.action import ActionServer, CancelResponse
 from rclpy.callback_groups import ReentrantCallbackGroup
@@ -124,7 +125,11 @@ def test_zones_are_published_outlive_every_node_and_nav2s_mask_holds_too(graph):
     masks = graph.record(OccupancyGrid, "system1/keepout_mask", kept())
     assert tell(graph, "stay out of the kitchen")[0] == 0
     assert graph.wait(lambda: masks)[-1].data.count(100) == pytest.approx(1257, rel=0.05)
-    planned = graph.record(OccupancyGrid, "system1/costmap_mask", kept())
+    filters = graph.record(CostmapFilterInfo, "system1/costmap_filter_info", kept())
+    info = graph.wait(lambda: filters)[-1]
+    assert (info.type, info.base, info.multiplier) == (0, 0.0, 1.0)
+    assert info.filter_mask_topic == f"{graph.namespace}/system1/costmap_mask"
+    planned = graph.record(OccupancyGrid, info.filter_mask_topic, kept())
     stand_at(graph, 3.0)
     graph.wait(lambda: planned and planned[-1].data.count(100) > 1330, "a wider mask for Nav2")
     stand_at(graph, 3.85)
