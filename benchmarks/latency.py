@@ -145,6 +145,7 @@ def measure(samples: int) -> dict[str, dict[str, float]]:
             while len(times) < samples:
                 times += map(probe.sample, APPROACH)
                 probe.retreat()
+                probe.warm_up()  # a command that is low already cannot be lowered
                 print(f"\r{len(times)}/{samples}", end="", file=sys.stderr)
             print(file=sys.stderr)
         finally:
