@@ -7,10 +7,11 @@ from __future__ import annotations
 
 import dataclasses
 import json
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from enum import Enum
 from typing import Any, get_args, get_type_hints
 
+from system1_agent.perception.detections.settings import ClassSettings
 from system1_agent.perception.features.settings import FeatureSettings
 from system1_agent.settings.fields import plain
 from system1_agent.settings.sensor import SensorSettings
@@ -25,42 +26,45 @@ INTRODUCTION = """\
 One file describes a robot. It has the form of a ROS 2 parameter file, and the `/**` and
 `ros__parameters` lines may be left out. Everything except `sensors` has a default, and `1` means
 the same as `1.0`. The file may be 256 kB long, and a mapping or a list may hold 256 entries.
-`system1 check robot.yaml` prints the settings in force, or names the mistake.
 
-Every value is also a parameter of the nodes. Those marked ✓ can be changed while the robot runs:
+Every setting is also a ROS parameter. Those marked ✓ can be changed while the robot runs, and the
+change lasts until the launch ends. Set them on `arbiter`, or a `model` on the node that uses it.
 
 ```sh
 ros2 param set /arbiter robot.max_speed 0.2
 ```
-
-Set them on `arbiter`, except for a `model`, which you set on the node that judges with it. A bad
-value is refused, and the old one stays. A change lasts until the launch ends, even if the node is
-started again meanwhile. To keep it for longer, write it in the file.
 """
+FEW = 6  # a section with fewer settings shares the last table
+ENTRIES = {"detections": ("classes", ClassSettings), "features": ("features", FeatureSettings)}
 
 
 def reference() -> str:
-    common = {field.name: field for field in dataclasses.fields(SensorSettings)}
-    parts = [INTRODUCTION, "## General\n", _table(Settings, "")]
+    parts = [INTRODUCTION, "## General\n", _table(_rows(Settings, ""))]
+    others: list[str] = []
     for field in dataclasses.fields(Settings):
         section = _section(get_type_hints(Settings)[field.name])
         if section is None:
             continue
         is_named = not dataclasses.is_dataclass(field.default)
         prefix = f"{field.name}.NAME." if is_named else f"{field.name}."
-        doc = field.metadata["doc"]
-        parts += [f"## `{prefix[:-1]}`\n", f"{doc[0].upper()}{doc[1:]}.\n", _table(section, prefix)]
-        for name, kind in _built_in_types() if section is SensorSettings else ():
-            parts += [f"### `type: {name}`\n", _table(kind, prefix, inherited=common)]
-    parts.insert(
-        parts.index("### `type: external`\n"),
-        f"Each entry under `features` has these settings.\n\n{_table(FeatureSettings, '.')}",
-    )
-    return "\n".join(parts)
+        if not is_named and len(dataclasses.fields(section)) < FEW:
+            others += _rows(section, prefix, shown=prefix)
+            continue
+        parts += [f"## `{prefix[:-1]}`\n", _table(_rows(section, prefix))]
+        if section is SensorSettings:
+            parts += _sensor_types(prefix)
+    return "\n".join([*parts, "## Other settings\n", _table(others)])
 
 
-def _built_in_types() -> list[tuple[str, type]]:
-    return [(name, SENSOR_TYPES[name]) for name in BUILT_IN]
+def _sensor_types(prefix: str) -> Iterator[str]:
+    common = list(_rows(SensorSettings, prefix))
+    for name in BUILT_IN:
+        yield f"### `type: {name}`\n"
+        yield _table(row for row in _rows(SENSOR_TYPES[name], prefix) if row not in common)
+        if name in ENTRIES:
+            key, entry = ENTRIES[name]
+            yield f"Each entry under `{key}` has these settings.\n"
+            yield _table(_rows(entry, "."))
 
 
 def _section(hint: Any) -> type | None:
@@ -69,15 +73,14 @@ def _section(hint: Any) -> type | None:
     return next((kind for kind in kinds if dataclasses.is_dataclass(kind)), None)
 
 
-def _table(section: type, prefix: str, inherited: dict[str, Any] | None = None) -> str:
-    rows = ["| Name | Default | Meaning | |", "|---|---|---|---|"]
-    return "\n".join([*rows, *_rows(section, prefix, inherited or {})]) + "\n"
+def _table(rows: Iterable[str]) -> str:
+    return "\n".join(["| Name | Default | Meaning |", "|---|---|---|", *rows]) + "\n"
 
 
-def _rows(section: type, prefix: str, inherited: dict[str, Any]) -> Iterator[str]:
+def _rows(section: type, prefix: str, shown: str = "") -> Iterator[str]:
     for field in dataclasses.fields(section):
         hint = get_type_hints(section)[field.name]
-        if inherited.get(field.name) is field or (not prefix and _section(hint)):
+        if not prefix and _section(hint):
             continue
         choices = field.metadata["choices"]
         if isinstance(hint, type) and issubclass(hint, Enum):
@@ -89,8 +92,8 @@ def _rows(section: type, prefix: str, inherited: dict[str, Any]) -> Iterator[str
             default = ""
         else:
             default = f"`{json.dumps(plain(field.default))}`".replace('"', "")
-        live = "✓" if is_changeable(prefix + field.name) else ""
-        yield f"| `{field.name}` | {default} | {meaning[0].upper()}{meaning[1:]}. | {live} |"
+        name = f"`{shown}{field.name}`" + " ✓" * is_changeable(prefix + field.name)
+        yield f"| {name} | {default} | {meaning[0].upper()}{meaning[1:]}. |"
 
 
 if __name__ == "__main__":

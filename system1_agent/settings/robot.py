@@ -83,7 +83,7 @@ class RobotSettings:
         least=0,
         most=3,
     )
-    keep_curvature: bool = setting(True, "false lets it turn while the way ahead is blocked")
+    keep_curvature: bool = setting(True, "false lets it keep turning while it brakes")
     blind_speed: float = setting(
         0.1, "the top speed in a direction that no sensor covers, in m/s", least=0, most=5
     )

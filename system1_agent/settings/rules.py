@@ -28,14 +28,14 @@ class ConfidenceSettings:
 
 @dataclass(frozen=True, kw_only=True)
 class InferenceSettings:
-    moving_things: bool = setting(True, "whether it yields to things that seem to move")
+    moving_things: bool = setting(True, "whether the robot yields to things that move")
     slowest_thing: float = setting(
         0.15, "the least speed at which a thing counts as moving, in m/s", least=0.05, most=2
     )
     lifting: bool = setting(True, "whether an IMU may find that the robot is lifted")
-    near_misses: bool = setting(True, "whether an emergency braking slows it, and three latch")
-    weak_braking: bool = setting(True, "whether it counts on less braking after a long stop")
-    wrong_odometry: bool = setting(True, "whether it sets odometry aside that seems wrong")
+    near_misses: bool = setting(True, "whether near misses slow the robot and set a latch")
+    weak_braking: bool = setting(True, "whether a long stop makes the robot brake earlier")
+    wrong_odometry: bool = setting(True, "whether odometry that seems wrong is ignored")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -72,7 +72,7 @@ class RepeatSettings:
     )
     pause: float = setting(
         1.0,
-        "how long the robot stands after an impact, or is slow after a braking, in s",
+        "how long the robot stands after an impact, or is slow after a near miss, in s",
         least=0,
         most=60,
     )
@@ -112,7 +112,7 @@ class BatterySettings:
 @dataclass(frozen=True, kw_only=True)
 class StuckSettings:
     time: float = setting(
-        3.0, "the time without progress after which a case is opened, in s", least=0.5, most=600
+        3.0, "the time without progress after which it is stuck, in s", least=0.5, most=600
     )
 
 

@@ -36,7 +36,7 @@ class SensorSettings:
     topic: str = setting(REQUIRED, "where its readings arrive")
     mount: Mount | None = setting(
         None,
-        "x, y, z (m above the floor), roll, pitch (positive looks down) and yaw (rad); "
+        "its x, y, z (m above the floor), roll, pitch (positive looks down) and yaw (rad); "
         "without one it is found in TF by the reading's `frame_id`",
     )
     authority: Authority = setting(Authority.STOP, "the most that it may do to the command")
