@@ -15,6 +15,7 @@ from system1_agent.vocabulary import (
     Judgment,
     Override,
     Release,
+    Sector,
     Sense,
     Status,
 )
@@ -280,6 +281,14 @@ def test_the_advice_after_a_bump_frees_the_robot():
 def test_a_reason_says_of_a_camera_only_what_it_is_sure_of(camera, told):
     decision = Bench("front", "camera").run(0.2, x=0.3, front=echo(0.12), camera=camera)
     assert decision.reason == f"front sonar 0.12 m{told}"
+
+
+def test_a_wall_beside_the_glass_does_not_silence_the_camera():
+    camera = view()
+    wall = Sector(Finding.OBSTACLE, -0.46, 0.1, 0.6, 1.0)
+    camera = {**camera, "sectors": (*camera["sectors"], wall)}
+    decision = Bench("front", "camera").run(0.2, x=0.3, front=echo(0.12), camera=camera)
+    assert decision.reason == "front sonar 0.12 m, camera sees nothing there"
 
 
 @pytest.mark.parametrize("before", [2.2, 2.7, 4.0])

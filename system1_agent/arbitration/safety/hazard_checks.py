@@ -17,7 +17,7 @@ from .situation import Encounter, Limit, Situation
 # A camera's distances are rough, and what it stops for should stay in its picture.
 CAMERA_MARGIN = 0.04
 SPOT_WITHIN = 0.4  # m; a judge that sees the floor further than this shows where an edge runs
-AHEAD = 0.5  # rad
+AHEAD = 0.3  # rad to each side, about a sonar's cone
 _NOUNS = {Finding.OBSTACLE: "an obstacle", Finding.DROP: "a drop", Finding.FREE: "the floor"}
 
 

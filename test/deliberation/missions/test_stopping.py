@@ -10,7 +10,7 @@ from system1_agent.deliberation.missions import robot as robot_module
 from system1_agent.deliberation.missions.robot import Given
 from system1_agent.vocabulary import Event, Move, Report
 
-UNCLEAR = ["That is far enough", "this is too fast", "whoa there", "no", "turn", "够了", "x" * 600]
+UNCLEAR = ["That is far enough", "this is too scary", "whoa there", "no", "turn", "够了", "x" * 600]
 
 
 async def under_way(robot, text="forward 2 m, then turn left", made=0.5):
@@ -52,14 +52,14 @@ def test_a_paused_move_goes_on_where_it_was_only_if_the_operator_says_so(rig, an
 
 def test_a_paused_move_can_go_on_more_slowly(rig):
     robot = rig()
-    assert robot.tell("wander", "this is too fast", "slow down", "yes").outcome == "done"
+    assert robot.tell("wander", "this is too scary", "slow down", "yes").outcome == "done"
     assert [move for move, _ in robot.sent] == [Move.WANDER, Move.STOP, Move.SLOW_DOWN, Move.RESUME]
 
 
 def test_wandering_is_paused_too_and_a_robot_at_rest_takes_a_note(rig):
     robot = rig()
-    assert robot.tell("this is too fast").reply == "Noted."
-    assert robot.tell("wander", "this is too fast", "yes").outcome == "done"
+    assert robot.tell("this is too scary").reply == "Noted."
+    assert robot.tell("wander", "this is too scary", "yes").outcome == "done"
     assert [move for move, _ in robot.sent] == [Move.WANDER, Move.STOP, Move.RESUME]
 
 
