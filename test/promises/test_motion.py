@@ -67,6 +67,30 @@ def test_8_it_is_at_rest_before_a_wide_thing_arrives(seed, company):
     assert {moving.speed for moving in world.drive(6, 0.5).touched.values()} == {0}
 
 
+@pytest.mark.parametrize("jump", [25.0, -0.5])
+@pytest.mark.parametrize("gap", [0.5, 0.7])
+def test_8_it_keeps_yielding_when_the_clock_steps(jump, gap):
+    world = world_of(0, random.Random(0), Lidar())
+    thing = Post(world.position + 3, 0.15, velocity=-1.2)
+    world.posts.append(thing)
+    while world.gap(thing) > gap:
+        world.drive(0, 0.5)
+    world.step_clock(jump)
+    before = len(world.steps)
+    world.drive(2, 0.5)
+    assert world.touched and all(step.decision.sent.is_zero for step in world.steps[before:])
+
+
+@pytest.mark.parametrize("period", [0.1, 0.3])
+def test_it_drives_on_if_the_thing_has_left_while_its_sensor_was_away(period):
+    world = world_of(0, random.Random(0), Lidar(period=period, stated={"timeout": 1.0}))
+    world.posts.append(Post(world.position + 2.5, 0.15, velocity=-0.8))
+    assert world.drive(1.5, 0.5).decision.rule == "moving_object"
+    world.posts.clear()
+    world.step_clock(25.0)
+    assert world.drive(2.5, 0.5).decision.sent.x > 0
+
+
 @pytest.mark.parametrize("kind", ["depth", "cloud"])
 def test_8_a_depth_sensor_follows_a_wide_thing_too(kind):
     world = world_of(0, random.Random(0), Depth(kind=kind, x=0.1, stated={"sight": 3}))

@@ -87,11 +87,14 @@ def test_a_wall_is_remembered_in_the_blind_zone_of_a_sonar_that_then_sends_its_r
     assert world.least_gap > 0.03 and world.decision.rule == "obstacle"
 
 
+@pytest.mark.parametrize("odometry", ["right", "absent"])
 @pytest.mark.parametrize("way_out", [{"x": -0.1}, {"turn": 1.0}])
-def test_what_came_too_close_for_a_sonar_is_left_behind_by_backing_or_turning(way_out):
-    world = World({"front": Clamped(x=0.15)}, [Post(0.6, 0.1, velocity=-0.3)]).drive(1.1)
+def test_what_came_too_close_for_a_sonar_is_left_behind_by_backing_or_turning(way_out, odometry):
+    hand = Post(0.6, 0.1, velocity=-0.3)
+    world = World({"front": Clamped(x=0.15)}, [hand], odometry=odometry).drive(1.1)
     world.posts.clear()
     assert "back away" in world.drive(3, 0.3).decision.reason
+    assert "back away" in world.drive(0.4, **way_out).drive(2, 0.3).decision.reason
     assert world.drive(2.5, **way_out).drive(2.5).drive(0.5, 0.3).decision.sent.x > 0
 
 

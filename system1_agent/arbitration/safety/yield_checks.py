@@ -25,7 +25,12 @@ LEAST_POINTS, SPACING = 5, 0.25  # of one thing, and the m between those of a wi
 def moving_object(s: Situation) -> Iterator[Limit]:
     """If the two would meet, all the ground that the thing is about to cover is an obstacle."""
     body, swings = s.evidence.envelope.footprint, _swings(s)
-    for thing in s.evidence.hazard_map.moving.found if s.wanted.speed or swings else []:
+    if not (s.wanted.speed or swings):
+        return
+    for name in s.evidence.hazard_map.moving.finding_anew:
+        title = s.evidence.sensors[name].title
+        yield Limit(0.0, f"{title} looks again for something that was moving", name)
+    for thing in s.evidence.hazard_map.moving.found:
         points, velocity = _in_robot_frame(s, thing)
         title, speed = s.evidence.sensors[thing.sensor].title, abs(velocity)
         reason = f"{title} sees something moving at {speed:.1f} m/s into its path"

@@ -22,6 +22,7 @@ JITTER = 0.12  # m by which a thing's middle may jump
 LEAST_TIME, LEAST_SIGHTINGS = 0.19, 3
 HISTORY, PERIOD = 0.65, 0.045  # s that are kept, and the least between two judgments that are used
 COASTS = 0.55  # s for which a thing goes on while it is hidden, or merges with a wall
+FINDS_IN = 0.35  # s that it takes to find what moves
 SAME_PLACE, ALONE = 0.12, 0.4  # m, and the share of its points
 LEAST_SHARE = 0.3  # of its points, that must have entered or left free space
 PROVEN = 3  # judgments in which it moved, after which it may hide or falter
@@ -61,6 +62,11 @@ class _View:
 
     outlines: list[Outline] = field(default_factory=list)
     tracks: list[_Track] = field(default_factory=list)
+    was_interrupted: bool = False  # while it followed something, and it has yet to find that anew
+
+    @property
+    def follows_something(self) -> bool:
+        return self.was_interrupted or any(track.is_moving for track in self.tracks)
 
     def at(self, sighting: _Sighting) -> Outline:
         return next(each for each in reversed(self.outlines) if each.captured == sighting.captured)
@@ -80,14 +86,23 @@ class MovingObjects:
             )
         ]
 
+    @property
+    def finding_anew(self) -> list[str]:
+        """The sensors that are back, and cannot tell yet where the thing has got to."""
+        return [
+            name for name, view in self._views.items() if view.was_interrupted and view.outlines
+        ]
+
     def lose(self, sensor: str) -> None:
-        self._views.pop(sensor, None)
+        if (view := self._views.pop(sensor, None)) and view.follows_something:
+            self._views[sensor] = _View(was_interrupted=True)
 
     def last_pair(self, seen: Observation) -> tuple[Outline, Outline] | None:
         """The sensor's last outline and this one, if they are fit to be matched."""
         view = self._views.get(seen.sensor)
-        if view and PERIOD <= seen.judgment.captured - view.outlines[-1].captured <= HISTORY:
-            return view.outlines[-1], outline_of(seen)
+        last = view.outlines[-1] if view and view.outlines else None
+        if last and PERIOD <= seen.judgment.captured - last.captured <= HISTORY:
+            return last, outline_of(seen)
         return None
 
     def follow(self, seen: Observation, own: Velocity, travel_error: float) -> None:
@@ -95,6 +110,10 @@ class MovingObjects:
         if view.outlines and captured - view.outlines[-1].captured < PERIOD:
             return
         past = [each for each in view.outlines if captured - each.captured <= HISTORY]
+        # Once a sensor that is too slow for this has been given its chance, it holds nothing up.
+        view.was_interrupted &= not view.outlines or bool(
+            past and captured - past[0].captured < FINDS_IN
+        )
         view.outlines = [*past, outline_of(seen)]
         _continue(view)
         inferences = seen.settings.inferences

@@ -45,6 +45,7 @@ from ..base.message_types import battery_source
 from ..base.odometry import listen_to_odometry
 from ..base.polling import Polled
 from ..base.wiring import unheard_publishers
+from ..judges.judge_node import JudgeNode
 from ..judges.light_judge import light_judges
 from ..startup.launch_folder import claim
 from ..startup.processes import LIGHT_NODES
@@ -72,6 +73,7 @@ class ArbiterNode(AgentNode):
         self._lock = claim("arbiter", self.get_namespace())
         self._arbiter = Arbiter(self.settings)
         self._resting = Resting(self.polling)
+        self._light_nodes: list[JudgeNode] = []
         folder = storage_folder(self.settings, self.get_namespace())
         make_private(folder)
         self._restarts = Restarts(folder, self.launch)
@@ -129,6 +131,7 @@ class ArbiterNode(AgentNode):
         """The nodes that share its process."""
         for node in light_judges(self.settings, self._take_light):
             self._resting.pollings.append(node.polling)
+            self._light_nodes.append(node)
             yield node
 
     def start(self) -> None:
@@ -187,6 +190,8 @@ class ArbiterNode(AgentNode):
             self._tell(step)
             self._requests.follow(step)
             self._resting.follow(step.decision)
+            for judge in (each for node in self._light_nodes for each in node.judges.values()):
+                judge.follow(step.decision, ())
         self._status.follow(step.decision)
         self._recent.follow(step)
         self._restarts.keep_latches(self._arbiter)

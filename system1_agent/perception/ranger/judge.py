@@ -3,9 +3,20 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Collection
 from dataclasses import replace
 
-from ...vocabulary import Finding, InputError, Judgment, Mount, RangeReading, Sector, Sense, Status
+from ...vocabulary import (
+    Decision,
+    Finding,
+    InputError,
+    Judgment,
+    Mount,
+    RangeReading,
+    Sector,
+    Sense,
+    Status,
+)
 from ..judge import Judge
 from .echoes import NEAR, Echoes
 from .floor_noise import FloorNoise
@@ -20,6 +31,7 @@ CLOSE = 0.08
 # Many drivers send their maximum for no echo, which is also what they get this near the minimum.
 BLIND = 0.04
 LEFT_BEHIND, TURNED_AWAY = 0.15, 0.8  # m and rad, after which nothing is taken to be that close
+LONGEST_STEP = 0.1  # s; through a longer gap the base may have stood
 UNCONFIRMED = 0.6
 LOST_MOMENT, LOST_READINGS = 0.5, 8
 LOST_FOR_GOOD = 3.0
@@ -39,6 +51,7 @@ class RangeJudge(Judge[RangeSettings, RangeReading]):
         self._echoes, self._floor_noise = Echoes(), FloorNoise()
         self._good: Judgment | None = None
         self._was_close, self._heard_at = False, self.odometry
+        self._shift, self._turn, self._followed_at = 0j, 0.0, math.inf
         self._sag = 0.0
         self._lost, self._lost_since = 0, 0.0
         self._value, self._value_since = math.nan, 0.0
@@ -70,6 +83,17 @@ class RangeJudge(Judge[RangeSettings, RangeReading]):
             advice = "if nothing is there, back away or turn away"
             return replace(judgment, reason=f"{judgment.reason}; {advice}")
         return judgment
+
+    def follow(self, decision: Decision, events: Collection[str]) -> None:
+        """Without odometry, only the commands tell that it has left what was too close."""
+        elapsed = min(max(decision.time - self._followed_at, 0.0), LONGEST_STEP)
+        sent, self._followed_at = decision.sent, decision.time
+        if self.odometry or self._echoes.distance:
+            self._shift, self._turn = 0j, 0.0
+            return
+        self._shift += complex(sent.x, sent.y) * elapsed
+        self._turn += sent.turn * elapsed
+        self._was_close &= abs(self._shift) <= LEFT_BEHIND and abs(self._turn) <= TURNED_AWAY
 
     def _heard(self, free: Sector, distance: float, captured: float) -> Judgment | None:
         if self._echoes.believe(captured, distance):

@@ -86,3 +86,16 @@ def test_an_imu_without_stamps_is_read_in_batches_and_still_feels_a_tilt():
         graph.stream("imu", lambda: reading(6.94, 6.94), rate=200)
         graph.next(heard, lambda each: each.label == "tilt", "a tilt")
         graph.sends(0.0)
+
+
+def test_without_odometry_the_commands_take_a_sonar_away_from_what_was_too_close():
+    with Graph({"sensors": {"front": FRONT}}) as graph:
+        heard = graph.record(msg.Judgment, "system1/judgments")
+        graph.drive(0.3)
+        for distance in (0.3, 0.24, 0.18, 0.12, 0.08, 0.04):
+            graph.sonar("front", distance)
+            graph.next(heard, lambda judgment, at=distance: judgment.reason == f"{at:.2f} m")
+        graph.sonar("front", 4.0)
+        graph.next(graph.decisions, lambda decision: "back away" in decision.reason)
+        graph.drive(-0.1)
+        graph.next(heard, lambda judgment: judgment.reason == "no echo")
