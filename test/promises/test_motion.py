@@ -126,6 +126,20 @@ def test_it_does_not_slow_for_what_follows_it():
     assert {step.decision.sent.x for step in world.drive(3, 0.5).steps[-120:]} == {0.5}
 
 
+@pytest.mark.parametrize("period", [0.1, 0.2])
+@pytest.mark.parametrize("pace", [0.6, 0.8, 1.0])
+def test_8_it_keeps_waiting_while_a_walker_passes_close_to_a_wall(period, pace):
+    shelf = [Post(0.57 - 0.9j - 0.1 * n, 0.06) for n in range(20)]
+    walker = Post(0.82 - 3.6j * pace, 0.15, velocity=1j * pace)
+    world = World({"eye": Lidar(period=period)}, [*shelf, walker])
+    while walker.at.imag < -0.75:
+        world.drive(0, 0.19)
+    before = len(world.steps)
+    world.drive(0.6 / pace, 0.19)
+    assert all(step.decision.sent.is_zero for step in world.steps[before:])
+    assert not world.drive(3, 0.19).touched and world.decision.sent.x == 0.19
+
+
 def test_two_legs_count_as_one_person():
     world = world_of(0, random.Random(0))
     legs = [Post(world.position + 1.3 + side * 0.08 - 2.4j, 0.06) for side in (-1, 1)]

@@ -7,13 +7,14 @@ import numpy as np
 from ...vocabulary import Finding, Sector, Sense
 from .geometry import Mask, Points, gaps
 from .hazards import SAME_THING, Hazard, Stage, points_of, without
-from .projection import NEAR_EDGE, SPACING
-from .update import Update
+from .projection import NEAR_EDGE, NO_BLIND_ZONE, SPACING
+from .update import CONFIRMED_WITHIN, Update
 
 NOISE, NOISE_SHARE = 0.08, 0.075  # m, and more for each m of range
 LIKELY = 0.6
 DROP_LASTS = 2.0  # s for which the camera must show neither a hazard nor a doubt there
 SAME_EDGE = 0.1  # m
+FILLS_WITHIN = 1.0  # m within which a wall can fill the picture
 
 
 class CameraUpdate(Update):
@@ -37,7 +38,20 @@ class CameraUpdate(Update):
 
     def confirm(self) -> list[Hazard]:
         """Not what is measured, or a box that is taken away would stay below the picture's edge."""
-        return self.found_twice([h.apart_from(self._measured, SAME_THING) for h in self.found])
+        found = without(self.found, self._is_plain_wall)
+        confirmed = self.found_twice([h.apart_from(self._measured, SAME_THING) for h in found])
+        # Now and then a wall passes for a drop in one frame. It stays the obstacle that it was.
+        edges = points_of(h for h in self.before if h.may_be_drop)
+        walls = [h.apart_from(edges, CONFIRMED_WITHIN) for h in confirmed if h.may_be_drop]
+        return [
+            *without(
+                confirmed, lambda h: h.may_be_drop and gaps(h.points, edges) > CONFIRMED_WITHIN
+            ),
+            *(
+                h._replace(finding=Finding.OBSTACLE, confidence=max(h.confidence, self.seen.sure))
+                for h in walls
+            ),
+        ]
 
     def is_sure(self, hazard: Hazard) -> bool:
         """A drop that is only likely counts too, if nothing else could find it again."""
@@ -57,6 +71,16 @@ class CameraUpdate(Update):
         outward = NOISE * np.exp(1j * np.angle(hazard.points - seen.pose.position))
         held = floor.hold(np.append(hazard.points, hazard.points + outward), beside=0.02)
         return np.asarray(held.any(axis=1).reshape(2, -1).any(axis=0))
+
+    def _is_plain_wall(self, hazard: Hazard) -> Mask | bool:
+        """What fills the picture is put at the lens, also if it is measured further on."""
+        seen = self.seen
+        is_guess = hazard.finding is Finding.OBSTACLE and all(
+            each.distance <= NO_BLIND_ZONE for each in seen.sectors
+        )
+        return is_guess and bool(
+            seen.wedges.hold(self._measured, far=FILLS_WITHIN).any(axis=0).all()
+        )
 
     def _is_measured(self, hazard: Hazard) -> Mask | bool:
         """A plain wall can pass for a drop. Only a robot that could measure one takes that risk."""

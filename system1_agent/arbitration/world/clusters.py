@@ -40,14 +40,20 @@ class Outline:
         bins = (np.angle(local) * (BINS / math.tau) % BINS).astype(np.intp) % BINS
         return np.asarray(np.abs(local) < self.free[bins] - SURELY_FREE)
 
-    def things(self, past: Sequence[Outline]) -> list[Points]:
-        """Small ones, and those parts of large ones that stand where nothing did."""
+    def things(self, past: Sequence[Outline], expected: Sequence[complex]) -> list[Points]:
+        """Small ones, and those parts of large ones that stand where nothing did. Such a part may
+        be narrow where something is `expected`, like a walker who passes a corner."""
         things = _paired([run for run in self.runs if not _is_large(run)])
         large = joined([run for run in self.runs if _is_large(run)])
         if len(large) and past:
             fixed = self.pose.to_fixed(large)
             entered = _runs(large[past[0].saw_free(fixed) | past[-1].saw_free(fixed)].tolist())
-            things += [run for run in entered if abs(run[0] - run[-1]) > LEAST_FRONT]
+            things += [
+                run
+                for run in entered
+                if abs(run[0] - run[-1]) > LEAST_FRONT
+                or (len(run) > 1 and any(abs(run.mean() - at) < STRIDE / 2 for at in expected))
+            ]
         return things
 
 

@@ -62,11 +62,12 @@ class _View:
 
     outlines: list[Outline] = field(default_factory=list)
     tracks: list[_Track] = field(default_factory=list)
-    was_interrupted: bool = False  # while it followed something, and it has yet to find that anew
+    was_interrupted: bool = False  # while something came nearer, which it has yet to find anew
 
     @property
-    def follows_something(self) -> bool:
-        return self.was_interrupted or any(track.is_moving for track in self.tracks)
+    def is_approached(self) -> bool:
+        spans = ((t.sightings[0], t.sightings[-1]) for t in self.tracks if t.is_moving)
+        return self.was_interrupted or any(abs(b.middle) <= abs(a.middle) for a, b in spans)
 
     def at(self, sighting: _Sighting) -> Outline:
         return next(each for each in reversed(self.outlines) if each.captured == sighting.captured)
@@ -94,7 +95,7 @@ class MovingObjects:
         ]
 
     def lose(self, sensor: str) -> None:
-        if (view := self._views.pop(sensor, None)) and view.follows_something:
+        if (view := self._views.pop(sensor, None)) and view.is_approached:
             self._views[sensor] = _View(was_interrupted=True)
 
     def last_pair(self, seen: Observation) -> tuple[Outline, Outline] | None:
@@ -136,15 +137,15 @@ def _continue(view: _View) -> None:
     for track in view.tracks:
         track.sightings = [s for s in track.sightings if now.captured - s.captured <= HISTORY]
     tracks = [t for t in view.tracks if t.sightings and now.captured - t.sightings[-1][0] <= COASTS]
-    things = [_Sighting(now.captured, complex(p.sum()) / len(p), p) for p in now.things(past)]
-    things = sorted(things, key=lambda thing: abs(thing.middle))[:MOST_THINGS]
+    places = [_expected(view, track) for track in tracks]
+    awaited = [at for at, track in zip(places, tracks, strict=True) if _may_move(view, track)]
+    found = (
+        _Sighting(now.captured, complex(p.sum()) / len(p), p) for p in now.things(past, awaited)
+    )
+    things = sorted(found, key=lambda thing: abs(thing.middle))[:MOST_THINGS]
     pairs = []
-    for number, track in enumerate(tracks):
-        last = track.sightings[-1]
-        elapsed = now.captured - last.captured
-        expected = now.pose.to_robot(
-            view.at(last).pose.to_fixed(last.middle) + track.velocity * elapsed
-        )
+    for number, (track, expected) in enumerate(zip(tracks, places, strict=True)):
+        elapsed = now.captured - track.sightings[-1].captured
         within = JITTER + FASTEST * elapsed / (2 if track.is_moving else 1)
         offsets = ((abs(t.middle - expected), number, index) for index, t in enumerate(things))
         pairs += [pair for pair in offsets if pair[0] < within]
@@ -159,6 +160,22 @@ def _continue(view: _View) -> None:
             while len(sightings[0].points) < least:
                 del sightings[0]
     view.tracks = tracks + [_Track([t]) for index, t in enumerate(things) if index not in taken]
+
+
+def _expected(view: _View, track: _Track) -> complex:
+    now, last = view.outlines[-1], track.sightings[-1]
+    moved = track.velocity * (now.captured - last.captured)
+    return now.pose.to_robot(view.at(last).pose.to_fixed(last.middle) + moved)
+
+
+def _may_move(view: _View, track: _Track) -> bool:
+    """Also one that is coming into sight, on ground that was free a moment ago."""
+    if track.is_moving or len(track.sightings) < 2:
+        return track.is_moving
+    *_, before, last = track.sightings
+    entered = view.at(before).saw_free(view.at(last).pose.to_fixed(last.points))
+    grows = len(last.points) > len(before.points)
+    return grows and bool(entered.sum() >= max(2, ALONE * len(entered)))
 
 
 def _moves(view: _View, own: Velocity, travel_error: float, slowest: float, track: _Track) -> bool:

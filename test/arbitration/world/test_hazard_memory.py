@@ -2,7 +2,7 @@ import cmath
 import math
 
 import pytest
-from support.bench import Bench, bumper, echo, felt, floor, low_object_at, view, wall_at
+from support.bench import TICK, Bench, bumper, echo, felt, floor, low_object_at, view, wall_at
 
 from system1_agent.vocabulary import Action, Finding, Override, Release, Reset, Sector, Sense
 
@@ -184,6 +184,24 @@ def test_the_camera_may_take_back_a_hazard_that_it_still_has_in_view(later, rule
     bench.run(0.1, camera=view(Finding.OBSTACLE, 0.25, 0.6))
     assert bench.decision.rule == "camera"
     assert bench.run(0.35, camera=view(later, 0.25, 0.7)).rule == rule
+
+
+@pytest.mark.parametrize(("wall", "stays"), [(0.5, False), (math.inf, True)])
+def test_a_plain_wall_that_fills_the_picture_leaves_nothing_at_the_lens(wall, stays):
+    plain = tuple(Sector(Finding.OBSTACLE, 0.08 * i, 0.08, 0.05, 0.9) for i in range(-2, 3))
+    bench = Bench("front", "camera", moves=True)
+    bench.run(0.5, front=echo(wall), camera={**view(), "sectors": plain})
+    bench.run(1.5, turn=1.0, camera=view())
+    hazards = bench.arbiter.evidence.hazard_map.hazards
+    assert any(hazard.sensor == "camera" for hazard in hazards) == stays
+
+
+@pytest.mark.parametrize(("frames", "lasts"), [(1, False), (2, True)])
+def test_a_drop_lasts_only_if_the_camera_saw_one_twice_running(frames, lasts):
+    bench = Bench("camera")
+    for finding in (Finding.OBSTACLE,) * 3 + (Finding.DROP,) * frames + (Finding.OBSTACLE,) * 3:
+        bench.run(TICK, camera=view(finding, 0.4))
+    assert any(each.may_be_drop for each in bench.arbiter.evidence.hazard_map.hazards) == lasts
 
 
 def test_a_box_that_the_camera_took_for_a_drop_leaves_no_ghost():
