@@ -18,6 +18,7 @@ from .world.hazards import SAME_THING, Hazard, points_of
 KEPT_FOR = 30.0  # s; a planner never comes to look whether a blocked door has opened
 GRID, MOST_SPOTS = 0.04, 400  # m, and of one sensor
 SONAR_REACH = 0.7  # m from the body; further out an echo's arc is wider than a door
+LASTING = 0.35  # s for which an echo must be heard
 DEPTHS = np.array([0.0, 0.1, 0.2])  # m behind a face
 UNSEEN_WIDTH = 0.12  # m to each side, behind a spot that was only felt or looked down on
 ELBOW_ROOM = 0.07  # m; a mark any nearer may share a cell with the body, and Nav2 then gives up
@@ -38,6 +39,7 @@ class _Spots(NamedTuple):
 class CostmapMarks:
     def __init__(self) -> None:
         self._spots: dict[str, _Spots] = {}
+        self._silent_at: dict[str, float] = {}
         self._ground: object = None
         self._pose, self._time = FixedPose(), 0.0
 
@@ -53,6 +55,8 @@ class CostmapMarks:
         for name, sensor in evidence.sensors.items():
             if not sensor.settings.is_precise:
                 found = [_unexplained(h, scanned, evidence) for h in sure if h.sensor == name]
+                if sensor.settings.has_false_echoes:
+                    found = self._lasting(name, found, now)
                 kept = self._kept(name, points_of(found), evidence)
                 spots = self._spots[name] = _merged(found, kept, now)
                 width = evidence.envelope.side_margin + GRID / 2
@@ -65,6 +69,13 @@ class CostmapMarks:
         points = pose.to_robot(np.unique(np.round(joined(marks) / GRID)) * GRID)
         lacking = np.maximum(ELBOW_ROOM - body.clearance(points), 0.0)
         return np.asarray(points + lacking * np.exp(1j * np.angle(points)))
+
+    def _lasting(self, sensor: str, found: list[Hazard], now: float) -> list[Hazard]:
+        """A brief echo may be false, and the ends of its arc would never be seen through."""
+        if all(h.remembered or not len(h.points) for h in found):
+            self._silent_at[sensor] = now
+        since = self._silent_at.setdefault(sensor, now)
+        return [h for h in found if h.remembered or abs(h.captured - since) >= LASTING]
 
     def _kept(self, sensor: str, found: Points, evidence: Evidence) -> _Spots:
         spots, pose = self._spots.get(sensor, _Spots()), evidence.tracker.pose

@@ -6,10 +6,11 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 import pytest
-from support.costmap_driver import SPEED, navigate
 from support.flat_world import Cliff, Lidar, OwnJudge, Post, Sonar, World, wall
 
+from benchmarks._proving.costmap_driver import CELL, CELLS, SPEED, CostmapDriver
 from system1_agent.arbitration.costmap import KEPT_FOR, CostmapMarks
+from system1_agent.arbitration.world.geometry import FixedPose
 from system1_agent.deliberation.memory.places import NamedPlace
 from system1_agent.ros_data.keep_out import Mask
 from system1_agent.ros_data.planner_mask import PlannerMask
@@ -28,6 +29,28 @@ class OverAHole(Cliff):
         reading = super().read(name, world, stamp)
         is_over = abs(world.to_world(spot) - HIDDEN) < 0.15
         return replace(reading, range=math.inf) if is_over else reading
+
+
+def mapped_as(post):
+    """Its cells, with those at its rim where a lidar would put them."""
+    away = CELLS[np.abs(CELLS - post.at) < post.radius + CELL / 2] - post.at
+    is_rim = np.abs(away) > post.radius - CELL / 2
+    return post.at + np.where(is_rim, post.radius * np.exp(1j * np.angle(away)), away)
+
+
+def navigate(world, goal, mapped, *, hears_marks=True):
+    """The seconds that it took, or None if it gave up. Its map holds the `mapped` posts."""
+    known = np.concatenate([mapped_as(post) for post in mapped])
+    driver, marks = CostmapDriver(goal, world.settings.robot.radius), CostmapMarks()
+    began = world.time
+    while abs(world.position - goal) >= 0.15:
+        if driver.has_given_up or world.touched or world.time > began + 60:
+            return None
+        marked = world.to_world(marks.update(world.agent.arbiter.evidence)) if hears_marks else []
+        pose = FixedPose(world.position, world.yaw)
+        wanted = driver.command(world.time, pose, np.append(known, marked))
+        world.drive(0.1, wanted.x, wanted.turn)
+    return world.time - began
 
 
 def on_the_rim(kind, *bearings, **fields):
@@ -114,6 +137,17 @@ def test_a_mark_outlasts_the_arbiters_memory_but_not_for_ever():
     assert np.abs(marked(world, marks, 2, x=0.2) - 0.7).min() < 0.1
     assert not world.agent.arbiter.evidence.hazard_map.hazards
     assert not len(marked(world, marks, KEPT_FOR))
+
+
+@pytest.mark.parametrize("readings", [2, 4])
+def test_a_brief_false_echo_leaves_no_mark_for_the_robot_to_stand_before(readings):
+    world, marks = World(on_the_rim(Sonar, 0, z=0.05), robot=ROBOT), CostmapMarks()
+    marked(world, marks, 1, x=SPEED)
+    world.posts.append(Post(world.position + 0.35))
+    for _ in range(readings):
+        marks.update(world.drive(0.05, SPEED).agent.arbiter.evidence)
+    world.posts.clear()
+    assert not any(len(marked(world, marks, 0.2, x=SPEED)) for _ in range(6))
 
 
 @pytest.mark.parametrize("is_in_view", [True, False])
