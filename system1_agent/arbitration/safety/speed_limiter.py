@@ -14,6 +14,7 @@ from .situation import Situation
 
 RAMP_START = 0.05
 FREEING_TURNS = 0.25, 0.5  # rad
+STEERING_RADIUS = 1.0  # m; on a wider arc a driver only keeps its line
 SAME_WAY = 0.7  # the cosine between two motions that count as alike
 
 
@@ -102,10 +103,10 @@ def _with_turn_kept(situation: Situation, braked: LimitedVelocity) -> LimitedVel
 
 def _is_freed_by_turning(situation: Situation, braked: LimitedVelocity) -> bool:
     """A driver that steers round an obstacle would else ask for the same blocked arc for ever."""
-    wanted, body = situation.wanted, situation.evidence.envelope.footprint
+    wanted = situation.wanted
     holding = {each.rule.name for each in braked.found if not each.limit.scale}
-    if "drop" in holding and wanted.speed < abs(wanted.turn) * body.inner_radius / 2:
-        return True  # it is all but a turn on the spot
+    if "drop" in holding and wanted.speed < abs(wanted.turn) * STEERING_RADIUS:
+        return True  # only a turn shows which way an edge runs
     turns = (math.copysign(turn, wanted.turn) for turn in FREEING_TURNS)
     return holding == {"obstacle"} and any(
         all(limit.scale for limit in measured_obstacle(replace(situation, turned=turn, held=True)))
