@@ -22,6 +22,7 @@ LASTING = 0.35  # s for which an echo must be heard
 DEPTHS = np.array([0.0, 0.1, 0.2])  # m behind a face
 UNSEEN_WIDTH = 0.12  # m to each side, behind a spot that was only felt or looked down on
 ELBOW_ROOM = 0.07  # m; a mark any nearer may share a cell with the body, and Nav2 then gives up
+SET_BACK = 0.04  # m; a drop is found so close by that its mark would leave no room to turn
 SEEN_PAST, STANDING = 0.06, 0.005  # m
 _DISC = np.append(0, np.exp(1j * np.pi * np.arange(8) / 4))
 _SEE_ONE_SPOT = (Sense.FLOOR, Sense.TOUCH, Sense.MOTION)
@@ -58,10 +59,13 @@ class CostmapMarks:
                 if sensor.settings.has_false_echoes:
                     found = self._lasting(name, found, now)
                 kept = self._kept(name, points_of(found), evidence)
+                if sensor.sense is Sense.FLOOR:
+                    found, kept = self._anchored(name, found, kept, evidence)
                 spots = self._spots[name] = _merged(found, kept, now)
                 width = evidence.envelope.side_margin + GRID / 2
                 behind = UNSEEN_WIDTH if sensor.sense in _SEE_ONE_SPOT else width
-                middles = spots.at[:, None] + spots.away[:, None] * DEPTHS
+                depths = DEPTHS + SET_BACK * (sensor.sense is Sense.FLOOR)
+                middles = spots.at[:, None] + spots.away[:, None] * depths
                 marks.append(
                     (middles[..., None] + np.outer([width, behind, behind], _DISC)).ravel()
                 )
@@ -76,6 +80,17 @@ class CostmapMarks:
             self._silent_at[sensor] = now
         since = self._silent_at.setdefault(sensor, now)
         return [h for h in found if h.remembered or abs(h.captured - since) >= LASTING]
+
+    def _anchored(
+        self, sensor: str, found: list[Hazard], kept: _Spots, evidence: Evidence
+    ) -> tuple[list[Hazard], _Spots]:
+        """A robot that turns at an edge finds more of it on that side. If the mark grew there,
+        the plan would change sides with each turn."""
+        self._spots[sensor] = kept
+        floors = (n for n in self._spots if evidence.sensors[n].sense is Sense.FLOOR)
+        marked = joined([self._spots[name].at for name in floors])
+        time = np.where(gaps(kept.at, points_of(found)) <= GRID, evidence.tracker.now, kept.time)
+        return [h.apart_from(marked, UNSEEN_WIDTH) for h in found], kept._replace(time=time)
 
     def _kept(self, sensor: str, found: Points, evidence: Evidence) -> _Spots:
         spots, pose = self._spots.get(sensor, _Spots()), evidence.tracker.pose

@@ -115,10 +115,11 @@ def test_what_only_a_sonar_hears_beside_such_a_jamb_still_stops_it(bearings, asi
     assert world.drive(8, SPEED).decision.sent.is_zero and world.least_gap > 0.03
 
 
-def test_at_an_edge_a_driver_may_turn_away_although_it_still_asks_to_inch_forward():
+@pytest.mark.parametrize("speed", [0.01, SPEED])
+def test_at_an_edge_a_driver_may_turn_away_although_it_still_asks_to_go_forward(speed):
     world = World(on_the_rim(Cliff, -0.7, 0, 0.7, z=0.1, pitch=0.9), edge=0.4, robot=ROBOT)
     assert world.drive(3, 0.2).decision.rule == "drop"
-    assert world.drive(2, 0.01, 1.0).yaw > 1.5 and not world.fell
+    assert world.drive(2, speed, 1.0).yaw > 1.5 and not world.fell
 
 
 def marked(world, marks, seconds, x=0.0, turn=0.0):
@@ -137,6 +138,15 @@ def test_a_mark_outlasts_the_arbiters_memory_but_not_for_ever():
     assert np.abs(marked(world, marks, 2, x=0.2) - 0.7).min() < 0.1
     assert not world.agent.arbiter.evidence.hazard_map.hazards
     assert not len(marked(world, marks, KEPT_FOR))
+
+
+@pytest.mark.parametrize("turn", [-1.0, 1.0])
+def test_the_mark_of_a_hole_leaves_room_to_turn_and_does_not_grow_with_the_turn(turn):
+    world, _ = room(on_the_rim(OverAHole, -0.7, 0, 0.7, z=0.1, pitch=0.9))
+    marks = CostmapMarks()
+    before = marked(world, marks, 8, x=SPEED)
+    assert (before - world.position).real.min() > ROBOT["radius"] + ROBOT["side_margin"]
+    assert marked(world, marks, 1.8, turn=turn) == pytest.approx(before, abs=0.01)
 
 
 @pytest.mark.parametrize("readings", [2, 4])
