@@ -57,7 +57,7 @@ def run(options: argparse.Namespace) -> int:
             told.append(f"warning: put BackUp before Spin in its behaviour tree yourself: {error}")
     files[out] = nav2.text
     if taken := [file for file in files if os.path.lexists(file)]:
-        raise InputError(f"{taken[0]} exists, and is left as it is; name another with --out")
+        raise InputError(f"{taken[0]} exists, and is left as it is; remove it, or use --out")
     try:
         for file, text in files.items():
             file.write_text(text, "utf-8")

@@ -19,6 +19,8 @@ FILTER, INFLATION = "system1_zones", "system1_inflation"
 TREE = "default_nav_to_pose_bt_xml"
 BRINGUP = "$(find-pkg-share nav2_bringup)/launch/bringup_launch.py"
 PRUNE, PLAN_AHEAD = "forward_prune_distance", 1.67  # times the length of its trajectories
+DWB, PURSUIT = "dwb_core::DWBLocalPlanner", "RegulatedPurePursuitController"
+LOOKAHEAD, LOOKAHEAD_TIME, LEAST_LOOKAHEAD = "lookahead_dist", 1.5, 0.3  # its own, when it scales
 REACH = 3.0  # m, that of system1/clearing
 
 
@@ -59,7 +61,7 @@ class Nav2File:
             place, own = (section, name) if name in section else (section[plugin], own)
             place[own] = float(getattr(settings.robot, key))
             yield f"{name} falls from {value:g} to {place[own]:g}, which is robot.{key}."
-        yield from _shorten_dwb_plans(self.section(CONTROLLER), settings.robot.max_speed)
+        yield from _shorten_aims(self.section(CONTROLLER), settings.robot.max_speed)
         monitor = self.section("collision_monitor")
         sent = str(monitor.get("cmd_vel_out_topic", "cmd_vel"))
         if monitor and sent.lstrip("/") in ("cmd_vel", settings.topics.cmd_vel.lstrip("/")):
@@ -89,16 +91,21 @@ def backing_up_first(tree: Path) -> str:
         if spin is not None and back_up is not None:
             parent.remove(back_up)
             parent.insert(list(parent).index(spin), back_up)
+            back_up.attrib.setdefault("time_allowance", "4.0")  # s; a refusal would cost it 10
     return ElementTree.tostring(root, "unicode") + "\n"
 
 
-def _shorten_dwb_plans(controllers: Any, speed: float) -> Iterator[str]:
-    """DWB aims at the end of the plan that it sees, and so will not go sideways round a mark."""
+def _shorten_aims(controllers: Any, speed: float) -> Iterator[str]:
+    """A controller that aims far along the plan will not go sideways round a mark close by."""
     for name, own in controllers.items():
-        is_dwb = isinstance(own, dict) and own.get("plugin") == "dwb_core::DWBLocalPlanner"
-        if is_dwb and PRUNE not in own and isinstance(ahead := own.get("sim_time", 1.7), float):
-            own[PRUNE] = min(round(PLAN_AHEAD * ahead * speed, 2), 2.0)
+        plugin = str(own.get("plugin")) if isinstance(own, dict) else ""
+        if plugin == DWB and PRUNE not in own and isinstance(own.get("sim_time", 1.7), float):
+            own[PRUNE] = min(round(PLAN_AHEAD * own.get("sim_time", 1.7) * speed, 2), 2.0)
             yield f"{name}.{PRUNE} is {own[PRUNE]:g}, so that DWB follows a sharp detour."
+        if plugin.endswith(PURSUIT) and isinstance(ahead := own.get(LOOKAHEAD, 0.6), float):
+            own[LOOKAHEAD] = min(ahead, max(round(LOOKAHEAD_TIME * speed, 2), LEAST_LOOKAHEAD))
+            if own[LOOKAHEAD] < ahead:
+                yield f"{name}.{LOOKAHEAD} falls to {own[LOOKAHEAD]:g}, to follow a sharp detour."
 
 
 def _add_layers(costmap: Any, node: str, topics: str, is_old: bool) -> None:

@@ -70,11 +70,26 @@ def test_the_copy_has_the_layers_the_speeds_and_the_wiring(set_up, tmp_path):
     assert remaps(tmp_path) == {"docking_server:cmd_vel": "cmd_vel_in"}
     tree = ElementTree.parse(copy.section("bt_navigator")["default_nav_to_pose_bt_xml"])
     assert [each.tag for each in tree.find("RoundRobin")] == ["Sequence", "BackUp", "Spin", "Wait"]
+    assert tree.find("RoundRobin/BackUp").get("time_allowance") == "4.0"
     assert "# measured" in text and "&" not in text  # ROS reads no aliases
     assert not list(nav2_problems(Settings.from_dict(ROBOT), copy.parameters))
 
     assert set_up(text, "--namespace", "robot1", "--out", "again.yaml") == 0
     assert Nav2File((tmp_path / "again.yaml").read_text()).parameters == copy.parameters
+
+
+@pytest.mark.parametrize(
+    ("stated", "lookahead"),
+    [("sim_time: 1.5", 0.33), ("lookahead_dist: 0.6", 0.33), ("lookahead_dist: 0.25", 0.25)],
+)
+def test_pure_pursuit_aims_no_further_than_it_drives_in_a_moment(
+    set_up, tmp_path, stated, lookahead
+):
+    pursuit = "nav2_regulated_pure_pursuit_controller::RegulatedPurePursuitController"
+    text = NAV2.replace("dwb_core::DWBLocalPlanner", pursuit).replace("sim_time: 1.5", stated)
+    assert set_up(text) == 0
+    copy = Nav2File((tmp_path / "nav2_system1.yaml").read_text())
+    assert copy.section("controller_server")["FollowPath"]["lookahead_dist"] == lookahead
 
 
 def test_without_a_monitor_every_sender_is_remapped(set_up, tmp_path):
