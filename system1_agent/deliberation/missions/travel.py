@@ -26,16 +26,17 @@ class Travel:
 
     def check(self, name: str) -> Pose:
         """Where that place is, if the robot can go there."""
-        place = self._means.places.all().get(name)
-        if place is None:
+        places = self._means.places.all()
+        if (place := places.get(name)) is None:
             raise ToolError("refused", unknown_place(name))
         if place.is_lost:
             raise ToolError("refused", lost_place(name))
-        if place.keep_out:
-            raise ToolError(
-                "refused",
-                f'I must stay out of {called(name)}, until you say "allow {called(name)}".',
-            )
+        for each, zone in {name: place, **places}.items():
+            if not zone.is_lost and zone.distance(place.spots[0]) < zone.keep_out:
+                raise ToolError(
+                    "refused",
+                    f'I must stay out of {called(each)}, until you say "allow {called(each)}".',
+                )
         if not self._means.navigation.can_navigate():
             raise ToolError(
                 "refused", "going to a place needs Nav2, and navigate_to_pose has no server"

@@ -36,6 +36,7 @@ _OTHER_CODES = {
     204: "the goal lies outside the map",
     205: "the robot stands on an obstacle in the map",
     206: "the goal is occupied",
+    207: "the planner timed out, as it does without a map",
     208: "there is no path",
 }
 PROGRESS_STEP = 0.5  # m

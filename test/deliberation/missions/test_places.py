@@ -51,6 +51,13 @@ def test_a_zone_covers_its_corners_and_ends_only_when_it_is_allowed(rig):
     assert robot.tell("you may enter the nursery", "go to the nursery").outcome == "done"
 
 
+def test_a_place_inside_a_zone_is_refused_by_that_zones_name(rig):
+    robot = rig()
+    robot.has_nav2 = True
+    robot.tell("this is the kitchen", "stay out of here")
+    assert '"allow zone 1"' in robot.tell("go to the kitchen").reply
+
+
 @pytest.mark.parametrize("frame", ["odom", "robot1/odom", "odom_combined"])
 def test_places_that_lie_in_odometry_are_lost_at_the_next_start_until_named_again(rig, frame):
     def started(launch):
