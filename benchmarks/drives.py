@@ -15,7 +15,7 @@ from system1_agent.recording.replay.incidents import ONE_STOP
 from system1_agent.recording.replay.opening import open_drive
 from system1_agent.recording.replay.summary import DriveSummary
 from system1_agent.settings import Settings, load_settings
-from system1_agent.vocabulary import Command, RangeReading, ScanReading, Velocity
+from system1_agent.vocabulary import Command, Odometry, RangeReading, ScanReading, Velocity
 
 from ._proving.approach import Approach
 from ._tables import markdown
@@ -71,8 +71,8 @@ def _rival(
             yield time, velocity, rival.step(time, [Command(velocity)]).decision.sent.speed
             time, velocity = next(moments, (math.inf, velocity))
         items = (convert(recorded, message) for convert in converters[topic])
-        for reading in (each for each in items if isinstance(each, ScanReading | RangeReading)):
-            rival.read(recorded, reading)
+        for item in (e for e in items if isinstance(e, ScanReading | RangeReading | Odometry)):
+            rival.read(recorded, item)
     bag.close()
 
 

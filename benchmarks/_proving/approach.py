@@ -3,17 +3,25 @@
 from __future__ import annotations
 
 import math
+from collections import deque
 from typing import Any
 
 import numpy as np
 
 from system1_agent.arbitration.safety.footprint import Footprint
-from system1_agent.arbitration.world.geometry import FixedPose
+from system1_agent.arbitration.world.geometry import FixedPose, joined
 from system1_agent.perception.depth.images import rays, sampled_depths
 from system1_agent.perception.lens import Lens
 from system1_agent.settings import Settings
 from system1_agent.sim.robot.body import height_of
-from system1_agent.vocabulary import ImageReading, RangeReading, Reading, ScanReading, Velocity
+from system1_agent.vocabulary import (
+    ImageReading,
+    Odometry,
+    RangeReading,
+    Reading,
+    ScanReading,
+    Velocity,
+)
 from system1_agent.vocabulary.rotations import rotation
 
 from .rivals import NoGuard
@@ -22,6 +30,7 @@ from .rivals import NoGuard
 TIME_BEFORE_COLLISION, TIME_STEP, MIN_POINTS = 1.2, 0.1, 6
 MIN_HEIGHT = 0.05  # m, which is the monitor's default for a cloud
 ARC_STEP = math.radians(1)
+POSES_KEPT = 50
 
 
 class Approach(NoGuard):
@@ -33,9 +42,14 @@ class Approach(NoGuard):
     def __init__(self, settings: Settings) -> None:
         super().__init__(settings)
         self._body = Footprint(settings.robot)
-        self._points: dict[str, Any] = {}
+        self._points: dict[str, Any] = {}  # in the odometry's frame
+        self._poses = deque([(0.0, FixedPose())], maxlen=POSES_KEPT)
 
-    def read(self, time: float, reading: Reading) -> None:
+    def read(self, time: float, reading: Reading | Odometry) -> None:
+        if isinstance(reading, Odometry):
+            pose = FixedPose(complex(reading.pose.x, reading.pose.y), reading.pose.yaw)
+            self._poses.append((reading.stamp, pose))
+            return
         sensor: Any = self._settings.sensors[reading.sensor]
         mount, origin = sensor.mount, complex(sensor.mount.x, sensor.mount.y)
         if isinstance(reading, ImageReading):
@@ -59,15 +73,20 @@ class Approach(NoGuard):
                 reading.field_of_view / 2,
                 reading.min_range <= reading.range <= reading.max_range,
             )
-            angles = mount.yaw + np.arange(-half, half, ARC_STEP)
+            angles = mount.yaw + np.append(np.arange(-half, half, ARC_STEP), half)
             points = reading.range * np.exp(1j * angles) if is_echo else angles[:0]
-        self._points[reading.sensor] = (points + origin)[np.abs(points) < 2]
+        # As the monitor's base_shift_correction does, allow for the motion since the reading.
+        stamp = reading.stamp or self._poses[-1][0]
+        _, then = min(reversed(self._poses), key=lambda each: abs(each[0] - stamp))
+        self._points[reading.sensor] = then.to_fixed((points + origin)[np.abs(points) < 2])
 
     def _guarded(self, time: float, wanted: Velocity) -> Velocity:
-        points, place = np.concatenate([np.zeros(0, complex), *self._points.values()]), FixedPose()
+        points, (_, place) = joined(list(self._points.values())), self._poses[-1]
+        # The monitor goes straight in each step, and turns at its end.
+        stride = FixedPose(complex(wanted.x, wanted.y) * TIME_STEP, wanted.turn * TIME_STEP)
         for step in range(round(TIME_BEFORE_COLLISION / TIME_STEP) + 1):
             inside = self._body.clearance(place.to_robot(points)) < self._settings.robot.side_margin
             if inside.sum() >= MIN_POINTS:
                 return wanted.scaled(max(step - 1, 0) * TIME_STEP / TIME_BEFORE_COLLISION)
-            place = place.after(wanted, TIME_STEP)
+            place = place.then(stride)
         return wanted

@@ -21,6 +21,7 @@ from system1_agent.vocabulary import (
     Decision,
     ImageReading,
     Input,
+    Odometry,
     RangeReading,
     Reading,
     Step,
@@ -45,14 +46,14 @@ class NoGuard:
         for item in inputs:
             if isinstance(item, Command):
                 self._command = item.velocity
-            elif isinstance(item, Reading):
+            elif isinstance(item, Reading | Odometry):
                 self.read(time, item)
         wanted = self._command
         sent = self._guarded(time, wanted)
         action = Action.GO if sent == wanted else Action.SLOW if sent.speed else Action.STOP
         return Step(Decision(time, self._settings.mode, wanted, sent, sent, action))
 
-    def read(self, time: float, reading: Reading) -> None:
+    def read(self, time: float, reading: Reading | Odometry) -> None:
         pass
 
     def _guarded(self, time: float, wanted: Velocity) -> Velocity:
@@ -77,7 +78,7 @@ class Zones(NoGuard):
         self._slow = robot.margin + stopping(robot.max_speed)
         self._half_width = self._outline.imag.max() + robot.side_margin
 
-    def read(self, time: float, reading: Reading) -> None:
+    def read(self, time: float, reading: Reading | Odometry) -> None:
         if isinstance(reading, RangeReading):
             is_echo = reading.min_range <= reading.range <= reading.max_range
             self._ranges[reading.sensor].append(reading.range if is_echo else math.inf)
@@ -119,7 +120,7 @@ class CameraAlone(NoGuard):
         self._model = CameraJudge.load(next(cameras))
         self._is_blocked = False
 
-    def read(self, time: float, reading: Reading) -> None:
+    def read(self, time: float, reading: Reading | Odometry) -> None:
         if isinstance(reading, ImageReading):
             chances = self._model.predict(decode(reading)).probabilities
             self._is_blocked = 1 - chances[self._model.manifest.labels.index("free")] > BLOCKED

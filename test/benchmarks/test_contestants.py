@@ -1,12 +1,15 @@
 import math
 from dataclasses import replace
 
+import numpy as np
 import pytest
 from support.track import robot
 
+from benchmarks._proving.approach import Approach
 from benchmarks._proving.contestants import Contestant, fitted, make_guard
+from system1_agent.settings import Settings
 from system1_agent.sim.track import load_scenario
-from system1_agent.vocabulary import Command, RangeReading, Velocity
+from system1_agent.vocabulary import Command, Odometry, Pose, RangeReading, ScanReading, Velocity
 
 FLOOR = 0.16 / math.sin(0.43)
 
@@ -43,6 +46,31 @@ def zones_send(speed, **ranges):
 )
 def test_the_zones_are_no_straw_man(speed, ranges, sent):
     assert zones_send(speed, **ranges) == sent
+
+
+@pytest.mark.parametrize(
+    ("post", "radius", "turn", "driven", "twelfths"),
+    [
+        (0.42, 0.1, 0.0, 0.0, 8),
+        (0.42, 0.1, 0.0, 0.044, 6),
+        (0.35 + 0.2j, 0.1, 1.0, 0.0, 8),
+        (0.3 - 0.12j, 0.1, 1.0, 0.0, 12),
+        (0.3 - 0.05j, 0.1, 1.0, 0.0, 3),
+        (0.3, 0.01, 0.0, 0.0, 12),
+    ],
+)
+def test_time_to_collision_sends_what_nav2s_monitor_sent(post, radius, turn, driven, twelfths):
+    """Nav2 1.3.13 gave these shares of the command, with a circle of 0.125 m."""
+    lidar = {"type": "scan", "topic": "scan", "mount": {"z": 0.18}}
+    body = {"radius": 0.105, "side_margin": 0.02}
+    rival = Approach(Settings.from_dict({"robot": body, "sensors": {"lidar": lidar}}))
+    local = post * np.exp(-1j * np.radians(np.arange(360)))
+    inside = radius**2 - local.imag**2
+    ranges = np.where(inside > 0, local.real - np.sqrt(np.abs(inside)), np.inf)
+    scan = ScanReading("lidar", 1.0, ranges, 0.0, math.radians(1), 0.12, 3.5)
+    rival.step(1.0, [Odometry(1.0, Pose(), Velocity()), scan])
+    later = [Odometry(1.2, Pose(driven), Velocity()), Command(Velocity(0.22, turn=turn))]
+    assert rival.step(1.2, later).decision.sent.x == pytest.approx(0.22 * twelfths / 12)
 
 
 def test_no_camera_is_rendered_for_those_that_use_none():
