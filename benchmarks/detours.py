@@ -19,16 +19,24 @@ from system1_agent.settings import Settings, load_settings
 from system1_agent.sim.isolation import private_graph
 from system1_agent.sim.robot import load_hardware
 from system1_agent.sim.track import Guard, Track, load_scenario
-from system1_agent.vocabulary import Command, Input, Odometry, Reading, ScanReading, Step
+from system1_agent.vocabulary import (
+    Command,
+    Input,
+    InputError,
+    Odometry,
+    Reading,
+    ScanReading,
+    Step,
+)
 
 from ._proving.costmap_driver import CostmapDriver
 from ._proving.rivals import NoGuard
+from ._proving.trials import FIRST_SCORED_SEED, seed_range
 from ._tables import ROOT, markdown
 
 ROBOT = ROOT / "benchmarks/robots/burger_with_sonars.yaml"
 SCENARIOS = sorted((ROOT / "benchmarks/_proving/detours").glob("*.yaml"))
 GOAL = 3.0 + 0j  # beyond the line that each scenario asks to be crossed
-FIRST_SEED = 1000
 
 
 class Navigated:
@@ -67,7 +75,10 @@ def main(arguments: Sequence[str] | None = None) -> int:
         formatter_class=argparse.RawDescriptionHelpFormatter,
     )
     parser.add_argument("--seeds", type=int, default=5, help="how many of each (default 5)")
-    seeds = range(FIRST_SEED, FIRST_SEED + parser.parse_args(arguments).seeds)
+    try:
+        seeds = seed_range(FIRST_SCORED_SEED, parser.parse_args(arguments).seeds)
+    except InputError as error:
+        parser.error(str(error))
     settings, hardware, rows, has_failed = load_settings(ROBOT), load_hardware(ROBOT), [], False
     with private_graph(), Track() as track:
         for file in SCENARIOS:

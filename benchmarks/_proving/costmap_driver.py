@@ -18,7 +18,7 @@ from system1_agent.vocabulary import Velocity
 CELL, PASSING, SPEED = 0.05, 0.015, 0.22  # m, m, and m/s
 LOOK_AHEAD, FURTHEST = 5, 20  # cells
 PLAN_PERIOD, PATIENCE, PROGRESS = 1.0, 10.0, 0.1  # s, s, and m
-CELLS = CELL * (np.arange(-10, 66)[:, None] + 1j * np.arange(-20, 21))
+CELLS: Any = CELL * (np.arange(-10, 66)[:, None] + 1j * np.arange(-20, 21))
 _INDEX = np.arange(CELLS.size).reshape(CELLS.shape)
 _SIDES = [
     (_INDEX[1:], _INDEX[:-1]),
