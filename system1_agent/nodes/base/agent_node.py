@@ -223,11 +223,12 @@ class AgentNode(LifecycleNode):
         )
         for name, level, message, values in (*self.diagnose(), load):
             message = printable(message, LONGEST_MESSAGE)
+            line = f"{name}: {message.removeprefix(f'{name}: ')}"
             # rclpy ties a severity to the line that logs, hence two lines.
             if level != self._levels.get(name, OK) and level == OK:
-                self.get_logger().info(f"{name}: {message}")
+                self.get_logger().info(line)
             elif level != self._levels.get(name, OK):
-                self.get_logger().warning(f"{name}: {message}")
+                self.get_logger().warning(line)
             self._levels[name] = level
             statuses.append(
                 DiagnosticStatus(

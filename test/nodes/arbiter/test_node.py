@@ -111,7 +111,8 @@ def test_the_override_pushes_on_until_its_heartbeat_ends(graph):
 def test_a_low_battery_calls_the_users_docking(graph):
     calls = []
     graph.node.create_service(Trigger, "dock", lambda _, response: calls.append(1) or response)
-    graph.wait(lambda: graph.node.count_clients(f"{graph.namespace}/dock"))
+    clients = graph.node.get_client_names_and_types_by_node  # Humble has no count_clients
+    graph.wait(lambda: f"{graph.namespace}/dock" in dict(clients("arbiter", graph.namespace)))
     graph.diagnosis("arbiter")
     graph.stream("battery_state", lambda: BatteryState(present=True, percentage=0.18))
     graph.wait(lambda: calls, "the call")
@@ -196,3 +197,8 @@ def test_a_robot_that_was_told_to_stop_does_not_wander_off_when_its_arbiter_is_r
         assert all(sent == twist() for sent in graph.sent[stopped:])
         graph.stream("system1/orders", lambda: msg.Order(id="2", move="resume"), rate=2)
         graph.decides("go")
+
+
+def test_the_log_names_a_sensor_once():
+    with Graph({"sensors": {"lidar": {"type": "scan", "topic": "scan"}}}) as graph:
+        graph.wait(lambda: any("arbiter]: lidar: nothing has come" in line for line in graph.log))

@@ -4,6 +4,8 @@ import re
 import subprocess
 from pathlib import Path
 
+import pytest
+from rclpy import get_rmw_implementation_identifier
 from support.bench import CAMERA, FRONT
 from support.graph import PATIENCE, Graph
 
@@ -27,6 +29,7 @@ def test_each_fork_has_a_name_and_a_dds_identity_of_its_own():
         assert graph.up.wait(PATIENCE) == 0
 
 
+@pytest.mark.skipif("fastrtps" not in get_rmw_implementation_identifier(), reason="not Fast DDS")
 def test_each_fork_leaves_dds_in_good_order():
     with Graph({"sensors": {"front": FRONT, "eye": CAMERA}}) as graph:
         opened = "".join(
