@@ -18,7 +18,7 @@ from .world.hazards import SAME_THING, Hazard, points_of
 KEPT_FOR = 30.0  # s; a planner never comes to look whether a blocked door has opened
 GRID, MOST_SPOTS = 0.04, 400  # m, and of one sensor
 SONAR_REACH = 0.7  # m from the body; further out an echo's arc is wider than a door
-LASTING = 0.35  # s for which an echo must be heard
+LASTING, CLOSE = 0.35, 0.4  # s for which an echo must be heard, if it is within so many m
 DEPTHS = np.array([0.0, 0.1, 0.2])  # m behind a face
 UNSEEN_WIDTH = 0.12  # m to each side, behind a spot that was only felt or looked down on
 ELBOW_ROOM = 0.07  # m; a mark any nearer may share a cell with the body, and Nav2 then gives up
@@ -75,11 +75,16 @@ class CostmapMarks:
         return np.asarray(points + lacking * np.exp(1j * np.angle(points)))
 
     def _lasting(self, sensor: str, found: list[Hazard], now: float) -> list[Hazard]:
-        """A brief echo may be false, and the ends of its arc would never be seen through."""
+        """A brief echo may be false, and close by, the ends of its arc would trap the robot."""
         if all(h.remembered or not len(h.points) for h in found):
             self._silent_at[sensor] = now
         since = self._silent_at.setdefault(sensor, now)
-        return [h for h in found if h.remembered or abs(h.captured - since) >= LASTING]
+        return [
+            h.only(np.abs(h.points - h.pose.position) > CLOSE)
+            if abs(h.captured - since) < LASTING and not h.remembered
+            else h
+            for h in found
+        ]
 
     def _anchored(
         self, sensor: str, found: list[Hazard], kept: _Spots, evidence: Evidence
