@@ -115,11 +115,18 @@ def test_what_only_a_sonar_hears_beside_such_a_jamb_still_stops_it(bearings, asi
     assert world.drive(8, SPEED).decision.sent.is_zero and world.least_gap > 0.03
 
 
-@pytest.mark.parametrize("speed", [0.01, SPEED])
-def test_at_an_edge_a_driver_may_turn_away_although_it_still_asks_to_go_forward(speed):
+def test_at_an_edge_a_driver_may_turn_away_although_it_still_asks_to_inch_forward():
     world = World(on_the_rim(Cliff, -0.7, 0, 0.7, z=0.1, pitch=0.9), edge=0.4, robot=ROBOT)
     assert world.drive(3, 0.2).decision.rule == "drop"
-    assert world.drive(2, speed, 1.0).yaw > 1.5 and not world.fell
+    assert world.drive(2, 0.01, 1.0).yaw > 1.5 and not world.fell
+
+
+@pytest.mark.parametrize("turn", [-1.0, 1.0])
+def test_a_driver_that_has_begun_to_turn_from_an_edge_may_steer_on_away_from_it(turn):
+    world = World(on_the_rim(Cliff, -0.7, 0, 0.7, z=0.1, pitch=0.9), edge=0.4, robot=ROBOT)
+    world.drive(3, 0.2).drive(0.6, turn=turn).drive(0.3)
+    assert world.drive(0.3, SPEED, -turn).decision.sent.is_zero
+    assert world.drive(2, SPEED, turn).yaw * turn > 1.5 and not world.fell
 
 
 def marked(world, marks, seconds, x=0.0, turn=0.0):

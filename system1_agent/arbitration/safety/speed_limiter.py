@@ -2,19 +2,21 @@
 
 from __future__ import annotations
 
+import cmath
 import math
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from ...settings.robot import DriveType
 from ...vocabulary import Velocity
+from ..world.hazards import points_of
 from .hazard_checks import doubts, measured_obstacle
 from .rules import Effect, Ruling, rulings
 from .situation import Situation
 
 RAMP_START = 0.05
 FREEING_TURNS = 0.25, 0.5  # rad
-STEERING_RADIUS = 1.0  # m; on a wider arc a driver only keeps its line
+STEERING_RADIUS, ASIDE = 1.0, 0.2  # m of an arc, and rad by which a drop lies off the heading
 SAME_WAY = 0.7  # the cosine between two motions that count as alike
 
 
@@ -103,12 +105,23 @@ def _with_turn_kept(situation: Situation, braked: LimitedVelocity) -> LimitedVel
 
 def _is_freed_by_turning(situation: Situation, braked: LimitedVelocity) -> bool:
     """A driver that steers round an obstacle would else ask for the same blocked arc for ever."""
-    wanted = situation.wanted
+    wanted, body = situation.wanted, situation.evidence.envelope.footprint
     holding = {each.rule.name for each in braked.found if not each.limit.scale}
-    if "drop" in holding and wanted.speed < abs(wanted.turn) * STEERING_RADIUS:
-        return True  # only a turn shows which way an edge runs
+    if "drop" in holding and wanted.speed < abs(wanted.turn) * body.inner_radius / 2:
+        return True  # it is all but a turn on the spot
+    if "drop" in holding and _steers_from_drop(situation):
+        return True
     turns = (math.copysign(turn, wanted.turn) for turn in FREEING_TURNS)
     return holding == {"obstacle"} and any(
         all(limit.scale for limit in measured_obstacle(replace(situation, turned=turn, held=True)))
         for turn in turns
     )
+
+
+def _steers_from_drop(situation: Situation) -> bool:
+    """The drop is already to one side, and the driver steers to the other."""
+    wanted = situation.wanted
+    drops = points_of(e.hazard for e in situation.encounters if e.hazard.is_measured_drop)
+    middle = situation.evidence.tracker.pose.to_robot(drops).sum()
+    is_steering = 0 < wanted.x < abs(wanted.turn) * STEERING_RADIUS
+    return is_steering and cmath.phase(middle) * math.copysign(1, wanted.turn) < -ASIDE
