@@ -23,7 +23,7 @@ def limits(points, velocity, wanted=(0.5,), moving=None, age=0.0, **robot):
     place = s.evidence.tracker.pose = s.evidence.tracker.pose._replace(position=1 + 2j, yaw=0.7)
     then = place.to_fixed(np.atleast_1d(points).astype(complex) - velocity * age)
     thing = MovingObject("front", then, velocity * cmath.rect(1, 0.7), s.now - age)
-    s.evidence.hazard_map.moving = SimpleNamespace(found=[thing])
+    s.evidence.hazard_map.moving = SimpleNamespace(finding_anew=[], found=[thing])
     return [limit.scale * s.wanted.speed for limit in moving_object(s)]
 
 
