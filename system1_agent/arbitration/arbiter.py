@@ -22,7 +22,6 @@ from ..vocabulary import (
     Event,
     HabitAnswer,
     Handover,
-    Hold,
     Input,
     InputError,
     Judgment,
@@ -50,7 +49,8 @@ from .cases.stuck_detector import StuckDetector
 from .motion.motion_source import MotionSource, refusal_of
 from .motion.skills import Ending
 from .safety.braking_check import BrakingCheck
-from .safety.command_age import CommandAge
+from .safety.decision import decision_of
+from .safety.driver import Driver
 from .safety.impacts import ImpactDetector
 from .safety.interlocks import Interlocks
 from .safety.near_misses import NearMisses
@@ -63,8 +63,6 @@ from .world.handover import hand_over, take_over
 
 ZERO_TIME = 1.0  # s of zeros after the last command, before falling silent
 REWIND = 0.05  # s by which the clock must go back to count as rewound
-LET_GO = 2.0  # s of silence after which a driver has let go, even if it sent no zero
-LEAST_COMMAND, MAX_COMMAND = 1e-4, 1e6
 
 
 class Arbiter:
@@ -81,12 +79,8 @@ class Arbiter:
     _motion: MotionSource
     _cases: CaseTracker
     _stuck: StuckDetector
-    _command: Velocity
+    _driver: Driver
     _last_wanted: Velocity  # the last that was not zero
-    _bad_command: str
-    _command_age: CommandAge
-    _commanded_at: float
-    _held_at: float  # when the controls were last held, unless a zero has come since
     _active_at: float
     _started: bool = False
     _now: float = 0.0
@@ -189,9 +183,8 @@ class Arbiter:
         self.evidence.rewind(now)
         self._limiter, self._stuck = SpeedLimiter(), StuckDetector()
         self._impacts, self._near_misses = ImpactDetector(), NearMisses()
-        self._command, self._commanded_at, self._active_at = still, -math.inf, -math.inf
-        self._command_age, self._held_at = CommandAge(), -math.inf
-        self._bad_command, self._last_wanted = "", Velocity(self.settings.robot.slow_speed)
+        self._driver, self._active_at = Driver(), -math.inf
+        self._last_wanted = Velocity(self.settings.robot.slow_speed)
         self.decision = Decision(now, self.settings.mode, still, still, still, Action.IDLE)
 
     def _tell(self, name: str, detail: str) -> None:
@@ -205,7 +198,7 @@ class Arbiter:
             case Judgment():
                 self._take_judgment(item)
             case Command():
-                self._take_command(item)
+                self._driver.take(now, item, self.settings.cmd_vel.timeout)
             case Odometry():
                 self._take_odometry(item)
             case Verdict():
@@ -236,8 +229,8 @@ class Arbiter:
                 self._motion.wandering &= item.wandering
                 self._motion.resumes_wandering = item.wandering
                 take_over(item, self.evidence)
-            case Startup(waiting_for):
-                interlocks.waiting_for = waiting_for
+            case Startup():
+                interlocks.startup = item
             case WiringFault(reason):
                 interlocks.wiring_fault = reason
             case Change(values):
@@ -268,20 +261,8 @@ class Arbiter:
             interlocks.take_order(order, self.settings)
             motion.take(order, self.evidence)
 
-    def _take_command(self, command: Command) -> None:
-        timeout = self.settings.cmd_vel.timeout
-        is_old = self._command_age.take(self._now, command.stamp, timeout) > timeout
-        velocity = Velocity() if is_old else command.velocity
-        is_sane = velocity.speed + abs(velocity.turn) < MAX_COMMAND
-        self._bad_command = "" if is_sane else "the command holds NaN, Inf or an absurd number"
-        # A smoother's output dies away through numbers too small to divide by.
-        parts = (velocity.x, velocity.y, velocity.turn)
-        velocity = Velocity(*(0.0 if 0 < abs(part) < LEAST_COMMAND else part for part in parts))
-        self._command, self._commanded_at = velocity if is_sane else Velocity(), self._now
-        self._held_at = -math.inf if is_sane and velocity.is_zero and not is_old else self._now
-
     def _note_letting_go(self) -> None:
-        self.interlocks.awaits_zero &= self._now - self._held_at < LET_GO
+        self.interlocks.awaits_zero &= self._driver.holds_the_controls(self._now)
 
     def _take_odometry(self, odometry: Odometry) -> None:
         self.evidence.take_odometry(odometry)
@@ -357,8 +338,9 @@ class Arbiter:
 
     def _decide(self) -> None:
         now, motion, mode = self._now, self._motion, self.settings.mode
-        is_commanded = now - self._commanded_at <= self.settings.cmd_vel.timeout
-        command = self._command if is_commanded else Velocity()
+        driver = self._driver
+        is_commanded = now - driver.commanded_at <= self.settings.cmd_vel.timeout
+        command = driver.velocity if is_commanded else Velocity()
         wanted = motion.wanted(command, self.evidence, self.interlocks, self.decision)
         if wanted.y and self.settings.robot.drive is not DriveType.OMNIDIRECTIONAL:
             # The base ignores it, and a path checked with it would be the wrong path.
@@ -372,8 +354,8 @@ class Arbiter:
             self.interlocks,
             self._user_rules,
             self._limiter.doubted_since,
-            bad_command=self._bad_command if is_commanded else "",
-            command_age=self._command_age.age if is_commanded else 0.0,
+            bad_command=is_commanded and driver.is_absurd,
+            command_age=driver.stamps.age if is_commanded else 0.0,
             explores=is_own and bool(motion.doing) and not (skill and skill.reverses),
             creeping=bool(skill and skill.name == Skill.CREEP),
             camera_overruled=bool(skill and skill.overrules_camera),
@@ -381,7 +363,8 @@ class Arbiter:
         limited = self._limiter.limit(situation)
         if is_commanded or motion.doing or self.interlocks.latches or self.interlocks.wiring_fault:
             self._active_at = now
-        self.decision = self._explained(wanted, command, limited)
+        silent = now - self._active_at > ZERO_TIME
+        self.decision = decision_of(situation, limited, command, motion.doing, silent=silent)
         self._impacts.follow(self.decision)
         for encounter in situation.encounters if self.interlocks.docking.is_on else ():
             self.interlocks.docking.near(encounter.gap, self.evidence.tracker.pose.travelled)
@@ -409,37 +392,3 @@ class Arbiter:
         busy = self._motion.manoeuvre is not None
         steers = self._motion.may_move(self.settings.mode)
         self._cases.advance(cause, self.evidence, self._user_rules.state, busy=busy, steers=steers)
-
-    def _explained(self, wanted: Velocity, command: Velocity, limited: LimitedVelocity) -> Decision:
-        allowed, mode = limited.allowed, self.settings.mode
-        ruling = limited.found[0] if limited.found and limited.found[0].limit.scale < 1 else None
-        if ruling:
-            action = Action.STOP if ruling.limit.scale == 0 else Action.SLOW
-            reason = ruling.limit.reason
-        elif wanted.is_zero:
-            action, reason = Action.IDLE, "waiting" if self._motion.doing else "no motion is wanted"
-        else:
-            action, reason = Action.GO, "the way is clear"
-        if command.y and not (ruling or wanted.y or self._motion.doing):
-            drive = self.settings.robot.drive
-            reason = f"the command's sideways part is dropped, because robot.drive is {drive}"
-        is_halted = any(each.rule.effect is Effect.HALT for each in limited.found)
-        return Decision(
-            time=self._now,
-            mode=mode,
-            wanted=wanted,
-            allowed=allowed,
-            sent=command if mode is Mode.OBSERVE and not is_halted else allowed,
-            action=action,
-            rule=ruling.rule.name if ruling else "",
-            sensor=ruling.limit.sensor if ruling else "",
-            confidence=ruling.limit.confidence if ruling else 1.0,
-            reason=reason,
-            hold=ruling.limit.hold if ruling else Hold.USUAL,
-            manoeuvre=self._motion.doing,
-            agent=self.interlocks.agent,
-            state=self._user_rules.state,
-            overridden=self.interlocks.overridden,
-            latches=tuple(self.interlocks.latches),
-            silent=self._now - self._active_at > ZERO_TIME,
-        )

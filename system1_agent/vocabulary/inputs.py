@@ -123,6 +123,7 @@ class Startup:
     """The nodes that are not up yet, in words. An empty text says that all are."""
 
     waiting_for: str
+    lacks_watchdog: bool = False
 
 
 @dataclass(frozen=True, slots=True)

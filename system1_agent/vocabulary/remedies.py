@@ -40,6 +40,9 @@ _REMEDIES = {
 }
 _SPECIAL = {
     ("camera", Hold.SEEN_DROP): 'If you have looked and there is none, say "no drop".',
+    ("drop", Hold.OUT_OF_VIEW): (
+        "Drive away from the edge. If there is none, the robot forgets it after a few metres."
+    ),
     ("obstacle", Hold.OUT_OF_VIEW): _GONE,
     ("touched", Hold.OUT_OF_VIEW): _GONE,
     ("keep_out", Hold.ZONES_LOST): (

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 
 from ...settings import Settings
 from ...settings.rules import RepeatSettings
-from ...vocabulary import Battery, Mode, Move, Order, Restore
+from ...vocabulary import Battery, Mode, Move, Order, Restore, Startup
 from .battery import BatteryLevel
 from .docking import DockingApproach
 from .heartbeat import Heartbeat
@@ -52,7 +52,7 @@ class Interlocks:
     overridden: bool = False
     docking: DockingApproach
     wiring_fault: str = ""
-    waiting_for: str = ""  # nodes that are not up yet
+    startup: Startup = Startup("")
     battery: BatteryLevel
     impacts: Repeats
     near_misses: Repeats

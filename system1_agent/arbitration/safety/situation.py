@@ -48,7 +48,7 @@ class Situation:
     interlocks: Interlocks
     user_rules: UserRules
     doubted_since: Mapping[str, float]
-    bad_command: str = ""
+    bad_command: bool = False
     command_age: float = 0.0  # s, when it came
     held: bool = False  # a hazard had already stopped motion like this
     ramp: float = math.inf  # m/s regained since the last slowing

@@ -25,7 +25,7 @@ def no_heartbeat(s: Situation) -> Iterator[Limit]:
 
 def bad_command(s: Situation) -> Iterator[Limit]:
     if s.bad_command:
-        yield Limit(0.0, s.bad_command)
+        yield Limit(0.0, "the command holds NaN, Inf or an absurd number")
 
 
 def old_command(s: Situation) -> Iterator[Limit]:
@@ -49,10 +49,10 @@ def told_to_stop(s: Situation) -> Iterator[Limit]:
 
 
 def starting(s: Situation) -> Iterator[Limit]:
-    absent = s.interlocks.waiting_for
+    startup = s.interlocks.startup
     # Without the watchdog, an arbiter that died would leave its last command with the base.
-    if absent and (s.settings.mode is Mode.AUTO or "watchdog" in absent):
-        yield Limit(0.0, f"waiting for {absent} to start")
+    if startup.waiting_for and (s.settings.mode is Mode.AUTO or startup.lacks_watchdog):
+        yield Limit(0.0, f"waiting for {startup.waiting_for} to start")
 
 
 def impact(s: Situation) -> Iterator[Limit]:

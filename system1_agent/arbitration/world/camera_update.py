@@ -38,20 +38,18 @@ class CameraUpdate(Update):
 
     def confirm(self) -> list[Hazard]:
         """Not what is measured, or a box that is taken away would stay below the picture's edge."""
-        found = without(self.found, self._is_plain_wall)
+        is_wall = self._faces_plain_wall()
+        found = [h for h in self.found if not (is_wall and h.finding is Finding.OBSTACLE)]
         confirmed = self.found_twice([h.apart_from(self._measured, SAME_THING) for h in found])
-        # Now and then a wall passes for a drop in one frame. It stays the obstacle that it was.
-        edges = points_of(h for h in self.before if h.may_be_drop)
-        walls = [h.apart_from(edges, CONFIRMED_WITHIN) for h in confirmed if h.may_be_drop]
-        return [
-            *without(
-                confirmed, lambda h: h.may_be_drop and gaps(h.points, edges) > CONFIRMED_WITHIN
-            ),
-            *(
-                h._replace(finding=Finding.OBSTACLE, confidence=max(h.confidence, self.seen.sure))
-                for h in walls
-            ),
-        ]
+        edges, kept = points_of(h for h in self.before if h.may_be_drop), []
+        for hazard in (each for each in confirmed if each.may_be_drop):
+            # Now and then a wall passes for a drop in one frame. It stays the obstacle that it was.
+            is_new, sure = gaps(hazard.points, edges) > CONFIRMED_WITHIN, self.seen.sure
+            wall = hazard._replace(
+                finding=Finding.OBSTACLE, confidence=max(hazard.confidence, sure)
+            )
+            kept += [hazard.only(~is_new), wall.only(is_new)]
+        return [each for each in confirmed if not each.may_be_drop] + kept
 
     def is_sure(self, hazard: Hazard) -> bool:
         """A drop that is only likely counts too, if nothing else could find it again."""
@@ -72,15 +70,11 @@ class CameraUpdate(Update):
         held = floor.hold(np.append(hazard.points, hazard.points + outward), beside=0.02)
         return np.asarray(held.any(axis=1).reshape(2, -1).any(axis=0))
 
-    def _is_plain_wall(self, hazard: Hazard) -> Mask | bool:
+    def _faces_plain_wall(self) -> bool:
         """What fills the picture is put at the lens, also if it is measured further on."""
-        seen = self.seen
-        is_guess = hazard.finding is Finding.OBSTACLE and all(
-            each.distance <= NO_BLIND_ZONE for each in seen.sectors
-        )
-        return is_guess and bool(
-            seen.wedges.hold(self._measured, far=FILLS_WITHIN).any(axis=0).all()
-        )
+        if any(each.distance > NO_BLIND_ZONE for each in self.seen.sectors):
+            return False
+        return bool(self.seen.wedges.hold(self._measured, far=FILLS_WITHIN).any(axis=0).all())
 
     def _is_measured(self, hazard: Hazard) -> Mask | bool:
         """A plain wall can pass for a drop. Only a robot that could measure one takes that risk."""

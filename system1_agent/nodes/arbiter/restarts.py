@@ -61,7 +61,7 @@ class Restarts:
                 yield Restore((), fault=UNHEARD)
             if waiting_for != self._waiting_for:
                 self._waiting_for = waiting_for
-                yield Startup(waiting_for)
+                yield Startup(waiting_for, lacks_watchdog="watchdog" in absent)
 
     def keep_button(self, is_volatile: bool) -> None:
         """Whether there is a stop button that would not repeat a press to a new arbiter."""

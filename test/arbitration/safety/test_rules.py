@@ -209,3 +209,10 @@ BY_SENSOR = {
 def test_authority_bounds_what_a_sensor_does(name, sensor, authority, speed):
     bench = play(name, sensors={sensor: {"authority": authority}})
     assert bench.decision.sent.x == pytest.approx(speed)
+
+
+@pytest.mark.parametrize("lacks_watchdog", [False, True])
+def test_a_driver_waits_for_the_watchdog_alone_whatever_the_nodes_are_called(lacks_watchdog):
+    bench = Bench()
+    given(Startup("watchdog_camera_judge", lacks_watchdog))(bench)
+    assert (bench.run(0.2, x=0.3).rule == "starting") == lacks_watchdog
