@@ -9,6 +9,7 @@ import pytest
 import yaml
 from rclpy.qos import qos_profile_sensor_data
 from sensor_msgs.msg import CompressedImage, Image
+from support.floors import picture_of
 from support.graph import Graph
 from support.pictures import JETBOT, colour_model, compressed, live, pattern, photos, raw
 
@@ -212,8 +213,10 @@ def prepare(picture):
     graph.sends(0.0)
 
 
-def test_floors_are_learnt_while_it_drives_and_forgotten_on_the_command_line(data, tmp_path):
-    frames = itertools.cycle(photos(data, "train/kia-nooshi", "free", 7))
+def test_floors_are_learnt_while_it_drives_and_forgotten_on_the_command_line(tmp_path):
+    # Its boards differ too little for any spot to have changed, whichever frames are compared.
+    lens, floor = camera_judge().settings, {-9: (100, 75, 45)}
+    frames = (picture_of(floor, lens, x) for x in itertools.count(0, 0.1))
     with Graph({**robot(), "mode": "observe", "storage": {"directory": str(tmp_path)}}) as graph:
         store = FloorStore(tmp_path / graph.namespace.strip("/"), "eye")
         graph.stream("image", lambda: graph.stamped(message_of(raw(next(frames)))), 15)
