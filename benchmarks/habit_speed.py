@@ -28,7 +28,7 @@ from system1_agent.deliberation.memory.habits import MAX_HABITS, MAX_PICTURES
 from system1_agent.nodes.base.case_messages import case_to_message
 from system1_agent.nodes.base.ground_messages import GROUND_TOPIC, ground_to_message
 from system1_agent.nodes.startup.children import start_child, stop_children
-from system1_agent.settings.habits import HabitSettings
+from system1_agent.settings.storage import HabitSettings
 from system1_agent.sim.isolation import private_graph
 from system1_agent.vocabulary import GROUND_CELLS, Case, CaseKind, Ground, Mode
 

@@ -5,7 +5,7 @@ from launch.substitutions import LaunchConfiguration, TextSubstitution
 from launch_ros.actions import Node
 
 from launch import LaunchContext, LaunchDescription
-from system1_agent.settings.planner_file import load_fleet_settings
+from system1_agent.settings.robot_file import load_fleet_settings
 
 
 def planner(context: LaunchContext) -> list[Node]:

@@ -12,21 +12,20 @@ from ..deliberation.memory.phrases import Phrases, phrase_of
 from ..deliberation.memory.places import Places
 from ..deliberation.missions.options import in_words, moves, too_much
 from ..recording.storage import storage_folder
-from ..settings import Settings
-from ..settings.missions import MissionSettings
-from ..settings.places import PlaceSettings
+from ..settings import load_settings
+from ..settings.missions import MissionSettings, PlaceSettings
 
 
-def dry_run(
-    text: str, words: WordList, settings: Settings | None, options: argparse.Namespace
-) -> int:
-    folder, parser = storage_folder(settings, options.namespace), CommandParser(words)
+def dry_run(text: str, options: argparse.Namespace) -> int:
+    settings = load_settings(options.config) if options.config else None
+    limits = settings.missions if settings else MissionSettings()
+    folder = storage_folder(settings, options.namespace)
+    parser = CommandParser(WordList(limits.words))
     places = Places(folder, (settings.places if settings else PlaceSettings()).frame).all()
     understood, reply = parser.understand(text, places), ""
     if understood != STOP and (stored := Phrases(folder).all().get(phrase_of(text))):
         understood = meaning_of(stored)
     steps = steps_of(understood)
-    limits = settings.missions if settings else MissionSettings()
     if isinstance(understood, Unclear):
         reply = understood.question
     elif understood is None:

@@ -37,7 +37,7 @@ from ..learning.photos import find_places
 from ..learning.planner_score import Answered, ScoredCase, ask_all, load_cases, rivals, score
 from ..settings.fields import build, plain
 from ..settings.planner import Backend, PlannerSettings
-from ..settings.planner_file import load_planner_settings
+from ..settings.robot_file import load_planner_settings
 from ..vocabulary import InputError
 
 if TYPE_CHECKING:

@@ -15,12 +15,9 @@ import sys
 import time
 from dataclasses import asdict
 
-from ..deliberation.commands.stop import StopCheck
-from ..deliberation.commands.word_list import WordList
 from ..deliberation.missions.result import MissionOutcome
 from ..deliberation.text import printable
 from ..nodes.startup.output import kept_off_stdout
-from ..settings import load_settings
 from ..vocabulary import InputError
 
 LONGEST_REPLY = 20_000
@@ -51,17 +48,13 @@ def run(options: argparse.Namespace) -> int:
     text = " ".join(options.words).encode(errors="replace").decode()
     if not 0 < options.wait <= 3600:
         raise InputError("--wait must be above 0 and at most 3600")
-    settings = load_settings(options.config) if options.config else None
-    words = WordList(settings.missions.words if settings else {})
     if options.dry_run:
         from .dry_run import dry_run
 
-        return dry_run(text, words, settings, options)
-    is_stop = StopCheck(words).is_stop(text)
-    try:
-        from ..nodes.clients.operator_client import OperatorClient
-    except ImportError as error:
-        raise InputError(f"needs ROS 2 and this package's colcon build ({error})") from None
+        return dry_run(text, options)
+    is_stop = text == "stop" or _is_stop(text, options.config)
+    from ..nodes.clients.operator_client import OperatorClient
+
     with kept_off_stdout(), OperatorClient(options.namespace, options.wait, given) as client:
         result = client.stop(_show) if is_stop else client.tell(text, _show, options.question)
     if options.json:
@@ -70,6 +63,15 @@ def run(options: argparse.Namespace) -> int:
         failure = "" if result.outcome in _EXIT_CODES else f"{result.outcome}: "
         print(printable(failure + result.reply, LONGEST_REPLY))
     return _EXIT_CODES.get(result.outcome, 1)
+
+
+def _is_stop(text: str, config: str | None) -> bool:
+    """The word lists are slow to load, so the plain word does not wait for them."""
+    from ..deliberation.commands.stop import StopCheck
+    from ..deliberation.commands.word_list import WordList
+    from ..settings import load_settings
+
+    return StopCheck(WordList(load_settings(config).missions.words if config else {})).is_stop(text)
 
 
 def _show(stage: str) -> None:

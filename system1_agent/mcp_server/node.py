@@ -17,8 +17,7 @@ from std_msgs.msg import Empty
 from system1_agent.srv import Frame
 
 from ..deliberation.missions.agent_tools import LOOKING
-from ..deliberation.missions.moves import UNCONFIRMED
-from ..deliberation.missions.result import MissionResult, failed
+from ..deliberation.missions.result import UNCONFIRMED, MissionResult, failed
 from ..deliberation.planner.request import Step
 from ..nodes.base.agent_node import AgentNode
 from ..nodes.base.coroutines import Coroutines

@@ -18,7 +18,7 @@ from ..deliberation.planner.request import PlannerError
 from ..perception.external.settings import ExternalSettings
 from ..settings import Settings
 from ..settings.planner import Backend
-from ..settings.planner_file import load_fleet_settings
+from ..settings.robot_file import load_fleet_settings
 from .base.agent_node import ERROR, OK, WARN, AgentNode, Diagnosis
 from .base.coroutines import Coroutines
 from .base.planner_messages import (

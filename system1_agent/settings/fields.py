@@ -45,7 +45,7 @@ def setting(
 
 def build(section: type[Section], data: object, path: str = "") -> Section:
     """Makes a section from plain data, or raises InputError with the dotted name at fault."""
-    given = _mapping(data, path)
+    given = mapping(data, path)
     fields = {field.name: field for field in dataclasses.fields(section)}  # type: ignore[arg-type]
     hints, values = _hints(section), {}  # type: ignore[arg-type]
     for key, value in given.items():
@@ -72,6 +72,15 @@ def plain(value: object) -> Any:
     return value.value if isinstance(value, Enum) else value
 
 
+def dotted(data: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:
+    """Every value by its dotted name."""
+    flat: dict[str, Any] = {}
+    for key, value in data.items():
+        name = f"{prefix}{key}"
+        flat |= dotted(value, f"{name}.") if isinstance(value, Mapping) else {name: value}
+    return flat
+
+
 def suggestion(word: object, known: Iterable[str]) -> str:
     names = list(known)
     close = difflib.get_close_matches(str(word).lower()[:80], names, n=1)
@@ -93,22 +102,24 @@ def _show(value: object) -> str:
     return "nothing" if value is None else repr(value)[:60]
 
 
-def _mapping(data: object, path: str) -> dict[str, Any]:
-    """Also nests dotted keys, which ROS takes to mean the same."""
-    if data is None:
-        return {}
-    if not isinstance(data, Mapping):
+def _pairs(data: object, path: str) -> dict[str, Any]:
+    if not isinstance(data, Mapping | None):
         raise InputError(f"{path or 'the file'} must hold `name: value` pairs, not {_show(data)}")
-    if len(data) > MAX_ENTRIES:
-        raise InputError(f"{path or 'the file'} has more than {MAX_ENTRIES} entries")
+    return dict(data or {})
+
+
+def mapping(data: object, path: str = "") -> dict[str, Any]:
+    """Also nests dotted keys by one level, since ROS takes them to mean the same."""
     nested: dict[str, Any] = {}
-    for key, value in data.items():
+    for key, value in _pairs(data, path).items():
         head, dot, rest = str(key).partition(".")
         entry = {rest: value} if dot else value
         if head in nested:
             here = _join(path, head)
-            entry = {**_mapping(nested[head], here), **_mapping(entry, here)}
+            entry = _pairs(nested[head], here) | _pairs(entry, here)
         nested[head] = entry
+        if len(nested) > MAX_ENTRIES:
+            raise InputError(f"{path or 'the file'} has more than {MAX_ENTRIES} entries")
     return nested
 
 
@@ -121,7 +132,7 @@ def _convert(hint: Any, value: object, path: str, limits: Mapping[str, Any]) -> 
     if origin is not None:
         return {
             name: _entry(arguments[1], name, item, path, limits)
-            for name, item in _mapping(value, path).items()
+            for name, item in mapping(value, path).items()
         }
     if dataclasses.is_dataclass(hint):
         return build(hint, value, path)  # type: ignore[arg-type]
@@ -153,7 +164,7 @@ def _entry(hint: Any, name: str, value: object, path: str, limits: Mapping[str, 
     if not NAME.fullmatch(name):
         raise InputError(f"{path}: a name has letters, digits and _, and starts with no digit")
     if (kinds := limits.get("kinds")) is not None:
-        given = _mapping(value, path)
+        given = mapping(value, path)
         if "type" not in given:
             raise InputError(f"{path}.type is missing; choose from {', '.join(kinds)}")
         kind = _choice(given["type"], kinds, f"{path}.type")

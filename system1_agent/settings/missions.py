@@ -1,10 +1,11 @@
-"""Settings of missions, and of the words that the operator may use."""
+"""Settings of missions, of the places to which they lead, and of the operator's words."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
 
 from ..vocabulary import InputError, Word
 from .fields import setting, suggestion
+from .sensor import check_graph_name
 
 BUILT_IN_TOOLS = (
     "forward",
@@ -109,3 +110,21 @@ class MissionSettings:
                 raise InputError(f"words.{meaning} is not a meaning{suggestion(meaning, meanings)}")
             if not all(any(letter.isalpha() for letter in phrase) for phrase in phrases):
                 raise InputError(f"words.{meaning} holds a phrase with no letter in it")
+
+
+@dataclass(frozen=True, kw_only=True)
+class PlaceSettings:
+    frame: str = setting("map", "the TF frame in which places and zones lie")
+    radius: float = setting(
+        1.0, "how far a place reaches from where it was named, in m", least=0.1, most=10
+    )
+    keepout_mask: str = setting("keepout_filter_mask", "the topic of Nav2's keep-out mask")
+
+    def __post_init__(self) -> None:
+        check_graph_name("keepout_mask", self.keepout_mask)
+
+
+@dataclass(frozen=True, kw_only=True)
+class DockSettings:
+    when_low: bool = setting(False, "whether the robot docks by itself at `battery.low`")
+    id: str = setting("", "the dock's name in Nav2's docking server, which is not used without one")

@@ -3,7 +3,10 @@
 from __future__ import annotations
 
 import re
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import replace
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +14,8 @@ import yaml
 from bs4 import UnicodeDammit
 
 from ..vocabulary import InputError
-from .fields import suggestion
+from .fields import build, mapping, suggestion
+from .planner import PlannerSettings
 from .settings import Settings
 
 MAX_BYTES = 256_000
@@ -70,44 +74,72 @@ class _Loader(yaml.SafeLoader):
 def load_settings(path: str | Path) -> Settings:
     """Raises InputError with the file's name and the mistake."""
     file = Path(path).expanduser()
+    with naming(file):
+        settings = parse_settings(robot_text(file))
+        values = settings.parameters()
+        paths = [name for name in values if values[name] and _PATH_SETTINGS.fullmatch(name)]
+        if settings.planner.has_encoder:
+            paths.append("planner.describer")
+        return settings.changed({name: _beside(file, values[name]) for name in paths})
+
+
+def load_planner_settings(path: str) -> PlannerSettings:
+    """From a robot file, or one that holds only that section. No path gives the defaults."""
+    if not path:
+        return PlannerSettings()
+    file = Path(path).expanduser()
+    with naming(file):
+        sections = mapping(unwrap(read_yaml(file)))
+        if "planner" not in sections:
+            raise InputError("has no planner section")
+        planner = build(PlannerSettings, sections["planner"], "planner")
+    if planner.has_encoder:
+        return replace(planner, describer=_beside(file, planner.describer))
+    return planner
+
+
+def load_fleet_settings(path: str) -> PlannerSettings:
+    """Those of a fleet's planner, which must have a model of its own to ask."""
+    planner = load_planner_settings(path)
+    if not planner.runs_here:
+        raise InputError(f"{path}: planner.backend {planner.backend} names no model")
+    return planner
+
+
+@contextmanager
+def naming(file: Path) -> Iterator[None]:
     try:
-        settings = _settings_in(file)
-        return settings.changed(
-            {
-                name: str(file.resolve().parent / Path(value).expanduser())
-                for name, value in settings.parameters().items()
-                if value and (_PATH_SETTINGS.fullmatch(name) or _is_encoder(name, settings))
-            }
-        )
+        yield
     except InputError as error:
         raise InputError(f"{file}: {error}") from None
 
 
-def _is_encoder(name: str, settings: Settings) -> bool:
-    return name == "planner.describer" and settings.planner.has_encoder
+def _beside(file: Path, path: str) -> str:
+    return str(file.resolve().parent / Path(path).expanduser())
 
 
-def _settings_in(file: Path) -> Settings:
+def parse_settings(text: str) -> Settings:
+    return Settings.from_dict(unwrap(parse_yaml(text)))
+
+
+def robot_text(file: Path) -> str:
+    """A robot file as plain YAML."""
     try:
-        return Settings.from_dict(unwrap(read_yaml(file)))
+        return _yaml_text(file)
     except _MixedIndentError:
         # A tab's width is a guess, and a wrong guess could move a setting: only one may make sense.
-        readings = []
-        for width in TAB_WIDTHS:
+        texts, readings = [_yaml_text(file, width) for width in TAB_WIDTHS], {}
+        for text in texts:
             with suppress(InputError):
-                readings.append(Settings.from_dict(unwrap(read_yaml(file, tab_width=width))))
-        if readings and all(reading == readings[0] for reading in readings):
-            return readings[0]
+                readings[text] = parse_settings(text)
+        if readings and all(one == other for one, other in pairwise(readings.values())):
+            return next(iter(readings))
         raise
 
 
-def read_yaml(file: Path, *, tab_width: int | None = None) -> Any:
+def read_yaml(file: Path) -> Any:
     """Any YAML file that a user wrote. The InputError leaves naming the file to the caller."""
-    return parse_yaml(yaml_text(file, tab_width))
-
-
-def yaml_text(file: Path, tab_width: int | None) -> str:
-    return _without_tabs(text_of(read_bounded(file, MAX_BYTES)).translate(_TYPOGRAPHY), tab_width)
+    return parse_yaml(_yaml_text(file))
 
 
 def parse_yaml(text: str) -> Any:
@@ -139,7 +171,8 @@ def text_of(raw: bytes) -> str:
     return UnicodeDammit(raw, user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
 
 
-def _without_tabs(text: str, width: int | None) -> str:
+def _yaml_text(file: Path, tab_width: int | None = None) -> str:
+    text = text_of(read_bounded(file, MAX_BYTES)).translate(_TYPOGRAPHY)
     lines = text.rstrip("\x1a").splitlines()
     indents = {
         number: line[: len(line) - len(line.lstrip())]
@@ -147,9 +180,9 @@ def _without_tabs(text: str, width: int | None) -> str:
         if line.strip() and not line.lstrip().startswith("#")
     }
     tabbed = [number for number, indent in indents.items() if "\t" in indent]
-    if tabbed and not width and any(indent.startswith(" ") for indent in indents.values()):
+    if tabbed and not tab_width and any(indent.startswith(" ") for indent in indents.values()):
         raise _MixedIndentError(f"line {tabbed[0]} is indented with a tab and others with spaces")
-    return "\n".join(line.expandtabs(width or 8) for line in lines)
+    return "\n".join(line.expandtabs(tab_width or 8) for line in lines)
 
 
 def unwrap(data: Any) -> Any:

@@ -8,11 +8,9 @@ from dataclasses import dataclass
 from typing import Any
 
 from ..vocabulary import InputError, Mode
-from .fields import REQUIRED, build, plain, setting, suggestion
-from .habits import HabitSettings
-from .missions import MissionSettings
+from .fields import REQUIRED, build, dotted, plain, setting, suggestion
+from .missions import DockSettings, MissionSettings, PlaceSettings
 from .operator import McpSettings, UiSettings, VoiceSettings
-from .places import DockSettings, PlaceSettings
 from .planner import PlannerSettings
 from .robot import CmdVelSettings, DriveType, RobotSettings, TopicSettings
 from .rules import (
@@ -31,7 +29,7 @@ from .rules import (
 )
 from .sensor import SensorSettings
 from .sensor_types import SENSOR_TYPES
-from .storage import StorageSettings
+from .storage import HabitSettings, StorageSettings
 
 _CHANGEABLE = re.compile(
     r"mode|cmd_vel\.timeout|robot\.(?!base_frame|wheelbase|height|max_step|max_slope)\w+"
@@ -114,11 +112,13 @@ class Settings:
 
     def parameters(self) -> dict[str, Any]:
         """Every value by its dotted name."""
-        return _flatten(self.to_dict())
+        return dotted(self.to_dict())
 
     def changed(self, values: Mapping[str, object]) -> Settings:
         """A copy with other values for these dotted names, checked as a whole."""
-        return self.from_parameters({**self.parameters(), **values})
+        replaced = tuple(f"{name}." for name in values)
+        kept = {key: old for key, old in self.parameters().items() if not key.startswith(replaced)}
+        return self.from_dict({**kept, **values})
 
     def changed_while_running(self, values: Mapping[str, object]) -> Settings:
         """The same, but refuses what only a restart can change."""
@@ -129,30 +129,7 @@ class Settings:
                 raise InputError(f"{name} cannot change while running; edit the robot file")
         return changed
 
-    @classmethod
-    def from_parameters(cls, values: Mapping[str, object]) -> Settings:
-        nested: dict[str, Any] = {}
-        for name, value in values.items():
-            *sections, key = name.split(".")
-            place = nested
-            for section in sections:
-                place = place.setdefault(section, {})
-                if not isinstance(place, dict):
-                    raise InputError(f"{name} is not a setting")
-            place[key] = value
-        return cls.from_dict(nested)
-
 
 def is_changeable(name: str) -> bool:
     """Whether the setting of this dotted name can change while the robot runs."""
     return bool(_CHANGEABLE.fullmatch(name))
-
-
-def _flatten(data: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:
-    flat: dict[str, Any] = {}
-    for key, value in data.items():
-        if isinstance(value, Mapping):
-            flat.update(_flatten(value, f"{prefix}{key}."))
-        else:
-            flat[f"{prefix}{key}"] = value
-    return flat

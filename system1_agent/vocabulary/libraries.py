@@ -1,7 +1,5 @@
 """The libraries that only some features need, and how a user gets each."""
 
-import numpy
-
 _TRAINING = "'scikit-learn<1.10' skl2onnx"  # skl2onnx 1.20 cannot be imported beside 1.10
 _PIP_NAMES = {
     "PIL": "pillow",
@@ -36,6 +34,8 @@ def remedy_for(error: ImportError) -> str | None:
     """None if it is no library that a user could be expected to lack."""
     name = error.name or ""
     if package := _PIP_NAMES.get(name.partition(".")[0]):
+        import numpy  # here, since `system1 tell stop` must start quickly
+
         # ROS and apt's OpenCV are built for the NumPy that is there, and pip would replace it.
         keep = " 'numpy<2'" if numpy.__version__.startswith("1.") else ""
         return f"run: pip install{keep} {package}"

@@ -3,7 +3,7 @@ import pytest
 from system1_agent.settings.fields import build
 from system1_agent.settings.missions import MissionSettings
 from system1_agent.settings.planner import PlannerSettings
-from system1_agent.settings.planner_file import load_planner_settings
+from system1_agent.settings.robot_file import load_planner_settings
 from system1_agent.vocabulary import InputError
 
 

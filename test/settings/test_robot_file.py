@@ -45,9 +45,11 @@ def load(tmp_path, content):
         CLEAN.replace("0.2", '"0.2"').replace("assist", "Assist"),
         CLEAN.replace("/**", "arbiter"),
         CLEAN.replace("robot:\n      radius", "robot.radius").replace("  braking", "robot.braking"),
+        f"{BARE.partition('sensors')[0]}sensors.front.type: range\n"
+        "sensors.front.topic: range/front\nsensors.front.mount.x: -0.15",
         f"---\n{CLEAN}\n\n",
     ],
-    ids=range(17),
+    ids=range(18),
 )
 def test_a_file_as_people_save_it_reads_like_a_clean_one(tmp_path, content):
     settings = load(tmp_path, content)
@@ -118,7 +120,7 @@ def test_paths_are_relative_to_the_file(tmp_path):
 @pytest.mark.parametrize("name", ["sonar_rover", "jetbot", "turtlebot3", "demo"])
 def test_each_shipped_file_loads_and_survives_becoming_parameters(name):
     settings = load_settings(CONFIG / f"{name}.yaml")
-    assert Settings.from_parameters(settings.parameters()) == settings
+    assert Settings.from_dict(settings.parameters()) == settings
 
 
 @pytest.mark.parametrize(

@@ -7,7 +7,7 @@ from support.cases import SKILLS, make_case
 
 from system1_agent.deliberation.memory.habit_store import HabitStore
 from system1_agent.deliberation.memory.habits import Habits
-from system1_agent.settings.habits import HabitSettings
+from system1_agent.settings.storage import HabitSettings
 from system1_agent.vocabulary import GROUND_CELLS, CaseKind, Decider, Event, Ground, Outcome, Sequel
 
 SIDE = 0.6

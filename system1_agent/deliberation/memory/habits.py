@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from ...settings.habits import HabitSettings
+from ...settings.storage import HabitSettings
 from ...vocabulary import (
     Case,
     CaseKind,

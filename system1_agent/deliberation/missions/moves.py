@@ -8,10 +8,10 @@ from collections.abc import Callable
 
 from ...vocabulary import Move, Report
 from .resources import MissionResources
+from .result import UNCONFIRMED
 from .tool import ToolError
 
 NO_REPORT = "the arbiter did not report; is it running?"
-UNCONFIRMED = "The arbiter has not confirmed the stop yet. It is repeated until it does."
 PROGRESS_PERIOD = 1.0
 
 ShowProgress = Callable[[str, float], None]  # the stage, and the distance so far

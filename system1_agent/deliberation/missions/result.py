@@ -4,6 +4,8 @@ from dataclasses import dataclass
 
 from ...vocabulary import Word
 
+UNCONFIRMED = "The arbiter has not confirmed the stop yet. It is repeated until it does."
+
 
 class MissionOutcome(Word):
     DONE = "done"

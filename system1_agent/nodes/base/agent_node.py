@@ -181,7 +181,7 @@ class AgentNode(LifecycleNode):
         if config:
             settings = load_settings(str(config)).changed(overrides)
         else:
-            settings = Settings.from_parameters(overrides)
+            settings = Settings.from_dict(overrides)
         if self._changed:
             settings = settings.changed(self._changed)
             kept = ", ".join(f"{name}: {value}" for name, value in self._changed.items())

@@ -10,23 +10,21 @@ from collections.abc import Callable
 from typing import Any
 
 import rclpy
-from rclpy.action import ActionClient
 from rclpy.exceptions import InvalidNamespaceException
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.qos import qos_profile_sensor_data
 from rclpy.signals import SignalHandlerOptions
 
-from system1_agent import action, msg
+from system1_agent.msg import Decision, Order, Report
 
-from ...deliberation.missions.moves import UNCONFIRMED
-from ...deliberation.missions.result import MissionOutcome, MissionResult, stopped
-from ...deliberation.missions.robot import REPEAT_PERIOD
+from ...deliberation.missions.result import UNCONFIRMED, MissionOutcome, MissionResult, stopped
 from ...vocabulary import InputError, Move
 from ..startup.output import NO_LOG_FILES
-from .goals import mission_goal
 
 DECISION_PATIENCE = 3.0  # s; notes and questions need no arbiter
 SLOW_STOP = 3.0  # s
+# s between stops. It is short at first, since those sent before the arbiter is discovered are lost.
+FIRST_PERIOD, LAST_PERIOD = 0.02, 0.2
 
 
 class OperatorClient:
@@ -40,7 +38,13 @@ class OperatorClient:
             args=NO_LOG_FILES, context=self._context, signal_handler_options=SignalHandlerOptions.NO
         )
         try:
-            self._node = rclpy.create_node(self._name, namespace=namespace, context=self._context)
+            self._node = rclpy.create_node(
+                self._name,
+                namespace=namespace,
+                context=self._context,
+                enable_rosout=False,
+                start_parameter_services=False,
+            )
         except InvalidNamespaceException:
             self._context.shutdown()
             raise InputError(f"{namespace!r} is no ROS namespace, such as /robot1") from None
@@ -63,8 +67,8 @@ class OperatorClient:
             if report.order_id == self._name:
                 reports.append(report)
 
-        self._node.create_subscription(msg.Report, "system1/reports", take, 10)
-        orders = self._node.create_publisher(msg.Order, "system1/orders", 10)
+        self._node.create_subscription(Report, "system1/reports", take, 10)
+        orders = self._node.create_publisher(Order, "system1/orders", 10)
         began, is_slow = time.monotonic(), False
         while not reports:
             waited = time.monotonic() - began
@@ -73,20 +77,27 @@ class OperatorClient:
             if waited > SLOW_STOP and not is_slow:
                 is_slow = True
                 show(UNCONFIRMED)
-            orders.publish(msg.Order(id=self._name, move=Move.STOP.value))
-            self._spin_until(lambda: bool(reports), REPEAT_PERIOD)
+            orders.publish(Order(id=self._name, move=Move.STOP.value))
+            self._spin_until(lambda: bool(reports), min(FIRST_PERIOD + waited / 10, LAST_PERIOD))
         return stopped(reports[0].warning)
 
     def tell(self, text: str, show: Callable[[str], None], question: str = "") -> MissionResult:
         """Interrupting it cancels the mission, which stops the robot."""
-        heard: deque[tuple[msg.Decision, float]] = deque(maxlen=1)  # with the words' age then
+        # Here, so that a stop does not wait for these imports.
+        from rclpy.action import ActionClient
+
+        from system1_agent.action import Mission
+
+        from .goals import mission_goal
+
+        heard: deque[tuple[Decision, float]] = deque(maxlen=1)  # with the words' age then
         decisions = self._node.create_subscription(
-            msg.Decision,
+            Decision,
             "system1/decision",
             lambda one: heard.append((one, time.monotonic() - self._given)),
             qos_profile_sensor_data,
         )
-        client = ActionClient(self._node, action.Mission, "system1/mission")
+        client = ActionClient(self._node, Mission, "system1/mission")
         if not self._spin_until(client.server_is_ready, self._patience):
             raise self._absent("escalation server")
         self._spin_until(lambda: bool(heard), DECISION_PATIENCE)
@@ -127,7 +138,7 @@ class OperatorClient:
     def _spin_until(self, condition: Callable[[], bool], patience: float = float("inf")) -> bool:
         give_up = time.monotonic() + patience
         while not condition() and time.monotonic() < give_up:
-            self._executor.spin_once(timeout_sec=0.05)
+            self._executor.spin_once(timeout_sec=FIRST_PERIOD)
         return condition()
 
     def _absent(self, what: str) -> InputError:

@@ -5,9 +5,7 @@ from __future__ import annotations
 import io
 import os
 import shutil
-import tempfile
 from collections.abc import Mapping
-from contextlib import suppress
 from itertools import count
 from pathlib import Path
 from typing import Any
@@ -16,9 +14,9 @@ from ruamel.yaml import YAML
 from ruamel.yaml.comments import CommentedMap
 from ruamel.yaml.error import YAMLError
 
-from ...settings import load_settings
-from ...settings.robot_file import TAB_WIDTHS, unwrap, yaml_text
+from ...settings.robot_file import naming, parse_settings, robot_text, unwrap
 from ...vocabulary import InputError
+from ...vocabulary.files import write_whole
 from ..draft_text import GUESS
 
 
@@ -31,26 +29,24 @@ def check_writable(file: Path) -> None:
 
 def rewrite(file: Path, changes: Mapping[str, Any]) -> Path:
     """Returns where the old file is. At any moment, `file` is either the old one or the new one."""
-    file, wanted = file.resolve(), load_settings(file).changed(changes)
+    file = file.resolve()
+    with naming(file):
+        before = robot_text(file)
+        wanted = parse_settings(before).changed(changes)
+    try:
+        text = _changed(before, changes)
+        is_right = parse_settings(text) == wanted
+    except (InputError, YAMLError):
+        is_right = False
+    if not is_right:
+        raise InputError(f"{file} cannot be changed without harm; enter the values by hand")
     names = (file.with_name(f"{file.name}.old{number or ''}") for number in count())
     old = next(name for name in names if not os.path.lexists(name))
     try:
         newline = "\r\n" if b"\r" in file.read_bytes() else "\n"
-        with tempfile.NamedTemporaryFile(dir=file.parent, prefix=".") as scratch:
-            draft = Path(scratch.name)
-            for width in TAB_WIDTHS:
-                with suppress(InputError, YAMLError):
-                    text = _changed(yaml_text(file, width), changes)
-                    draft.write_text(text, "utf-8", newline=newline)
-                    if load_settings(draft) == wanted:
-                        break
-            else:
-                raise InputError(f"{file} cannot be changed without harm; enter the values by hand")
-            os.fsync(scratch)
-            shutil.copy2(file, old)
-            shutil.copymode(file, draft)
-            draft.replace(file)
-            draft.touch()  # for the cleaning up
+        shutil.copy2(file, old)
+        write_whole(file, text.replace("\n", newline).encode())
+        shutil.copymode(old, file)
     except OSError as error:
         raise InputError(f"{file} cannot be written: {error.strerror}") from None
     return old
