@@ -21,8 +21,8 @@ from ..moments import Frame
 from .parts import PartWriter
 from .records import to_line, to_record
 from .runs import FRAMES, latest_run, part_number, part_path, parts_of
-from .writer import FORMAT
 
+FORMAT = 1
 AROUND = 2.0  # s before and after a stop or a case
 CLOSEST = 0.1  # s between two frames, however fast stops follow each other
 QUALITY = 90

@@ -15,12 +15,11 @@ from typing import Any, get_type_hints
 from ...settings import Settings
 from ...vocabulary import Decision, ImageReading, InputError, Judgment, Mount, Pose, Step, Verdict
 from ..moments import Checkpoint, Frame, Moment, Recording, Snapshot
-from .records import INPUT_TYPES, MALFORMED, from_record
+from .records import INPUT_TYPES, MALFORMED, MAX_LINE, from_record, input_from_record
 from .runs import FRAMES, STEPS, parts_of
 from .writer import FORMAT, MADE, PARKED
 
 DAMAGED = "a line is damaged"
-MAX_LINE = 16_000_000
 APART = 5.0  # s; a frame that is further from its step belongs to steps that are gone
 _MADE = {name: get_type_hints(Step)[name] for name in MADE}
 
@@ -84,10 +83,10 @@ class TraceRecording(Recording):
                 yield record
 
     def _checkpoint(self, header: dict[str, Any]) -> Checkpoint:
-        if header["format"] != FORMAT:
+        if header["format"] not in range(1, FORMAT + 1):
             raise InputError(
                 f"{self.path} is a trace of format {str(header['format'])[:20]}, and this version "
-                f"reads format {FORMAT}: update system1_agent"
+                f"reads up to format {FORMAT}: update system1_agent"
             )
         settings = self._settings(header["settings"])
         return Checkpoint(settings, str(header.get("code")), header.get("state"))
@@ -111,11 +110,8 @@ def _moment(record: dict[str, Any], before: Moment | None) -> Moment:
         pose = Pose(*map(float, record["pose"]))
     if not math.isfinite(time + took + pose.x + pose.y + pose.yaw):
         raise ValueError
-    inputs = tuple(
-        from_record(INPUT_TYPES[item["type"]], item)
-        for item in record.get("inputs", ())
-        if item["type"] in INPUT_TYPES
-    )
+    known = (item for item in record.get("inputs", ()) if item["type"] in INPUT_TYPES)
+    inputs = tuple(map(input_from_record, known))
     if "decision" in record or before is None:
         decision = from_record(Decision, {**record["decision"], "time": time})
     else:

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import base64
 import dataclasses
 import json
 import math
+import zlib
 from collections.abc import Callable
 from enum import Enum
 from functools import cache, partial
@@ -13,17 +15,39 @@ from typing import Any, cast, get_args, get_origin, get_type_hints
 
 import numpy as np
 
-from ...vocabulary import Input
+from ...vocabulary import Input, Judgment
 
 # The names that stand in stored traces. They may be added to, and never changed.
 INPUT_TYPES: dict[str, type] = {kind.__name__: kind for kind in get_args(Input)}
-MALFORMED = (ValueError, TypeError, LookupError, AttributeError, OverflowError, RecursionError)
+_BAD_VALUES = (ValueError, TypeError, LookupError, AttributeError, OverflowError)
+MALFORMED = (*_BAD_VALUES, RecursionError, zlib.error)
+FEW_SECTORS = 24  # more are packed; a lidar's would fill four fifths of the trace
+MAX_LINE = 16_000_000  # bytes, also once it is unpacked
 
-_encode = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
+# NumPy's scalars, which a user's judge may put into a sector, become floats.
+_encode = json.JSONEncoder(separators=(",", ":"), check_circular=False, default=float).encode
 
 
 def to_line(record: object) -> str:
     return _encode(record) + "\n"
+
+
+def input_to_record(item: Input) -> dict[str, Any]:
+    packed = {}
+    if isinstance(item, Judgment) and len(item.sectors) > FEW_SECTORS:
+        # Column by column, because all but two of them hardly vary.
+        columns = _encode(list(zip(*item.sectors, strict=True))).encode()
+        packed["packed_sectors"] = base64.b64encode(zlib.compress(columns, 1)).decode()
+        item = dataclasses.replace(item, sectors=())
+    return {"type": type(item).__name__, **to_record(item), **packed}
+
+
+def input_from_record(record: dict[str, Any]) -> Any:
+    """Raises one of MALFORMED."""
+    if packed := record.get("packed_sectors"):
+        columns = zlib.decompressobj().decompress(base64.b64decode(packed), MAX_LINE)
+        record = {**record, "sectors": list(zip(*json.loads(columns), strict=True))}
+    return from_record(INPUT_TYPES[record["type"]], record)
 
 
 def to_record(value: Any) -> Any:
@@ -32,8 +56,7 @@ def to_record(value: Any) -> Any:
     if isinstance(value, str | int):
         return value
     if isinstance(value, tuple | list):
-        # A lidar's sectors hold a thousand numbers, which are not worth a call each.
-        return [v if type(v) is float and math.isfinite(v) else to_record(v) for v in value]
+        return list(map(to_record, value))
     if isinstance(value, dict):
         return {key: to_record(item) for key, item in value.items()}
     if value is None:

@@ -23,10 +23,10 @@ from ...vocabulary import Battery, Command, Decision, Input, Judgment, KeepOut, 
 from ..moments import Snapshot, needs_snapshot, pose_of
 from .checkpoint import save_state, state_version
 from .parts import PartWriter
-from .records import MALFORMED, to_line, to_record
+from .records import MALFORMED, input_to_record, to_line, to_record
 from .runs import STEPS, part_path, run_name
 
-FORMAT = 1
+FORMAT = 2
 MADE = ("cases", "withdrawn", "events", "calls", "reports", "outcomes")  # of a step
 UTC_PERIOD, POSE_PERIOD = 1.0, 0.05
 INCIDENTS = ("impact", *LATCHES)  # events
@@ -150,7 +150,7 @@ class TraceWriter:
         record: dict[str, Any] = {"time": time, "took": round(took, 6)}
         if inputs:
             record["inputs"] = [
-                {"number": number, "type": type(item).__name__, **to_record(item)}
+                {"number": number, **input_to_record(item)}
                 for number, item in enumerate(inputs, self._inputs)
             ]
         if needs_snapshot(step, self._decision):

@@ -4,6 +4,7 @@ import math
 import threading
 import time
 
+import numpy as np
 import pytest
 from support.bench import felt, wall_at
 from support.recordings import TracedBench
@@ -15,7 +16,18 @@ from system1_agent.recording.storage import make_private
 from system1_agent.recording.trace import parts
 from system1_agent.recording.trace.parts import PartWriter
 from system1_agent.recording.trace.runs import latest_run, make_room, mark_latest
-from system1_agent.vocabulary import Battery, Change, Command, InputError, Restore, Velocity
+from system1_agent.vocabulary import (
+    Battery,
+    Change,
+    Command,
+    Finding,
+    InputError,
+    Judgment,
+    Restore,
+    Sector,
+    Sense,
+    Velocity,
+)
 
 SMALL = {"max_megabytes": 1}
 
@@ -51,7 +63,7 @@ def test_it_is_strict_json_with_numbered_inputs_and_times_in_utc(tmp_path):
     for _ in range(2):
         bench.give(Battery(math.nan), Change({"mode": "auto"}))
     header, *steps = lines(folder := bench.close())
-    assert header["format"] == 1
+    assert header["format"] == 2
     assert header["started"].endswith("+00:00") and steps[0]["utc"].endswith("+00:00")
     assert [item["number"] for step in steps for item in step["inputs"]] == [0, 1, 2, 3]
     first = next(iter(open_drive(folder)))
@@ -63,6 +75,26 @@ def test_a_negative_zero_keeps_its_sign(tmp_path):
     bench = TracedBench(tmp_path)
     bench.give(Command(Velocity(-0.2, -0.0)))
     assert next(iter(open_drive(bench.close()))).inputs[0].velocity.direction == -math.pi
+
+
+def test_a_scan_takes_little_room_and_comes_back_exactly(tmp_path):
+    distances = [*np.random.default_rng(0).uniform(0.5, 3, 178).round(3), np.float32(0.7), math.inf]
+    sectors = tuple(
+        Sector(Finding.OBSTACLE, -round(number * math.tau / 180, 4), 0.0351, distance)
+        for number, distance in enumerate(distances)
+    )
+    bench = TracedBench(tmp_path)
+    for _ in range(3):
+        bench.give(Judgment("front", Sense.RANGE, bench.time, 0.4, sectors=sectors))
+    (part,) = bench.close().iterdir()
+    *earlier, last = part.read_text().splitlines(keepends=True)
+    assert len(last) < 14 * len(sectors)
+    read = [moment.inputs[0].sectors for moment in open_drive(part)]
+    assert read == [sectors] * 3 and math.copysign(1, read[0][0].bearing) == -1
+
+    part.write_text("".join([*earlier, last.replace('sectors":"', 'sectors":"AAAA'), last]))
+    drive = open_drive(part)
+    assert len(list(drive)) == 3 and drive.notes[0].startswith("1 line is damaged")
 
 
 @pytest.mark.parametrize("tail", [b"", b"\0" * 4096])
@@ -173,8 +205,8 @@ def test_what_a_later_version_adds_is_passed_over_and_a_later_format_refused(tmp
     text = part.read_text()
     part.write_text(text.replace('"radius"', '"colour":1,"radius"').replace('"x"', '"new":1,"x"'))
     assert replays_exactly(part)
-    part.write_text(text.replace('"format":1', '"format":2'))
-    with pytest.raises(InputError, match=r"format 2.*update"):
+    part.write_text(text.replace('"format":2', '"format":3'))
+    with pytest.raises(InputError, match=r"format 3.*update"):
         open_drive(part)
 
 
