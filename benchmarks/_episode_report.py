@@ -6,9 +6,9 @@ from pathlib import Path
 
 from PIL import Image, ImageDraw
 
-from system1_agent.sim.top_view import INK, PAPER, TopView, as_image, font
 from system1_agent.sim.track.episode import Episode
 from system1_agent.vocabulary import Finding, Judgment, Velocity
+from tools.top_view import INK, PAPER, TopView, as_image, font
 
 SIZE = (640, 480)
 

@@ -29,7 +29,7 @@ from system1_agent.learning.surfaces import Frames
 from system1_agent.perception.camera.images import resize
 from system1_agent.perception.camera.judge import CameraJudge
 from system1_agent.recording.floor_store import FloorStore
-from system1_agent.recording.trace.recorder import Recorder
+from tools.recorder import Recorder
 from tools.sector_scores import score_sectors
 
 from ._ensembles import linked

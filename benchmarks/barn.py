@@ -27,11 +27,11 @@ from system1_agent.arbitration.safety.footprint import Footprint
 from system1_agent.settings import Settings, load_settings
 from system1_agent.sim.robot import Hardware, SimulatedRobot, fitted, load_hardware
 from system1_agent.sim.scene import Floor, Scene, Thing
-from system1_agent.sim.top_view import TopView
 from system1_agent.sim.track import Guard
 from system1_agent.sim.track.narrator import Narrator
 from system1_agent.sim.world import Arrival, Trip, World, drive, load_world
 from system1_agent.vocabulary import Action, Input, InputError, Mode, Pose, Reading, Step
+from tools.top_view import TopView
 
 from ._tables import ROOT, markdown, write_table
 

@@ -8,12 +8,14 @@ import tempfile
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 
+from PIL import Image
+
 from system1_agent.agent import Agent
 from system1_agent.learning.camera_training import train_camera
+from system1_agent.perception.camera.images import decode
 from system1_agent.settings import Settings, load_settings
 from system1_agent.sim.robot import Hardware
 from system1_agent.sim.robot.hardware import Camera
-from system1_agent.sim.top_view import as_image
 from system1_agent.sim.track import Episode, Scenario, Track
 from system1_agent.sim.track.narrator import Narrator
 from system1_agent.sim.track.scenario import Goal, Leg
@@ -57,7 +59,7 @@ def photograph(track: Track, settings: Settings, folder: Path) -> None:
         for frame in episode.frames.values():
             label = folder / bays[bay_at(places[frame.stamp])]
             label.mkdir(parents=True, exist_ok=True)
-            as_image(frame).save(label / f"{seed}_{frame.stamp:06.2f}.png")
+            Image.fromarray(decode(frame)).save(label / f"{seed}_{frame.stamp:06.2f}.png")
 
 
 def operator(case: Case) -> Verdict:

@@ -26,10 +26,10 @@ from system1_agent.learning.surfaces import Frames
 from system1_agent.nodes.judges.online_learning import NEW_METRES, REST, OnlineLearning
 from system1_agent.recording.floor_store import FloorStore
 from system1_agent.recording.replay.opening import open_drive
-from system1_agent.recording.trace.recorder import Recorder
 from system1_agent.recording.trace.runs import mark_latest
 from system1_agent.sim.ros import BagRecorder
 from system1_agent.sim.ros.messages import reading_to_message
+from tools.recorder import Recorder
 from tools.sector_scores import score_sectors
 
 # A short drive keeps more frames, and the camera judges few of them.

@@ -11,10 +11,10 @@ from PIL import Image, ImageDraw, ImageFilter
 
 from system1_agent.perception.camera.settings import CameraSettings
 from system1_agent.settings import Settings
-from system1_agent.sim.top_view import ACTION_COLOURS, INK, PAPER, TopView, as_image, font
 from system1_agent.sim.track import Episode
 from system1_agent.vocabulary import Action, Finding, ImageReading, Judgment, Mount
 
+from ..top_view import ACTION_COLOURS, INK, PAPER, TopView, as_image, font
 from .summary import LANDMARKS
 
 EVERY = 15  # ticks between frames

@@ -5,9 +5,9 @@ from support.pictures import colour_model, pattern, raw
 from system1_agent.agent import Agent
 from system1_agent.perception.camera.images import decode
 from system1_agent.recording.replay.opening import open_drive
-from system1_agent.recording.trace.recorder import Recorder
 from system1_agent.settings import Settings
 from system1_agent.vocabulary import Command, EmergencyStop, RangeReading, Velocity
+from tools.recorder import Recorder
 
 STOP_AT = 18.0
 

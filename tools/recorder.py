@@ -6,11 +6,11 @@ from collections.abc import Iterable
 from pathlib import Path
 from time import perf_counter
 
-from ...agent import Agent
-from ...vocabulary import ImageReading, Input, Reading, Step
-from ..moments import needs_snapshot
-from .frames import FrameKeeper
-from .writer import TraceWriter
+from system1_agent.agent import Agent
+from system1_agent.recording.moments import needs_snapshot
+from system1_agent.recording.trace.frames import FrameKeeper
+from system1_agent.recording.trace.writer import TraceWriter
+from system1_agent.vocabulary import ImageReading, Input, Reading, Step
 
 
 class Recorder:

@@ -8,11 +8,11 @@ from collections.abc import Iterable
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
-from ..perception.camera.images import decode
-from ..settings.robot import RobotSettings
-from ..vocabulary import Action, Finding, ImageReading, Judgment, Pose, Sense
-from . import outlines
-from .scene import Material, Scene
+from system1_agent.perception.camera.images import decode
+from system1_agent.settings.robot import RobotSettings
+from system1_agent.sim import outlines
+from system1_agent.sim.scene import Material, Scene
+from system1_agent.vocabulary import Action, Finding, ImageReading, Judgment, Pose, Sense
 
 Colour = tuple[int, int, int]
 
