@@ -21,12 +21,13 @@ from rclpy.action import ActionClient
 from sensor_msgs.msg import Image
 from system1_agent.action import Deliberate
 
+from system1_agent import msg
 from system1_agent.deliberation.memory.floor_pictures import FloorPicture
 from system1_agent.deliberation.memory.habit import Habit, Likeness, Standing
 from system1_agent.deliberation.memory.habit_store import FILE_NAME, HabitStore
 from system1_agent.deliberation.memory.habits import MAX_HABITS, MAX_PICTURES
-from system1_agent.nodes.base.case_messages import case_to_message
 from system1_agent.nodes.base.ground_messages import GROUND_TOPIC, ground_to_message
+from system1_agent.nodes.base.records import to_message
 from system1_agent.nodes.startup.children import start_child, stop_children
 from system1_agent.settings.storage import HabitSettings
 from system1_agent.sim.isolation import private_graph
@@ -84,7 +85,7 @@ def ask_about_each_mark() -> list[tuple[Any, float]]:
             str(number), CaseKind.BLOCKED, now, Mode.GUARD, *about, sensor="eye", releasable=True
         )
         asked = time.monotonic()
-        sent = server.send_goal_async(Deliberate.Goal(situation=case_to_message(case)))
+        sent = server.send_goal_async(Deliberate.Goal(situation=to_message(msg.Case, case)))
         wait(sent.done)
         ended = sent.result().get_result_async()
         wait(ended.done)

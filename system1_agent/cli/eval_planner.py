@@ -15,9 +15,9 @@ import statistics
 import sys
 from dataclasses import asdict, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from ..deliberation.planner.backends import INSTALL
+from ..deliberation.planner.planner import Planner
 from ..deliberation.planner.request import PlannerError
 from ..deliberation.second_look.calibration import (
     Calibration,
@@ -39,9 +39,6 @@ from ..settings.fields import build, plain
 from ..settings.planner import Backend, PlannerSettings
 from ..settings.robot_file import load_planner_settings
 from ..vocabulary import InputError
-
-if TYPE_CHECKING:
-    from ..deliberation.planner.planner import Planner
 
 _OVERRIDES = ("backend", "url", "model", "describer", "deadline")
 MOST_PHOTOS = 100  # of each folder
@@ -71,8 +68,6 @@ def run(options: argparse.Namespace) -> int:
         figures = asyncio.run(_evaluate(settings, places, options.limit))
     except PlannerError as error:
         raise InputError(str(error)) from None
-    except ImportError as error:
-        raise InputError(f"it lacks {error.name}; run: {INSTALL}") from None
     print(json.dumps(figures, indent=2) if options.json else _table(figures))
     return 0
 
@@ -80,8 +75,6 @@ def run(options: argparse.Namespace) -> int:
 async def _evaluate(
     settings: PlannerSettings, places: list[Path], limit: int | None
 ) -> dict[str, Any]:
-    from ..deliberation.planner.planner import Planner
-
     planner = Planner(settings)
     planner.calibration_of = lambda _: Calibration()
     await planner.warm_up()
@@ -100,7 +93,7 @@ async def _evaluate(
 
 
 async def _score_picks(
-    planner: "Planner", cases: list[ScoredCase], figures: dict[str, Any], *, keeps: bool
+    planner: Planner, cases: list[ScoredCase], figures: dict[str, Any], *, keeps: bool
 ) -> None:
     model = planner.settings.model
     answers = await ask_all(planner.consult, cases, planner.settings.deadline, _show)
@@ -125,7 +118,7 @@ async def _score_picks(
 
 
 async def _calibrate(
-    planner: "Planner",
+    planner: Planner,
     cases: list[ScoredCase],
     places: list[Path],
     figures: dict[str, Any],

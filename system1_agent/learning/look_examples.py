@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ..deliberation.deciders.decider import CaseDecider, Inquiry, decide
-from ..deliberation.deciders.fallback import FallbackDecider
 from ..deliberation.deciders.second_look_decider import SecondLookDecider
 from ..deliberation.planner.client import PlannerClient
 from ..deliberation.planner.request import (
@@ -106,7 +105,6 @@ async def answers_by_looking(cases: Sequence[ScoredCase], examples: Sequence[Exa
 
         deciders: list[CaseDecider] = [
             SecondLookDecider(PlannerClient(look, 0), frame_of, settings),
-            FallbackDecider(),
         ]
         return (await decide(deciders, Inquiry(one.case, MAX_DEADLINE, lambda _: None))).answer
 

@@ -15,7 +15,7 @@ from mcp.server.lowlevel import Server
 from ..deliberation.missions import agent_tools as tools
 from ..deliberation.missions.result import MissionOutcome, MissionResult, failed
 from ..deliberation.missions.tool import load_tools
-from ..deliberation.planner.request import Argument, Kind, Option, Step
+from ..deliberation.planner.request import Option, Step, object_schema
 from ..settings import Settings
 from ..vocabulary import Finding, InputError, MarkedFrame
 
@@ -61,12 +61,9 @@ class Tools:
         return types.ListToolsResult(tools=list(map(self._described, self._options.values())))
 
     def _described(self, option: Option) -> types.Tool:
-        schema = {
-            "type": "object",
-            "properties": {each.name: _schema(each) for each in option.arguments},
-            "required": [each.name for each in option.arguments if each.default is None],
-            "additionalProperties": False,
-        }
+        arguments = option.arguments
+        schema = object_schema({a.name: {**a.schema, "description": a.doc} for a in arguments})
+        schema["required"] = [each.name for each in arguments if each.default is None]
         return types.Tool(
             name=option.name,
             description=f"{option.consequence[:1].upper()}{option.consequence[1:]}.",
@@ -110,15 +107,6 @@ class Tools:
             for task in (await asyncio.wait(earlier, timeout=0.2))[1]:
                 task.cancel()
         return result
-
-
-def _schema(argument: Argument) -> dict[str, object]:
-    bounds: dict[Kind, dict[str, object]] = {
-        Kind.NUMBER: {"type": "number", "minimum": argument.least, "maximum": argument.most},
-        Kind.WORD: {"type": "string", "enum": list(argument.choices)},
-        Kind.TEXT: {"type": "string", "maxLength": int(argument.most)},
-    }
-    return {**bounds[argument.kind], "description": argument.doc}
 
 
 def _told(result: MissionResult) -> types.CallToolResult:

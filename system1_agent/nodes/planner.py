@@ -7,13 +7,13 @@ import statistics
 import sys
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from rclpy.utilities import remove_ros_args
 
 from system1_agent.action import Consult
 
-from ..deliberation.planner.backends import INSTALL
+from ..deliberation.planner.planner import Planner
 from ..deliberation.planner.request import PlannerError
 from ..perception.external.settings import ExternalSettings
 from ..settings import Settings
@@ -29,29 +29,22 @@ from .base.planner_messages import (
 )
 from .base.process import run_nodes
 
-if TYPE_CHECKING:
-    from ..deliberation.planner.planner import Planner
-
 
 class PlannerNode(AgentNode):
-    def __init__(self) -> None:
+    def __init__(self, fleet_file: str | None) -> None:
+        """None makes it one robot's own, and an empty name gives a fleet the default settings."""
+        self._fleet_file = fleet_file
         super().__init__("planner")
         self._planner: Planner | None = None
         self._unusable = ""  # it stays up to say so, since ending would only get it respawned
         try:
-            from ..deliberation.planner import planner
-
-            self._planner = planner.Planner(self.settings.planner)
-        except ImportError as error:
-            self._unusable = f"the planner lacks {error.name}, or it is too old; run: {INSTALL}"
+            self._planner = Planner(self.settings.planner)
         except PlannerError as error:
             self._unusable = str(error)
         self._warming: Future[None] | None = None
         self._coroutines = Coroutines(self)
-        self._coroutines.serve(Consult, self.action_name(), self._consult)
-
-    def action_name(self) -> str:
-        return LOCAL_ACTION
+        action = LOCAL_ACTION if fleet_file is None else self.settings.planner.action
+        self._coroutines.serve(Consult, action, self._consult)
 
     def start(self) -> None:
         if self._planner:
@@ -92,17 +85,10 @@ class PlannerNode(AgentNode):
             return error_to_result(error), False
         return choice_to_result(choice), True
 
-
-class FleetPlannerNode(PlannerNode):
-    def __init__(self, file: str) -> None:
-        self._file = file
-        super().__init__()
-
-    def action_name(self) -> str:
-        return self.settings.planner.action
-
     def _declare_settings(self) -> Settings:
-        planner = load_fleet_settings(self._file)
+        if self._fleet_file is None:
+            return super()._declare_settings()
+        planner = load_fleet_settings(self._fleet_file)
         # It stands for no one robot, and to it the whole fleet is external.
         return Settings(sensors={"fleet": ExternalSettings(type="external")}, planner=planner)
 
@@ -111,7 +97,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--fleet", nargs="?", const="", metavar="FILE")
     file = parser.parse_args(remove_ros_args(sys.argv)[1:]).fleet
-    run_nodes(PlannerNode if file is None else lambda: FleetPlannerNode(file))
+    run_nodes(lambda: PlannerNode(file))
 
 
 if __name__ == "__main__":

@@ -5,7 +5,7 @@ from __future__ import annotations
 import asyncio
 
 from ..deliberation.deciders.case_prompt import Background, case_request
-from ..deliberation.planner.backends import INSTALL
+from ..deliberation.planner.planner import Planner
 from ..deliberation.planner.request import PlannerError
 from ..settings.planner import Backend, PlannerSettings
 from ..vocabulary import Case, CaseKind, Mode, Problem, Skill, warning
@@ -30,8 +30,6 @@ def planner_problem(settings: PlannerSettings, heard: GraphSample) -> Problem | 
     try:
         if settings.backend != Backend.NONE:
             asyncio.run(_ask(settings))
-    except ImportError as error:
-        return warning("planner", f"it lacks {error.name}", f"run: {INSTALL}")
     except asyncio.TimeoutError:
         return warning("planner", f"{settings.model} is still loading", "use a smaller model")
     except PlannerError as error:
@@ -42,8 +40,6 @@ def planner_problem(settings: PlannerSettings, heard: GraphSample) -> Problem | 
 
 
 async def _ask(settings: PlannerSettings) -> None:
-    from ..deliberation.planner.planner import Planner  # needs pydantic 2
-
     planner = Planner(settings)
     await asyncio.wait_for(planner.warm_up(), LOAD_PATIENCE)
     if not planner.is_warm:

@@ -49,11 +49,28 @@ _SPECIAL = {
         'Localise the robot or mend its zones, or else say "drive without zones".'
     ),
 }
+_COMMANDS: dict[str | tuple[str, Hold], str] = {
+    **dict.fromkeys(("emergency_stop", "repeated_impacts", "repeated_braking"), "reset"),
+    "told_to_stop": "resume",
+    "keep_out": "remove the zone",
+    "unseen_floor": "no drop",
+    "camera": "release",
+    "deep_doubt": "release",
+    ("camera", Hold.SEEN_DROP): "no drop",
+    ("obstacle", Hold.OUT_OF_VIEW): "release",
+    ("touched", Hold.OUT_OF_VIEW): "release",
+    ("keep_out", Hold.ZONES_LOST): "drive without zones",
+}
 
 
 def remedy(rule: str, hold: Hold) -> str:
     """Empty for a rule that only slows the robot."""
     return _SPECIAL.get((rule, hold)) or _REMEDIES.get(rule, "")
+
+
+def command_for(rule: str, hold: Hold) -> str:
+    """The one that the remedy quotes, which the live page offers as a button; empty if none."""
+    return _COMMANDS.get((rule, hold)) or _COMMANDS.get(rule, "")
 
 
 def is_start_up(decision: Decision, running: float) -> bool:

@@ -78,7 +78,7 @@ def verdict(server, case=DOUBT, picture=None, backend="ollama", **more):
     async def run():
         client = PlannerClient(Planner(settings.planner).consult, 0)
         deciders = deciders_in_order(
-            settings, None, client, lambda _: asyncio.sleep(0, Background()), frame_of
+            settings, client, lambda _: asyncio.sleep(0, Background()), frame_of
         )
         return await decide(deciders, Inquiry(case, 30, quietly))
 

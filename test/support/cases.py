@@ -3,7 +3,6 @@
 import asyncio
 
 from system1_agent.deliberation.deciders import decider
-from system1_agent.deliberation.deciders.fallback import FallbackDecider
 from system1_agent.deliberation.deciders.planner_decider import PlannerDecider
 from system1_agent.vocabulary import Case, CaseKind, Mode, Skill
 
@@ -28,5 +27,5 @@ def quietly(*_):
 
 def decide(case, background, client, deadline):
     """By the planner, or else by the fallback."""
-    deciders = [PlannerDecider(client, lambda _: asyncio.sleep(0, background)), FallbackDecider()]
+    deciders = [PlannerDecider(client, lambda _: asyncio.sleep(0, background))] * bool(client)
     return decider.decide(deciders, decider.Inquiry(case, deadline, quietly))

@@ -24,9 +24,10 @@ def plan(**steps):
 def offered(body):
     """The options in a request's schema."""
     schema = body.get("format") or body["response_format"]["json_schema"]["schema"]
-    if calls := schema.get("$defs"):
-        return [call["properties"]["name"]["const"] for call in calls.values()]
-    return schema["properties"]["answer"]["enum"]
+    fields = schema["properties"]
+    chosen = fields["steps"]["items"] if "steps" in fields else fields["answer"]
+    calls = chosen.get("anyOf", ())
+    return sorted(call["properties"]["name"]["const"] for call in calls) or chosen["enum"]
 
 
 class Exchange(BaseHTTPRequestHandler):

@@ -8,7 +8,7 @@ from support.cases import make_case
 from system1_agent.action import Deliberate
 
 from system1_agent import msg
-from system1_agent.nodes.base.case_messages import case_to_message
+from system1_agent.nodes.base.records import to_message
 from system1_agent.nodes.startup.children import start_child
 
 SENSORS = {"eye": {"type": "external"}}
@@ -58,7 +58,7 @@ class Cases:
         self._client = ActionClient(graph.node, Deliberate, "system1/deliberate")
 
     def open(self, deadline=0.0, **changes):
-        situation = case_to_message(make_case())
+        situation = to_message(msg.Case, make_case())
         for name, value in changes.items():
             setattr(situation, name, value)
         return Goal(

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Awaitable, Coroutine, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any, Protocol
+from typing import Protocol
 
 from ...vocabulary import Case, Verdict
 from ..planner.request import Progress
+from .fallback import fallback_verdict
 
 
 @dataclass
@@ -20,7 +21,7 @@ class Inquiry:
     progress: Progress
     started: float = field(default_factory=time.monotonic)
     # Why the last decider gave no answer, and what it had asked and been told.
-    why_passed: str = ""
+    why_passed: str = "no planner is configured"
     prompt: str = ""
     reply: str = ""
 
@@ -30,26 +31,17 @@ class Inquiry:
 
 
 class CaseDecider(Protocol):
-    def answer(self, inquiry: Inquiry) -> Verdict | Awaitable[Verdict | None] | None:
-        """None passes the case on. A decider that has to wait for something is a coroutine."""
+    async def answer(self, inquiry: Inquiry) -> Verdict | None:
+        """None passes the case on."""
 
 
-def decide(deciders: Sequence[CaseDecider], inquiry: Inquiry) -> Coroutine[Any, Any, Verdict]:
-    """Asks each in turn. Those before the first coroutine are asked at once, on this thread."""
-    for number, decider in enumerate(deciders, 1):
-        if (answer := decider.answer(inquiry)) is not None:
-            return _await_verdict(answer, deciders[number:], inquiry, inquiry.elapsed)
-    raise AssertionError("the last decider must answer every case")
-
-
-async def _await_verdict(
-    answer: Verdict | Awaitable[Verdict | None],
-    rest: Sequence[CaseDecider],
-    inquiry: Inquiry,
-    took: float,
-) -> Verdict:
-    if isinstance(answer, Verdict):
-        return replace(answer, took=took)
-    if verdict := await answer:
-        return replace(verdict, took=inquiry.elapsed)
-    return await decide(rest, inquiry)
+async def decide(deciders: Sequence[CaseDecider], inquiry: Inquiry) -> Verdict:
+    """Asks each in turn, and last the fallback, which answers every case."""
+    for decider in deciders:
+        if verdict := await decider.answer(inquiry):
+            return replace(verdict, took=inquiry.elapsed)
+    verdict = fallback_verdict(inquiry.case)
+    reason = f"{verdict.reason} ({inquiry.why_passed})"
+    return replace(
+        verdict, reason=reason, took=inquiry.elapsed, prompt=inquiry.prompt, reply=inquiry.reply
+    )

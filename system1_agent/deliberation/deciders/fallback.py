@@ -1,20 +1,8 @@
 """The short fixed table that decides a case when no planner does."""
 
-from dataclasses import replace
-
 from ...vocabulary import Case, CaseKind, Decider, HabitAnswer, Skill, Verdict
-from .decider import Inquiry
 
 _SKILLS = frozenset(skill.value for skill in (*Skill, HabitAnswer.RELEASE))
-
-
-class FallbackDecider:
-    def answer(self, inquiry: Inquiry) -> Verdict:
-        verdict = fallback_verdict(inquiry.case)
-        why = f" ({inquiry.why_passed})" if inquiry.why_passed else ""
-        return replace(
-            verdict, reason=verdict.reason + why, prompt=inquiry.prompt, reply=inquiry.reply
-        )
 
 
 def fallback_verdict(case: Case) -> Verdict:

@@ -13,16 +13,14 @@ from .decider import Inquiry
 
 class PlannerDecider:
     def __init__(
-        self, client: PlannerClient | None, background: Callable[[Case], Awaitable[Background]]
+        self, client: PlannerClient, background: Callable[[Case], Awaitable[Background]]
     ) -> None:
         self._client, self._background = client, background
 
     async def answer(self, inquiry: Inquiry) -> Verdict | None:
         case = inquiry.case
-        if self._client is None or len(set(case.answers)) < 2:
-            inquiry.why_passed = (
-                "there is nothing to choose" if self._client else "no planner is configured"
-            )
+        if len(set(case.answers)) < 2:
+            inquiry.why_passed = "there is nothing to choose"
             return None
         inquiry.progress("asking the planner")
         try:

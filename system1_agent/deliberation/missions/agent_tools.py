@@ -48,10 +48,8 @@ def checked(tools: Mapping[str, Option], name: str, arguments: object) -> Step:
         raise InputError(f"There is no tool {quote(name, 40)}. There are: {', '.join(tools)}.")
     defaults = {each.name: each.default for each in option.arguments if each.default is not None}
     given = {**defaults, **arguments} if isinstance(arguments, dict) else None
-    has_bool = given and any(isinstance(value, bool) for value in given.values())
-    if given is None or has_bool or not option.admits(Step(name, given)):
-        needs = "; ".join(map(str, option.arguments)) or "no arguments"
-        raise InputError(f"Nothing was done. {name} takes {needs}.")
+    if given is None or not option.admits(Step(name, given)):
+        raise InputError(f"Nothing was done. {option.usage}.")
     if name in ("turn_left", "turn_right") and given["degrees"] < LEAST_DEGREES:
         raise InputError(f"Nothing was done. Give at least {LEAST_DEGREES} degrees, not radians.")
     return Step(name, given)

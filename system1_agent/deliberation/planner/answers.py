@@ -3,18 +3,13 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Sequence
-from typing import Annotated, Any, Literal, Union
-
-from pydantic import BaseModel, ConfigDict, Field, ValidationError, create_model
+from typing import Any
 
 from ..text import shorten
-from .request import Argument, Choice, Kind, Option, Step
+from .request import Choice, Option, Request, Step, object_schema
 
 REASON_LENGTH = 100
-_LITERAL: Any = Literal
-_UNION: Any = Union
-_LIST: Any = list
+_CALL = '{"name": "OPTION", "ARGUMENT": VALUE}'
 
 
 class InvalidAnswerError(Exception):
@@ -22,66 +17,51 @@ class InvalidAnswerError(Exception):
 
 
 class AnswerForm:
-    """For one choice."""
+    """For one request: a plan, or one choice, which is a bare name if no option has arguments."""
 
-    def __init__(self, options: Sequence[Option]) -> None:
-        self._has_arguments = any(option.arguments for option in options)
-        self._calls = {option.name: _call(option) for option in options}
-        names = _LITERAL[tuple(self._calls)]
-        self._any_call = _UNION[tuple(self._calls.values())]
+    def __init__(self, request: Request) -> None:
+        self._options = {option.name: option for option in request.options}
+        self._most_steps = request.most_steps
+        call = {"anyOf": list(map(_call_schema, request.options))}
+        if request.most_steps:
+            self.schema = object_schema({"steps": {"type": "array", "items": call, "minItems": 1}})
+            self.example = f'{{"steps": [{_CALL}, ...]}}'
+            return
+        answer, example = (
+            (call, _CALL)
+            if any(option.arguments for option in request.options)
+            else ({"type": "string", "enum": list(self._options)}, '"OPTION"')
+        )
         # The reason comes first, so that the model thinks before it chooses.
-        reason = Annotated[str, Field(max_length=REASON_LENGTH)]
-        answer = self._any_call if self._has_arguments else names
-        self.schema = _model("Answer", {"reason": reason, "answer": answer}).model_json_schema()
-        self._name = _model("Name", {"name": names}, extra="ignore")
-        self._plain = _model("Plain", {"answer": names}, extra="ignore")
-
-    @property
-    def example(self) -> str:
-        answer = '{"name": "OPTION", "ARGUMENT": VALUE}' if self._has_arguments else '"OPTION"'
-        return f'{{"reason": "WHY, BRIEFLY", "answer": {answer}}}'
+        reason = {"type": "string", "maxLength": REASON_LENGTH}
+        self.schema = object_schema({"reason": reason, "answer": answer})
+        self.example = f'{{"reason": "WHY, BRIEFLY", "answer": {example}}}'
 
     def read(self, text: str) -> Choice:
-        data = _json_object(text)
+        data, most = _json_object(text), self._most_steps
+        calls = data.get("steps") if most else [data.get("answer")]
+        if not (isinstance(calls, list) and 0 < len(calls) <= max(most, 1)):
+            raise InvalidAnswerError(f"steps must be a list of 1 to {most} options")
+        first, *further = map(self._step, calls)
         # A wordy reason is no ground for refusing a sound choice.
         reason = shorten(str(data.get("reason", "")), 2 * REASON_LENGTH)
-        try:
-            first, *further = self._steps(data)
-        except ValidationError as error:
-            faults = (f"{one['loc'][-1]}: {one['msg']}" for one in error.errors() if one["loc"])
-            raise InvalidAnswerError(shorten("; ".join(faults), 300)) from None
         return Choice(first.tool, first.arguments, reason, further=tuple(further))
 
-    def _steps(self, data: dict[str, Any]) -> list[Step]:
-        if self._has_arguments:
-            return [self._step(data.get("answer"))]
-        return [Step(self._plain.model_validate(data).model_dump()["answer"])]
+    def _step(self, call: object) -> Step:
+        if call is None:
+            raise InvalidAnswerError("answer: Field required")
+        arguments = dict(call) if isinstance(call, dict) else {"name": call}
+        if not (option := self._options.get(str(arguments.pop("name", "")))):
+            *others, last = map(repr, self._options)
+            raise InvalidAnswerError(shorten(f"choose {', '.join(others)} or {last}", 300))
+        if not option.admits(step := Step(option.name, arguments)):
+            raise InvalidAnswerError(shorten(option.usage, 300))
+        return step
 
-    def _step(self, answer: object) -> Step:
-        call = answer if isinstance(answer, dict) else {"name": answer}
-        name = self._name.model_validate(call).model_dump()["name"]
-        arguments = self._calls[name].model_validate(call).model_dump(by_alias=True)
-        return Step(arguments.pop("name"), arguments)
 
-
-class PlanForm(AnswerForm):
-    def __init__(self, options: Sequence[Option], most_steps: int) -> None:
-        super().__init__(options)
-        self._most_steps = most_steps
-        steps: Any = (_LIST[self._any_call], Field(min_length=1))
-        self.schema = create_model(
-            "Plan", __config__=ConfigDict(extra="forbid"), steps=steps
-        ).model_json_schema()
-
-    @property
-    def example(self) -> str:
-        return '{"steps": [{"name": "OPTION", "ARGUMENT": VALUE}, ...]}'
-
-    def _steps(self, data: dict[str, Any]) -> list[Step]:
-        steps = data.get("steps")
-        if not (isinstance(steps, list) and 0 < len(steps) <= self._most_steps):
-            raise InvalidAnswerError(f"steps must be a list of 1 to {self._most_steps} options")
-        return list(map(self._step, steps))
+def _call_schema(option: Option) -> dict[str, object]:
+    arguments = {each.name: each.schema for each in option.arguments}
+    return object_schema({"name": {"type": "string", "const": option.name}, **arguments})
 
 
 def _json_object(text: str) -> dict[str, Any]:
@@ -94,27 +74,3 @@ def _json_object(text: str) -> dict[str, Any]:
     except (ValueError, RecursionError):
         raise InvalidAnswerError("the answer is not one whole JSON object") from None
     return dict(data)
-
-
-def _call(option: Option) -> type[BaseModel]:
-    # Aliases, so that an argument may share a name with one of pydantic's own attributes.
-    arguments = {
-        f"argument_{number}": Annotated[_type(argument), Field(alias=argument.name)]
-        for number, argument in enumerate(option.arguments)
-    }
-    return _model(option.name, {"name": _LITERAL[option.name], **arguments})
-
-
-def _type(argument: Argument) -> Any:
-    if argument.kind is Kind.NUMBER:
-        return Annotated[float, Field(ge=argument.least, le=argument.most, allow_inf_nan=False)]
-    if argument.kind is Kind.WORD:
-        return _LITERAL[argument.choices]
-    return Annotated[str, Field(max_length=int(argument.most))]
-
-
-def _model(
-    name: str, types: dict[str, Any], extra: Literal["forbid", "ignore"] = "forbid"
-) -> type[BaseModel]:
-    fields: dict[str, Any] = {key: (kind, ...) for key, kind in types.items()}
-    return create_model(name, __config__=ConfigDict(extra=extra), **fields)

@@ -15,7 +15,7 @@ from ..deciders.case_prompt import INSTRUCTIONS
 from ..second_look.calibration import Calibration, load_calibration
 from ..second_look.viewers import Encoder, LanguageViewer, Viewer
 from ..text import inert
-from .answers import AnswerForm, InvalidAnswerError, PlanForm
+from .answers import AnswerForm, InvalidAnswerError
 from .backends import ChatMessage, LanguageModel, PassingError, Prompt, Reply, make_backend
 from .fair_queue import FairQueue
 from .request import (
@@ -167,7 +167,7 @@ class Planner:
     async def _choose(self, request: Request, progress: Progress) -> Choice:
         model, steps = self._model, request.most_steps
         assert model
-        form = PlanForm(request.options, steps) if steps else AnswerForm(request.options)
+        form = AnswerForm(request)
         is_seen = request.frame and await self.use_of_frames() is FrameUse.SEEN
         frame = request.frame if is_seen else b""
         menu = f"Options:\n{request.menu}\nAnswer in JSON: {form.example}"

@@ -6,6 +6,7 @@ import math
 import re
 from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass, field
+from typing import cast
 
 from ...vocabulary import InputError, Word
 from ...vocabulary.frames import MAX_FRAME_BYTES
@@ -64,10 +65,20 @@ class Argument:
 
     def admits(self, value: object) -> bool:
         if self.kind is Kind.NUMBER:
-            return isinstance(value, int | float) and self.least <= value <= self.most
+            is_number = isinstance(value, int | float) and not isinstance(value, bool)
+            return is_number and self.least <= cast(float, value) <= self.most
         if self.kind is Kind.WORD:
             return value in self.choices
         return isinstance(value, str) and len(value) <= self.most
+
+    @property
+    def schema(self) -> dict[str, object]:
+        """The same bounds, as JSON Schema."""
+        if self.kind is Kind.NUMBER:
+            return {"type": "number", "minimum": self.least, "maximum": self.most}
+        if self.kind is Kind.WORD:
+            return {"type": "string", "enum": list(self.choices)}
+        return {"type": "string", "maxLength": int(self.most)}
 
     def __str__(self) -> str:
         bounds = {
@@ -95,8 +106,22 @@ class Option:
             and all(one.admits(step.arguments[one.name]) for one in self.arguments)
         )
 
+    @property
+    def usage(self) -> str:
+        return f"{self.name} takes {'; '.join(map(str, self.arguments)) or 'no arguments'}"
+
     def __str__(self) -> str:
         return "\n    ".join([f"- {self.name}: {self.consequence}", *map(str, self.arguments)])
+
+
+def object_schema(properties: Mapping[str, object]) -> dict[str, object]:
+    """Of an object that has all of these and no others."""
+    return {
+        "type": "object",
+        "properties": properties,
+        "required": list(properties),
+        "additionalProperties": False,
+    }
 
 
 class Look(Word):

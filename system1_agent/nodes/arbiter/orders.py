@@ -49,6 +49,7 @@ class Orders:
         self._reports = node.create_publisher(msg.Report, "system1/reports", 50)
         node.listen(msg.Order, "system1/orders", self._on_order, 50)
         node.create_service(Trigger, "system1/status", self._tell_status)
+        node.create_service(Trigger, "system1/holding", self._tell_holding)
         for name, (request, success) in SERVICES.items():
             node.create_service(Trigger, f"system1/{name}", partial(self._serve, request, success))
         node.create_service(Answer, "system1/answer", self._answer)
@@ -97,6 +98,11 @@ class Orders:
         response.success, response.message = True, self._status.lines()
         if self._latch_file.fault:
             response.message += f"\nA stop may not outlast a reboot: {self._latch_file.fault}."
+        return response
+
+    def _tell_holding(self, _: Any, response: Any) -> Any:
+        response.success = True
+        response.message = f"{self._status.way_out()}\n{self._status.holding()}"
         return response
 
     def _answer(self, request: Any, response: Any) -> Any:

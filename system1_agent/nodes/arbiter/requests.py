@@ -15,7 +15,7 @@ from system1_agent.action import Deliberate
 
 from ...vocabulary import Case, InputError, Step, Verdict
 from ..base.agent_node import OK, WARN, AgentNode, Diagnosis
-from ..base.case_messages import case_to_message, outcome_to_message, verdict_from_message
+from ..base.records import from_message, to_message
 
 
 class Requests:
@@ -33,7 +33,7 @@ class Requests:
 
     def follow(self, step: Step) -> None:
         for outcome in step.outcomes:
-            self._latest_outcomes.append(outcome_to_message(outcome))
+            self._latest_outcomes.append(to_message(msg.Outcome, outcome, stamp=outcome.time))
             self._outcomes.publish(self._latest_outcomes[-1])
         if self._open_id in step.withdrawn:
             if self._goal:
@@ -43,7 +43,7 @@ class Requests:
             self._open_id, self._unsent, self._goal = case.id, case, None
         if self._unsent and self._escalation.server_is_ready():
             goal = Deliberate.Goal(
-                situation=case_to_message(self._unsent), outcomes=list(self._latest_outcomes)
+                situation=to_message(msg.Case, self._unsent), outcomes=list(self._latest_outcomes)
             )
             sent = self._escalation.send_goal_async(goal)
             sent.add_done_callback(partial(self._on_accepted, self._open_id))
@@ -74,7 +74,7 @@ class Requests:
 
     def _on_result(self, future: Any) -> None:
         try:
-            verdict = verdict_from_message(future.result().result.verdict)
+            verdict = from_message(Verdict, future.result().result.verdict)
         except InputError:
             return  # a cancelled goal has none
         if self._node.active:

@@ -6,7 +6,7 @@ from ...arbitration.arbiter import Arbiter
 from ...arbitration.safety.interlocks import TOLD_TO_STOP
 from ...recording.replay.wording import span
 from ...vocabulary import Action, Decision
-from ...vocabulary.remedies import STILL_HELD, is_start_up, remedy
+from ...vocabulary.remedies import command_for, is_start_up, remedy
 
 
 class Status:
@@ -32,9 +32,14 @@ class Status:
             lines.append(f"{stopped} {span(max(now.time - last.time, 0.0))} ago: {last.reason}.")
         return "\n".join(filter(None, [*lines, self.holding()]))
 
+    def way_out(self) -> str:
+        """The command that ends what holds it; empty if none does."""
+        held = self._arbiter.holding()
+        return command_for(held.rule.name, held.limit.hold) if held else ""
+
     def holding(self) -> str:
         """Empty if nothing does."""
         if not (held := self._arbiter.holding()):
             return ""
         reason = held.limit.reason.removesuffix("; call system1/reset")
-        return f"{STILL_HELD}: {reason}. {remedy(held.rule.name, held.limit.hold)}".strip()
+        return f"It is still held: {reason}. {remedy(held.rule.name, held.limit.hold)}".strip()

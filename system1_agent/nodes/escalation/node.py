@@ -5,9 +5,9 @@ from __future__ import annotations
 import asyncio
 import time
 from collections import Counter
-from collections.abc import Awaitable, Callable, Coroutine, Iterator
+from collections.abc import Callable, Coroutine, Iterator
 from contextlib import suppress
-from dataclasses import asdict
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -22,8 +22,7 @@ from system1_agent.srv import Memories
 from ...deliberation.commands.parser import CommandParser
 from ...deliberation.commands.suggestions import Suggestions
 from ...deliberation.commands.word_list import WordList
-from ...deliberation.deciders.decider import Inquiry, decide
-from ...deliberation.deciders.order import deciders_in_order
+from ...deliberation.deciders.decider import CaseDecider, Inquiry, decide
 from ...deliberation.memory.embeddings import Embeddings
 from ...deliberation.memory.habit import Standing
 from ...deliberation.memory.habit_store import FILE_NAME, HabitStore
@@ -41,21 +40,13 @@ from ...deliberation.missions.tool import ToolError, UserTool, load_tools
 from ...deliberation.planner.client import PlannerClient
 from ...deliberation.planner.request import MAX_DEADLINE
 from ...recording.storage import make_private, storage_folder
-from ...vocabulary import (
-    Decider,
-    Event,
-    InputError,
-    Report,
-    Sense,
-    Verdict,
-    seconds,
-)
+from ...vocabulary import Case, Decider, Event, InputError, Outcome, Report, Sense, Verdict, seconds
 from ..base.agent_node import ERROR, OK, WARN, AgentNode, Diagnosis
-from ..base.case_messages import case_from_message, outcome_from_message, verdict_to_message
 from ..base.coroutines import Coroutines
 from ..base.ground_messages import GROUND_TOPIC, ground_from_message
 from ..base.messages import event_to_message, order_from_message
 from ..base.polled_topic import PolledTopic
+from ..base.records import from_message, to_message
 from ..base.transforms import kept
 from .memories import serve_memories
 from .planner_link import PlannerLink
@@ -107,9 +98,13 @@ class EscalationNode(AgentNode):
         self._dispatcher = Dispatcher(means, Suggestions(means.parser, embeddings), self._client)
         self._agent = AgentCalls(means, self._dispatcher.task)
         self._dispatcher.say = partial(coroutines.on_executor, self._announce)
-        self._deciders = deciders_in_order(
-            self.settings, self._habits, self._client, self._dispatcher.background, robot.frame_of
-        )
+        self._deciders: list[CaseDecider] = []
+        if self._client:
+            from ...deliberation.deciders.order import deciders_in_order  # which loads Pillow
+
+            self._deciders = deciders_in_order(
+                self.settings, self._client, self._dispatcher.background, robot.frame_of
+            )
         robot.publish_zones()
         coroutines.offer(Memories, "system1/memories", partial(serve_memories, means, folder))
 
@@ -177,7 +172,7 @@ class EscalationNode(AgentNode):
         """Habits live on the executor's thread: on the loop's, they would wait for it in turns."""
         started = time.monotonic()
         try:
-            case = case_from_message(goal.situation)
+            case = from_message(Case, goal.situation)
         except InputError as error:
             return _refuse(str(error))
         if not self.active:
@@ -192,12 +187,14 @@ class EscalationNode(AgentNode):
 
         allowed = goal.deadline if goal.deadline > 0 else self.settings.planner.deadline
         inquiry = Inquiry(case, min(allowed, MAX_DEADLINE), progress, started)
-        return self._give(decide(self._deciders, inquiry))
+        if habit := self._habits.answer(case):
+            habit = replace(habit, took=inquiry.elapsed)
+        return self._decide(habit, inquiry)
 
-    async def _give(self, deciding: Awaitable[Verdict]) -> tuple[Any, bool]:
-        verdict = await deciding
+    async def _decide(self, habit: Verdict | None, inquiry: Inquiry) -> tuple[Any, bool]:
+        verdict = habit or await decide(self._deciders, inquiry)
         self._verdicts[verdict.by] += 1
-        return Deliberate.Result(verdict=verdict_to_message(verdict)), True
+        return Deliberate.Result(verdict=to_message(msg.Verdict, verdict)), True
 
     async def _tell(self, goal: Any, feedback: Feedback) -> tuple[Any, bool]:
         def progress(stage: str, distance: float) -> None:
@@ -217,15 +214,12 @@ class EscalationNode(AgentNode):
             )
         except asyncio.CancelledError:
             return Mission.Result(outcome="cancelled", reply="the robot was told to stop"), False
-        fields = {**asdict(result), "outcome": result.outcome.value}
-        return Mission.Result(**fields), result.outcome is MissionOutcome.DONE
+        return to_message(Mission.Result, result), result.outcome is MissionOutcome.DONE
 
     def _show(self, questions: list[Question]) -> None:
-        shown = [
-            msg.Question(id=q.id, text=q.text, answers=list(q.answers), camera=q.camera)
-            for q in questions
-        ]
-        self._questions.publish(msg.Questions(open=shown))
+        self._questions.publish(
+            msg.Questions(open=[to_message(msg.Question, q) for q in questions])
+        )
         for question in questions:
             how = f"answer with `system1 tell --question {question.id}`"
             self.get_logger().info(f"question: {question.text} ({how})")
@@ -241,7 +235,7 @@ class EscalationNode(AgentNode):
 
     def _learn(self, message: msg.Outcome) -> None:
         with suppress(InputError):  # no arbiter sent it
-            self._habits.learn(outcome_from_message(message))
+            self._habits.learn(from_message(Outcome, message, time=seconds(message.stamp)))
 
     def _look(self) -> None:
         for image in self._grounds.take():
@@ -254,8 +248,8 @@ class EscalationNode(AgentNode):
             for each in (self._dispatcher, self._agent):
                 self._coroutines.on_loop(each.take_order, order_from_message(message))
 
-    def _on_report(self, m: msg.Report) -> None:
-        report = Report(m.order_id, m.done, m.amount, m.estimated, m.reason, m.refused, m.warning)
+    def _on_report(self, message: msg.Report) -> None:
+        report = from_message(Report, message)
         for orders in (self._orders, self._agent.orders):
             self._coroutines.on_loop(orders.take, report)
 

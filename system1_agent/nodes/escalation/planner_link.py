@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import time
-from dataclasses import replace
 
 from system1_agent.action import Consult
 
@@ -11,7 +10,8 @@ from ...deliberation.planner.request import Choice, PlannerAbsentError, Progress
 from ...settings.planner import PlannerSettings
 from ..base.coroutines import Coroutines
 from ..base.discovery import Discovery
-from ..base.planner_messages import LOCAL_ACTION, choice_from_result, request_to_goal
+from ..base.planner_messages import LOCAL_ACTION, choice_from_result
+from ..base.records import to_message
 
 
 class PlannerLink:
@@ -40,6 +40,6 @@ class PlannerLink:
         if absence := self.absence:
             raise PlannerAbsentError(absence)
         left = request.deadline - min(time.monotonic() - asked, request.deadline / 2)
-        goal = request_to_goal(replace(request, deadline=left), robot)
+        goal = to_message(Consult.Goal, request, deadline=left, robot=robot)
         result = await self._coroutines.ask(self._client, goal, lambda one: progress(one.stage))
         return choice_from_result(result)

@@ -7,7 +7,7 @@ from .model import ChatMessage, LanguageModel, PassingError, Prompt, Reply
 
 __all__ = ["ChatMessage", "LanguageModel", "PassingError", "Prompt", "Reply", "make_backend"]
 
-INSTALL = "pip install -U 'ollama>=0.6.2' 'pydantic>=2'"
+INSTALL = "pip install -U 'ollama>=0.6.2'"
 
 
 def make_backend(settings: PlannerSettings) -> LanguageModel:

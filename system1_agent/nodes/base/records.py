@@ -1,0 +1,67 @@
+"""Converts between a dataclass and the ROS message whose fields have the same names."""
+
+from __future__ import annotations
+
+from array import array
+from collections.abc import Callable
+from dataclasses import is_dataclass
+from functools import cache, partial
+from typing import Any, TypeVar, get_args, get_origin, get_type_hints
+
+from builtin_interfaces.msg import Time
+
+from system1_agent import msg
+
+from ...vocabulary import InputError, seconds
+from .messages import to_stamp
+
+T = TypeVar("T")
+_hints = cache(get_type_hints)
+# By the name of a field's type. ROS takes no integer for a float, and no NumPy value at all.
+_CONVERSIONS: dict[str, Callable[[Any], object]] = {
+    "string": lambda value: str(value or ""),
+    "double": float,
+    "boolean": bool,
+    "builtin_interfaces/Time": to_stamp,
+    "sequence<uint8>": partial(array, "B"),
+}
+
+
+def to_message(kind: Any, record: object, **others: object) -> Any:
+    """`others` are values that the record lacks, or has in another form."""
+    values = {
+        name: _packed(others[name] if name in others else getattr(record, name), type_name)
+        for name, type_name in kind.get_fields_and_field_types().items()
+    }
+    return kind(**values)
+
+
+def from_message(kind: type[T], message: Any, **others: object) -> T:
+    """Raises InputError for a value that the record cannot hold, such as an unknown mode."""
+    try:
+        values = {
+            name: _unpacked(getattr(message, name), hint)
+            for name, hint in _hints(kind).items()
+            if hasattr(message, name) and name not in others
+        }
+        return kind(**values, **others)
+    except ValueError as error:
+        raise InputError(f"malformed {kind.__name__.lower()}: {error}") from None
+
+
+def _packed(value: Any, type_name: str) -> object:
+    if type_name in _CONVERSIONS:
+        return _CONVERSIONS[type_name](value)
+    if type_name.startswith("sequence<"):
+        return [_packed(each, type_name.removeprefix("sequence<")[:-1]) for each in value]
+    if inner := type_name.partition("/")[2]:
+        return to_message(getattr(msg, inner), value)
+    return int(value)
+
+
+def _unpacked(value: Any, hint: Any) -> object:
+    if isinstance(value, Time):
+        return seconds(value)
+    if get_origin(hint) is tuple:
+        return tuple(_unpacked(each, get_args(hint)[0]) for each in value)
+    return from_message(hint, value) if is_dataclass(hint) else hint(value)  # type: ignore[arg-type,operator]
