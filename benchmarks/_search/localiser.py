@@ -8,7 +8,7 @@ from types import SimpleNamespace as Message
 
 from system1_agent.deliberation.memory.places import NamedPlace
 from system1_agent.ros_data.keep_out import Mask, ZoneWatch
-from system1_agent.ros_data.localisation import Localisation
+from system1_agent.ros_data.mounts import Localisation
 from system1_agent.vocabulary import KeepOut, Pose
 
 from .incidents import Schedule

@@ -27,7 +27,7 @@ from ..setup.calibration.rewriting import check_writable, rewrite
 from ..setup.graph_sample import GraphSample
 from ..vocabulary import InputError, TopicSample
 from .listening import add_listening_arguments, hear_robot, progress
-from .remaps import add_remap_argument
+from .up import add_remap_argument
 
 PROMPTS = {  # by the share of the time at which each is given
     0.0: "Face a wall, with room to stop. Drive at top speed, stop at once, and stand for a "
@@ -55,7 +55,7 @@ def run(options: argparse.Namespace) -> int:
         check_writable(file)  # before the drive, which would be in vain
     try:
         if options.bag:
-            from ..setup.calibration.bag import read_bag
+            from ..setup.bags import read_bag
 
             named = options.namespace, options.commands, options.odometry
             notes = read_bag(drive, options.bag, *named)

@@ -10,7 +10,7 @@ import sys
 import yaml
 
 from ..settings import load_settings
-from ..setup.guard_problems import guard_problems
+from ..setup.coverage_problems import guard_problems
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

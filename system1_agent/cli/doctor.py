@@ -15,10 +15,10 @@ from pathlib import Path
 from ..deliberation.text import printable
 from ..settings import load_settings
 from ..setup.doctor import check_robot, needed_topics
-from ..setup.draft_text import GUESS
+from ..setup.draft import GUESS
 from ..vocabulary import Mode, warning
 from .listening import add_listening_arguments, hear_robot, progress
-from .remaps import add_remap_argument
+from .up import add_remap_argument
 
 LONGEST_PROBLEM = 2000
 WOULD_BE_FIT = "It will be fit to drive in guard mode. In observe mode it stops for nothing."

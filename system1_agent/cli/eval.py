@@ -5,7 +5,7 @@ example: system1 eval camera photos/kitchen
 
 import argparse
 
-from .commands import add_commands
+from .main import add_commands
 
 SUBJECTS = {
     "camera": "on folders of labelled photos",

@@ -8,7 +8,7 @@ from ..nodes.startup.output import kept_off_stdout
 from ..settings import Settings
 from ..setup.graph_sample import GraphSample
 from ..vocabulary import InputError, TopicSample
-from .remaps import remaps_of
+from .up import remaps_of
 
 MAX_SECONDS = 120
 
@@ -28,10 +28,8 @@ def hear_robot(
 ) -> GraphSample:
     if not 0 < options.listen <= MAX_SECONDS:
         raise InputError(f"--listen must be above 0 and at most {MAX_SECONDS}")
-    try:
-        from ..nodes.clients.listener import listen
-    except ImportError as error:
-        raise InputError(f"a live robot needs ROS 2: source its setup.bash ({error})") from None
+    from ..nodes.clients.listener import listen  # here, since a bag needs no ROS
+
     remaps = settings.topics.remaps(remaps_of(options)) if settings else {}
     heard = GraphSample(options.namespace, remaps=remaps)
     progress(f"Listening for {options.listen:g} s")

@@ -5,7 +5,7 @@ example: system1 train camera photos
 
 import argparse
 
-from .commands import add_commands
+from .main import add_commands
 
 SUBJECTS = {
     "camera": "from folders of photos",

@@ -6,14 +6,16 @@ example: system1 up robot.yaml --namespace robot1 --set mode=observe --remap cmd
 import argparse
 import importlib.util
 import os
+import re
 import sys
 
 from ..nodes.startup.processes import AT_A_TERMINAL, ENVIRONMENT, MODULES, processes
 from ..settings.robot_file import parse_yaml
+from ..settings.sensor import GRAPH_NAME
 from ..vocabulary import InputError
-from .remaps import add_remap_argument, remaps_of
 
 SUPERVISOR = MODULES["supervisor"]
+_RULE = re.compile(rf"([^\W\d]\w*:)?(ros(topic|service)://)?{GRAPH_NAME}:={GRAPH_NAME}", re.ASCII)
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -61,3 +63,16 @@ def _setting(text: str) -> tuple[str, object]:
         return name, parse_yaml(value) if value.startswith("[") else value
     except InputError:
         raise InputError(f"--set {name}: {value!r} is not a list such as [1, 2]") from None
+
+
+def add_remap_argument(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--remap", action="append", default=[], metavar="FROM:=TO", help="renames a topic"
+    )
+
+
+def remaps_of(options: argparse.Namespace) -> list[tuple[str, str]]:
+    for rule in options.remap:
+        if not _RULE.fullmatch(rule):
+            raise InputError(f"--remap takes FROM:=TO with two ROS names, not {rule!r}")
+    return [(old, new) for old, _, new in (rule.partition(":=") for rule in options.remap)]

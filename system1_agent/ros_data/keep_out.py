@@ -16,7 +16,7 @@ from ..arbitration.world.geometry import Points
 from ..deliberation.memory.places import NamedPlace
 from ..vocabulary import InputError, KeepOut, Pose
 from ..vocabulary.rotations import angles_of, matrix_of
-from .localisation import Localisation
+from .mounts import Localisation
 
 FORBIDDEN = 100
 CELL, MOST_CELLS = 0.05, 2000  # m, and along one side

@@ -66,10 +66,8 @@ class OverrideSettings:
 
 @dataclass(frozen=True, kw_only=True)
 class RepeatSettings:
-    count: int = setting(3, "how many of them set the latch", least=1, most=100)
-    window: float = setting(
-        10.0, "the time within which they are counted, in s", above=0, most=3600
-    )
+    count: int = setting(3, "how many within `window` set the latch", least=1, most=100)
+    window: float = setting(10.0, "the time over which they are counted, in s", above=0, most=3600)
     pause: float = setting(
         1.0,
         "how long the robot stands after an impact, or is slow after a near miss, in s",

@@ -11,11 +11,11 @@ from .fields import REQUIRED, setting
 USUAL_WIDTH = 0.5  # rad
 Field = list[tuple[float, float]]  # bearings, each with half its width, in rad
 
-_GRAPH_NAME = re.compile(r"(/|~/)?[A-Za-z_]\w*(/[A-Za-z_]\w*)*", re.ASCII)
+GRAPH_NAME = r"(/|~/)?[A-Za-z_]\w*(/[A-Za-z_]\w*)*"
 
 
 def check_graph_name(key: str, name: str) -> None:
-    if not _GRAPH_NAME.fullmatch(name):
+    if not re.fullmatch(GRAPH_NAME, name, re.ASCII):
         raise InputError(f"{key} must be a ROS name such as range/front, not {name!r}")
 
 

@@ -8,8 +8,7 @@ from itertools import pairwise
 from ..ros_data.conversion import COMMANDS, ODOMETRY, command_from_message
 from ..settings import Settings
 from ..vocabulary import Endpoint, Mode, Problem, TopicSample, warning
-from .graph_sample import UNNAMED, GraphSample
-from .topic_problems import short
+from .graph_sample import UNNAMED, GraphSample, short
 
 KEYBOARD = "/teleop_twist_keyboard"
 KEY_DELAY = 0.7  # s after which a key that is held has begun to repeat
@@ -18,7 +17,7 @@ _MOVE_THE_BASE = (
     "start Nav2 with the files that system1 nav2 writes; or have the base listen to cmd_vel_safe, "
     "and set topics: {cmd_vel_in: cmd_vel, cmd_vel: cmd_vel_safe}"
 )
-_NAV2 = ("docking_server", "behavior_server", "velocity_smoother", "collision_monitor")
+_NAV2 = ("/docking_server", "/behavior_server", "/velocity_smoother", "/collision_monitor")
 
 
 def command_problems(settings: Settings, heard: GraphSample) -> Iterator[Problem]:
@@ -41,9 +40,8 @@ def command_problems(settings: Settings, heard: GraphSample) -> Iterator[Problem
                 f"{min(shared)} also hears {topic.name} from {topic.publishers[0].node}, "
                 "which may bypass the arbiter"
             )
-            yield warning(
-                "cmd_vel", symptom, "if that is the base or a mux, put it before the arbiter"
-            )
+            remedy = "if that is the base or a mux, put it before the arbiter"
+            yield warning("cmd_vel", symptom, remedy)
     if settings.mode is Mode.OBSERVE:
         yield warning("mode", "in observe mode nothing is guarded", "set mode: guard when ready")
 
@@ -70,9 +68,8 @@ def _input_problems(settings: Settings, given: TopicSample) -> Iterator[Problem]
         yield warning("cmd_vel_in", f"nothing publishes {given.name}", "send teleop or Nav2 there")
     for end in given.publishers:
         if COMMANDS.get(end.type) != settings.cmd_vel.input:
-            yield Problem(
-                "cmd_vel_in", f"{end.node} sends {short(end.type)}", _retype("input", end)
-            )
+            symptom = f"{end.node} sends {short(end.type)}"
+            yield Problem("cmd_vel_in", symptom, _retype("input", end))
 
 
 def _pause_problems(settings: Settings, given: TopicSample) -> Iterator[Problem]:
@@ -99,7 +96,9 @@ def _output_problems(
     for end in sent.publishers:
         if end.node != arbiter:
             symptom = f"{end.node} publishes {sent.name}, which bypasses the arbiter"
-            yield Problem("cmd_vel", symptom, _MOVE_THE_BASE if _is_nav2(end) else _REDIRECT)
+            yield Problem(
+                "cmd_vel", symptom, _MOVE_THE_BASE if end.node.endswith(_NAV2) else _REDIRECT
+            )
     if not sent.subscribers:
         others = [t.name for t in heard.of_type(COMMANDS) if t.subscribers and "_in" not in t.name]
         instead = f", or set topics.cmd_vel: {others[0]}" if others else ""
@@ -112,17 +111,10 @@ def _output_problems(
             yield Problem("cmd_vel", symptom, "make its subscription volatile")
 
 
-def _is_nav2(end: Endpoint) -> bool:
-    return end.node.rpartition("/")[2] in _NAV2
-
-
 def _retype(side: str, end: Endpoint) -> str:
-    kind = COMMANDS.get(end.type)
-    return (
-        f"set cmd_vel.{side}: {kind}"
-        if kind
-        else "have it use Twist, TwistStamped or AckermannDriveStamped"
-    )
+    if kind := COMMANDS.get(end.type):
+        return f"set cmd_vel.{side}: {kind}"
+    return "have it use Twist, TwistStamped or AckermannDriveStamped"
 
 
 def _has(ends: list[Endpoint], node: str) -> bool:

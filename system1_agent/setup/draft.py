@@ -2,23 +2,23 @@
 
 from __future__ import annotations
 
+import math
 import re
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import yaml
 
 from ..perception.sensor_type import sensor_types
 from ..ros_data.conversion import BATTERY, COMMANDS, ODOMETRY
 from ..settings import Settings
-from ..settings.robot_file import unwrap
+from ..settings.robot_file import parse_settings
 from ..vocabulary import Endpoint, Entry, InputError, TopicSample
 from .draft_body import base_frame_of, is_command, robot_entries
 from .draft_sensors import find_sensors, sensor_entries
-from .draft_text import GUESS, guesses, text_of
-from .graph_sample import GraphSample, telling_types
-from .topic_problems import short
+from .graph_sample import GraphSample, short, telling_types
 
+GUESS = "GUESS"
 _NO_ODOMETRY = "No odometry was heard, so speed is reckoned from commands: see robot.speed_error."
 _WAYS = {
     "bump": "add a sensor with type: bumper, and name its field as the value",
@@ -69,9 +69,9 @@ def draft(heard: GraphSample, radius: float | None = None) -> Draft:
             "The battery tells no percentage. Set battery.volts to its empty and full volts."
         )
     head = f"Written by `system1 init`. Check each {GUESS}, and then take that word out."
-    text = text_of([head, *notes], entries)
-    settings = Settings.from_dict(unwrap(yaml.safe_load(text)))
-    return Draft(text, settings, list(guesses(entries)), notes)
+    comments = [f"# {_one_line(note)}" for note in (head, *notes)]
+    text = "\n".join([*comments, "/**:", "  ros__parameters:", *_lines(entries, "    "), ""])
+    return Draft(text, parse_settings(text), list(_guesses(entries)), notes)
 
 
 def _others(ends: list[Endpoint]) -> list[Endpoint]:
@@ -132,3 +132,32 @@ def _left_out(heard: GraphSample) -> Iterator[str]:
         way = next((way for pattern, way in _WAYS.items() if re.search(pattern, words)), "")
         if way and topic.type != BATTERY and "system1" not in words:
             yield f"{name} ({short(topic.type)}) is left out: {way}."
+
+
+def _guesses(entries: list[Entry], prefix: str = "") -> Iterator[str]:
+    """The settings that are marked, each with its comment."""
+    for key, value, comment, guessed in entries:
+        if guessed:
+            yield f"{prefix}{key}: {_one_line(comment)}"
+        if isinstance(value, list):
+            yield from _guesses(value, f"{prefix}{key}.")
+
+
+def _lines(entries: list[Entry], indent: str) -> Iterator[str]:
+    for key, value, comment, guessed in entries:
+        remark = f"  # {GUESS + ': ' if guessed else ''}{_one_line(comment)}" if comment else ""
+        if isinstance(value, list):
+            yield f"{indent}{_flow(key)}:{remark}"
+            yield from _lines(value, indent + "  ")
+        else:
+            yield f"{indent}{key}: {_flow(value)}{remark}"
+
+
+def _flow(value: Any) -> str:
+    dumped = yaml.safe_dump([value], default_flow_style=True, sort_keys=False, width=math.inf)
+    return dumped.strip()[1:-1]
+
+
+def _one_line(text: str) -> str:
+    """A frame's name comes from a driver or a bag, and must not break out of its comment."""
+    return "".join(letter if letter.isprintable() else " " for letter in text)

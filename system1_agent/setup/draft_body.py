@@ -43,9 +43,7 @@ def robot_entries(
     radius: float | None,
     is_steered: bool,
 ) -> list[Entry]:
-    mounts = list(
-        filter(None, (heard.tree.mount(each.topic.frame, base_frame) for each in sensors))
-    )
+    mounts = [m for each in sensors if (m := heard.tree.mount(each.topic.frame, base_frame))]
     reach = max([RobotSettings.radius, *(round(math.hypot(each.x, each.y), 2) for each in mounts)])
     commands = [
         command_from_message(message)
@@ -63,15 +61,11 @@ def robot_entries(
         *(_STEERED if is_steered else _drive(heard, commands)),
     ]
     if any(each.record.node == "depth_judge" for each in sensors):
-        height = min(round(max((mount.z for mount in mounts), default=0.2) + 0.15, 2), 3.0)
-        entries.insert(
-            1, Entry("height", max(height, 0.15), "m; it drives under what is higher", True)
-        )
-    known = {entry.key: entry for each in sensors for entry in each.record.robot}
-    planned = {entry.key: entry for entry in nav2_entries(heard.nav2)}
-    if outline := planned.pop("footprint", None):
-        planned["radius"] = outline
-    known = planned | known
+        top = max((mount.z for mount in mounts), default=0.2)
+        height = min(round(max(top, 0.0) + 0.15, 2), 3.0)
+        entries.insert(1, Entry("height", height, "m; it drives under what is higher", True))
+    planned = nav2_entries(heard.nav2)
+    known = planned | {entry.key: entry for each in sensors for entry in each.record.robot}
     entries = [known.get(each.key, each) if each.guessed else each for each in entries]
     entries += [each for key, each in planned.items() if key == "max_turn_rate"]
     return entries + [Entry("base_frame", base_frame)] * (base_frame != RobotSettings.base_frame)

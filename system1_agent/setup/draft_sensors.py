@@ -2,17 +2,15 @@
 
 from __future__ import annotations
 
-import math
 import re
 from collections.abc import Iterator
 from dataclasses import asdict
 from typing import NamedTuple
 
 from ..perception.sensor_type import SensorType, sensor_types
-from ..perception.stamps import MAX_AGE
 from ..settings.sensor import SensorSettings, check_graph_name
 from ..vocabulary import Entry, InputError, Mount, TopicSample
-from .graph_sample import GraphSample
+from .graph_sample import GraphSample, delay_of, timeout_for
 
 # m. A sensor that is guessed too far in makes things seem nearer, which is the safe error.
 SMALL_RADIUS = 0.08
@@ -73,7 +71,7 @@ def sensor_entries(
     rim = radius or SMALL_RADIUS
     for kind, record, topic in sensors:
         name = heard.relative(topic.name)
-        words = _words(topic.frame if topic.is_shared else name)
+        words = _words(topic, name)
         stem = "_".join(dict.fromkeys(word for word in words if word not in _FILLERS))
         key = stem = re.sub(r"^[^a-z]+", "", stem)[:30] or kind
         while key in entries:
@@ -91,8 +89,9 @@ def sensor_entries(
     return list(entries.values())
 
 
-def _words(name: str) -> list[str]:
-    return re.split(r"[\W_]+", name.lower(), flags=re.ASCII)
+def _words(topic: TopicSample, name: str) -> list[str]:
+    """Of its name, or of its frame where that tells it from others on the topic."""
+    return re.split(r"[\W_]+", (topic.frame if topic.is_shared else name).lower(), flags=re.ASCII)
 
 
 def _unusable(found: FoundSensor, name: str) -> str:
@@ -110,9 +109,7 @@ def _mount(
     if measured := record.measured_mount(topic, found):
         return Entry("mount", _rounded(measured), "as its readings show")
     if found is None or (record.needs_own_frame and topic.frame.lstrip("/") == base_frame):
-        guess = record.guess_mount(
-            set(_words(topic.frame if topic.is_shared else topic.name)), radius
-        )
+        guess = record.guess_mount(set(_words(topic, topic.name)), radius)
         why = f"TF does not place {topic.frame or 'it'}; measure it"
         return Entry("mount", _rounded(guess), why, True)
     if found.z <= 0.01 and record.needs_height(found):
@@ -129,8 +126,5 @@ def _rounded(mount: Mount) -> dict[str, float]:
 def _timeout(topic: TopicSample) -> Iterator[Entry]:
     if topic.period is None:
         yield Entry("timeout", 2.0, "only one reading came, so its rate is unknown", True)
-    else:
-        age = topic.age if topic.age and 0 < topic.age <= MAX_AGE else 0.0
-        timeout = min(math.ceil((2.5 * topic.period + age) * 10) / 10, 60.0)
-        if timeout > SensorSettings.timeout:
-            yield Entry("timeout", timeout, "s; the default is too short for its rate and delay")
+    elif (timeout := timeout_for(topic.period, delay_of(topic))) > SensorSettings.timeout:
+        yield Entry("timeout", min(timeout, 60.0), "s; the default is too short for this sensor")

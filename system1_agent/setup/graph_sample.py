@@ -2,16 +2,33 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Collection
 from dataclasses import dataclass, field
 from typing import Any
 
 from ..perception.sensor_type import sensor_types
+from ..perception.stamps import MAX_AGE
 from ..ros_data.conversion import COMMANDS, ODOMETRY
 from ..ros_data.mounts import StaticTree
 from ..vocabulary import TopicSample
 
 UNNAMED = "a node whose name is not known"
+
+
+def short(message_type: str) -> str:
+    return message_type.rpartition("/")[2]
+
+
+def delay_of(topic: TopicSample, latency: float = 0.0) -> float:
+    """How old the judge will take a reading to be when it arrives."""
+    age = topic.age or 0.0
+    return max(age if age <= MAX_AGE else 0.0, latency)
+
+
+def timeout_for(period: float, delay: float, longest_pause: float = 0.0) -> float:
+    """One that outlasts a lost reading."""
+    return math.ceil((max(2.5 * period, longest_pause) + delay) * 10) / 10
 
 
 def telling_types() -> set[str]:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 import time
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -67,15 +67,13 @@ class Load(NamedTuple):
 
 
 def measure_load(settings: Settings, checks: Sequence[SensorCheck], messages: float) -> Load:
-    judges = sorted(_judge_loads(checks), key=lambda judge: -judge.share)
+    judges = [
+        JudgeLoad(c.name, c.judging_time, min(1 / period, c.max_rate), c.max_rate < math.inf)
+        for c in checks
+        if c.judging_time and (period := c.topic.period)
+    ]
+    judges.sort(key=lambda judge: -judge.share)
     return Load(judges, _arbiters_share(settings, checks), messages)
-
-
-def _judge_loads(checks: Iterable[SensorCheck]) -> Iterator[JudgeLoad]:
-    for check in checks:
-        most = getattr(check.sensor, "max_rate", math.inf)
-        if check.judging_time and (period := check.topic.period):
-            yield JudgeLoad(check.name, check.judging_time, min(1 / period, most), most < math.inf)
 
 
 def _arbiters_share(settings: Settings, checks: Sequence[SensorCheck]) -> float:

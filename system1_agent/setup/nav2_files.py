@@ -12,6 +12,7 @@ from xml.sax.saxutils import quoteattr
 from ruamel.yaml import YAML
 
 from ..settings import Settings
+from ..settings.fields import dotted
 from ..vocabulary import InputError
 from .nav2 import CONTROLLER, COSTMAPS, LAYER, NODES, Parameters, too_fast
 
@@ -41,7 +42,7 @@ class Nav2File:
 
     @property
     def parameters(self) -> Parameters:
-        return {node: dict(_dotted(self.section(node))) for node in NODES}
+        return {node: dotted(self.section(node)) for node in NODES}
 
     @property
     def text(self) -> str:
@@ -51,12 +52,12 @@ class Nav2File:
     def adapt(self, settings: Settings, namespace: str, commands: str) -> Iterator[str]:
         """Tells each change."""
         # Nav2 spelt plugins with a slash up to Iron, and Humble's layers cannot spare the unknown.
-        planners = dict(_dotted(self.section("planner_server")))
+        planners = dotted(self.section("planner_server"))
         is_old = any("/" in str(v) for name, v in planners.items() if name.endswith(".plugin"))
         for node in COSTMAPS:
             _add_layers(self.section(node), node, f"{namespace}/system1", is_old)
         yield "Both costmaps get the hazards and the keep-out zones."
-        for name, value, key in list(too_fast(settings.robot, self.parameters)):
+        for value, name, key in too_fast(settings.robot, self.parameters):
             section, (plugin, _, own) = self.section(CONTROLLER), name.partition(".")
             place, own = (section, name) if name in section else (section[plugin], own)
             place[own] = float(getattr(settings.robot, key))
@@ -112,7 +113,7 @@ def _add_layers(costmap: Any, node: str, topics: str, is_old: bool) -> None:
     plugins, filters = costmap.get("plugins"), costmap.get("filters") or []
     if not (isinstance(plugins, list) and isinstance(filters, list)):
         raise InputError(f"its {node} must list its plugins")
-    known = dict(_dotted(costmap))
+    known = dotted(costmap)
     inflating = [name for name in plugins if "Inflation" in str(known.get(f"{name}.plugin"))]
     if LAYER not in plugins:
         plugins.insert(plugins.index(inflating[0]) if inflating else len(plugins), LAYER)
@@ -149,11 +150,3 @@ def _sections(tree: Any, path: str = "") -> Iterator[tuple[str, Any]]:
             yield path, value
         else:
             yield from _sections(value, f"{path}/{str(key).strip('/')}")
-
-
-def _dotted(section: Any, prefix: str = "") -> Iterator[tuple[str, Any]]:
-    for key, value in section.items():
-        if isinstance(value, dict):
-            yield from _dotted(value, f"{prefix}{key}.")
-        else:
-            yield f"{prefix}{key}", value

@@ -12,7 +12,7 @@ from support.flat_world import TICK, Lidar, World
 
 from system1_agent.deliberation.memory.places import NamedPlace
 from system1_agent.ros_data.keep_out import Mask, ZoneWatch, keep_out
-from system1_agent.ros_data.localisation import Localisation
+from system1_agent.ros_data.mounts import Localisation
 from system1_agent.vocabulary import Judgment, Move, Order, Override, Pose, Release, WithoutZones
 from system1_agent.vocabulary.remedies import remedy
 

@@ -12,8 +12,7 @@ from tf2_msgs.msg import TFMessage
 
 from ...deliberation.memory.places import NamedPlace, Places, lost_place
 from ...ros_data.keep_out import Mask, ZoneWatch
-from ...ros_data.localisation import Localisation
-from ...ros_data.mounts import tf_topics
+from ...ros_data.mounts import Localisation, tf_topics
 from ...vocabulary import InputError, KeepOut
 from ..base.agent_node import AgentNode, best_effort
 from ..base.transforms import ZONES_TOPIC, kept

@@ -29,8 +29,7 @@ from ...ros_data.conversion import (
     odometry_from_message,
 )
 from ...ros_data.keep_out import Mask
-from ...ros_data.localisation import Localisation
-from ...ros_data.mounts import tf_topics
+from ...ros_data.mounts import Localisation, tf_topics
 from ...vocabulary import Action, Battery, Case, InputError, MarkedFrame, Mode, Order, Pose
 from ..base.agent_node import AgentNode
 from ..base.coroutines import Coroutines

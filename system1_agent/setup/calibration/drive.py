@@ -98,8 +98,7 @@ class Drive:
     def mount(self, name: str) -> Mount | None:
         """The one that the agent would use."""
         sensor, base = self.settings.sensors[name], self.settings.robot.base_frame
-        is_camera = type_of(sensor).has_optical_frame
-        return sensor.mount or self.tree.mount(self.sensors[name].frame, base, is_camera)
+        return sensor.mount or type_of(sensor).mount_in(self.tree, self.sensors[name].frame, base)
 
     def _points(self, name: str, reading: ImageReading | CloudReading) -> Array:
         """As rows of x forward, y left and z up."""

@@ -21,7 +21,7 @@ TIME_ERROR = 0.005  # s, of the listener's own clock readings
 IN_STEP = 0.05  # s within which stamps count as right
 STOPS = "drive straight at top speed, stop at once and stand for a second, three times or more"
 BY_TAPE = "none of its sensors shows how it moves, so measure that with a tape, as the manual says"
-WALL = "; without odometry, a lidar, a sonar or a depth camera must face a wall meanwhile"
+WALL = "; without odometry, a lidar, a ranger or a depth camera must face a wall meanwhile"
 
 
 def measure(drive: Drive) -> list[Measurement]:

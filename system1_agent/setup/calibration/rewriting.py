@@ -17,7 +17,7 @@ from ruamel.yaml.error import YAMLError
 from ...settings.robot_file import naming, parse_settings, robot_text, unwrap
 from ...vocabulary import InputError
 from ...vocabulary.files import write_whole
-from ..draft_text import GUESS
+from ..draft import GUESS
 
 
 def check_writable(file: Path) -> None:

@@ -12,6 +12,7 @@ import numpy as np
 
 from ...arbitration.safety.footprint import Footprint
 from ...perception.imu.units import MAX_RATE
+from ...perception.lidar.judge import facing
 from ...vocabulary import Mount, wrap
 from ...vocabulary.rotations import rotation
 from . import lidar
@@ -74,8 +75,8 @@ class SensorSurvey:
     def _lidar(self) -> Iterator[Measurement]:
         body = lidar.own_body(self._moving, 2 * self._body.reach)
         shift, turn = lidar.scan_motion(self._stream.items, self._times, body)
-        axes = rotation(self.mount.roll, self.mount.pitch, self.mount.yaw)
-        was_mirrored, turning = bool(axes[2, 2] < 0), lag_of(turn, self._reference.turn)
+        ahead, upright = facing(self.mount)
+        was_mirrored, turning = upright < 0, lag_of(turn, self._reference.turn)
         if not turning and (motors := fit_motors(turn, self._commands[0], self._commands[3])):
             turning = motors.delay, motors.gain  # a base that times out is unlike its commands
         is_mirrored = turning[1].value < 0 if turning else was_mirrored
@@ -90,9 +91,8 @@ class SensorSurvey:
             return
         yaw, x, y = found
         is_sure = bool(turning) and yaw.error < WORST_YAW
-        ahead = math.atan2(axes[1, 0], axes[0, 0])  # a pitch of pi turns it round too
         if is_sure and (is_mirrored != was_mirrored or abs(wrap(ahead - self.mount.yaw)) > 1):
-            self.mount = replace(self.mount, roll=math.pi * is_mirrored, pitch=0.0, yaw=ahead)
+            self.mount = replace(self.mount, roll=math.pi * is_mirrored, pitch=0.0, yaw=wrap(ahead))
         # A sweep's smear and a wheel's slip are the same all through a drive.
         parts = {"yaw": Estimate(wrap(yaw.value), yaw.error + 0.005)}
         parts |= {key: Estimate(v, e + 0.01) for key, (v, e) in (("x", x), ("y", y)) if e < 0.1}

@@ -23,8 +23,7 @@ from system1_agent.perception.imu import imu_reading
 from system1_agent.perception.imu.judge import ImuJudge
 from system1_agent.perception.imu.settings import ImuSettings
 from system1_agent.perception.lens import Lens
-from system1_agent.ros_data.localisation import Localisation
-from system1_agent.ros_data.mounts import StaticTree
+from system1_agent.ros_data.mounts import Localisation, StaticTree
 from system1_agent.settings.sensor_types import load_record
 from system1_agent.vocabulary import Odometry, Pose, Velocity, seconds
 

@@ -9,7 +9,7 @@ from pytest import approx
 
 from benchmarks._hand_drive import Robot, heard, random_robot
 from system1_agent.settings import load_settings
-from system1_agent.setup.calibration.bag import read_bag
+from system1_agent.setup.bags import read_bag
 from system1_agent.setup.calibration.drive import Drive
 from system1_agent.setup.calibration.measuring import measure
 from system1_agent.vocabulary import InputError, Mount
