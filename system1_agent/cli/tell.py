@@ -11,6 +11,7 @@ It exits with 0 when done, 1 when failed or cancelled, and 3 when the reply is a
 
 import argparse
 import json
+import os
 import sys
 import time
 from dataclasses import asdict
@@ -52,6 +53,7 @@ def run(options: argparse.Namespace) -> int:
         from .dry_run import dry_run
 
         return dry_run(text, options)
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # rclpy imports NumPy, whose threads spin
     is_stop = text == "stop" or _is_stop(text, options.config)
     from ..nodes.clients.operator_client import OperatorClient
 
