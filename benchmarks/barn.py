@@ -36,8 +36,8 @@ from tools.top_view import TopView
 from ._tables import ROOT, markdown, write_table
 
 WORLDS = tuple(range(0, 300, 30))
-# The challenge's own task.
-START, GOAL, WITHIN, SECONDS = Pose(-2.25, 3.0, math.pi / 2), complex(-2.25, 13.0), 1.0, 100.0
+# The challenge's own task. Its goal is reached within 1 m, as a trip's is.
+START, GOAL, SECONDS = Pose(-2.25, 3.0, math.pi / 2), complex(-2.25, 13.0), 100.0
 COLUMNS = ("world", "outcome", "time (s)", "driven (m)", "least gap (cm)")
 
 
@@ -63,13 +63,7 @@ def attempt(
     world: World, settings: Settings, hardware: Hardware, seed: int, stem: Path
 ) -> BarnAttempt:
     limits, lines = settings.robot, list[str]()
-    trip = Trip(
-        speed=limits.max_speed,
-        turn_rate=limits.max_turn_rate,
-        seconds=SECONDS,
-        goal=GOAL,
-        within=WITHIN,
-    )
+    trip = Trip(speed=limits.max_speed, turn_rate=limits.max_turn_rate, seconds=SECONDS, goal=GOAL)
     with world.started() as gazebo:
         robot = SimulatedRobot(gazebo, settings, hardware, START, seed)
         route = BarnRoute(Narrator(Agent(settings), lines.append), robot)

@@ -23,7 +23,7 @@ from launch_ros.parameter_descriptions import ParameterValue
 
 from launch import Action, LaunchContext, LaunchDescription
 from system1_agent.cli.launch_status import pass_on_failure
-from system1_agent.sim.tryout.launching import ARGUMENTS, plan
+from system1_agent.sim.launching import ARGUMENTS, plan
 
 
 def end_with_simulation(ended: ProcessExited, context: LaunchContext) -> Shutdown:

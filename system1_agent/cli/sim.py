@@ -60,7 +60,7 @@ def run(options: argparse.Namespace) -> int:
     # Imported late, so that --help needs no Gazebo and a missing one is told in a line.
     from ..sim.robot import fitted, load_hardware
     from ..sim.track import load_scenario
-    from ..sim.tryout import Guarding, Tryout
+    from ..sim.tryout import Tryout
     from ..sim.world import Trip, load_world
 
     if options.list:
@@ -72,11 +72,11 @@ def run(options: argparse.Namespace) -> int:
     settings, notes = fitted(whole, options.without, joins=options.join)
     for note in notes:
         say(f"note: {note}")
-    guarding = Guarding.NODES if options.nodes else Guarding.AGENT
     tryout = Tryout(
         hardware=load_hardware(options.config.expanduser()),
         seed=options.seed,
-        guarding=Guarding.JOINED if options.join else guarding,
+        nodes=options.nodes,
+        joins=options.join,
         window=options.window,
         bag=options.record,
         say=say,

@@ -6,7 +6,8 @@ from support.track import robot
 from benchmarks._proving.measures import Count, Ratio
 from benchmarks._proving.score import score
 from system1_agent.sim.robot import TICK, Truth
-from system1_agent.sim.track import Episode, EpisodeResult, load_scenario
+from system1_agent.sim.track import Episode, load_scenario
+from system1_agent.sim.track.episode import EpisodeResult
 from system1_agent.vocabulary import Action, Case, CaseKind, Decision, Mode, Pose, Step, Velocity
 
 

@@ -26,7 +26,7 @@ class BumperType(SensorType):
     messages: ClassVar = {"std_msgs/msg/Bool": bumper_reading}
     topic_word = "bump"
     shares_frames = may_be_silent = True
-    simulated = "system1_agent.sim.robot.bumper:SimulatedBumper"
+    simulated = "system1_agent.sim.robot.unrendered:SimulatedBumper"
 
     def make_judge(self, name: str, settings: BumperSettings) -> BumperJudge:
         return BumperJudge(name, settings)

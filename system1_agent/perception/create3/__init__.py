@@ -29,7 +29,7 @@ class Create3Type(SensorType):
         Entry("height", 0.36, "m, of a TurtleBot 4; a Lite has 0.2", True),
     )
     is_essential = True
-    simulated = "system1_agent.sim.robot.bumper:SimulatedCreate3"
+    simulated = "system1_agent.sim.robot.unrendered:SimulatedCreate3"
 
     def make_judge(self, name: str, settings: Create3Settings) -> Create3Judge:
         return Create3Judge(name, settings)

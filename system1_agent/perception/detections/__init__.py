@@ -43,7 +43,7 @@ class DetectionsType(SensorType):
     messages: ClassVar = {PLACES: detections_reading, BOXES: detections_reading}
     has_optical_frame = needs_own_frame = needs_odometry = may_be_silent = True
     companions = (CAMERA_INFO,)
-    simulated = "system1_agent.sim.robot.detector:SimulatedDetector"
+    simulated = "system1_agent.sim.robot.unrendered:SimulatedDetector"
 
     def make_judge(self, name: str, settings: DetectionsSettings) -> DetectionsJudge:
         return DetectionsJudge(name, settings)

@@ -9,9 +9,9 @@ import time
 import uuid
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import ExitStack
 from multiprocessing import Pipe
 from pathlib import Path
-from subprocess import Popen
 from typing import Any
 
 from ...nodes.startup.children import start_child, stop_children
@@ -45,16 +45,12 @@ _WORLD = """<?xml version="1.0"?>
 </world></sdf>"""
 
 
-class GazeboError(RuntimeError):
-    """With the end of Gazebo's own log."""
-
-
 def stamp_of(message: Any) -> float:
     """The simulated time of a Gazebo message, in seconds."""
     return float(message.header.stamp.sec + message.header.stamp.nsec / 1e9)
 
 
-class Gazebo:
+class Gazebo(ExitStack):
     """One world. `contents` is the SDF inside <world>: its scene, lights and first models.
 
     Spawning, removing and moving take effect in the next step. `model://` is looked for in the
@@ -66,30 +62,31 @@ class Gazebo:
     ) -> None:
         if window and (why := lacking_for_window()):
             raise InputError(f"Gazebo's window cannot open: {why}")
+        super().__init__()
         self.time = 0.0
         self.has_window = window
         self._kinds: dict[str, Any] = {}
-        self._folder = tempfile.TemporaryDirectory(prefix="system1_gazebo_")
-        self.folder = Path(self._folder.name)  # for textures; it goes when Gazebo does
+        folder = self.enter_context(tempfile.TemporaryDirectory(prefix="system1_gazebo_"))
+        self.folder = Path(folder)  # for textures; it goes when Gazebo does
         world = self.folder / "world.sdf"
         world.write_text(
             _WORLD.format(step=STEP, contents=BROADCASTER * window + contents), "utf-8"
         )
         self._server, theirs = Pipe()
+        self.callback(self._server.close)
         folders = [os.environ.get("GZ_SIM_RESOURCE_PATH", ""), *map(str, resources)]
-        environment = {
+        self._environment = {
             **os.environ,
             "GZ_IP": "127.0.0.1",
             "GZ_PARTITION": f"system1_{uuid.uuid4().hex}",
             "GZ_HOMEDIR": str(self.folder),
             "GZ_SIM_RESOURCE_PATH": os.pathsep.join(filter(None, folders)),
         }
-        self._environment = dict(environment)
-        self._windows: list[Popen[bytes]] = []
+        self._is_shown = False
         # Without a display Ogre renders off screen. Its threads only contend on small images.
-        environment |= {"DISPLAY": "", "LP_NUM_THREADS": "0"}
+        environment = self._environment | {"DISPLAY": "", "LP_NUM_THREADS": "0"}
         with theirs, (self.folder / "log").open("w") as log:
-            self._process = start_child(
+            process = start_child(
                 [sys.executable, "-m", f"{__package__}.server", str(world), str(theirs.fileno())],
                 pass_fds=[theirs.fileno()],
                 env=environment,
@@ -97,25 +94,15 @@ class Gazebo:
                 stderr=log,
                 start_new_session=True,
             )
-
-    def __enter__(self) -> Gazebo:
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self.close()
-
-    def close(self) -> None:
-        stop_children(self._windows)
-        self._process.kill()
-        self._process.wait()
-        self._server.close()
-        self._folder.cleanup()
+        self.callback(process.wait)
+        self.callback(process.kill)
 
     def show(self) -> None:
         """Opens the window, if it is to have one. What is spawned while it opens, it misses."""
-        if not self.has_window or self._windows:
+        if not self.has_window or self._is_shown:
             return
-        self._windows.append(window := open_window(self._environment, self.folder))
+        self._is_shown, window = True, open_window(self._environment, self.folder)
+        self.callback(stop_children, [window])
         # Or a short drive would be over unseen. The window is told of the world only in a step.
         deadline = time.monotonic() + WINDOW_PATIENCE
         while time.monotonic() < deadline and window.poll() is None:
@@ -171,7 +158,7 @@ class Gazebo:
         orientation = {"w": w, "x": x, "y": y, "z": z}
         self._request("set_pose", Pose(name=name, position=position, orientation=orientation))
 
-    def push(self, link: str, force: Sequence[float], torque: Sequence[float]) -> None:
+    def apply_wrench(self, link: str, force: Sequence[float], torque: Sequence[float]) -> None:
         """N and Nm in the world's frame, on `model::link`, throughout the next `step`."""
         message = gz("msgs.entity_wrench_pb2").EntityWrench(
             entity={"name": link, "type": Entity.LINK},
@@ -200,5 +187,5 @@ class Gazebo:
     def log(self) -> str:
         return (self.folder / "log").read_text(errors="replace")
 
-    def _failure(self, what: str) -> GazeboError:
-        return GazeboError(f"Gazebo failed: {what}\n{self.log[-2000:]}")
+    def _failure(self, what: str) -> InputError:
+        return InputError(f"Gazebo failed: {what}\n{self.log[-2000:]}")

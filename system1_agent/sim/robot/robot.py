@@ -20,7 +20,7 @@ from . import body
 from .drive import Drivetrain
 from .fitting import check_buildable
 from .hardware import Hardware
-from .sensors import SimulatedImu, SimulatedSensor
+from .sensors import RenderedSensor, SimulatedImu
 from .unrendered import Surroundings, UnrenderedSensor
 
 TICK = 0.02
@@ -56,7 +56,7 @@ class SimulatedRobot:
             for (name, sensor), random in zip(settings.sensors.items(), others, strict=True)
             if type_of(sensor).simulated
         ]
-        self._sensors = [each for each in made if isinstance(each, SimulatedSensor)]
+        self._sensors = [each for each in made if isinstance(each, RenderedSensor)]
         self._unrendered = [each for each in made if isinstance(each, UnrenderedSensor)]
         self._radius = settings.robot.radius
         self.scene: Scene | None = None  # as it is now, if it is a scenario's
@@ -77,7 +77,7 @@ class SimulatedRobot:
 
     def push(self, force: Sequence[float] = (0, 0, 0), torque: Sequence[float] = (0, 0, 0)) -> None:
         """N and Nm in the world's frame, at the floor under its centre, for the next TICK."""
-        self._gazebo.push(f"{body.NAME}::body", force, torque)
+        self._gazebo.apply_wrench(f"{body.NAME}::body", force, torque)
 
     def advance(self) -> list[Reading | Odometry]:
         """Lets one TICK pass, and returns what the drivers deliver at its end."""
@@ -92,13 +92,13 @@ class SimulatedRobot:
         around = Surroundings(self.time, self.truth.pose, self._radius, touches, self.scene)
         for unrendered in self._unrendered:
             if felt := unrendered.read(around):
-                self._under_way.append((round(self.time + unrendered.timing.delay, 3), felt))
+                self._under_way.append((round(self.time + unrendered.spec.delay, 3), felt))
         for sensor in self._sensors:
             for message in messages[sensor.topic]:
                 captured = self._clock(stamp_of(message))
-                stamp = captured + sensor.timing.clock_error if self._hardware.stamps else 0.0
+                stamp = captured + sensor.spec.clock_error if self._hardware.stamps else 0.0
                 reading = sensor.read(message, stamp, self.truth.speed)
-                self._under_way.append((round(captured + sensor.timing.delay, 3), reading))
+                self._under_way.append((round(captured + sensor.spec.delay, 3), reading))
         arrived = [reading for due, reading in self._under_way if due <= self.time]
         self._under_way = [each for each in self._under_way if each[0] > self.time]
         return [odometry, *arrived] if self._hardware.odometry else [*arrived]
@@ -119,11 +119,11 @@ class SimulatedRobot:
         gazebo.subscribe(body.TRUTH, gz("msgs.odometry_pb2").Odometry, STEP)
         gazebo.subscribe(body.CONTACTS, gz("msgs.contacts_pb2").Contacts)
         for sensor in self._sensors:
-            gazebo.subscribe(sensor.topic, sensor.message, sensor.timing.period)
+            gazebo.subscribe(sensor.topic, sensor.message, sensor.spec.period)
         gazebo.wait_for([body.TRUTH, *(sensor.topic for sensor in self._sensors)])
         gazebo.show()
         # Starting when all sensors fire together makes a seed repeat, whatever ran before it.
-        cycle = math.lcm(*(round(sensor.timing.period * 1000) for sensor in self._sensors)) / 1000
+        cycle = math.lcm(*(round(sensor.spec.period * 1000) for sensor in self._sensors)) / 1000
         gazebo.step(math.ceil((gazebo.time + SETTLING) / cycle) * cycle - gazebo.time)
 
     def _clock(self, gazebo_time: float) -> float:

@@ -2,41 +2,32 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
-from contextlib import suppress
+import shutil
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from rclpy.serialization import serialize_message
-from rosbags.interfaces import (
-    Connection,
-    Qos,
-    QosDurability,
-    QosHistory,
-    QosLiveliness,
-    QosReliability,
-    QosTime,
-)
+from rosbags import interfaces
 from rosbags.rosbag2 import StoragePlugin, Writer
 from rosbags.typesys import Stores, get_typestore
 from sensor_msgs.msg import Range
 
 from ...settings import Settings
-from ...vocabulary import Input, InputError, Odometry, Reading, Step
-from .messages import as_published, command_to_message, mounts_to_message, odometry_to_transform
+from ...vocabulary import Input, InputError, Reading, Step
+from ..track import Guard
+from .messages import as_published, command_to_message, mounts_to_message
 
-if TYPE_CHECKING:
-    from ..track import Guard
-
-_NEVER = QosTime(0, 0)
-_KEPT = Qos(
-    QosHistory.KEEP_LAST,
+_NEVER = interfaces.QosTime(0, 0)
+_KEPT = interfaces.Qos(
+    interfaces.QosHistory.KEEP_LAST,
     1,
-    QosReliability.RELIABLE,
-    QosDurability.TRANSIENT_LOCAL,
+    interfaces.QosReliability.RELIABLE,
+    interfaces.QosDurability.TRANSIENT_LOCAL,
     _NEVER,
     _NEVER,
-    QosLiveliness.AUTOMATIC,
+    interfaces.QosLiveliness.AUTOMATIC,
     _NEVER,
     False,
 )
@@ -53,27 +44,19 @@ class BagRecorder:
         is_humble = not hasattr(Range, "variance")
         self._types = get_typestore(Stores.ROS2_HUMBLE if is_humble else Stores.ROS2_JAZZY)
         self._writer = Writer(folder, version=8, storage_plugin=StoragePlugin.MCAP)
-        self._connections: dict[str, Connection] = {}
-        try:
+        self._connections: dict[str, interfaces.Connection] = {}
+        with self._writing():
             self._writer.open()
-        except OSError as error:
-            raise self._unwritable(error) from None
 
     def __enter__(self) -> BagRecorder:
         return self
 
-    def __exit__(self, kind: object, *_: object) -> None:
+    def __exit__(self, *_: object) -> None:
         """An interrupted drive is kept; a bag in which nothing happened is not."""
-        try:
+        with self._writing():
             self._writer.close()
-        except OSError as error:
-            if kind is None:
-                raise self._unwritable(error) from None
         if not self._connections:
-            with suppress(OSError):
-                for file in list(self._folder.iterdir()):
-                    file.unlink()
-                self._folder.rmdir()
+            shutil.rmtree(self._folder, ignore_errors=True)
 
     def step(self, time: float, inputs: Iterable[Reading | Input]) -> Step:
         given, settings = list(inputs), self._settings
@@ -88,13 +71,11 @@ class BagRecorder:
         return step
 
     def record(self, time: float, given: Reading | Input) -> None:
-        if published := as_published(self._settings, time, given):
-            self._write(time, *published)
-        if isinstance(given, Odometry):
-            self._write(time, "tf", odometry_to_transform(given, self._settings.robot.base_frame))
+        for topic, message in as_published(self._settings, time, given):
+            self._write(time, topic, message)
 
     def _write(self, time: float, topic: str, message: Any) -> None:
-        try:
+        with self._writing():
             if topic not in self._connections:
                 package = type(message).__module__.partition(".")[0]
                 self._connections[topic] = self._writer.add_connection(
@@ -105,8 +86,10 @@ class BagRecorder:
                 )
             nanoseconds = round(time * 1e9)
             self._writer.write(self._connections[topic], nanoseconds, serialize_message(message))
-        except OSError as error:
-            raise self._unwritable(error) from None
 
-    def _unwritable(self, error: OSError) -> InputError:
-        return InputError(f"{self._folder} cannot be written: {error.strerror}")
+    @contextmanager
+    def _writing(self) -> Iterator[None]:
+        try:
+            yield
+        except OSError as error:
+            raise InputError(f"{self._folder} cannot be written: {error.strerror}") from None

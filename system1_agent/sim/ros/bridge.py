@@ -9,6 +9,7 @@ from __future__ import annotations
 import math
 import time as wall
 from collections.abc import Callable, Iterable
+from contextlib import ExitStack
 from dataclasses import replace
 from typing import Any
 
@@ -27,8 +28,11 @@ from ...nodes.base import messages
 from ...nodes.base.agent_node import best_effort
 from ...nodes.startup.processes import remap_arguments
 from ...perception.sensor_type import type_of
-from ...ros_data import conversion
-from ...ros_data.conversion import decision_from_message
+from ...ros_data.conversion import (
+    command_from_message,
+    decision_from_message,
+    judgment_from_message,
+)
 from ...settings import Settings
 from ...vocabulary import (
     Action,
@@ -38,19 +42,13 @@ from ...vocabulary import (
     Input,
     InputError,
     Judgment,
-    Odometry,
     Reading,
     Step,
     Velocity,
     seconds,
 )
 from ..robot import TICK
-from .messages import (
-    as_published,
-    mounts_to_message,
-    odometry_to_transform,
-    sensor_message_type,
-)
+from .messages import as_published, mounts_to_message, sensor_message_type
 
 # The arbiter and every judge speak at least this often, in simulated seconds, when they keep up.
 MAX_SILENCE = 0.15
@@ -60,21 +58,25 @@ DISCOVERY = 4.0  # real seconds: Fast DDS repeats a lost announcement only after
 TWISTS = {"twist": Twist, "stamped": TwistStamped}
 
 
-class Bridge:
-    """A guard for `Track.run`. With `cmd_vel` as the driver's topic, nothing guards the robot."""
+class Bridge(ExitStack):
+    """A guard for `Track.run`."""
 
-    def __init__(self, settings: Settings, driver_topic: str = "cmd_vel_in") -> None:
+    def __init__(self, settings: Settings) -> None:
+        super().__init__()
         self._settings = settings
-        self._context = rclpy.Context()
-        self._context.init()
+        context = rclpy.Context()
+        context.init()
+        self.callback(context.try_shutdown)
         renaming = ["--ros-args", *remap_arguments(settings.topics.remaps())]
-        self._node = node = rclpy.create_node("simulator", context=self._context, cli_args=renaming)
-        self._executor = SingleThreadedExecutor(context=self._context)
+        self._node = node = rclpy.create_node("simulator", context=context, cli_args=renaming)
+        self.callback(node.destroy_node)
+        self._executor = SingleThreadedExecutor(context=context)
+        self.callback(self._executor.shutdown)
         self._executor.add_node(node)
         self._clock = node.create_publisher(Clock, "/clock", 1)
         self._drivers = {
             "odom": node.create_publisher(OdometryMessage, "odom", 5),
-            "cmd_vel_in": node.create_publisher(TWISTS[settings.cmd_vel.input], driver_topic, 1),
+            "cmd_vel_in": node.create_publisher(TWISTS[settings.cmd_vel.input], "cmd_vel_in", 1),
             "system1/override": node.create_publisher(Bool, "system1/override", 1),
             **{
                 sensor.topic: node.create_publisher(sensor_message_type(sensor), sensor.topic, 5)
@@ -82,7 +84,7 @@ class Bridge:
                 if type_of(sensor).simulated
             },
         }
-        self._transforms = node.create_publisher(TFMessage, "tf", 5)
+        self._publishers = {**self._drivers, "tf": node.create_publisher(TFMessage, "tf", 5)}
         kept = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
         self._mounts = node.create_publisher(TFMessage, "tf_static", kept)
         commands = TWISTS[settings.cmd_vel.output]
@@ -103,14 +105,6 @@ class Bridge:
         self._heard: dict[str, float] = {}  # when each sensor's judge, and the arbiter, last spoke
         self._now, self._due = 0.0, -math.inf
 
-    def __enter__(self) -> Bridge:
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self._executor.shutdown()
-        self._node.destroy_node()
-        self._context.try_shutdown()
-
     def check_alone(self) -> None:
         """Before anything is published on a graph that others share. The check then goes on."""
         topics = (sensor.topic for sensor in self._settings.sensors.values())
@@ -130,7 +124,7 @@ class Bridge:
         self._node.create_subscription(
             TWISTS[self._settings.cmd_vel.input],
             "cmd_vel_in",
-            lambda message: hear(self._now, Command(_velocity(message))),
+            lambda message: hear(self._now, Command(command_from_message(message))),
             best_effort(5),
         )
 
@@ -154,7 +148,8 @@ class Bridge:
         self._now = time
         self._clock.publish(Clock(clock=messages.to_stamp(time)))
         for each in inputs:
-            self._publish(each)
+            for topic, message in as_published(self._settings, time, each):
+                self._publishers[topic].publish(message)
         # Half the tick at least is the nodes' to answer in, however long Gazebo took.
         self._due = max(self._due + TICK, wall.monotonic() + TICK / 2)
         self._spin_until(lambda: False, self._due - wall.monotonic())
@@ -171,13 +166,6 @@ class Bridge:
             if self._node.count_publishers(topic) > 1:
                 raise InputError(f"a robot or another simulation already publishes {topic}")
 
-    def _publish(self, given: Reading | Input) -> None:
-        if published := as_published(self._settings, self._now, given):
-            topic, message = published
-            self._drivers[topic].publish(message)
-        if isinstance(given, Odometry) and self._transforms.get_subscription_count():
-            self._transforms.publish(odometry_to_transform(given, self._settings.robot.base_frame))
-
     def _late(self) -> list[str]:
         return [name for name, heard in self._heard.items() if self._now - heard > MAX_SILENCE]
 
@@ -190,19 +178,15 @@ class Bridge:
         return True
 
     def _on_command(self, message: Any) -> None:
-        self._sent, self._is_commanded = _velocity(message), True
+        self._sent, self._is_commanded = command_from_message(message), True
 
     def _on_decision(self, message: Any) -> None:
         self._decision = decision_from_message(message)
         self._heard[ARBITER] = self._now
 
     def _on_judgment(self, message: Any) -> None:
-        self._judgments.append(conversion.judgment_from_message(message))
+        self._judgments.append(judgment_from_message(message))
         self._heard[message.sensor] = self._now
 
     def _on_event(self, message: Any) -> None:
         self._events.append(Event(seconds(message.stamp), message.name, message.detail))
-
-
-def _velocity(command: Any) -> Velocity:
-    return conversion.velocity_from_message(getattr(command, "twist", command))

@@ -2,6 +2,7 @@
 
 import math
 from array import array
+from collections.abc import Iterator
 from typing import Any
 
 from geometry_msgs.msg import TransformStamped, TwistStamped
@@ -49,21 +50,24 @@ def _installed(name: str) -> Any:
     return kind
 
 
-def as_published(settings: Settings, time: float, given: Reading | Input) -> tuple[str, Any] | None:
-    """The topic and the message, for what a driver of a sensor or of the robot would send."""
+def as_published(
+    settings: Settings, time: float, given: Reading | Input
+) -> Iterator[tuple[str, Any]]:
+    """Each topic and message that a driver of a sensor or of the robot would send for it."""
     match given:
         case Reading():
             sensor, message = settings.sensors[given.sensor], reading_to_message(given)
             if frame := getattr(sensor, "frame_id", ""):
                 message.header.frame_id = frame
-            return sensor.topic, message
-        case Odometry():
-            return "odom", odometry_to_message(given, settings.robot.base_frame)
+            yield sensor.topic, message
+        case Odometry(stamp, pose):
+            base, at = settings.robot.base_frame, Mount(pose.x, pose.y, yaw=pose.yaw)
+            yield "odom", odometry_to_message(given, base)
+            yield "tf", TFMessage(transforms=[_transform("odom", base, at, stamp)])
         case Command():
-            return "cmd_vel_in", command_to_message(given.velocity, settings.cmd_vel.input, time)
+            yield "cmd_vel_in", command_to_message(given.velocity, settings.cmd_vel.input, time)
         case Override():
-            return "system1/override", Bool(data=given.asserted)
-    return None
+            yield "system1/override", Bool(data=given.asserted)
 
 
 def command_to_message(velocity: Velocity, kind: str, time: float) -> Any:
@@ -86,11 +90,6 @@ def mounts_to_message(settings: Settings) -> TFMessage:
     )
 
 
-def odometry_to_transform(odometry: Odometry, base_frame: str) -> TFMessage:
-    at = Mount(odometry.pose.x, odometry.pose.y, yaw=odometry.pose.yaw)
-    return TFMessage(transforms=[_transform("odom", base_frame, at, odometry.stamp)])
-
-
 def _transform(parent: str, child: str, at: Mount, time: float) -> TransformStamped:
     message = TransformStamped(child_frame_id=child)
     message.header.stamp, message.header.frame_id = to_stamp(time), parent
@@ -105,32 +104,15 @@ def reading_to_message(reading: Reading) -> Any:
         case BumperReading():
             return Bool(data=reading.pressed)
         case RangeReading():
-            message = Range(
-                range=reading.range,
-                min_range=reading.min_range,
-                max_range=reading.max_range,
-                field_of_view=reading.field_of_view,
-            )
+            message = _with_namesakes(Range, reading)
         case ScanReading():
-            message = LaserScan(
-                ranges=array("f", reading.ranges),
-                angle_min=reading.angle_min,
-                angle_max=reading.angle_min + reading.angle_increment * (len(reading.ranges) - 1),
-                angle_increment=reading.angle_increment,
-                range_min=reading.range_min,
-                range_max=reading.range_max,
-                scan_time=reading.scan_time,
-            )
+            last = reading.angle_min + reading.angle_increment * (len(reading.ranges) - 1)
+            ranges = array("f", reading.ranges)
+            message = _with_namesakes(LaserScan, reading, ranges=ranges, angle_max=last)
         case ImageReading(compressed=True):
             message = CompressedImage(format=reading.encoding, data=array("B", reading.data))
         case ImageReading():
-            message = Image(
-                width=reading.width,
-                height=reading.height,
-                step=reading.step,
-                encoding=reading.encoding,
-                data=array("B", reading.data),
-            )
+            message = _with_namesakes(Image, reading, data=array("B", reading.data))
         case CloudReading():
             count, axes = len(reading.points), enumerate("xyz")
             message = PointCloud2(
@@ -156,6 +138,11 @@ def reading_to_message(reading: Reading) -> Any:
             message.orientation_covariance[0] = -1.0  # it has no orientation
     message.header.stamp, message.header.frame_id = to_stamp(reading.stamp), reading.sensor
     return message
+
+
+def _with_namesakes(kind: Any, reading: Reading, **others: object) -> Any:
+    shared = (name for name in kind.get_fields_and_field_types() if hasattr(reading, name))
+    return kind(**{name: getattr(reading, name) for name in shared} | others)
 
 
 def _detection(found: Detection) -> Any:

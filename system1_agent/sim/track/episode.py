@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterable
+from contextlib import ExitStack
 from dataclasses import dataclass, field, replace
 from typing import Protocol
 
@@ -58,17 +59,12 @@ class Episode:
         return replace(self.scenario.scene, things=things)
 
 
-class Track:
+class Track(ExitStack):
     def __init__(self, window: bool = False) -> None:
-        self._gazebo = Gazebo(WORLD, window=True) if window else Gazebo(WORLD)
+        super().__init__()
+        self._gazebo = self.enter_context(Gazebo(WORLD, window=window))
         self._stage = Stage(self._gazebo)
         self._robot: SimulatedRobot | None = None
-
-    def __enter__(self) -> Track:
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self._gazebo.close()
 
     def run(
         self,

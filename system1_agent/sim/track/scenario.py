@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -11,6 +11,7 @@ from typing import Any
 from ...settings import Settings
 from ...settings.fields import REQUIRED, build, setting, suggestion
 from ...settings.robot_file import read_yaml
+from ...settings.sensor import SensorSettings
 from ...vocabulary import InputError, Mode, Pose, Sense, Word
 from ..outlines import footprint
 from ..robot.body import height_of
@@ -32,6 +33,20 @@ class Need(Word):
     IMU = "imu"
     DEPTH = "depth"
     MOTION_SENSOR = "motion_sensor"  # one that follows moving things
+
+
+_MEETS: dict[Need, Callable[[SensorSettings], object]] = {
+    Need.CAMERA: lambda sensor: sensor.sense is Sense.VISION,
+    Need.CLIFF_SENSOR: lambda sensor: sensor.sense in (Sense.FLOOR, Sense.DEPTH),
+    Need.DROP_SENSOR: lambda sensor: sensor.sense in (Sense.FLOOR, Sense.DEPTH, Sense.VISION),
+    Need.REAR_RANGER: lambda sensor: (
+        sensor.sense is Sense.RANGE and sensor.mount and math.cos(sensor.mount.yaw) < -0.9
+    ),
+    Need.SONAR: lambda sensor: sensor.sense is Sense.RANGE and sensor.type == "range",
+    Need.IMU: lambda sensor: sensor.sense is Sense.MOTION,
+    Need.DEPTH: lambda sensor: sensor.sense is Sense.DEPTH,
+    Need.MOTION_SENSOR: lambda sensor: sensor.sees_motion,
+}
 
 
 class Group(Word):
@@ -111,34 +126,11 @@ class Scenario:
                 raise InputError(f"legs.{name}.thing: there is no {leg.thing!r}{hint}")
 
     def suits(self, settings: Settings) -> bool:
-        sensors = settings.sensors.values()
-        return {
-            Need.NOTHING: True,
-            Need.CAMERA: any(sensor.sense is Sense.VISION for sensor in sensors),
-            Need.SONAR: any(s.sense is Sense.RANGE and s.type == "range" for s in sensors),
-            Need.IMU: any(sensor.sense is Sense.MOTION for sensor in sensors),
-            Need.CLIFF_SENSOR: any(
-                sensor.sense in (Sense.FLOOR, Sense.DEPTH) for sensor in sensors
-            ),
-            Need.DROP_SENSOR: any(
-                sensor.sense in (Sense.FLOOR, Sense.DEPTH, Sense.VISION) for sensor in sensors
-            ),
-            Need.DEPTH: any(sensor.sense is Sense.DEPTH for sensor in sensors),
-            Need.MOTION_SENSOR: any(sensor.sees_motion for sensor in sensors),
-            Need.REAR_RANGER: any(
-                sensor.sense is Sense.RANGE and sensor.mount and math.cos(sensor.mount.yaw) < -0.9
-                for sensor in sensors
-            ),
-        }[self.needs]
+        return self.needs is Need.NOTHING or any(map(_MEETS[self.needs], settings.sensors.values()))
 
 
 def scenario_names() -> list[str]:
     return sorted(file.stem for file in FOLDER.rglob("*.yaml"))
-
-
-def track_names() -> list[str]:
-    """The basic scenarios, which every change must pass."""
-    return sorted(file.stem for file in FOLDER.glob("*.yaml"))
 
 
 def scenario_file(name: str) -> Path:

@@ -11,6 +11,7 @@ from ..track import Guard
 from ..track.episode import DRIVER_TICKS, WAKING
 
 TURN_GAIN = 1.5  # rad/s for each radian that the goal lies to the side
+WITHIN = 1.0  # m of the goal, which ends the trip
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -19,7 +20,6 @@ class Trip:
     turn_rate: float  # rad/s, the most that it asks for
     seconds: float
     goal: complex | None = None  # without one, it asks for straight ahead
-    within: float = 1.0  # m of the goal, which ends the trip
 
     def command(self, pose: Pose) -> Command:
         if self.goal is None:
@@ -28,19 +28,19 @@ class Trip:
         turn = max(-self.turn_rate, min(self.turn_rate, TURN_GAIN * error))
         return Command(Velocity(self.speed, 0.0, turn))
 
-    def left(self, pose: Pose) -> float | None:
-        return None if self.goal is None else abs(self.goal - complex(pose.x, pose.y))
-
 
 @dataclass(frozen=True)
 class Arrival:
-    """How a trip ended, by Gazebo's ground truth."""
+    """How a drive ended, by Gazebo's ground truth."""
 
     failure: str  # empty if it came to no harm, and reached its goal if it had one
+    harmed: bool  # by a contact or a fall
     seconds: float
     driven: float  # m
-    left: float | None  # m to the goal
-    harmed: bool  # by a contact or a fall
+
+    def __str__(self) -> str:
+        verdict = f"FAILED ({self.failure})" if self.failure else "passed"
+        return f"{verdict}: it drove {self.driven:.2f} m in {self.seconds:.1f} s"
 
 
 def drive(robot: SimulatedRobot, guard: Guard, trip: Trip) -> Arrival:
@@ -57,13 +57,11 @@ def drive(robot: SimulatedRobot, guard: Guard, trip: Trip) -> Arrival:
         driven += truth.speed * TICK
         if truth.has_fallen or truth.touching:
             harm = harm or ("fell" if truth.has_fallen else f"touched {min(truth.touching)}")
-        seconds, left = round(max(truth.time - WAKING, 0.0), 2), trip.left(truth.pose)
-        is_short = left is not None and left > trip.within
-        is_there = left is not None and not is_short
+        seconds = round(max(truth.time - WAKING, 0.0), 2)
+        left = 0.0 if trip.goal is None else abs(trip.goal - complex(truth.pose.x, truth.pose.y))
+        is_there = trip.goal is not None and left <= WITHIN
         if truth.has_fallen or (harm and trip.speed) or is_there or seconds >= trip.seconds:
             if harm and not seconds:
                 harm += " at the start, which must be free floor at height 0"
-            late = f"{left:.1f} m from its goal after {seconds:g} s" if is_short else ""
-            return Arrival(
-                harm or late, seconds, round(driven, 2), left and round(left, 2), bool(harm)
-            )
+            late = f"{left:.1f} m from its goal after {seconds:g} s" if left > WITHIN else ""
+            return Arrival(harm or late, bool(harm), seconds, round(driven, 2))

@@ -32,6 +32,6 @@ def test_it_stops_for_each_hazard(track, name, sensors):
 
 @pytest.mark.parametrize(("name", "failure"), [("box", "touched box"), ("drop_ahead", "fell")])
 def test_without_the_arbiter_it_crashes(track, name, failure):
-    with Bridge(robot("demo"), driver_topic="cmd_vel") as unguarded:
+    with Bridge(robot("demo").changed({"topics.cmd_vel_in": "cmd_vel"})) as unguarded:
         episode = run_episode(track, "demo", name, guard=unguarded)
     assert episode.result.failure == f"stop: {failure}"

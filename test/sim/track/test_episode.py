@@ -8,13 +8,15 @@ from support.track import robot, run_episode
 from benchmarks._episode_report import write_debrief
 from system1_agent.agent import Agent
 from system1_agent.sim.robot import Hardware
-from system1_agent.sim.track import load_scenario, track_names
+from system1_agent.sim.track import load_scenario
+from system1_agent.sim.track.scenario import FOLDER
 from system1_agent.vocabulary import Action, Decision, Mode, Step, Velocity
 
+BASIC = sorted(file.stem for file in FOLDER.glob("*.yaml"))  # which every change must pass
 PAIRS = [
     (name, scenario)
     for name in ("demo", "rover")
-    for scenario in track_names()
+    for scenario in BASIC
     if load_scenario(scenario, robot(name), 0).suits(robot(name))
 ]
 
@@ -30,9 +32,9 @@ def test_passes(track, name, scenario):
 
 
 def test_the_rover_skips_only_what_it_has_no_sensor_for():
-    skipped = {scenario for scenario in track_names() if ("rover", scenario) not in PAIRS}
+    skipped = {scenario for scenario in BASIC if ("rover", scenario) not in PAIRS}
     assert skipped == {"reversing", "low_object", "drop_ahead", "drop_at_angle"}
-    assert [scenario for name, scenario in PAIRS if name == "demo"] == track_names()
+    assert [scenario for name, scenario in PAIRS if name == "demo"] == BASIC
 
 
 @pytest.mark.parametrize(
@@ -44,7 +46,7 @@ def test_a_guard_that_only_observes_fails(track, scenario, failure):
     assert run_episode(track, "rover", unguarded).result.failure == f"stop: {failure}"
 
 
-@pytest.mark.parametrize("scenario", track_names())
+@pytest.mark.parametrize("scenario", BASIC)
 def test_a_parked_robot_passes_nothing(track, scenario):
     drawn = load_scenario(scenario, robot("rover"), 0)
     episode = run_episode(track, "rover", replace(drawn, time_limit=5), guard=Parked())

@@ -7,7 +7,7 @@ import pytest
 from support.track import CONFIG
 
 from system1_agent.cli import sim
-from system1_agent.sim.tryout.launching import ARGUMENTS, plan
+from system1_agent.sim.launching import ARGUMENTS, plan
 from system1_agent.vocabulary import InputError
 
 

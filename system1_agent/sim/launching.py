@@ -6,14 +6,14 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import NamedTuple
 
-from ...settings import load_settings
-from ...vocabulary import InputError
-from ..gazebo.window import lacking_for_window
-from ..robot import fitted
-from ..track import load_scenario
+from ..settings import load_settings
+from ..vocabulary import InputError
+from .gazebo.window import lacking_for_window
+from .robot import fitted
+from .track import load_scenario
 from .tryout import simulated_storage
 
-DEMO_ROOM = Path(__file__).parents[1] / "track/demo_course.yaml"
+DEMO_ROOM = Path(__file__).parent / "track/demo_course.yaml"
 # Each with its default and its meaning.
 ARGUMENTS: dict[str, tuple[str | None, str]] = {
     "config": (None, "the robot file"),
