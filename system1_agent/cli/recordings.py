@@ -7,7 +7,7 @@ import math
 import sys
 from collections.abc import Iterable, Iterator
 from time import monotonic
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from ..recording.moments import Moment, Recording
 from ..recording.replay.opening import open_drive
@@ -18,6 +18,7 @@ from ..vocabulary import InputError
 from .up import overrides_from
 
 T = TypeVar("T")
+BAG_OPTIONS = ("namespace", "commands", "odometry")
 PROGRESS_PERIOD = 0.5, 10.0  # s, on a terminal and in a log
 
 
@@ -48,20 +49,18 @@ def open_recording(options: argparse.Namespace) -> tuple[Recording, Settings | N
         raise InputError("--from must come before --to")
     changed = overrides_from(options.set)
     settings = load_settings(options.config) if options.config else None
-    drive = open_drive(options.recording, settings, **_topics(options))
-    named = [name for name, value in _topics(options).items() if value]
-    if named and drive.kind == "trace":
+    other = settings.changed(changed) if settings else None
+    drive = reopened(options, settings)
+    if drive.kind == "bag":
+        return drive, other if changed else None
+    if named := [name for name in BAG_OPTIONS if getattr(options, name)]:
         raise InputError(f"--{named[0]} is for a bag, and {options.recording} is a trace")
-    is_other = changed or (settings and drive.kind == "trace")
-    try:
-        return drive, (settings or drive.settings).changed(changed) if is_other else None
-    except InputError:
-        drive.close()
-        raise
+    return drive, other or (drive.settings.changed(changed) if changed else None)
 
 
-def reopened(options: argparse.Namespace, settings: Settings) -> Recording:
-    return open_drive(options.recording, settings, **_topics(options))
+def reopened(options: argparse.Namespace, settings: Settings | None) -> Recording:
+    choices = {name: getattr(options, name) for name in BAG_OPTIONS}
+    return open_drive(options.recording, settings, **choices)
 
 
 def with_other(
@@ -75,10 +74,6 @@ def with_other(
     else:
         with reopened(options, other) as again:
             yield from beside(drive, again)
-
-
-def _topics(options: argparse.Namespace) -> dict[str, Any]:
-    return {name: getattr(options, name) for name in ("namespace", "commands", "odometry")}
 
 
 def check_not_empty(drive: Recording, summary: DriveSummary) -> None:

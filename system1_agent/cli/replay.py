@@ -65,10 +65,9 @@ def run(options: argparse.Namespace) -> int:
     else:
         lines = [*_overview(drive, summary), *([] if other else _incidents(summary))]
         lines += _differences(differences, changed) if differences else []
-        lines += [
-            f"Stops: {summary.incidents.stops} before, {after.incidents.stops} after."
-        ] * bool(other)
-        lines += [f"After: {', '.join(map(' '.join, cost(after)))}"] if other else []
+        if other:
+            lines.append(f"Stops: {summary.incidents.stops} before, {after.incidents.stops} after.")
+            lines.append(f"After: {', '.join(map(' '.join, cost(after)))}")
         for line in lines:
             print(_printable(line))
     return int(bool(differences and differences.exactly and differences.differing))

@@ -68,18 +68,10 @@ def run(options: argparse.Namespace) -> int:
     report.advice = list(advise(summary, report.settings, replay))
     report.write(out)
     if options.json:
-        print(
-            json.dumps(
-                {
-                    "report": str(out),
-                    **figures(drive, summary),
-                    "advice": list(map(asdict, report.advice)),
-                },
-                indent=2,
-            )
-        )
+        advice = list(map(asdict, report.advice))
+        found = {"report": str(out), **figures(drive, summary), "advice": advice}
+        print(json.dumps(found, indent=2))
     else:
-        print(
-            f"{out}: {span(summary.duration)}, stops: {incidents.stops}, cases: {incidents.cases}"
-        )
+        counts = f"stops: {incidents.stops}, cases: {incidents.cases}"
+        print(f"{out}: {span(summary.duration)}, {counts}")
     return 0

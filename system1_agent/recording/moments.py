@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from abc import ABC, abstractmethod
+from abc import abstractmethod
 from collections.abc import Iterator
+from contextlib import ExitStack
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
@@ -90,28 +91,21 @@ class Moment(NamedTuple):
     after_damage: bool = False  # of a replay whose arbiter has missed a line of the trace
 
 
-class Recording(ABC):
+class Recording(ExitStack):
     """Use it in a `with`, and loop over it. It holds one moment in memory at a time."""
 
     kind: str
-    path: Path
     settings: Settings  # at its start
-    started: datetime | None
-    notes: list[str]  # what a reader should know of it; complete once it has been read
-    progress = 0.0  # from 0 to 1
+
+    def __init__(self, path: Path) -> None:
+        super().__init__()
+        self.path = path
+        self.notes: list[str] = []  # what a reader should know; complete once it has been read
+        self.progress = 0.0  # from 0 to 1
 
     @abstractmethod
     def __iter__(self) -> Iterator[Moment]: ...
 
-    def close(self) -> None:  # noqa: B027
-        """Lets go of its files."""
-
     def note(self, text: str) -> None:
         if text not in self.notes:
             self.notes.append(text)
-
-    def __enter__(self) -> Recording:
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self.close()

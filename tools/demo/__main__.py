@@ -1,11 +1,13 @@
 """Drives a small robot round a course in headless Gazebo, under the real nodes, for 80 s."""
 
 import argparse
+import io
 import sys
 from collections.abc import Sequence
-from contextlib import ExitStack
+from contextlib import ExitStack, redirect_stdout
 from pathlib import Path
 
+from system1_agent.cli.main import main as system1
 from system1_agent.settings import load_settings
 from system1_agent.settings.planner import PlannerSettings
 from system1_agent.sim.isolation import private_graph
@@ -20,9 +22,9 @@ from ..ollama_server import lacking, own_ollama
 from .animation import write_animation
 from .live import run_live
 from .operator import StandInOperator
-from .report import keep_trace, write_report
 from .second_look import calibrated_encoder
 from .summary import gaps, summary
+from .trace import keep_trace
 
 ROOT = Path(__file__).resolve().parents[2]
 ROBOT = ROOT / "config/demo.yaml"
@@ -92,7 +94,9 @@ def _run(options: argparse.Namespace) -> int:
     write_animation(episode, narrator.lines, options.out)
     _say(f"Animation: {options.out}")
     _say(f"Trace: {trace} (try ./run system1 replay {trace} --set robot.margin=0.2)")
-    write_report(trace, report)
+    with redirect_stdout(io.StringIO()):  # its line repeats the summary
+        if status := system1(["report", str(trace), "--out", str(report)]):
+            return status
     _say(f"Report: {report}")
     if unmet := [words for words, gap in gaps(episode).items() if gap > NEAR]:
         _say(f"The demo has failed, because the robot did not meet: {', '.join(unmet)}.")

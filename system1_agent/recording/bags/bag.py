@@ -6,7 +6,7 @@ import math
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -39,22 +39,22 @@ class BagMessage(NamedTuple):
     content: Any  # has the fields of the ROS 2 message
 
 
-class Bag:
+class Bag(ExitStack):
     """Use it in a `with`. Whatever is wrong with the files is an InputError."""
 
     def __init__(self, path: str | Path) -> None:
+        super().__init__()
         self.path = Path(path).expanduser()
         self.topics: dict[str, Topic] = {}
         self.unreadable: Counter[str] = Counter()  # messages that were skipped, by topic
         self.damage = ""  # why the messages ended early, if they did
-        self._stack = ExitStack()
         self._decoders: dict[str, list[Callable[[bytes, str], Any]]] = {}
-        with _as_input_error(f"{self.path} cannot be read as a bag"), self._stack as opened:
+        with _as_input_error(f"{self.path} cannot be read as a bag"), ExitStack() as opened:
             self._readers = open_readers(self.path, opened)
             filled = [reader for reader in self._readers if reader.message_count]
             if not filled:
                 raise InputError(f"{self.path} holds no messages")
-            self._stack = opened.pop_all()
+            self.push(opened.pop_all())
         self.start: float = min(reader.start_time for reader in filled) / 1e9
         self.end: float = max(reader.end_time for reader in filled) / 1e9
         for connection in (each for reader in filled for each in reader.connections):
@@ -64,15 +64,6 @@ class Bag:
                 self.topics[name] = known._replace(messages=known.messages + connection.msgcount)
             elif connection.msgcount > known.messages:
                 self.topics[name] = Topic(name, connection.msgtype, connection.msgcount)
-
-    def __enter__(self) -> Bag:
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self.close()
-
-    def close(self) -> None:
-        self._stack.close()
 
     def find(self, name: str, namespace: str = "") -> Topic | None:
         """The topic that a node would hear by this name, if it has messages. Without a namespace,
@@ -93,12 +84,15 @@ class Bag:
             chosen = [c for c in reader.connections if wanted.get(_absolute(c.topic)) == c.msgtype]
             for connection in chosen:
                 self._prepare(connection, isinstance(reader, rosbag1.Reader))
-            for connection, time, raw in self._raw(reader, chosen):
-                topic, content = _absolute(connection.topic), self._decode(raw, connection.msgtype)
-                if content is None:
-                    self.unreadable[topic] += 1
-                else:
-                    yield BagMessage(time / 1e9, topic, content)
+            try:
+                for connection, time, raw in raw_messages(reader, chosen) if chosen else ():
+                    topic = _absolute(connection.topic)
+                    if (content := self._decode(raw, connection.msgtype)) is None:
+                        self.unreadable[topic] += 1
+                    else:
+                        yield BagMessage(time / 1e9, topic, content)
+            except Exception as error:  # each storage and each compressor has errors of its own
+                self.damage = _one_line(error)
 
     def first(self, topic: str) -> Any:
         """The content of a topic's first message, or None."""
@@ -120,12 +114,6 @@ class Bag:
                     break
                 tree.add(content, topic if namespace else f"/{kind}")
         return tree
-
-    def _raw(self, reader: Any, connections: list[Any]) -> Iterator[tuple[Any, int, bytes]]:
-        try:
-            yield from raw_messages(reader, connections) if connections else ()
-        except Exception as error:  # each storage and each compressor has errors of its own
-            self.damage = _one_line(error)
 
     def _prepare(self, connection: Any, is_ros1: bool) -> None:
         """Type by type. AnyReader refuses a whole bag for one unused type that it cannot parse."""
@@ -154,10 +142,8 @@ class Bag:
 
     def _decode(self, raw: bytes, kind: str) -> Any:
         for decode in self._decoders[kind]:
-            try:
+            with suppress(Exception):  # generated code fails in whatever way the bytes lead it to
                 return decode(raw, kind)
-            except Exception:  # generated code, which fails in whatever way the bytes lead it to
-                continue
         return None
 
 

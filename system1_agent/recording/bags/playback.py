@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections import Counter
 from collections.abc import Iterator
+from contextlib import ExitStack
 from datetime import datetime, timezone
 from pathlib import Path
 from time import perf_counter
@@ -18,6 +19,7 @@ from ...perception.lens import CAMERA_INFO, Lens
 from ...perception.sensor_type import type_of
 from ...perception.stamps import MAX_AGE, Stamps
 from ...settings import Settings
+from ...settings.sensor import SensorSettings
 from ...step_timing import WaitingInputs
 from ...vocabulary import (
     Command,
@@ -49,14 +51,12 @@ class BagRecording(Recording):
     def __init__(
         self, path: Path, settings: Settings, choices: Choices, *, judges_frames: bool = True
     ) -> None:
-        self.path, self._bag = path, Bag(path)
-        try:
+        super().__init__(path)
+        with ExitStack() as opened:
+            self._bag = opened.enter_context(Bag(path))
             self.topics = BagTopics(self._bag, settings, choices)
-        except BaseException:
-            self.close()
-            raise
-        self.notes = list(self.topics.notes)
-        self.started = _utc(self._bag.start)
+            self.push(opened.pop_all())
+        self.notes += self.topics.notes
         self._unjudged = {
             name
             for name, sensor in settings.sensors.items()
@@ -72,15 +72,12 @@ class BagRecording(Recording):
             changes["estop.heartbeat"] = 0.0
         self.settings, self._running = settings, settings.changed(changes)
 
-    def close(self) -> None:
-        self._bag.close()
-
     def __iter__(self) -> Iterator[Moment]:
         bag, run = self._bag, _Playback(self._running, self._unjudged)
         self._find_mounts(run)
-        self._find_lenses(run)
         for judge in run.agent.judges.values():
             judge.has_publisher = True  # or the bag would not have its topic
+            judge.lens = self._lens(judge.settings)
         converters = self.topics.converters(run.agent.judges)
         clock = bag.topics.get(CLOCK)
         has_clock = bool(clock and clock.messages and clock.type == "rosgraph_msgs/msg/Clock")
@@ -117,12 +114,11 @@ class BagRecording(Recording):
         if run.resets:
             self.note(f"each latch was reset after {LATCH_TIME:g} s, so that the rest can be seen")
 
-    def _find_lenses(self, run: _Playback) -> None:
-        for judge in run.agent.judges.values():
-            name = type_of(judge.settings).lens_topic(judge.settings)
-            topic = self._bag.find(name, self.topics.namespace) if name else None
-            if topic and topic.type == CAMERA_INFO and (info := self._bag.first(topic.name)):
-                judge.lens = Lens.of_info(info)
+    def _lens(self, sensor: SensorSettings) -> Lens | None:
+        name = type_of(sensor).lens_topic(sensor)
+        topic = self._bag.find(name, self.topics.namespace) if name else None
+        info = topic and topic.type == CAMERA_INFO and self._bag.first(topic.name)
+        return Lens.of_info(info) if info else None
 
     def _find_mounts(self, run: _Playback) -> None:
         tree, base = self._bag.static_tree(self.topics.namespace), self.settings.robot.base_frame
@@ -150,7 +146,6 @@ class _Playback:
         self.clock_offset, self.resets = 0.0, 0
         self._is_dated = False
         self.late: Counter[str] = Counter()
-        self._timeouts = {name: sensor.timeout for name, sensor in settings.sensors.items()}
         self._stamps = {name: Stamps(sensor.latency) for name, sensor in settings.sensors.items()}
         self._waiting = WaitingInputs(settings)
         self._frames: list[Frame] = []
@@ -180,7 +175,8 @@ class _Playback:
             if captured is not None:
                 self._frames.append(Frame(captured, item, self.mounts[item.sensor]))
         if isinstance(item, Reading):
-            if item.stamp and self._timeouts[item.sensor] < now - item.stamp <= MAX_AGE:
+            timeout = self.agent.arbiter.settings.sensors[item.sensor].timeout
+            if item.stamp and timeout < now - item.stamp <= MAX_AGE:
                 self.late[item.sensor] += 1
             judge: Any = self.agent.judges.get(item.sensor)
             judgment = judge and judge.take(now, item)

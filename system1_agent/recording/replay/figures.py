@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import math
 from dataclasses import asdict
-from datetime import datetime
 from typing import Any
 
 from ..moments import Recording
@@ -19,7 +18,7 @@ def figures(drive: Recording, summary: DriveSummary, differences: Differences | 
     found: dict[str, Any] = {
         "kind": drive.kind,
         "path": str(drive.path),
-        "utc": _text(summary.began),
+        "utc": summary.began,
         "duration": summary.duration,
         "distance": summary.distance,
         "decisions": summary.steps,
@@ -53,12 +52,8 @@ def _incident(incident: Incident) -> dict[str, Any]:
     return {
         "at": incident.at,
         "until": incident.until,
-        "utc": _text(incident.utc),
+        "utc": incident.utc,
         "decision": asdict(incident.decision),
         "evidence": incident.snapshot.lines if incident.snapshot else (),
         "cases": [asdict(record) for record in incident.records],
     }
-
-
-def _text(time: datetime | None) -> str | None:
-    return time.isoformat(timespec="milliseconds") if time else None

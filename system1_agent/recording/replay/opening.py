@@ -15,14 +15,13 @@ def open_drive(
     path: str | Path,
     settings: Settings | None = None,
     *,
-    namespace: str = "",
-    commands: str = "",
-    odometry: str = "",
     judges_frames: bool = True,
+    **choices: str,
 ) -> Recording:
     """A trace as it was recorded, or a bag as the agent with these settings would have met it.
 
     Without `judges_frames` a bag's frames are handed over unseen, and its cameras are ignored.
+    `choices` are a bag's `namespace`, `commands` and `odometry`.
     """
     path = Path(path).expanduser()
     if run := find_run(path):
@@ -38,5 +37,4 @@ def open_drive(
             f"{path} is a bag, so it needs a robot file: add --config robot.yaml "
             "(`system1 init` can write one from the bag)"
         )
-    choices = Choices(namespace, commands, odometry)
-    return BagRecording(path, settings, choices, judges_frames=judges_frames)
+    return BagRecording(path, settings, Choices(**choices), judges_frames=judges_frames)

@@ -12,7 +12,7 @@ from ...settings.robot import RobotSettings
 from ...vocabulary import Action, Velocity
 from ..moments import Moment, Spot
 from ..replay.incidents import Incident
-from .ticks import round_step
+from .timeline import round_step
 
 MAX_POINTS = 4000
 WIDTH, TALLEST, BORDER = 1000.0, 460.0, 30.0

@@ -7,7 +7,6 @@ from itertools import groupby
 from typing import NamedTuple
 
 from ...vocabulary import Action, Decision, Velocity
-from .ticks import ticks
 
 MAX_SLICES = 1600
 WIDTH = 1000.0
@@ -52,7 +51,7 @@ class Timeline:
         return round(WIDTH * min((at - self._start) / max(self._end - self._start, 1e-3), 1), 1)
 
     def times(self) -> list[tuple[float, float]]:
-        return [(self.x(at), at) for at in ticks(self._start, self._end, 10)]
+        return [(self.x(at), at) for at in _ticks(self._start, self._end, 10)]
 
     def bands(self) -> list[tuple[Action, float, float]]:
         """Each action, where it starts, and its width."""
@@ -103,5 +102,17 @@ class Timeline:
                 moves.append(f"H{self._edge(stretch[-1] + 1)}")
             return "".join(moves)
 
-        levels = [(y(level), f"{level:g}") for level in ticks(low, high, 4)]
+        levels = [(y(level), f"{level:g}") for level in _ticks(low, high, 4)]
         return SpeedChart(title, height, path("wanted"), path("allowed"), levels)
+
+
+def round_step(span: float, most: int) -> float:
+    """The least of 1, 2 or 5 times a power of ten that cuts the span into at most `most` pieces."""
+    least = max(span, 1e-3) / most
+    power = 10.0 ** math.floor(math.log10(least))
+    return next(power * factor for factor in (1, 2, 5, 10) if power * factor >= least)
+
+
+def _ticks(low: float, high: float, most: int) -> list[float]:
+    step = round_step(high - low, most)
+    return [round(n * step, 6) for n in range(math.ceil(low / step), math.floor(high / step) + 1)]

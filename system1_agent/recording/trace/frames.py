@@ -90,18 +90,15 @@ class FrameKeeper:
         self._parts.close()
 
     def _keep_recent(self, camera: _Camera) -> None:
+        closest = min(CLOSEST, 0.5 / self._storage.frame_rate)
         while camera.recent:
             frame = camera.recent.popleft()
-            is_new = not 0 <= frame.captured - camera.kept_at < min(CLOSEST, self._period / 2)
+            is_new = not 0 <= frame.captured - camera.kept_at < closest
             if is_new and self._slots.acquire(blocking=self._only_run is not None):
                 camera.kept_at = frame.captured
                 self._encoder.submit(self._write, frame).add_done_callback(
                     lambda _: self._slots.release()
                 )
-
-    @property
-    def _period(self) -> float:
-        return 1 / self._storage.frame_rate
 
     def _write(self, frame: Frame) -> None:
         run = self._only_run or latest_run(self._traces)

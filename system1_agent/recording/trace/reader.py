@@ -30,7 +30,7 @@ class TraceRecording(Recording):
     kind = "trace"
 
     def __init__(self, path: Path) -> None:
-        self.path, self.notes = path, []
+        super().__init__(path)
         self._parts = parts_of(path, STEPS) if path.is_dir() else [path]
         for part in self._parts:
             header = next((record for record, _ in _lines(part)), None)
@@ -98,7 +98,7 @@ class TraceRecording(Recording):
                 return Settings.from_dict(given)
             except InputError as error:
                 unknown = re.match(r"([\w.]+) is not a setting", str(error))
-                if not (unknown and _remove(given, unknown[1].split("."))):
+                if not (unknown and _remove(given, *unknown[1].split("."))):
                     raise InputError(f"{self.path}: its settings are unusable: {error}") from None
                 self.note(f"this version does not know the setting {unknown[1]}")
 
@@ -189,10 +189,10 @@ def _utc(text: object) -> datetime | None:
         return None
 
 
-def _remove(section: Any, keys: list[str]) -> bool:
-    if not isinstance(section, dict) or keys[0] not in section:
+def _remove(section: Any, key: str, *below: str) -> bool:
+    if not isinstance(section, dict) or key not in section:
         return False
-    if len(keys) > 1:
-        return _remove(section[keys[0]], keys[1:])
-    del section[keys[0]]
+    if below:
+        return _remove(section[key], *below)
+    del section[key]
     return True

@@ -8,6 +8,7 @@ import json
 import math
 import zlib
 from collections.abc import Callable
+from datetime import datetime
 from enum import Enum
 from functools import cache, partial
 from types import UnionType
@@ -53,14 +54,14 @@ def input_from_record(record: dict[str, Any]) -> Any:
 def to_record(value: Any) -> Any:
     if isinstance(value, float):
         return value if math.isfinite(value) else repr(float(value))  # JSON has no NaN
-    if isinstance(value, str | int):
+    if value is None or isinstance(value, str | int):
         return value
     if isinstance(value, tuple | list):
         return list(map(to_record, value))
     if isinstance(value, dict):
         return {key: to_record(item) for key, item in value.items()}
-    if value is None:
-        return None
+    if isinstance(value, datetime):
+        return value.isoformat(timespec="milliseconds")
     if isinstance(value, np.generic):
         return to_record(value.item())
     return {

@@ -6,6 +6,7 @@ import heapq
 import math
 import os
 import re
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from datetime import datetime
 from pathlib import Path
@@ -80,7 +81,8 @@ def find_run(path: Path) -> Path | None:
 class _Part(NamedTuple):
     path: Path
     size: int
-    is_incident: bool
+    written: float  # s, when last
+    is_incident: bool = False
 
 
 def make_room(run: Path, most_bytes: float) -> None:
@@ -96,7 +98,7 @@ def make_room(run: Path, most_bytes: float) -> None:
     for part in reversed(parts):
         if part.is_incident and (room := room - part.size) >= 0:
             kept.add(part.path)
-    for path, size, _ in parts:
+    for path, size, _, _ in parts:
         if excess > 0 and path not in kept:
             excess -= size
             path.unlink(missing_ok=True)
@@ -106,31 +108,26 @@ def make_room(run: Path, most_bytes: float) -> None:
                     path.parent.rmdir()
 
 
-def _oldest_first(run: Path) -> list[_Part]:
-    steps, frames = _written(parts_of(run, STEPS)), _written(parts_of(run, FRAMES))
-    marks = [status.st_mtime for _, status in _written(list(run.glob(f"*{KEEP}")))]
-    found, began = [], -math.inf
-    for path, status in steps:
-        found.append(
-            (status.st_mtime, _Part(path, status.st_size, path.with_suffix(KEEP).exists()))
-        )
-    for path, status in frames:  # which another process writes, so they are matched by time
-        shows = any(
-            began - FRAMES_AROUND < mark < status.st_mtime + FRAMES_AROUND for mark in marks
-        )
-        found.append((status.st_mtime, _Part(path, status.st_size, shows)))
-        began = status.st_mtime
+def _oldest_first(run: Path) -> Iterator[_Part]:
+    marks = [mark.written for mark in _existing(run.glob(f"*{KEEP}"))]
+    steps = [
+        part._replace(is_incident=part.path.with_suffix(KEEP).exists())
+        for part in _existing(parts_of(run, STEPS))
+    ]
+    frames, began = [], -math.inf
+    for part in _existing(parts_of(run, FRAMES)):  # by time, as another process writes them
+        shows = any(began - FRAMES_AROUND < mark < part.written + FRAMES_AROUND for mark in marks)
+        frames.append(part._replace(is_incident=shows))
+        began = part.written
     # Each kind stays in the order of its numbers, even if the clock was set back meanwhile.
-    merged = heapq.merge(found[: len(steps)], found[len(steps) :], key=lambda each: each[0])
-    return [part for _, part in merged]
+    yield from heapq.merge(steps, frames, key=lambda part: part.written)
 
 
-def _written(paths: list[Path]) -> list[tuple[Path, os.stat_result]]:
-    found = []
+def _existing(paths: Iterable[Path]) -> Iterator[_Part]:
     for path in paths:
         with suppress(FileNotFoundError):  # the camera's process makes room too
-            found.append((path, path.stat()))
-    return found
+            status = path.stat()
+            yield _Part(path, status.st_size, status.st_mtime)
 
 
 def _runs(traces: Path) -> list[Path]:

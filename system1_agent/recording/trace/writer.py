@@ -127,7 +127,7 @@ class TraceWriter:
         self._dated_at = self._placed_at = -math.inf
         header = {
             "format": FORMAT,
-            "started": _text(self._started),
+            "started": to_record(self._started),
             "part": self._part + 1,
             "steps": self._steps,
             "settings": self._arbiter.settings.to_dict(),
@@ -163,14 +163,10 @@ class TraceWriter:
             if made := getattr(step, name):
                 record[name] = to_record(made)
         if "evidence" in record or not 0 <= time - self._dated_at < UTC_PERIOD:
-            record["utc"], self._dated_at = _text(datetime.now(timezone.utc)), time
+            record["utc"], self._dated_at = to_record(datetime.now(timezone.utc)), time
         if "evidence" in record or not 0 <= time - self._placed_at < POSE_PERIOD:
             pose, self._placed_at = pose_of(self._arbiter.evidence), time
             rounded = [round(pose.x, 3), round(pose.y, 3), round(pose.yaw, 3)]
             if rounded != self._pose:
                 record["pose"], self._pose = to_record(rounded), rounded
         return record
-
-
-def _text(time: datetime) -> str:
-    return time.isoformat(timespec="milliseconds")
