@@ -29,6 +29,8 @@ class Agent:
         self.arbiter = Arbiter(settings)
         judges = {n: make_judge(n, settings) for n in settings.sensors if n not in unjudged}
         self.judges = {name: judge for name, judge in judges.items() if judge}
+        for judge in self.judges.values():
+            judge.locate = self._locate
         self.given: tuple[Input, ...] = ()  # to the arbiter, in the last step
         self._deliberate = deliberate or fallback_verdict
         self._verdicts: list[Verdict] = []
@@ -56,3 +58,6 @@ class Agent:
     def tell_judges(self, odometry: Odometry) -> None:
         for judge in self.judges.values():
             judge.odometry = odometry
+
+    def _locate(self) -> tuple[complex, float]:
+        return self.arbiter.evidence.tracker.pose[:2]

@@ -15,7 +15,7 @@ from system1_agent.action import Consult
 
 from ..deliberation.planner.planner import Planner
 from ..deliberation.planner.request import PlannerError
-from ..perception.external.settings import ExternalSettings
+from ..perception.external import ExternalSettings
 from ..settings import Settings
 from ..settings.planner import Backend
 from ..settings.robot_file import load_fleet_settings

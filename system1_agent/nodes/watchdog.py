@@ -36,7 +36,7 @@ class WatchdogNode(AgentNode):
     def __init__(self) -> None:
         super().__init__("watchdog")
         self._heard_at, self._ticks = -math.inf, SILENT_TICKS
-        self._is_latched = False
+        self._decision: list[bytes] = []  # the newest, which is read only when a stop is heard
         self._unanswered: dict[str, float] = {}  # when each kind of stop was heard
         # There only while the arbiter is silent, which otherwise is the one publisher of its topic.
         self._output: CommandOutput | None = None
@@ -75,19 +75,22 @@ class WatchdogNode(AgentNode):
 
     def _on_decision(self, data: bytes) -> None:
         self._heard_at, self._ticks, self._has_stopped = time.monotonic(), 0, False
-        for decision in self.deserialise(msg.Decision, "system1/decision", [data]):
-            self._is_latched = EMERGENCY_STOP in decision.latches
+        self._decision = [data]
         if self.launch.has(UNWATCHED):
             self.launch.remove(UNWATCHED)
-        if self._is_latched:
-            self._unanswered.pop(EMERGENCY_STOP, None)
+        if EMERGENCY_STOP in self._unanswered and self._is_latched():
+            del self._unanswered[EMERGENCY_STOP]
         # An arbiter that still speaks takes its orders itself, and may since have been resumed.
         if self._heard_at - self._unanswered.get(TOLD_TO_STOP, math.inf) > PERIOD / 2:
             del self._unanswered[TOLD_TO_STOP]
         self._fall_silent()
 
+    def _is_latched(self) -> bool:
+        heard = self.deserialise(msg.Decision, "system1/decision", self._decision)
+        return any(EMERGENCY_STOP in decision.latches for decision in heard)
+
     def _on_estop(self, message: Bool) -> None:
-        if message.data and not self._is_latched:
+        if message.data and not self._is_latched():
             self._unanswered.setdefault(EMERGENCY_STOP, time.monotonic())
 
     def _on_order(self, order: msg.Order) -> None:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from abc import ABC, abstractmethod
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from dataclasses import replace
 from typing import Any, Generic, TypeVar
 
@@ -34,6 +34,8 @@ class Judge(ABC, Generic[S, R]):
         self.mount: Mount | None = settings.mount  # or set later, from TF
         self.odometry: Odometry | None = None  # the newest, where the robot has any
         self.robot = RobotSettings()  # `make_judge` puts the real one here
+        # The position and yaw that the arbiter tracks, for a judge in the arbiter's process.
+        self.locate: Callable[[], tuple[complex, float]] = lambda: (0j, 0.0)
         self.lens: Lens | None = None  # from camera_info, for a type that has a `lens_topic`
         self.has_publisher: bool | None = None  # None where there is no ROS graph to tell
         self._now = self._fresh_at = -math.inf
@@ -86,14 +88,6 @@ class Judge(ABC, Generic[S, R]):
         mount = self.mount or Mount()
         defaults = {"valid_for": self.settings.timeout, "x": mount.x, "y": mount.y, "z": mount.z}
         return Judgment(self.name, self.sense, captured, **{**defaults, **fields})
-
-    def has_left(self, then: Odometry | None, distance: float, turn: float = math.inf) -> bool:
-        """Whether odometry shows the robot further than that from where it was."""
-        if not (then and self.odometry):
-            return False
-        old, new = then.pose, self.odometry.pose
-        shift = math.hypot(new.x - old.x, new.y - old.y)
-        return shift > distance or abs((new.yaw - old.yaw + math.pi) % math.tau - math.pi) > turn
 
     def broken(self, captured: float, reason: str) -> Judgment:
         return self.judgment(captured, status=Status.BROKEN, label="broken", reason=reason)

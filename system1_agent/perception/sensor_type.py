@@ -1,6 +1,6 @@
 """The record of a sensor type: all that the nodes, bags, `init`, `doctor` and simulator ask of it.
 
-A subclass gives `settings`, `messages` and `make_judge`. Everything else has a default. What the
+A subclass gives `settings`, `messages` and `judge`. Everything else has a default. What the
 arbiter must know, such as where the sensor looks, is told by its settings.
 """
 
@@ -27,6 +27,7 @@ OR_MOVE_IT = "if something else touches the robot, move it away"
 
 class SensorType:
     settings: ClassVar[type[SensorSettings]]
+    judge: ClassVar[type[Judge[Any, Any]]]
     # By the name of each type of message that it sends, as in sensor_msgs/msg/Range.
     messages: ClassVar[Mapping[str, ToReading]] = {}
     # The node that runs its judge. A judge that takes milliseconds belongs in features_judge,
@@ -38,7 +39,8 @@ class SensorType:
     has_optical_frame = False  # whether a frame with "optical" in its name looks along z
 
     def make_judge(self, name: str, settings: Any) -> Judge[Any, Any] | None:
-        raise NotImplementedError
+        """Override it in place of `judge`, to import a heavy library only where it is used."""
+        return self.judge(name, settings)
 
     def mount_in(self, tree: Any, frame: str, base_frame: str) -> Mount | None:
         """By the StaticTree of TF."""

@@ -16,10 +16,10 @@ from system1_agent.srv import Answer
 
 from ...arbitration.safety.interlocks import TOLD_TO_STOP, Interlocks
 from ...recording.latch_file import LatchFile
-from ...vocabulary import Input, Move, Release, Report, Reset, Step, WithoutZones
+from ...vocabulary import Input, InputError, Move, Order, Release, Report, Reset, Step, WithoutZones
 from ...vocabulary.orders import stop_before
 from ..base.agent_node import AgentNode
-from ..base.messages import order_from_message, report_to_message
+from ..base.records import from_message, to_message
 from .status import Status
 
 DISK_PATIENCE = 0.5  # s for which the confirmation of a stop waits until that is on disk
@@ -75,13 +75,13 @@ class Orders:
                     report = replace(
                         report, warning=f"This stop may not outlast a reboot, because {fault}."
                     )
-                self._reports.publish(report_to_message(report))
+                self._reports.publish(to_message(msg.Report, report))
             self._unsent.clear()
 
     def _on_order(self, message: msg.Order) -> None:
         try:
-            order = order_from_message(message)
-        except ValueError:
+            order = from_message(Order, message, agent=message.agent[:200])
+        except InputError:
             self.report(Report.refusal(message.id, f"the move must be one of {', '.join(Move)}"))
             return
         if order.move is Move.STOP:

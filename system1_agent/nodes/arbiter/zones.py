@@ -26,9 +26,9 @@ class Zones:
         node: AgentNode,
         storage: Path,
         give: Callable[[KeepOut], None],
-        acknowledge: Callable[[], None],
+        announce: Callable[[str, str], None],
     ) -> None:
-        self._acknowledge = acknowledge
+        self._announce = announce
         self._node, self._give, self._frame = node, give, node.settings.places.frame
         self._localisation = Localisation(self._frame, node.settings.robot.base_frame)
         self._watch = ZoneWatch(self._localisation)
@@ -53,7 +53,7 @@ class Zones:
 
         self._take(topic, read)
         if topic == ZONES_TOPIC:
-            self._acknowledge()
+            self._announce("zones_changed", "the arbiter enforces the new keep-out mask")
 
     def _take(self, topic: str, read: Callable[[], Mask]) -> None:
         self._watch.take(topic, read)

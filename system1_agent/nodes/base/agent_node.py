@@ -92,11 +92,12 @@ class AgentNode(LifecycleNode):
 
     def arrived(self) -> float:
         """When the message that is being served came; the present, if none is."""
+        # Only the wall clock tells that.
         return self.now() - (0.0 if self.settings.use_sim_time else self.intake.waited)
 
     def listen(
         self,
-        kind: type,
+        kind: Any,
         topic: str,
         callback: Callable[[Any], object],
         qos: Any,
@@ -121,8 +122,7 @@ class AgentNode(LifecycleNode):
         # With one more than the inbox holds, the middleware never drops the only one unseen.
         profile.depth += droppable
         subscription = self.create_subscription(kind, topic, on_message, profile, raw=True)
-        if not self.settings.use_sim_time:  # only the wall clock tells when a message came
-            self.polling.add(subscription, inbox, polled)
+        self.polling.add(subscription, inbox, polled)
         return subscription
 
     def deserialise(self, kind: type, topic: str, messages: Iterable[bytes]) -> Iterator[Any]:
@@ -217,7 +217,7 @@ class AgentNode(LifecycleNode):
 
     def _publish_diagnostics(self) -> None:
         namespace, statuses = self.get_namespace().rstrip("/"), []
-        overload = self.intake.overload()
+        overload, is_heard = self.intake.overload(), self._diagnostics.get_subscription_count()
         load = Diagnosis(
             f"load of {self.get_name()}", WARN if overload else OK, overload or "keeps up"
         )
@@ -230,6 +230,8 @@ class AgentNode(LifecycleNode):
             elif level != self._levels.get(name, OK):
                 self.get_logger().warning(line)
             self._levels[name] = level
+            if not is_heard:
+                continue
             statuses.append(
                 DiagnosticStatus(
                     name=f"{namespace}/system1: {name}".lstrip("/"),
@@ -239,9 +241,10 @@ class AgentNode(LifecycleNode):
                     values=[KeyValue(key=key, value=value) for key, value in values],
                 )
             )
-        report = DiagnosticArray(status=statuses)
-        report.header.stamp = self.get_clock().now().to_msg()
-        self._diagnostics.publish(report)
+        if is_heard:
+            report = DiagnosticArray(status=statuses)
+            report.header.stamp = self.get_clock().now().to_msg()
+            self._diagnostics.publish(report)
 
 
 def _values(parameters: Iterable[Parameter]) -> dict[str, Any]:

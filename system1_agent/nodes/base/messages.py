@@ -1,4 +1,4 @@
-"""The vocabulary to ROS messages. The way back is shared with bags, in ros_data/conversion.py."""
+"""Parts of ROS messages, and the judgment, whose many sectors are too slow for records.py."""
 
 from __future__ import annotations
 
@@ -7,11 +7,8 @@ from geometry_msgs.msg import Twist
 
 from system1_agent import msg
 
-from ...ros_data.conversion import (
-    FINDINGS,
-    STATUSES,
-)
-from ...vocabulary import Decision, Event, Judgment, Move, Order, Report, Velocity, seconds
+from ...ros_data.conversion import FINDINGS, STATUSES
+from ...vocabulary import Judgment, Velocity
 from ...vocabulary.orders import NO_KNOWN_STOP, stop_before
 
 
@@ -59,63 +56,8 @@ def judgment_to_message(judgment: Judgment) -> msg.Judgment:
     )
 
 
-def decision_to_message(decision: Decision) -> msg.Decision:
-    return msg.Decision(
-        stamp=to_stamp(decision.time),
-        mode=decision.mode.value,
-        state=decision.state,
-        wanted=velocity_to_message(decision.wanted),
-        allowed=velocity_to_message(decision.allowed),
-        sent=velocity_to_message(decision.sent),
-        action=decision.action.value,
-        rule=decision.rule,
-        hold=decision.hold.value,
-        sensor=decision.sensor,
-        confidence=float(decision.confidence),
-        reason=decision.reason,
-        manoeuvre=decision.manoeuvre,
-        agent=decision.agent,
-        overridden=decision.overridden,
-        latches=list(decision.latches),
-    )
-
-
-def event_to_message(event: Event) -> msg.Event:
-    return msg.Event(stamp=to_stamp(event.time), name=event.name, detail=event.detail)
-
-
-def order_to_message(order: Order) -> msg.Order:
-    return msg.Order(
-        id=order.id,
-        move=order.move.value,
-        amount=float(order.amount),
-        stamp=to_stamp(order.stamp),
-        last_stop=order.last_stop,
-        slowly=order.slowly,
-        agent=order.agent,
-    )
-
-
 def stop_named(decision: msg.Decision | None, waited: float) -> int:
     """By an order that was given so many seconds before this decision was heard."""
     if decision is None:
         return NO_KNOWN_STOP
     return stop_before(decision.last_stop, decision.last_stop_age, waited)
-
-
-def order_from_message(m: msg.Order) -> Order:
-    """Raises ValueError for a move that does not exist."""
-    stamp, agent = seconds(m.stamp), m.agent[:200]
-    return Order(m.id, Move(m.move), m.amount, stamp, m.last_stop, m.slowly, agent)
-
-
-def report_to_message(report: Report) -> msg.Report:
-    return msg.Report(
-        order_id=report.order_id,
-        done=report.done,
-        amount=float(report.amount),
-        estimated=report.estimated,
-        reason=report.reason,
-        refused=report.refused,
-        warning=report.warning,
-    )

@@ -27,19 +27,21 @@ class Polled(Enum):
 
 def take_waiting(subscription: Any) -> Iterator[tuple[Any, float]]:
     """Each message, oldest first, with the seconds for which it has waited."""
-    handle = subscription.handle
+    handle, asked = subscription.handle, time.time()
     for _ in range(subscription.qos_profile.depth):
         with handle:
             taken = handle.take_message(subscription.msg_type, subscription.raw)
         if not taken:
             break
-        yield taken[0], waited(taken[1], _emptied_at.get(subscription, -math.inf))
+        yield taken[0], waited(taken[1], asked, _emptied_at.get(subscription, -math.inf))
     _emptied_at[subscription] = time.monotonic()
 
 
-def waited(info: Mapping[str, int], emptied_at: float) -> float:
-    """Not every middleware tells when a message came, and its sender's clock may be behind."""
-    age = time.time() - (info["received_timestamp"] or info["source_timestamp"]) / 1e9
+def waited(info: Mapping[str, int], asked: float, emptied_at: float) -> float:
+    """Humble does not tell when a message came, and Cyclone DDS tells when it was taken. Then its
+    sender's stamp must do, though that clock may be behind."""
+    came = info["received_timestamp"] / 1e9
+    age = time.time() - (came if 0 < came < asked else info["source_timestamp"] / 1e9)
     return max(min(age, time.monotonic() - emptied_at), 0.0)
 
 

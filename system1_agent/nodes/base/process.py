@@ -87,13 +87,14 @@ def _spin(
                 worked = 0.0
             continue
         period = min(node.polling.longest_wait for node in nodes)
+        now = nodes[0].now()  # since a simulation may run faster than the wall clock
         # Early, if the process is awake anyway.
-        if began - polled_at >= period / 2:
-            polled_at = began
+        if (since := abs(now - polled_at)) >= period / 2:
+            polled_at = now
             for node in nodes:
                 node.polling.fetch()
         else:
-            spinner.spin_once(timeout_sec=min(polled_at + period - began, LONGEST_WAIT))
+            spinner.spin_once(timeout_sec=min(period - since, LONGEST_WAIT))
 
 
 def _fetch(spinner: Any, nodes: Sequence[AgentNode]) -> None:

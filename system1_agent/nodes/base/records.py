@@ -13,7 +13,7 @@ from builtin_interfaces.msg import Time
 from system1_agent import msg
 
 from ...vocabulary import InputError, seconds
-from .messages import to_stamp
+from .messages import to_stamp, velocity_to_message
 
 T = TypeVar("T")
 _hints = cache(get_type_hints)
@@ -23,6 +23,7 @@ _CONVERSIONS: dict[str, Callable[[Any], object]] = {
     "double": float,
     "boolean": bool,
     "builtin_interfaces/Time": to_stamp,
+    "geometry_msgs/Twist": velocity_to_message,
     "sequence<uint8>": partial(array, "B"),
 }
 

@@ -40,11 +40,22 @@ from ...deliberation.missions.tool import ToolError, UserTool, load_tools
 from ...deliberation.planner.client import PlannerClient
 from ...deliberation.planner.request import MAX_DEADLINE
 from ...recording.storage import make_private, storage_folder
-from ...vocabulary import Case, Decider, Event, InputError, Outcome, Report, Sense, Verdict, seconds
+from ...vocabulary import (
+    Case,
+    Decider,
+    Event,
+    InputError,
+    Order,
+    Outcome,
+    Report,
+    Sense,
+    Verdict,
+    seconds,
+)
 from ..base.agent_node import ERROR, OK, WARN, AgentNode, Diagnosis
 from ..base.coroutines import Coroutines
 from ..base.ground_messages import GROUND_TOPIC, ground_from_message
-from ..base.messages import event_to_message, order_from_message
+from ..base.messages import to_stamp
 from ..base.polled_topic import PolledTopic
 from ..base.records import from_message, to_message
 from ..base.transforms import kept
@@ -166,7 +177,7 @@ class EscalationNode(AgentNode):
 
     def _announce(self, text: str) -> None:
         self.get_logger().info(text)
-        self._events.publish(event_to_message(Event(self.now(), "docking", text)))
+        self._events.publish(msg.Event(stamp=to_stamp(self.now()), name="docking", detail=text))
 
     def _deliberate(self, goal: Any, feedback: Feedback) -> Coroutine[Any, Any, tuple[Any, bool]]:
         """Habits live on the executor's thread: on the loop's, they would wait for it in turns."""
@@ -246,7 +257,7 @@ class EscalationNode(AgentNode):
     def _on_order(self, message: msg.Order) -> None:
         with suppress(ValueError):  # the arbiter refuses it
             for each in (self._dispatcher, self._agent):
-                self._coroutines.on_loop(each.take_order, order_from_message(message))
+                self._coroutines.on_loop(each.take_order, from_message(Order, message))
 
     def _on_report(self, message: msg.Report) -> None:
         report = from_message(Report, message)

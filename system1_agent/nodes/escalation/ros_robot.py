@@ -36,9 +36,10 @@ from ..base.coroutines import Coroutines
 from ..base.discovery import Discovery
 from ..base.frame_messages import frame_from_response
 from ..base.message_types import battery_source
-from ..base.messages import order_to_message, stop_named, to_stamp
+from ..base.messages import stop_named, to_stamp
 from ..base.planner_frames import FRAME_SERVICE, FRAME_TOPIC, may_send_frames, shown_camera
 from ..base.polled_topic import PolledTopic
+from ..base.records import to_message
 from ..base.transforms import kept
 from .zone_masks import ZoneMasks
 
@@ -161,7 +162,7 @@ class RosRobot:
         )
 
     def send(self, order: Order) -> None:
-        self._coroutines.on_executor(self._orders.publish, order_to_message(order))
+        self._coroutines.on_executor(self._orders.publish, to_message(msg.Order, order))
 
     async def answer(self, case_id: str, *, drop: bool) -> tuple[bool, str]:
         response = await self._ask(self._answers, Answer.Request(case_id=case_id, drop=drop))

@@ -19,6 +19,7 @@ from ...perception.camera.ground import ground_of
 from ...perception.camera.images import decode, small_jpeg
 from ...perception.camera.judge import CameraJudge
 from ...perception.judge import Judge
+from ...perception.sensor_type import ToReading
 from ...recording.floor_store import FloorStore
 from ...recording.storage import storage_folder
 from ...recording.trace.frames import FrameKeeper
@@ -62,8 +63,9 @@ class CameraJudgeNode(ModelJudgeNode):
         self._unshown: ImageReading | None = None
         self._frames_out = self.create_publisher(CompressedImage, FRAME_TOPIC, best_effort(1))
         self._judged, self._resting = JudgedFrames(self), RestingRate()
-        for sensor in self.judges:
-            self.connect(sensor, self._reading)
+
+    def converter(self, judge: Judge[Any, Any], topic: str, kind: str) -> ToReading:
+        return self._reading
 
     def judge(self, judge: Judge[Any, Any], reading: Reading) -> None:
         # A camera that only labels is there for what happens round a resting robot too.

@@ -3,13 +3,5 @@
 from ..base.process import run_nodes
 from .judge_node import JudgeNode
 
-
-class DepthJudgeNode(JudgeNode):
-    def __init__(self) -> None:
-        super().__init__("depth_judge")
-        for sensor in self.judges:
-            self.connect(sensor)
-
-
 if __name__ == "__main__":
-    run_nodes(DepthJudgeNode)
+    run_nodes(lambda: JudgeNode("depth_judge"))

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Collection
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -24,6 +24,7 @@ from ..base.messages import judgment_to_message
 from ..base.odometry import listen_to_odometry
 from ..base.polling import Polled
 from ..base.wiring import unheard_publishers
+from ..startup.processes import LIGHT_NODES
 from .mount_finder import MountFinder
 from .raw_frames import BothWays
 
@@ -45,80 +46,24 @@ class JudgeNode(AgentNode):
         self._taken_at: dict[str, float] = {}
         self._heard: set[str] = set()
         self._mounts = MountFinder(self, self.judges.values())
-        if any(type_of(judge.settings).needs_odometry for judge in self.judges.values()):
-            listen_to_odometry(self, self._on_odometry, Polled.ALWAYS)
         self._both_ways: list[BothWays] = []
-        if any(
-            type(judge).idle is not Judge.idle or judge.settings.qos == "auto"
-            for judge in self.judges.values()
+        # A light judge's node is given the arbiter's.
+        if name not in LIGHT_NODES and any(
+            type_of(judge.settings).needs_odometry for judge in self.judges.values()
         ):
+            listen_to_odometry(self, self.take_odometry, Polled.ALWAYS)
+        for judge in self.judges.values():
+            self._connect(judge)
+        self._idlers = [each for each in self.judges.values() if type(each).idle is not Judge.idle]
+        if self._idlers or self._both_ways:
             self.every(IDLE_PERIOD, self._idle)
         self.every(WIRING_PERIOD, self._explain_silences)
 
-    def connect(self, sensor: str, convert: ToReading | None = None) -> None:
-        """Subscribes to what the sensor's record names. `convert` replaces the record's own."""
-        judge = self.judges[sensor]
-        record, topic = type_of(judge.settings), judge.settings.topic
-        kinds = {name: message_type(name) for name in record.message_types(judge.settings)}
-        if missing := [name for name, kind in kinds.items() if kind is None]:
-            package = missing[0].partition("/")[0]
-            raise InputError(f"sensors.{sensor} needs the ROS package {package}; install it")
+    def converter(self, judge: Judge[Any, Any], topic: str, kind: str) -> ToReading:
+        return type_of(judge.settings).converter(judge, topic, kind)
 
-        def subscribe(name: str, heard_reliably: Callable[[], None] | None = None) -> Any:
-            to_reading = convert or record.converter(judge, topic, name)
-            return self.connect_topic(sensor, topic, message_type(name), to_reading, heard_reliably)
-
-        if len(kinds) != 1:
-            self._when_published(topic, kinds, subscribe)
-        else:
-            (name,) = kinds
-            first = subscribe(name)
-            if judge.settings.qos == "auto" and "Compressed" not in name:
-                timeout, again = judge.settings.timeout, partial(subscribe, name)
-                self._both_ways.append(BothWays(self, first, timeout, again, self._disconnect))
-                self.every(MATCH_PERIOD, self._both_ways[-1].match)
-        if lens_topic := record.lens_topic(judge.settings):
-            self.listen(CameraInfo, lens_topic, partial(_take_lens, judge), best_effort(1))
-
-    def connect_topic(
-        self,
-        sensor: str,
-        topic: str,
-        kind: Any,
-        convert: ToReading,
-        heard_reliably: Callable[[], None] | None = None,
-    ) -> Any:
-        judge = self.judges[sensor]
-        record = type_of(judge.settings)
-        depth = record.queue_depth(judge.settings)
-        is_reliable = heard_reliably or judge.settings.qos == "reliable"
-        qos = QoSProfile(depth=depth) if is_reliable else best_effort(depth)
-
-        def on_message(message: Any) -> None:
-            if heard_reliably:
-                heard_reliably()
-            if not is_from(judge.settings, message):
-                return
-            self._heard.add(sensor)
-            if judge.settings.mount is None and hasattr(message, "header"):
-                self._mounts.place(judge, message.header.frame_id)
-            try:
-                self.judge(judge, convert(sensor, message))
-            except InputError as error:
-                self.publish(judge.broken(self.now(), str(error)))
-
-        subscription = self.listen(
-            kind,
-            topic,
-            on_message,
-            qos,
-            # A press is told only once, and on a shared topic the newest may be another ranger's.
-            droppable=judge.sense is not Sense.TOUCH
-            and not getattr(judge.settings, "frame_id", ""),
-            polled=_polled(judge),
-        )
-        self._connections.append((sensor, subscription))
-        return subscription
+    def awaits(self, judge: Judge[Any, Any], topic: str, why: str) -> None:
+        """Called while the type of a topic is looked for, with why nothing has come on it."""
 
     def judge(self, judge: Judge[Any, Any], reading: Reading) -> None:
         # Readings without stamps need their own times, and those must never run backwards.
@@ -130,38 +75,92 @@ class JudgeNode(AgentNode):
         if judgment:
             self.judgments.publish(judgment_to_message(judgment))
 
-    def _when_published(
-        self, topic: str, types: Collection[str], then: Callable[[str], Any]
-    ) -> None:
-        """A process cannot subscribe to one topic with two types, so it waits for a publisher.
+    def take_odometry(self, odometry: Odometry) -> None:
+        for judge in self.judges.values():
+            judge.odometry = odometry
 
-        Without `types`, any that is installed will do.
-        """
+    def _connect(self, judge: Judge[Any, Any]) -> None:
+        record = type_of(judge.settings)
+        kinds = record.message_types(judge.settings)
+        if missing := [kind for kind in kinds if not message_type(kind)]:
+            package = missing[0].partition("/")[0]
+            raise InputError(f"sensors.{judge.name} needs the ROS package {package}; install it")
+        for topic in record.topics(judge.settings):
+            if len(kinds) != 1:
+                self._subscribe_once_published(judge, topic, kinds)
+                continue
+            subscribe = partial(self._subscribe, judge, topic, kinds[0])
+            first = subscribe()
+            if judge.settings.qos == "auto" and "Compressed" not in kinds[0]:
+                both = BothWays(self, first, judge.settings.timeout, subscribe, self._disconnect)
+                self._both_ways.append(both)
+                self.every(MATCH_PERIOD, both.match)
+        if lens_topic := record.lens_topic(judge.settings):
+            self.listen(CameraInfo, lens_topic, partial(_take_lens, judge), best_effort(1))
+
+    def _subscribe_once_published(
+        self, judge: Judge[Any, Any], topic: str, kinds: list[str]
+    ) -> None:
+        """A process cannot subscribe to one topic with two types. Without `kinds`, any will do."""
 
         def look() -> None:
+            why = f"nothing publishes {topic}"
             for publisher in self.get_publishers_info_by_topic(self.resolve_topic_name(topic)):
-                name = publisher.topic_type
-                if (name in types if types else message_type(name)) and not timer.is_canceled():
+                kind = publisher.topic_type
+                why = f"{topic} is a {kind}, which is not installed here"
+                if (kind in kinds if kinds else message_type(kind)) and not timer.is_canceled():
                     timer.cancel()
-                    then(name)
+                    self._subscribe(judge, topic, kind)
+            self.awaits(judge, topic, f"nothing arrives on {topic}" if timer.is_canceled() else why)
 
         timer = self.every(MATCH_PERIOD, look)
+
+    def _subscribe(
+        self,
+        judge: Judge[Any, Any],
+        topic: str,
+        kind: str,
+        heard_reliably: Callable[[], None] | None = None,
+    ) -> Any:
+        settings, convert = judge.settings, self.converter(judge, topic, kind)
+        depth = type_of(settings).queue_depth(settings)
+        is_reliable = heard_reliably or settings.qos == "reliable"
+
+        def on_message(message: Any) -> None:
+            if heard_reliably:
+                heard_reliably()
+            if not is_from(settings, message):
+                return
+            self._heard.add(judge.name)
+            if settings.mount is None and hasattr(message, "header"):
+                self._mounts.place(judge, message.header.frame_id)
+            try:
+                self.judge(judge, convert(judge.name, message))
+            except InputError as error:
+                self.publish(judge.broken(self.now(), str(error)))
+
+        subscription = self.listen(
+            message_type(kind),
+            topic,
+            on_message,
+            QoSProfile(depth=depth) if is_reliable else best_effort(depth),
+            # A press is told only once, and on a shared topic the newest may be another ranger's.
+            droppable=judge.sense is not Sense.TOUCH and not getattr(settings, "frame_id", ""),
+            polled=_polled(judge),
+        )
+        self._connections.append((judge.name, subscription))
+        return subscription
 
     def _disconnect(self, subscription: Any) -> None:
         self._connections = [each for each in self._connections if each[1] is not subscription]
         self.destroy_subscription(subscription)
 
-    def _on_odometry(self, odometry: Odometry) -> None:
-        for judge in self.judges.values():
-            judge.odometry = odometry
-
     def _idle(self) -> None:
         for each in self._both_ways:
             each.watch()
-        for name, judge in self.judges.items():
-            if type(judge).idle is not Judge.idle:
-                self._taken_at[name] = now = self.now()
-                self.publish(judge.idle(now))
+        for judge in self._idlers:
+            self._taken_at[judge.name] = now = self.now()
+            self.publish(judge.idle(now))
 
     def _explain_silences(self) -> None:
         for sensor, subscription in self._connections:

@@ -5,32 +5,41 @@ It runs in the arbiter's process, because sending a judgment costs more than mak
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
+from typing import Any
 
-from ...perception.bumper.judge import BumperJudge
-from ...perception.sensor_type import type_of
-from ...settings import Settings
-from ...vocabulary import Judgment
-from ..startup.processes import LIGHT_NODES
+from ...perception.bumper import BumperJudge
+from ...perception.judge import Judge
+from ...vocabulary import Judgment, Reading
 from .judge_node import JudgeNode
+from .resting_rate import RestingRate
+
+# s between the scans that are judged at rest. Five a second still show what moves, and the rest
+# allows for jitter.
+SCAN_PERIOD = 0.23
 
 
 class LightJudgeNode(JudgeNode):
-    def __init__(self, name: str, hand_over: Callable[[Judgment], None]) -> None:
+    def __init__(
+        self, name: str, hand_over: Callable[[Judgment], None], resting: RestingRate
+    ) -> None:
         super().__init__(name)
-        self._hand_over = hand_over
+        self._hand_over, self._resting = hand_over, resting
         # A bumper that tells only of changes would not tell a restarted judge that it is pressed.
         self._bumpers = {n: j for n, j in self.judges.items() if isinstance(j, BumperJudge)}
         self._pressed = self.launch.read("pressed_bumpers", [])
         for sensor, bumper in self._bumpers.items():
             bumper.is_pressed = sensor in self._pressed
-        for sensor in self.judges:
-            self.connect(sensor)
+
+    def judge(self, judge: Judge[Any, Any], reading: Reading) -> None:
+        if not (judge.settings.sees_motion and self._resting.may_skip(self.now(), judge.name)):
+            super().judge(judge, reading)
 
     def publish(self, judgment: Judgment | None) -> None:
         if not judgment:
             return
         self._hand_over(judgment)
+        self._resting.judged(judgment, self.arrived() + SCAN_PERIOD)
         if self.judgments.get_subscription_count() > 1:  # the arbiter is one
             super().publish(judgment)
         if judgment.sensor in self._bumpers:
@@ -38,11 +47,3 @@ class LightJudgeNode(JudgeNode):
             if pressed != self._pressed:
                 self._pressed = pressed
                 self.launch.write("pressed_bumpers", pressed)
-
-
-def light_judges(
-    settings: Settings, hand_over: Callable[[Judgment], None]
-) -> Iterator[LightJudgeNode]:
-    for name in LIGHT_NODES:
-        if any(type_of(sensor).node == name for sensor in settings.sensors.values()):
-            yield LightJudgeNode(name, hand_over)

@@ -8,8 +8,8 @@ import numpy as np
 
 from ...vocabulary import CloudReading, InputError, TopicSample, seconds
 from ..depth import PointsType
+from ..depth.settings import CloudSettings
 from .judge import CloudJudge
-from .settings import CloudSettings
 
 MAX_POINTS = 4_000_000
 _FLOATS = {7: "f4", 8: "f8"}  # by PointField's constants
@@ -46,12 +46,9 @@ def _points(m: Any) -> Any:
 
 
 class CloudType(PointsType):
-    settings = CloudSettings
+    settings, judge = CloudSettings, CloudJudge
     messages: ClassVar = {"sensor_msgs/msg/PointCloud2": cloud_reading}
     simulated = "system1_agent.sim.robot.depth:SimulatedCloud"
-
-    def make_judge(self, name: str, settings: CloudSettings) -> CloudJudge:
-        return CloudJudge(name, settings)
 
     def why_unusable(self, topic: TopicSample, name: str) -> str:
         is_fixed = topic.frame.rpartition("/")[2] in ("map", "odom")

@@ -11,8 +11,8 @@ from ...vocabulary import CloudReading, InputError, Judgment, Sense
 from ...vocabulary.rotations import FROM_OPTICAL, angles_of, rotation
 from ..depth.grid import RING, Array
 from ..depth.points_judge import Coverage, PointsJudge
+from ..depth.settings import CloudSettings
 from ..depth.terrain import COARSE, FINE, Sampling
-from .settings import CloudSettings
 
 MOST_POINTS = 30_000  # that are judged; a larger cloud is thinned
 FARTHEST = 300.0  # m

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from ...settings.fields import setting
-from ...settings.sensor import SensorSettings, check_graph_name
+from ...settings.sensor import Field, SensorSettings, check_graph_name
 from ...vocabulary import InputError, Sense
 
 
@@ -54,3 +54,16 @@ class DepthSettings(PointsSettings):
     @property
     def is_compressed(self) -> bool:
         return self.topic.endswith("/compressedDepth")
+
+
+@dataclass(frozen=True, kw_only=True)
+class CloudSettings(PointsSettings):
+    noun = "cloud"
+
+    mask_radius: float = setting(
+        0.0, "the distance within which every point is of the robot itself, in m", least=0
+    )
+
+    @property
+    def field(self) -> Field | None:
+        return None

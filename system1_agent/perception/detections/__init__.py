@@ -39,14 +39,11 @@ def _detection(detection: Any, result: Any) -> Detection:
 
 
 class DetectionsType(SensorType):
-    settings = DetectionsSettings
+    settings, judge = DetectionsSettings, DetectionsJudge
     messages: ClassVar = {PLACES: detections_reading, BOXES: detections_reading}
     has_optical_frame = needs_own_frame = needs_odometry = may_be_silent = True
     companions = (CAMERA_INFO,)
     simulated = "system1_agent.sim.robot.unrendered:SimulatedDetector"
-
-    def make_judge(self, name: str, settings: DetectionsSettings) -> DetectionsJudge:
-        return DetectionsJudge(name, settings)
 
     def guess_mount(self, words: set[str], radius: float) -> Mount:
         return replace(super().guess_mount(words, radius), z=0.2)

@@ -6,14 +6,33 @@ from collections.abc import Iterator, Mapping
 from functools import partial
 from typing import Any
 
-from ...vocabulary import (
-    Problem,
-    TopicSample,
-)
+from ...vocabulary import FeaturesReading, InputError, Problem, TopicSample
 from ..judge import Judge
+from ..message_fields import field_value
 from ..sensor_type import SensorType, ToReading
-from .fields import features_reading, fields_by_topic
 from .settings import FeaturesSettings
+
+
+def fields_by_topic(sensor: FeaturesSettings) -> dict[str, dict[str, str]]:
+    """For each topic, the field that each feature is read from."""
+    topics: dict[str, dict[str, str]] = {}
+    for name, feature in sensor.features.items():
+        topics.setdefault(feature.topic or sensor.topic, {})[name] = feature.field
+    return topics
+
+
+def features_reading(
+    fields: dict[str, str], silences: dict[str, str], sensor: str, message: Any
+) -> FeaturesReading:
+    """Notes in `silences` why a feature could not be read."""
+    values = {}
+    for name, field in fields.items():
+        try:
+            values[name] = field_value(message, field)
+            silences.pop(name, None)
+        except InputError as error:
+            silences[name] = str(error)
+    return FeaturesReading(sensor, 0.0, values)
 
 
 class FeaturesType(SensorType):

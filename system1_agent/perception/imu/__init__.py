@@ -35,16 +35,13 @@ def imu_reading(name: str, m: Any) -> ImuReading:
 
 
 class ImuType(SensorType):
-    settings = ImuSettings
+    settings, judge = ImuSettings, ImuJudge
     messages: ClassVar = {"sensor_msgs/msg/Imu": imu_reading}
     node = "imu_judge"
     needs_odometry = True
     is_batched = True
     simulated = "system1_agent.sim.robot.sensors:SimulatedImu"
     usual_mount = Mount()
-
-    def make_judge(self, name: str, settings: ImuSettings) -> ImuJudge:
-        return ImuJudge(name, settings)
 
     def queue_depth(self, settings: ImuSettings) -> int:
         return 100  # a reading at 1 kHz waits for its batch

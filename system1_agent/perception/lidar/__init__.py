@@ -35,13 +35,10 @@ def scan_reading(name: str, m: Any) -> ScanReading:
 
 
 class LidarType(SensorType):
-    settings = ScanSettings
+    settings, judge = ScanSettings, ScanJudge
     messages: ClassVar = {"sensor_msgs/msg/LaserScan": scan_reading}
     simulated = "system1_agent.sim.robot.sensors:SimulatedLidar"
     usual_mount = Mount(z=0.15)
-
-    def make_judge(self, name: str, settings: ScanSettings) -> ScanJudge:
-        return ScanJudge(name, settings)
 
     def queue_depth(self, settings: ScanSettings) -> int:
         return 1

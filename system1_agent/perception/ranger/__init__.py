@@ -30,13 +30,10 @@ def range_reading(name: str, m: Any) -> RangeReading:
 
 
 class RangerType(SensorType):
-    settings = RangeSettings
+    settings, judge = RangeSettings, RangeJudge
     messages: ClassVar = {"sensor_msgs/msg/Range": range_reading}
     shares_frames = needs_own_frame = True
     simulated = "system1_agent.sim.robot.sensors:simulated_ranger"
-
-    def make_judge(self, name: str, settings: RangeSettings) -> RangeJudge:
-        return RangeJudge(name, settings)
 
     def reading_of(self, name: str, settings: RangeSettings, value: float) -> RangeReading:
         return RangeReading(name, 0.0, value * _METRES[settings.unit], 0.0, 0.0, 0.0)

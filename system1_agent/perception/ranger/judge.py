@@ -3,11 +3,9 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Collection
 from dataclasses import replace
 
 from ...vocabulary import (
-    Decision,
     Finding,
     InputError,
     Judgment,
@@ -16,6 +14,7 @@ from ...vocabulary import (
     Sector,
     Sense,
     Status,
+    wrap,
 )
 from ..judge import Judge
 from .echoes import NEAR, Echoes
@@ -31,7 +30,6 @@ CLOSE = 0.08
 # Many drivers send their maximum for no echo, which is also what they get this near the minimum.
 BLIND = 0.04
 LEFT_BEHIND, TURNED_AWAY = 0.15, 0.8  # m and rad, after which nothing is taken to be that close
-LONGEST_STEP = 0.1  # s; through a longer gap the base may have stood
 UNCONFIRMED = 0.6
 LOST_MOMENT, LOST_READINGS = 0.5, 8
 LOST_FOR_GOOD = 3.0
@@ -50,8 +48,7 @@ class RangeJudge(Judge[RangeSettings, RangeReading]):
         self.has_stamps = not self.settings.value
         self._echoes, self._floor_noise = Echoes(), FloorNoise()
         self._good: Judgment | None = None
-        self._was_close, self._heard_at = False, self.odometry
-        self._shift, self._turn, self._followed_at = 0j, 0.0, math.inf
+        self._was_close, self._heard_at = False, self.locate()
         self._sag = 0.0
         self._lost, self._lost_since = 0, 0.0
         self._value, self._value_since = math.nan, 0.0
@@ -59,7 +56,7 @@ class RangeJudge(Judge[RangeSettings, RangeReading]):
     def judge(self, reading: RangeReading, captured: float) -> Judgment | None:
         assert self.mount
         least, most = self._limits(reading)
-        self._was_close &= not self.has_left(self._heard_at, LEFT_BEHIND, TURNED_AWAY)
+        self._was_close = self._was_close and not self._has_left()
         distance = self._distance(reading.range, least, most)
         if distance is None:
             return self._without_echo(captured)
@@ -84,21 +81,16 @@ class RangeJudge(Judge[RangeSettings, RangeReading]):
             return replace(judgment, reason=f"{judgment.reason}; {advice}")
         return judgment
 
-    def follow(self, decision: Decision, events: Collection[str]) -> None:
-        """Without odometry, only the commands tell that it has left what was too close."""
-        elapsed = min(max(decision.time - self._followed_at, 0.0), LONGEST_STEP)
-        sent, self._followed_at = decision.sent, decision.time
-        if self.odometry or self._echoes.distance:
-            self._shift, self._turn = 0j, 0.0
-            return
-        self._shift += complex(sent.x, sent.y) * elapsed
-        self._turn += sent.turn * elapsed
-        self._was_close &= abs(self._shift) <= LEFT_BEHIND and abs(self._turn) <= TURNED_AWAY
+    def _has_left(self) -> bool:
+        """Whether the robot has moved or turned away from where the last real echo came."""
+        (then, faced), (here, faces) = self._heard_at, self.locate()
+        return abs(here - then) > LEFT_BEHIND or abs(wrap(faces - faced)) > TURNED_AWAY
 
     def _heard(self, free: Sector, distance: float, captured: float) -> Judgment | None:
         if self._echoes.believe(captured, distance):
+            if distance or not self._was_close:
+                self._heard_at = self.locate()
             self._was_close = distance <= free.near + CLOSE
-            self._heard_at = self.odometry if distance or not self._heard_at else self._heard_at
             self._good = self._outward(free, distance, captured)
             return self._good
         if distance > self._echoes.distance:

@@ -7,7 +7,7 @@ import math
 from abc import ABC, abstractmethod
 from typing import NamedTuple
 
-from ...perception.create3.judge import BEARINGS, BUMP, CLIFF
+from ...perception.create3 import BEARINGS, BUMP, CLIFF
 from ...vocabulary import (
     BaseHazardsReading,
     BumperReading,

@@ -102,8 +102,17 @@ def test_best_effort_stands_by_only_while_the_reliable_reader_has_no_gaps(node):
 @pytest.mark.parametrize(
     ("sent", "emptied", "age"), [(600, 900, 600), (3600, 60, 60), (-600, 60, 0)]
 )
+@pytest.mark.parametrize("is_stamped_when_taken", [False, True], ids=["Humble", "Cyclone DDS"])
 def test_a_dead_sources_last_message_is_old_where_the_middleware_stamps_no_arrival(
-    sent, emptied, age
+    sent, emptied, age, is_stamped_when_taken
 ):
-    info = {"received_timestamp": 0, "source_timestamp": (time.time() - sent) * 1e9}
-    assert waited(info, time.monotonic() - emptied) == pytest.approx(age, abs=30)
+    asked = time.time()
+    taken = (asked + 1e-5) * 1e9 * is_stamped_when_taken
+    info = {"received_timestamp": taken, "source_timestamp": (asked - sent) * 1e9}
+    assert waited(info, asked, time.monotonic() - emptied) == pytest.approx(age, abs=30)
+
+
+def test_a_stamp_of_arrival_outranks_a_senders_clock():
+    now = time.time()
+    info = {"received_timestamp": (now - 100) * 1e9, "source_timestamp": (now - 3600) * 1e9}
+    assert waited(info, now, time.monotonic() - 900) == pytest.approx(100, abs=30)

@@ -6,7 +6,7 @@ from support.features import threshold_model
 from support.graph import Graph
 
 from system1_agent import msg
-from system1_agent.perception.features.fields import field_value
+from system1_agent.perception.message_fields import field_value
 from system1_agent.vocabulary import InputError
 
 

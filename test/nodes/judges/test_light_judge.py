@@ -11,7 +11,7 @@ from support.graph import Graph, twist
 from system1_agent.srv import Evidence
 
 from system1_agent import msg
-from system1_agent.nodes.arbiter.resting import RESTS_AFTER
+from system1_agent.nodes.judges.resting_rate import RESTS_AFTER
 from system1_agent.recording.replay.opening import open_drive
 from system1_agent.vocabulary import Command, Judgment, Velocity, seconds
 
@@ -37,7 +37,7 @@ def test_the_first_command_after_a_rest_meets_every_reading_that_came_before_it(
         graph.publish_once("cmd_vel_in", twist())
         graph.diagnosis("front", "3.0")
         began = seconds(graph.decides("idle").stamp)
-        graph.next(graph.decisions, lambda d: seconds(d.stamp) > began + 2 * RESTS_AFTER)
+        graph.next(graph.decisions, lambda d: seconds(d.stamp) > began + RESTS_AFTER + 0.3)
         graph.stream("front", None)
         near = graph.stamped(Range(range=0.1, min_range=0.02, max_range=4.0, field_of_view=0.5))
         graph.publish("front", near)

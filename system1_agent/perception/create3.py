@@ -1,14 +1,28 @@
-"""Judges a Create 3's reports of bumps, cliffs, dropped wheels and stalls."""
+"""An iRobot Create 3, which is a TurtleBot 4's base, reports bumps, cliffs and hanging wheels."""
 
 from __future__ import annotations
 
 import math
 from collections import Counter
+from dataclasses import dataclass
+from typing import Any, ClassVar
 
-from ...vocabulary import BaseHazardsReading, Finding, Judgment, Motion, Sector
-from ..quiet_judge import QuietJudge
-from .settings import Create3Settings
+from ..settings.fields import setting
+from ..settings.sensor import Field, SensorSettings
+from ..vocabulary import (
+    BaseHazardsReading,
+    Entry,
+    Finding,
+    Judgment,
+    Motion,
+    Sector,
+    Sense,
+    seconds,
+)
+from .quiet_judge import QuietJudge
+from .sensor_type import SensorType
 
+HAZARDS = "irobot_create_msgs/msg/HazardDetectionVector"
 # The constants of HazardDetection. The base itself acts on the other two, its limit on backing up
 # and its infrared proximity, and neither is a contact.
 BUMP, CLIFF, STALL, WHEEL_DROP = 1, 2, 3, 4
@@ -17,6 +31,27 @@ WIDTH, WHOLE_FRONT = 0.8, 2.0  # rad
 STREAM = 5  # equal reports in a row, which show that it does not only report changes
 MOST_HAZARDS, CLIFF_SENSORS = 32, 4
 LANDING = 1.0  # s by which the wheels may touch down before the cliff sensors find the floor
+_GRAVEST_FIRST = {
+    WHEEL_DROP: (Motion.LIFTED.value, "a wheel has dropped"),
+    CLIFF: ("drop", "a cliff sensor finds no floor"),
+    BUMP: ("pressed", "the bumper is pressed"),
+    STALL: (Motion.STALL.value, "a wheel has stalled"),
+}
+
+
+@dataclass(frozen=True, kw_only=True)
+class Create3Settings(SensorSettings):
+    feels_drops = True
+
+    topic: str = setting("hazard_detection", "where its reports arrive")
+
+    @property
+    def sense(self) -> Sense:
+        return Sense.TOUCH
+
+    @property
+    def field(self) -> Field | None:
+        return [(0.0, 1.0)]
 
 
 class Create3Judge(QuietJudge[Create3Settings, BaseHazardsReading]):
@@ -62,13 +97,28 @@ class Create3Judge(QuietJudge[Create3Settings, BaseHazardsReading]):
         return self.judgment(captured, label=label, reason=reason, sectors=sectors, x=0.0, y=0.0)
 
 
-_GRAVEST_FIRST = {
-    WHEEL_DROP: (Motion.LIFTED.value, "a wheel has dropped"),
-    CLIFF: ("drop", "a cliff sensor finds no floor"),
-    BUMP: ("pressed", "the bumper is pressed"),
-    STALL: (Motion.STALL.value, "a wheel has stalled"),
-}
-
-
 def _bearing(frame: str) -> float:
     return next((at for ending, at in BEARINGS.items() if frame.endswith(ending)), 0.0)
+
+
+def hazards_reading(name: str, m: Any) -> BaseHazardsReading:
+    hazards = [(int(each.type), str(each.header.frame_id)) for each in m.detections]
+    return BaseHazardsReading(name, seconds(m.header.stamp), hazards)
+
+
+class Create3Type(SensorType):
+    settings, judge = Create3Settings, Create3Judge
+    messages: ClassVar = {HAZARDS: hazards_reading}
+    has_mount = False
+    needs_odometry = may_be_silent = True
+    robot = (
+        Entry("radius", 0.171, "m, of a Create 3"),
+        Entry("max_speed", 0.306, "m/s; a Create 3 goes no faster while its safety is on"),
+        Entry("braking", 0.9, "m/s2; a Create 3's limit on acceleration"),
+        Entry("height", 0.36, "m, of a TurtleBot 4; a Lite has 0.2", True),
+    )
+    is_essential = True
+    simulated = "system1_agent.sim.robot.unrendered:SimulatedCreate3"
+
+    def queue_depth(self, settings: Create3Settings) -> int:
+        return 20
