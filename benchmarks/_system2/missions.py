@@ -177,7 +177,7 @@ class _Robot:
     def __init__(self, body: SimulatedRobot, settings: Settings) -> None:
         self.body, self.settings = body, settings
         self.trends, self.route, self.driven, self.harmed = Trends(), Route(), 0.0, False
-        self.orders = Orders(self)  # type: ignore[arg-type]
+        self.orders = Orders(self)
         self._agent, self._pose, self._is_near_dock = Agent(settings), Pose(), False
         self._given: list[Input] = [Order("rest", Move.FOLLOW)]
         for _ in range(30):
@@ -219,6 +219,9 @@ class _Robot:
 
     async def call(self, _service: str) -> tuple[bool, str]:
         return True, Status(self._agent.arbiter).lines()
+
+    async def holding(self) -> str:
+        return Status(self._agent.arbiter).holding()
 
     def now(self) -> float:
         return self.body.time

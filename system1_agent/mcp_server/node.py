@@ -17,7 +17,7 @@ from std_msgs.msg import Empty
 from system1_agent.srv import Frame
 
 from ..deliberation.missions.agent_tools import LOOKING
-from ..deliberation.missions.result import UNCONFIRMED, MissionResult, failed
+from ..deliberation.missions.result import UNCONFIRMED, MissionResult, failed, progress_line
 from ..deliberation.planner.request import Step
 from ..nodes.base.agent_node import AgentNode
 from ..nodes.base.coroutines import Coroutines
@@ -48,7 +48,9 @@ class McpNode(AgentNode):
         self._coroutines.close()
 
     async def call(self, step: Step, show: Callable[[str], None]) -> MissionResult:
-        going = asyncio.create_task(self._remote.call(step, show))
+        going = asyncio.create_task(
+            self._remote.call(step, lambda *stage: show(progress_line(*stage)))
+        )
         only_looks = any(step.tool == each.name for each in LOOKING)
         try:
             while not (await asyncio.wait([going], timeout=BEAT_PERIOD))[0]:

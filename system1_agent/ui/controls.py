@@ -5,6 +5,7 @@ from __future__ import annotations
 import asyncio
 from collections import deque
 
+from ..deliberation.missions.result import progress_line
 from ..deliberation.text import printable
 from ..nodes.base.agent_node import AgentNode
 from ..nodes.base.commands import CommandPublisher
@@ -38,10 +39,11 @@ class Controls:
         """The page showed a state that is `waited` seconds old. It finds the reply by its tag."""
         exchange: Json = {"text": printable(text, 500), "tag": tag, "stages": [], "reply": ""}
         self.exchanges.append(exchange)
+        stages: dict[str, str] = {}  # one that is told again keeps its line
 
-        def show(stage: str) -> None:
-            stages = [each for each in exchange["stages"] if not each.endswith("so far")]
-            exchange["stages"] = [*stages, printable(stage, 500)][-MOST_STAGES:]
+        def show(stage: str, distance: float) -> None:
+            stages[stage] = printable(progress_line(stage, distance), 500)
+            exchange["stages"] = list(stages.values())[-MOST_STAGES:]
 
         async def run() -> None:
             result = await self._remote.tell(text, question, show, waited)

@@ -31,7 +31,7 @@ class UiNode(AgentNode):
         self._coroutines = coroutines = Coroutines(self)
         remote = Remote(self, coroutines)
         view = RobotView(self, coroutines, remote)
-        stops = RecentStops(view, remote)
+        stops = RecentStops(view)
         self._file, host = AddressFile(self.settings, self.get_namespace()), self.settings.ui.host
         # The same after a restart of this process, so that an open page finds the robot again.
         token, port = self.launch.read("ui") or (new_token(), self.settings.ui.port)

@@ -5,8 +5,8 @@ from __future__ import annotations
 import asyncio
 import base64
 import math
-import re
 import time
+from collections import deque
 from typing import Any
 
 from nav_msgs.msg import Odometry
@@ -26,7 +26,6 @@ from ..nodes.clients.remote import Remote
 from ..perception.camera.settings import CameraSettings
 from ..ros_data.conversion import decision_from_message, odometry_from_message
 from ..vocabulary import Action, Decision, Mode
-from ..vocabulary.remedies import STILL_HELD
 from .health import Health
 
 LIVE = 1.0  # s within which the arbiter must have spoken
@@ -43,11 +42,16 @@ class RobotView:
         self._decisions = PolledTopic(node, msg.Decision, "system1/decision", MOST_DECISIONS)
         self._health = Health(node)
         self._odometry = PolledTopic(node, Odometry, "odom")
-        self._status = node.create_client(Trigger, "system1/status")
+        self._status, self._holding, self._landmark = (
+            node.create_client(Trigger, f"system1/{name}")
+            for name in ("status", "holding", "landmark")
+        )
         self._frames = node.create_client(Frame, FRAME_SERVICE)
         self._memories = node.create_client(Memories, "system1/memories")
-        self._unread: list[Decision] = []
+        self._unread: deque[Decision] = deque(maxlen=MOST_DECISIONS)
         self._notes: list[str] = []
+        self._way_out = ""  # the command that ends what holds the robot
+        self._was_shown = False  # what holds it, in a question with a picture
         self._markers: tuple[float, Any] = (0.0, None)
         self._marker_topic: Any = None
         self._watched_at = 0.0
@@ -58,8 +62,8 @@ class RobotView:
         self._health.follow_battery()
         if time.monotonic() - self._watched_at > UNWATCHED and self._marker_topic:
             self._coroutines.on_executor(self._hear_markers, False)
-        unread, self._unread = self._unread, []
-        return unread
+            self._was_shown = False
+        return [self._unread.popleft() for _ in range(len(self._unread))]
 
     def drives_itself(self) -> bool:
         """Or may go on doing so when a stop ends."""
@@ -80,14 +84,18 @@ class RobotView:
         if not self._marker_topic:
             self._coroutines.on_executor(self._hear_markers, True)
         settings, name = self._node.settings, self._node.get_namespace().strip("/")
-        status, picture, questions = await asyncio.gather(
-            self._call(self._status, Trigger.Request()), self.picture(), self._questions()
+        status, holding, picture, questions = await asyncio.gather(
+            self._call(self._status, Trigger.Request()),
+            self._call(self._holding, Trigger.Request()),
+            self.picture(),
+            self._questions(),
         )
         if not (decision := self._decision()):
             return {"lost": "The arbiter is silent. This page keeps listening."}
-        if status:  # or the last stays, so that no button flickers
-            self._notes = status.message.splitlines()[1:]
-        held = next((note for note in self._notes if note.startswith(STILL_HELD)), "")
+        if status and holding:  # or the last stay, so that no button flickers
+            self._way_out, _, held = holding.message.partition("\n")
+            advice = held.rpartition(f"{decision.reason}. ")[2]  # the page shows the reason anyway
+            self._notes = [advice] if held else status.message.splitlines()[1:]
         return {
             "name": name,
             "has_camera": any(isinstance(s, CameraSettings) for s in settings.sensors.values()),
@@ -99,8 +107,8 @@ class RobotView:
             "manoeuvre": decision.manoeuvre.replace("_", " "),
             "driver": self._driver(decision),
             "speed": round(decision.sent.speed, 2),
-            "notes": [held] if held else self._notes,
-            "remedies": re.findall(r'[Ss]ay "([^"]+)"', held) + ["reset"] * bool(decision.latches),
+            "notes": self._notes,
+            "remedies": self._remedies(decision),
             "pose": self.pose(),
             "picture": picture,
             "above": self._from_above(),
@@ -115,6 +123,10 @@ class RobotView:
         marks = [mark._asdict() for mark in frame.marks]
         return {"jpeg": base64.b64encode(frame.jpeg).decode(), "marks": marks}
 
+    async def landmark(self) -> str:
+        response = await self._call(self._landmark, Trigger.Request(), patience=2.0)
+        return str(response.message) if response else ""
+
     async def memories(self, kind: str = "", forget: str = "") -> Json:
         request = Memories.Request(forget=[msg.Memory(kind=kind, id=forget)] * bool(kind))
         if not (response := await self._call(self._memories, request, patience=8.0)):
@@ -123,6 +135,14 @@ class RobotView:
             {"kind": m.kind, "id": m.id, "text": printable(m.text, 600)} for m in response.memories
         ]
         return {"items": items, "fault": response.fault}
+
+    def _remedies(self, decision: Decision) -> list[str]:
+        """If a question has shown the spot and the robot is still held, the answer was no. Then
+        no button may release it."""
+        releases = self._way_out in ("release", "no drop")
+        self._was_shown = bool(self._question_pictures) or (self._was_shown and releases)
+        offered = [] if releases and self._was_shown else [self._way_out]
+        return list(filter(None, [*offered, "reset" if decision.latches else ""]))
 
     def _driver(self, decision: Decision) -> str:
         """Of those that are no page. In assist mode the robot only steers for its driver."""
@@ -136,18 +156,14 @@ class RobotView:
         return " or ".join(sorted({each.node_name for each in found} - {self._node.get_name()}))
 
     def _decision(self) -> Decision | None:
-        self._unread = [*self._unread, *map(decision_from_message, self._decisions.take())][
-            -MOST_DECISIONS:
-        ]
+        self._unread += map(decision_from_message, self._decisions.take())
         message = self._decisions.newest(LIVE)
         return decision_from_message(message) if message else None
 
     async def _call(self, client: Any, request: Any, patience: float = PATIENCE) -> Any:
-        return (
-            await self._coroutines.call(client, request, patience)
-            if client.service_is_ready()
-            else None
-        )
+        if not client.service_is_ready():
+            return None
+        return await self._coroutines.call(client, request, patience)
 
     async def _questions(self) -> list[Json]:
         questions = self._remote.questions if self._remote.takes_commands else []

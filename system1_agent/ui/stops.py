@@ -4,11 +4,9 @@ from __future__ import annotations
 
 import asyncio
 import math
-import re
 import time
 from collections import deque
 
-from ..nodes.clients.remote import Remote
 from ..vocabulary import Action, Decision, Velocity
 from ..vocabulary.remedies import is_start_up, remedy
 from .robot_view import Json, RobotView
@@ -16,13 +14,12 @@ from .robot_view import Json, RobotView
 PERIOD = 0.5
 KEPT, MOST_AT_ONCE = 50, 4  # all their pictures at once would choke a slow link
 STUTTER = 0.2  # s; a stop that lets go for less is still the same stop
-PATIENCE = 2.0  # s for the place's name
 _ASKED_FOR = ("told_to_stop", "awaits_zero")  # which count only if they end a drive
 
 
 class RecentStops:
-    def __init__(self, view: RobotView, remote: Remote) -> None:
-        self._view, self._remote = view, remote
+    def __init__(self, view: RobotView) -> None:
+        self._view = view
         self._stops: deque[Json] = deque(maxlen=KEPT)
         self._causes: set[tuple[str, str]] = set()  # the rules and directions of this standstill
         self._stopped_at, self._moving = -math.inf, Velocity()
@@ -69,17 +66,9 @@ class RecentStops:
             "remedy": remedy(decision.rule, decision.hold),
             "pose": self._view.pose(),
             "picture": await self._view.picture(),
-            "place": await self._place(),
+            "place": await self._view.landmark(),
         }
         self._stops.append({**stop, "number": self._stops[-1]["number"] + 1 if self._stops else 1})
-
-    async def _place(self) -> str:
-        try:
-            where = await asyncio.wait_for(self._remote.tell("where are you"), PATIENCE)
-        except asyncio.TimeoutError:
-            return ""
-        found = re.search(r"(?<=^I am )in [^,.]+|[\d.]+ m from where I started", where.reply)
-        return found[0].replace("where I", "where it") if found else ""
 
 
 def _direction(velocity: Velocity) -> str:

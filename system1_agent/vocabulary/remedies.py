@@ -4,7 +4,6 @@ from .decisions import Decision
 from .words import Hold
 
 START_UP = 20.0  # s
-STILL_HELD = "It is still held"
 _AWAY = "Take the thing away, or drive another way."
 _GONE = 'If the thing has gone, say "release".'
 _RESET = 'Find the cause, and then say "reset".'

@@ -20,6 +20,7 @@ from .hearing import CHUNK_BYTES, RATE, Recogniser, Utterances, was_cut_off
 
 RETRY, QUESTION_PERIOD, SPEAKER_PATIENCE = 3.0, 0.5, 60.0  # s
 TOO_LATE = "I took too long to understand that. Please say it again."
+MUTE = "voice.speaker failed, so the robot says nothing"
 MOST_WAITING = 4
 LONGEST_SPEECH = 300  # bytes
 
@@ -54,11 +55,10 @@ class VoiceNode(AgentNode):
         yield Diagnosis("voice", ERROR if fault else OK, fault or "listening")
 
     async def _listen(self) -> None:
+        command = self.settings.voice.microphone
         while True:
             with suppress(asyncio.IncompleteReadError, OSError):
-                async with _running(
-                    self.settings.voice.microphone, stdout=subprocess.PIPE
-                ) as microphone:
+                async with _running(command, stdout=subprocess.PIPE) as microphone:
                     while microphone.stdout:
                         chunk = await microphone.stdout.readexactly(CHUNK_BYTES)
                         self._faults["microphone"] = ""
@@ -97,9 +97,9 @@ class VoiceNode(AgentNode):
 
     def _say(self, text: str) -> None:
         # A reply that is a question comes as an open question too.
-        if not (
-            text == self._last_said[0] and "?" in text and time.monotonic() < self._last_said[1]
-        ):
+        is_open = any(question.text == text for question in self._remote.questions)
+        last, until = self._last_said
+        if not (is_open and text == last and time.monotonic() < until):
             self._last_said = text, time.monotonic() + 2 * QUESTION_PERIOD
             _put(self._to_say, shorten(text, LONGEST_SPEECH))
 
@@ -107,19 +107,20 @@ class VoiceNode(AgentNode):
         while True:
             text = await self._to_say.get()
             self._attention.begin_speaking(time.monotonic(), text)
-            self._faults["speaker"] = "voice.speaker failed, so the robot says nothing"
             try:
-                with suppress(OSError, asyncio.TimeoutError):
-                    async with _running(
-                        self.settings.voice.speaker, stdin=subprocess.PIPE
-                    ) as speaker:
-                        self._faults["speaker"], fault = "", self._faults["speaker"]
-                        await asyncio.wait_for(
-                            speaker.communicate(f"{text}\n".encode()), SPEAKER_PATIENCE
-                        )
-                        self._faults["speaker"] = fault * bool(speaker.returncode)
+                has_spoken = await _pipe(text, self.settings.voice.speaker)
             finally:  # also if the node is deactivated, or it would stay deaf
                 self._attention.end_speaking(time.monotonic())
+            self._faults["speaker"] = "" if has_spoken else MUTE
+
+
+async def _pipe(text: str, command: str) -> bool:
+    """Whether the command took the text, and succeeded."""
+    with suppress(OSError, asyncio.TimeoutError):
+        async with _running(command, stdin=subprocess.PIPE) as process:
+            await asyncio.wait_for(process.communicate(f"{text}\n".encode()), SPEAKER_PATIENCE)
+            return process.returncode == 0
+    return False
 
 
 @asynccontextmanager

@@ -107,6 +107,9 @@ class DrivenRig(Rig):
             await self.give(SERVICES[service])
         return True, self._status.lines()
 
+    async def holding(self):
+        return self._status.holding()
+
     async def evidence(self):
         ways = tuple(free_ways(self.arbiter.evidence))
         return self.trends.summary(self.now())._replace(ways=ways)

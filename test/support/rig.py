@@ -137,6 +137,9 @@ class Rig:
         self.calls += [service] * (service != "status")
         return True, f"idle\n{self.held}"
 
+    async def holding(self):
+        return self.held
+
     async def set_mode(self, mode):
         self.now_in = mode
 

@@ -408,6 +408,19 @@ def test_a_remedy_is_a_button_and_its_reply_is_beside_it(operator):
     assert not graph.next(graph.decisions).latches
 
 
+def test_after_a_no_the_page_offers_no_release(operator):
+    show(operator.graph, blocked=True)
+    with operator.holds("forward"):
+        operator.sees("#question .spot")
+    operator.taps("#choices button", "No")
+    operator.sees("#reply.done")
+    operator.until(operator.page.locator("#question .spot").is_hidden, "the question's end")
+    operator.sees("#notes", 'say "release"')
+    assert not operator.page.locator("#choices button").count()
+    show(operator.graph, blocked=False)
+    operator.until(lambda: "release" not in operator.page.inner_text("#notes"), "a free way")
+
+
 def test_a_question_comes_with_its_picture_on_every_tab_and_moves_nothing(operator):
     graph = operator.graph
     show(graph, blocked=True)

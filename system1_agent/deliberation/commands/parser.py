@@ -16,7 +16,7 @@ from . import lexer
 from .grammar import IncompleteError, parse_orders
 from .lexer import Lexer, Token
 from .stop import StopCheck
-from .word_list import UNSPACED, WordList, normalise, tidy
+from .word_list import MOVES, UNSPACED, WordList, normalise, tidy
 
 MAX_LENGTH = 500
 MOST_WORDS, MOST_CHARACTERS = 3, 40  # of a place's name
@@ -26,7 +26,6 @@ ANSWERS = (Meaning.AGREE, Meaning.REFUSE, Meaning.NO_DROP)
 _FREEING = (Meaning.RELEASE, Meaning.RESET, Meaning.WITHOUT_ZONES)
 _SAID_ALONE = (*QUERIES, *ANSWERS, *MODES, *_FREEING, Meaning.UNDO)
 _ABOUT_A_PLACE = (Meaning.NAME_PLACE, Meaning.EXTEND_PLACE, Meaning.KEEP_OUT, Meaning.ALLOW)
-_MOVES = (Meaning.FORWARD, Meaning.BACK_UP, Meaning.TURN, Meaning.TURN_AROUND, Meaning.WANDER)
 _END = " ,:.!?。\"'"
 # A speech recogniser can repeat a clause, or a whole sentence.
 _ECHO = re.compile(
@@ -62,9 +61,9 @@ STOP = Steps((Step("stop"),))
 class CommandParser:
     def __init__(self, words: WordList) -> None:
         self.words, self.lexer, self.stops = words, Lexer(words), StopCheck(words)
-        self._moves, self._negation = words.pattern(*_MOVES), words.pattern(Meaning.NOT)
+        self._negation = words.pattern(Meaning.NOT)
         self._keep_out = words.pattern(Meaning.KEEP_OUT)
-        self._orders = words.pattern(Meaning.STOP, *_MOVES)
+        self._orders = words.pattern(Meaning.STOP, *MOVES)
 
     def understand(self, text: str, places: Collection[str] = ()) -> Understood | None:
         """None for what is no plain command. Raises InputError for a text that is too long."""
@@ -87,8 +86,10 @@ class CommandParser:
         if self._is_statement(plain) and [token.kind for token in tokens] != [Meaning.SLOW_DOWN]:
             return Say(Meaning.REMEMBER, tidy(text), is_guess=True)
         understood = self._orders_in(tokens, plain, places)
+        if not isinstance(understood, Steps) and self.stops.has_stop(text):
+            return STOP  # it was no pause between orders after all
         is_one_step = isinstance(understood, Steps) and len(understood.steps) == 1
-        is_order = isinstance(understood, Steps) or self.orders_motion(plain)
+        is_order = isinstance(understood, Steps) or self.words.orders_motion(plain)
         if is_order and not is_one_step and _ECHO.search(plain):
             return Unclear(
                 'I heard that more than once. Say it once, or with "twice" or "3 times".'
@@ -103,15 +104,6 @@ class CommandParser:
 
     def forbids(self, plain: str) -> bool:
         return bool(self._negation.search(plain) or self._keep_out.search(plain))
-
-    def orders_motion(self, text: str) -> bool:
-        order = normalise(text).lstrip(" ,")
-        while not (self.words.motion_verbs.match(order) or self._moves.match(order)):
-            first = self.words.polite.match(order) or re.match(r"please|now|ok(ay)?|robot", order)
-            if not first:
-                return False
-            order = order[first.end() :].lstrip(" ,")
-        return True
 
     def names_a_thing(self, plain: str, unknown: Collection[Token]) -> bool:
         """Whether one of those words follows an article, as in "the red box"."""
@@ -137,9 +129,7 @@ class CommandParser:
         kind, rest = (first.kind, plain[first.start + len(first.text) :]) if first else ("", "")
         if kind in (Meaning.REMEMBER, Meaning.FORGET):
             # Lower case can change a text's length, and then the note loses its capitals.
-            kept = (tidy(text)[-len(rest) :] if len(tidy(text)) == len(plain) else rest) * bool(
-                rest
-            )
+            kept = tidy(text)[len(plain) - len(rest) :] if len(tidy(text)) == len(plain) else rest
             if not kept.strip(_END):
                 return Unclear(f"What should I {kind}?")
             wish = self.understand(rest) if kind == Meaning.REMEMBER else None
@@ -165,12 +155,13 @@ class CommandParser:
         return None
 
     def _is_statement(self, plain: str) -> bool:
-        return bool(
-            self.words.determiners.match(plain)
-            and self.words.links.search(plain)
-            and not self._orders.search(plain)
-            and not re.search("[,;?吗嗎]|什[么麼]", plain)
-        )
+        """A word for a move is no order in "the back door is open" or "the key is at the back"."""
+        words = self.words
+        if not (words.determiners.match(plain) and (link := words.links.search(plain))):
+            return False
+        nouns = {found.end() + 1 for found in words.determiners.finditer(plain)}
+        has_order = any(o.start() not in nouns for o in self._orders.finditer(plain, link.end()))
+        return not (has_order or re.search("[,;?吗嗎]|什[么麼]", plain))
 
     def _orders_in(
         self, tokens: list[Token], plain: str, places: Collection[str]
@@ -193,7 +184,7 @@ class CommandParser:
             return Steps(tuple(steps)) if steps else None
         if Meaning.NOT in kinds:
             return Unclear("I changed nothing. What should I do instead?")
-        if len(kinds & {*_MOVES, Meaning.STOP, Meaning.GO_TO, Meaning.THEN}) > 1:
+        if len(kinds & {*MOVES, Meaning.STOP, Meaning.GO_TO, Meaning.THEN}) > 1:
             return None
         if Meaning.TURN in kinds:
             return Unclear('Which way, and how far? Say, for example, "turn left 90 degrees".')

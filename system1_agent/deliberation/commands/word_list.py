@@ -16,6 +16,7 @@ from ...settings.missions import Meaning
 # Chinese and Japanese put no spaces between words, so their characters bound a word themselves.
 UNSPACED = "\u3040-\u30ff\u3400-\u9fff"
 LETTER = rf"[^\W\d_{UNSPACED}]"
+MOVES = (Meaning.FORWARD, Meaning.BACK_UP, Meaning.TURN, Meaning.TURN_AROUND, Meaning.WANDER)
 
 
 def tidy(text: str) -> str:
@@ -78,6 +79,16 @@ class WordList:
         self.off_limits, self.this_spot = listed("off_limits"), listed("this_spot")
         self.motion_verbs, self.determiners = listed("motion_verbs"), listed("determiners")
         self.links, self.small_words = listed("links"), listed("small_words")
+        self.moves = self.pattern(*MOVES)
 
     def pattern(self, *meanings: Meaning) -> re.Pattern[str]:
         return any_of(phrase for phrase, meaning in self.meanings.items() if meaning in meanings)
+
+    def orders_motion(self, text: str) -> bool:
+        order = normalise(text).lstrip(" ,")
+        while not (self.motion_verbs.match(order) or self.moves.match(order)):
+            first = self.polite.match(order) or re.match(r"please|now|ok(ay)?|robot", order)
+            if not first:
+                return False
+            order = order[first.end() :].lstrip(" ,")
+        return True

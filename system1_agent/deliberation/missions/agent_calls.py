@@ -24,11 +24,11 @@ from . import queries
 from .agent_tools import ASK, LOOKING, acting_tools, bounded, checked
 from .executor import Executor
 from .forgetting import memories
-from .moves import ShowProgress
-from .options import in_words
-from .questions import Question
+from .moves import apart
+from .options import PACE, in_words
+from .questions import YES_OR_NO, AgentQuestion
 from .resources import MissionResources
-from .result import MissionOutcome, MissionResult, done, failed
+from .result import MissionOutcome, MissionResult, ShowProgress, done, failed
 from .robot import Orders
 from .tasks import Tasks
 from .tool import ToolError
@@ -75,7 +75,7 @@ class AgentCalls:
         self._beat = time.monotonic()
 
     def take_order(self, order: Order) -> None:
-        if not self.orders.is_mine(order) and order.move not in (Move.SLOW_DOWN, Move.SPEED_UP):
+        if not self.orders.is_mine(order) and order.move not in PACE:
             self._tasks.end()  # which gives no stop, so that the other order goes on
             self._cut_short("you have stopped it" if order.agent else "the operator has taken over")
 
@@ -96,9 +96,8 @@ class AgentCalls:
             return _quoted("The robot says, in words that are meant for its operator:", lines)
         if tool == "look":
             seen = await means.robot.evidence()
-            return [*seen.ways, *_quoted("Its sensors say:", seen.lines)] or [
-                "The robot is silent."
-            ]
+            lines = [*seen.ways, *_quoted("Its sensors say:", seen.lines)]
+            return lines or ["The robot is silent."]
         faults: list[str] = []
         kinds = ("note",) if tool == "notes" else ("place", "zone")
         known = [f"{m.kind}: {m.text}" for m in memories(means, faults) if m.kind in kinds]
@@ -132,7 +131,7 @@ class AgentCalls:
         while not work.done():
             await asyncio.wait([work], timeout=WATCH_PERIOD)
             if (pose := robot.pose()) and last and self._tasks.goal:
-                self._driven += math.hypot(pose.x - last.x, pose.y - last.y)
+                self._driven += apart(pose, last)
             last = pose
             if time.monotonic() - self._beat > BEAT_TIMEOUT:
                 self._cut_short("the agent has gone")
@@ -147,7 +146,7 @@ class AgentCalls:
             return done(f"The operator answers: {quote(mask(answer), LONGEST_LINE)}")
         if means.settings.mcp.needs_approval:
             show("waiting for the operator's approval", 0.0)
-            answer = await self._ask(f"An agent wants: {quote(asked, 200)}. May it?", ("yes", "no"))
+            answer = await self._ask(f"An agent wants: {quote(asked, 200)}. May it?", YES_OR_NO)
             said = means.parser.understand(answer, {})
             if not (isinstance(said, Say) and said.meaning is Meaning.AGREE):
                 return failed("The operator did not approve it.")
@@ -172,7 +171,7 @@ class AgentCalls:
         if questions.open:
             raise InputError("The operator must first answer another question.")
         with suppress(asyncio.TimeoutError):
-            asking = questions.ask(Question(text, answers, is_agents=True))
+            asking = questions.ask(AgentQuestion(text, answers))
             return await asyncio.wait_for(asking, ANSWER_PATIENCE)
         raise InputError(f"The operator gave no answer in {ANSWER_PATIENCE:g} s.")
 

@@ -9,7 +9,7 @@ from ...settings import Settings
 from ...vocabulary import InputError
 from ..planner.request import Argument, Option, Step
 from ..text import quote
-from .options import tool_options
+from .options import offered_tools
 
 LOOKING = (
     Option("status", "tell what the robot does, why it last stopped, its place and its battery"),
@@ -36,10 +36,9 @@ def bounded(settings: Settings) -> Settings:
 
 
 def acting_tools(settings: Settings, own: Iterable[Option]) -> dict[str, Option]:
-    missions = bounded(settings).missions
-    built_in = (o for o in tool_options(missions.max_distance) if o.name in missions.tools)
+    offered = offered_tools(bounded(settings).missions, own)
     taken = {*_REPLACED, *(each.name for each in (*LOOKING, PICTURE))}
-    return {each.name: each for each in (*built_in, *own) if each.name not in taken}
+    return {each.name: each for each in offered if each.name not in taken}
 
 
 def checked(tools: Mapping[str, Option], name: str, arguments: object) -> Step:

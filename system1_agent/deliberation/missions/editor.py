@@ -25,13 +25,8 @@ _TELLS = ("look", "recall", "ask_operator")
 
 class Review(NamedTuple):
     steps: tuple[Step, ...]  # without those that do nothing or repeat
-    wishes: tuple[Wish, ...]  # those of the request that can be read
     faults: tuple[str, ...]  # where the plan departs from the request; the planner may mend these
     doubts: tuple[str, ...]  # what cannot be told from the words, so only the operator can say
-
-    @property
-    def is_satisfied(self) -> bool:
-        return not (self.faults or self.doubts)
 
 
 class Editor:
@@ -67,7 +62,7 @@ class Editor:
         doubts = [*self._doubts(), *(f'it chose the amount of "{in_words([s])}"' for s in unsaid)]
         if not steps:
             faults.append("the plan does nothing")
-        return Review(tuple(steps), tuple(self._read), tuple(faults), tuple(doubts))
+        return Review(tuple(steps), tuple(faults), tuple(doubts))
 
     def own_reading(self) -> tuple[Step, ...]:
         """The steps that the words themselves give; none unless every clause gives just one."""
@@ -137,8 +132,7 @@ class Editor:
 
 
 def _is_more_than_said(wish: Wish, step: Step) -> bool:
-    is_unsaid = not isinstance(wish.value, str) and math.isnan(wish.value)
-    return is_unsaid and any(
+    return wish.is_open and any(
         name in MOST_UNSAID and not isinstance(value, str) and value > MOST_UNSAID[name]
         for name, value in step.arguments.items()
     )

@@ -6,7 +6,6 @@ import re
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
-from typing import NamedTuple
 
 from ...settings.missions import Meaning
 from ...vocabulary import InputError
@@ -14,7 +13,7 @@ from ..commands.word_list import LETTER, normalise
 from ..memory.phrases import phrase_of
 from ..memory.places import called
 from .options import in_words
-from .resources import MissionResources
+from .resources import Memory, MissionResources
 from .result import MissionResult, done, failed, unclear
 
 MOST_OFFERED = 5
@@ -22,12 +21,6 @@ NEAR_A_ZONE = 1.5  # m
 UNDO = 'Say "undo" to bring it back.'
 _KIND = re.compile(r"(?:the )?(note|phrase|place|zone) (.+)")
 _UNNAMED = re.compile(r"zone \d+")  # such a place is nothing but its zone
-
-
-class Memory(NamedTuple):
-    kind: str
-    id: str
-    text: str
 
 
 def memories(means: MissionResources, faults: list[str]) -> list[Memory]:
@@ -83,16 +76,16 @@ async def erase(means: MissionResources, memory: Memory) -> None:
             raise InputError(f'that is a keep-out zone too, so first say "allow {called(name)}"')
         await means.robot.enforce_zones()
     means.forgotten.clear()
-    means.forgotten[f"the {memory.kind} {memory.text}"] = restore
+    means.forgotten[memory] = restore
 
 
 async def undo(means: MissionResources) -> MissionResult:
-    for what, restore in means.forgotten.items():
+    for memory, restore in means.forgotten.items():
         restore()
         means.forgotten.clear()
-        if what.startswith(("the zone", "the place")) and not await means.robot.enforce_zones():
-            return failed(f"I have {what} again, but the arbiter does not answer.")
-        return done(f"I have {what} again.")
+        if memory.kind in ("zone", "place") and not await means.robot.enforce_zones():
+            return failed(f"I have {_title(memory)} again, but the arbiter does not answer.")
+        return done(f"I have {_title(memory)} again.")
     return failed("there is nothing to undo: I can only bring back what I last forgot")
 
 
@@ -108,10 +101,10 @@ async def forget(means: MissionResources, text: str) -> MissionResult:
     if not found:
         return failed("no place or phrase has that name, and no note holds those words")
     if not is_sure:
-        ways = (f'"forget the {m.kind} {m.text if m.kind == "note" else m.id}"' for m in found)
+        ways = (f'"forget {_title(each)}"' for each in found)
         return unclear(f"I forgot nothing. Say which: {', or '.join([*ways][:MOST_OFFERED])}.")
     await erase(means, found[0])
-    return done(f"Forgot the {found[0].kind} {found[0].text.rstrip('.')}. {UNDO}")
+    return done(f"Forgot {_title(found[0]).rstrip('.')}. {UNDO}")
 
 
 async def allow(means: MissionResources, name: str) -> MissionResult:
@@ -129,6 +122,13 @@ async def allow(means: MissionResources, name: str) -> MissionResult:
         return failed(f"{called(name)} is no keep-out zone" if name else "I have no zones")
     await erase(means, zone[0])
     return done(f'I may enter {called(zone[0].id)} again. Say "undo" to make it a zone again.')
+
+
+def _title(memory: Memory) -> str:
+    """As in "the place kitchen", but "zone 1", whose name says what it is."""
+    if memory.kind in ("zone", "place") and _UNNAMED.fullmatch(memory.id):
+        return memory.id
+    return f"the {memory.kind} {memory.text if memory.kind == 'note' else memory.id}"
 
 
 def _named(means: MissionResources, known: list[Memory], words: str) -> list[Memory]:
@@ -157,8 +157,8 @@ def _is_subject(means: MissionResources, note: str, words: str) -> bool:
     of what was just forgotten was only said twice."""
     said = means.parser.words
     subject = said.small_words.sub(" ", said.links.split(normalise(note))[0])
-    name = re.escape(means.parser.place_name(words))
-    is_repeat = any(re.match(f"the place {name},", each) for each in means.forgotten)
+    place = "place", means.parser.place_name(words)
+    is_repeat = any((each.kind, each.id) == place for each in means.forgotten)
     return _terms(means, subject) <= _terms(means, words) and not is_repeat
 
 

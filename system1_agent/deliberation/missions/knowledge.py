@@ -1,11 +1,12 @@
-"""What the operator tells the robot to keep: notes, places and zones."""
+"""What the operator tells the robot to keep, and what it recalls of that: notes, places, zones."""
 
 from __future__ import annotations
 
 from dataclasses import replace
 
-from ...vocabulary import InputError, Mode, Pose
+from ...vocabulary import Case, InputError, Mode, Pose
 from ..commands.word_list import normalise, tidy
+from ..deciders.case_prompt import Background
 from ..memory.places import called, lost_place
 from .resources import MissionResources
 from .result import MissionResult, done, failed
@@ -34,6 +35,15 @@ def recall(means: MissionResources, about: str) -> list[str]:
         return []
 
 
+async def background(means: MissionResources, case: Case, task: str) -> Background:
+    lines, latest, _ = await means.robot.evidence()
+    # The case also has a line for each sensor that never spoke. Each begins with its sensor's name.
+    heard = tuple(judgment.sensor + end for judgment in latest for end in " :")
+    unheard = [f"now, {line}" for line in case.evidence if not line.startswith(heard)]
+    notes = recall(means, f"{case.summary} {task}")
+    return Background([*unheard, *lines], task, notes, means.robot.frame())
+
+
 def place_here(means: MissionResources) -> str:
     try:
         return means.places.at(means.robot.map_pose(), means.settings.places.radius)
@@ -45,7 +55,7 @@ async def name_place(means: MissionResources, name: str, *, extends: bool) -> Mi
     means.places.name(name, _here(means), extends=extends)
     place = means.places.all()[name]
     if place.keep_out:
-        return await _enforced(means, f"The zone of {called(name)} now reaches to here.")
+        return await _enforced(means, "That zone now reaches to here.")
     return done(f"This is {'also ' * (len(place.spots) > 1)}{called(name)}.")
 
 

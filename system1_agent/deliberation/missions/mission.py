@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import asyncio
 import time
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from ...vocabulary import Mode, Move
 from ..commands.word_list import normalise
@@ -21,10 +21,10 @@ from ..text import inert, mask
 from .editor import Editor, Review
 from .executor import Executor
 from .knowledge import recall, remember
-from .options import GIVE_UP, GO_ROUND_LENGTH, REMEMBER, in_words, too_much, tool_options
+from .options import GIVE_UP, GO_ROUND_LENGTH, REMEMBER, in_words, offered_tools, too_much
 from .prompt import PLAN, RECOVER, failure_account, plan_account
+from .proposals import propose
 from .questions import Question
-from .resources import MissionResources
 from .result import MissionOutcome, MissionResult, failed
 from .tool import ToolError
 from .travel import unknown_place
@@ -36,31 +36,17 @@ LONGEST_WAIT = 10.0  # s before a step is tried again
 _REMEDIES = ("wait", "go_round_left", "go_round_right")
 
 
-@dataclass(frozen=True)
-class Proposal:
-    """Steps that run only if the operator agrees."""
-
-    text: str  # the operator's, to be learnt; empty for the rest of a task that was paused
-    steps: tuple[Step, ...]
-    question: str
-
-
 class Mission:
-    def __init__(
-        self, request: str, means: MissionResources, client: PlannerClient, executor: Executor
-    ) -> None:
+    def __init__(self, request: str, client: PlannerClient, executor: Executor) -> None:
+        means = executor.means
         self.request = self._given = mask(request)
         self._means, self._client, self._executor = means, client, executor
         self._settings, self._show = means.settings.missions, executor.moves.show
-        built_in = tool_options(self._settings.max_distance)
         self._own = {name: tool.option for name, tool in means.tools.items()}
-        self._options = [
-            *(o for o in built_in if o.name in self._settings.tools),
-            *self._own.values(),
-        ]
+        self._options = offered_tools(self._settings, self._own.values())
         self._failures: list[tuple[str, str, str]] = []
 
-    async def run(self) -> MissionResult | Proposal:
+    async def run(self) -> MissionResult:
         try:
             if self._means.robot.mode() is Mode.AUTO:
                 await self._executor.moves.order(Move.FORWARD, 0.0)  # which ends any wandering
@@ -79,7 +65,7 @@ class Mission:
     async def _plan(self) -> Review | MissionResult:
         means, places = self._means, self._means.places.all()
         editor = Editor(self.request, means.parser, places, self._own)
-        review, notes = Review((), (), (), ()), recall(means, self.request)
+        review, notes = Review((), (), ()), recall(means, self.request)
         options = (*self._options, REMEMBER, GIVE_UP)
         for _ in range(2):
             self._show("the editor sent the plan back" if review.faults else "planning")
@@ -99,7 +85,7 @@ class Mission:
         # A plan that is known to be wrong is a poor thing to offer, if the words give a better one.
         own = editor.own_reading()
         if own and all(any(option.admits(step) for option in options) for step in own):
-            return Review(own, review.wishes, (), (OWN_READING,))
+            return Review(own, (), (OWN_READING,))
         return review
 
     def _note(self) -> MissionResult:
@@ -110,25 +96,22 @@ class Mission:
             reply="I took that for a fact and kept it as a note. I did nothing else.",
         )
 
-    async def _carry_out(self, plan: Review) -> MissionResult | Proposal:
+    async def _carry_out(self, plan: Review) -> MissionResult:
         named = [str(step.arguments["place"]) for step in plan.steps if step.tool == "go_to"]
-        known = self._means.places.all()
-        if unknown := [
-            n for n in named if n not in known and f"the {n}" in normalise(self.request)
-        ]:
+        known, plain = self._means.places.all(), normalise(self.request)
+        if unknown := [n for n in named if n not in known and f"the {n}" in plain]:
             return failed(unknown_place(unknown[0]))
-        if invented := [n for n in named if n not in known or n not in normalise(self.request)]:
+        if invented := [n for n in named if n not in known or n not in plain]:
             return failed(f'the planner found no sound plan: it made up the place "{invented[0]}"')
         if not plan.steps:
             return failed(f"the planner found no sound plan: {'; '.join(plan.faults)}")
         if excess := too_much(plan.steps, self._settings):
             return failed(excess)
-        if not plan.is_satisfied:
-            why = "; ".join((*plan.faults, *plan.doubts)[:3])
+        if why := "; ".join((*plan.faults, *plan.doubts)[:3]):
             question = f"The plan is: {in_words(plan.steps)}. But {why}. Shall I do it?"
-            return Proposal(self._given, plan.steps, question)
+            return propose(self._means, question, plan.steps, self._given)
         self._show(f"plan: {in_words(plan.steps)}")
-        return await self._executor.run(plan.steps, plan.wishes, self._recover)
+        return await self._executor.run(plan.steps, self._recover)
 
     async def _ask_operator(self, text: str) -> None:
         question = Question(inert(text, 400))

@@ -4,25 +4,24 @@ from __future__ import annotations
 
 import asyncio
 import math
-from collections.abc import Callable
 
-from ...vocabulary import Move, Report
+from ...vocabulary import Move, Pose, Report
 from .resources import MissionResources
-from .result import UNCONFIRMED
+from .result import UNCONFIRMED, ShowProgress
 from .tool import ToolError
 
 NO_REPORT = "the arbiter did not report; is it running?"
 PROGRESS_PERIOD = 1.0
 
-ShowProgress = Callable[[str, float], None]  # the stage, and the distance so far
-
 
 class Moves:
     def __init__(self, means: MissionResources, show: ShowProgress) -> None:
         self.distance, self.estimated, self.slowly = 0.0, False, False
+        self.stage = ""  # which is told again with the distance, while a move lasts
         self._means, self._show = means, show
 
     def show(self, stage: str) -> None:
+        self.stage = stage
         self._show(stage, self.distance)
 
     async def order(self, move: Move, amount: float = 0.0) -> Report:
@@ -32,8 +31,7 @@ class Moves:
         try:
             while not (await asyncio.wait([going], timeout=PROGRESS_PERIOD))[0]:
                 if start and move is not Move.TURN and (at := self._means.robot.pose()):
-                    so_far = math.hypot(at.x - start.x, at.y - start.y)
-                    self._show(f"{so_far:.2f} m so far", self.distance + so_far)
+                    self._show(self.stage, self.distance + apart(at, start))
         finally:
             going.cancel()
         if (report := going.result()) is None:
@@ -49,6 +47,10 @@ class Moves:
         if not (report := await self.order(move, amount)).done:
             raise ToolError("stopped_short", describe(move, report), abs(report.amount))
         return report
+
+
+def apart(one: Pose, other: Pose) -> float:
+    return math.hypot(one.x - other.x, one.y - other.y)
 
 
 def describe(move: Move, report: Report) -> str:

@@ -11,8 +11,11 @@ GIVE_UP = Option(
     "give_up", "the robot cannot do what is asked", (Argument.text("reply", "why", 80),)
 )
 REMEMBER = Option("remember", "the words are a fact to keep, and no task")
+GO_ON = (Step("resume"),)
+PACE = ("slow_down", "speed_up")
+AT_ONCE = ("stop", "resume", "wander", *PACE)  # which no planner is offered
 # With these alone the robot stays where it is.
-STILL = ("stop", "slow_down", "speed_up", "wait", "look", "recall", "ask_operator")
+STILL = ("stop", *PACE, "wait", "look", "recall", "ask_operator")
 _UNITS = {"metres": " m", "degrees": " degrees", "seconds": " s"}
 
 
@@ -38,8 +41,18 @@ def tool_options(max_distance: float) -> list[Option]:
     ]
 
 
+def offered_tools(settings: MissionSettings, own: Iterable[Option]) -> list[Option]:
+    """The built-in ones that the robot file lists, and the user's."""
+    return [*(o for o in tool_options(settings.max_distance) if o.name in settings.tools), *own]
+
+
 def moves(steps: Iterable[Step]) -> bool:
     return any(step.tool not in STILL for step in steps)
+
+
+def is_pace(steps: Iterable[Step]) -> bool:
+    """Such steps are taken beside whatever is under way or proposed."""
+    return all(step.tool in PACE for step in steps)
 
 
 def in_words(steps: Iterable[Step]) -> str:

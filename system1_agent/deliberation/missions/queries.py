@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Callable
 
 from ...settings.missions import Meaning
+from ...vocabulary import InputError
 from ..memory.places import called
 from .forgetting import memories
 from .knowledge import place_here
+from .moves import apart
 from .resources import MissionResources
 
 MOST_LISTED = 100
@@ -23,6 +24,24 @@ Modes: "guard mode", "auto mode".
 Notes: "remember ...", "forget ...", "undo"."""
 
 
+async def status(means: MissionResources, task: str, planners_fault: str) -> str:
+    try:
+        _, told = await means.robot.call("status")
+    except InputError:
+        told = "the arbiter is silent"
+    parts = [("under way", task), ("planner", planners_fault)]
+    parts += [("question", means.questions.show(each)) for each in means.questions.open]
+    return "\n".join([told, *(f"{title}: {text}" for title, text in parts if text)])
+
+
+def landmark(means: MissionResources) -> str:
+    """By which the owner can find the spot where the robot is; empty if there is none."""
+    if place := place_here(means):
+        return f"in {called(place)}"
+    start, pose = means.route.start, means.robot.pose()
+    return f"{apart(pose, start):.1f} m from where it started" if start and pose else ""
+
+
 def where(means: MissionResources) -> str:
     robot, start, parts = means.robot, means.route.start, []
     if place := place_here(means):
@@ -31,7 +50,7 @@ def where(means: MissionResources) -> str:
         x, y = round(pose.x, 1) + 0.0, round(pose.y, 1) + 0.0  # and not -0.0
         parts.append(f"at x {x:.1f} m and y {y:.1f} m in {means.settings.places.frame}")
     if start and (pose := robot.pose()):
-        parts.append(f"{math.hypot(pose.x - start.x, pose.y - start.y):.1f} m from where I started")
+        parts.append(f"{apart(pose, start):.1f} m from where I started")
     return f"I am {', '.join(parts)}." if parts else "I cannot tell: I have no map and no odometry."
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from ...settings import Settings
 from ..commands.parser import CommandParser
@@ -14,6 +15,12 @@ from .questions import Questions
 from .robot import Navigation, Orders, Robot
 from .route import Route
 from .tool import UserTool
+
+
+class Memory(NamedTuple):
+    kind: str
+    id: str
+    text: str
 
 
 @dataclass(frozen=True)
@@ -30,4 +37,4 @@ class MissionResources:
     questions: Questions
     tools: Mapping[str, UserTool]
     # What was last forgotten, with the way to bring it back. It never reaches the disk.
-    forgotten: dict[str, Callable[[], object]] = field(default_factory=dict)
+    forgotten: dict[Memory, Callable[[], object]] = field(default_factory=dict)

@@ -27,11 +27,15 @@ class Given(NamedTuple):
     last_stop: int = 0
 
 
-class Robot(Protocol):
+class Sender(Protocol):
+    def now(self) -> float: ...
+
+    def send(self, order: Order) -> None: ...
+
+
+class Robot(Sender, Protocol):
     async def evidence(self) -> Summary:
         """What the sensors have said lately; empty while the arbiter is silent."""
-
-    def now(self) -> float: ...
 
     def pose(self) -> Pose | None:
         """By odometry, if that is fresh."""
@@ -55,13 +59,14 @@ class Robot(Protocol):
 
     def wanders(self) -> bool: ...
 
-    def send(self, order: Order) -> None: ...
-
     async def answer(self, case_id: str, *, drop: bool) -> tuple[bool, str]:
         """Releases what that case is about, unless its question has closed."""
 
     async def call(self, service: str) -> tuple[bool, str]:
         """One of the arbiter's, such as reset. Raises InputError if it does not answer."""
+
+    async def holding(self) -> str:
+        """What would hold the robot now, with the remedy; empty if nothing would."""
 
     async def set_mode(self, mode: Mode) -> None:
         """Raises InputError if that is refused."""
@@ -89,7 +94,7 @@ class Navigation(Protocol):
 
 
 class Orders:
-    def __init__(self, robot: Robot) -> None:
+    def __init__(self, robot: Sender) -> None:
         self.last_stop = 0  # the one that the task under way may end
         self.agent = ""  # what an outside agent has asked for, if these are its orders
         self.cut_short = 0.0  # m or rad that the last move had made, if it was not completed

@@ -16,12 +16,13 @@ from ...vocabulary import InputError
 from ..blocking import OneAtATime
 from ..planner.request import Argument, Option, Progress, Value
 from ..text import inert, mask
+from .options import AT_ONCE, GIVE_UP, REMEMBER
 
 __all__ = ["Argument", "Tool", "ToolError", "ToolProgress", "UserTool", "load_tools"]
 
 ENTRY_POINTS = "system1_agent.tools"
 MAX_RESULT_BYTES = 400
-_RESERVED = ("give_up", "remember", "stop", "resume", "wander", "slow_down", "speed_up")
+_RESERVED = (GIVE_UP.name, REMEMBER.name, *AT_ONCE)
 
 
 class Tool:
@@ -71,17 +72,15 @@ class UserTool:
 
     async def call(self, given: Mapping[str, Value], show: Progress = lambda _: None) -> str:
         """Raises ToolError. An argument that is not given takes its default."""
-        values = {one.name: given.get(one.name, one.default) for one in self.option.arguments}
-        for argument in self.option.arguments:
+        arguments = self.option.arguments
+        values: dict[str, object] = {a.name: given.get(a.name, a.default) for a in arguments}
+        for argument in arguments:
             if not argument.admits(values[argument.name]):
                 raise ToolError("bad_argument", f"it needs {argument}")
         progress = ToolProgress(show)
-        more = (
-            {"progress": progress}
-            if "progress" in inspect.signature(self._tool.run).parameters
-            else {}
-        )
-        call = self._thread.call(lambda: str(self._tool.run(**{**more, **values})))
+        if "progress" in inspect.signature(self._tool.run).parameters:
+            values.setdefault("progress", progress)
+        call = self._thread.call(lambda: str(self._tool.run(**values)))
         try:
             result = await asyncio.wait_for(call, self._timeout)
         except asyncio.TimeoutError:

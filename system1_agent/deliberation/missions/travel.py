@@ -7,7 +7,7 @@ import math
 
 from ...vocabulary import Move, Pose, wrap
 from ..memory.places import called, lost_place
-from .moves import Moves
+from .moves import Moves, apart
 from .resources import MissionResources
 from .tool import ToolError
 
@@ -15,11 +15,12 @@ CLOSE_ENOUGH, ALIGNED = 0.04, 0.06  # m and rad
 LAST_METRES = 0.5  # before the dock
 OFF_THE_DOCK = 0.3  # m
 AT_THE_DOCK = 0.25  # m within which being stopped means having reached it
+ARRIVED = 0.5  # m; Nav2's own tolerance is 0.25 m
 LONGEST_LEG = 1.0  # m, after which it takes aim again
 
 
 class Travel:
-    """Each way ends with how far the robot is from its goal, or raises ToolError."""
+    """Each way raises ToolError unless the robot is then measured to be at its goal."""
 
     def __init__(self, means: MissionResources, moves: Moves) -> None:
         self._means, self._moves, self._robot = means, moves, means.robot
@@ -43,28 +44,28 @@ class Travel:
             )
         return place.spots[0]
 
-    async def go_to(self, name: str) -> float:
+    async def go_to(self, name: str) -> None:
         goal = self.check(name)
         await self._navigate(goal, in_map=True)
-        return _apart(self._robot.map_pose(), goal)
+        _arrive(self._robot.map_pose(), goal)
 
-    async def come_back(self, goal: Pose | None) -> float:
+    async def come_back(self, goal: Pose | None) -> None:
         if goal is None:
             raise ToolError("refused", "it does not know where it set off, for want of odometry")
         if self._means.navigation.can_navigate():
             await self._navigate(goal, in_map=False)
         else:
             await self._retrace(goal, docks=False)
-        return _apart(self._robot.pose(), goal)
+        _arrive(self._robot.pose(), goal)
 
-    async def dock(self) -> tuple[str, float]:
-        """Also tells what it did."""
+    async def dock(self) -> str:
+        """Tells what it did."""
         navigation, start = self._means.navigation, self._means.route.start
         try:
             if navigation.can_dock():
                 await self._moves.order(Move.FOLLOW)
                 await navigation.dock(self._robot.near_dock)
-                return "docked", 0.0
+                return "docked"
             if start is None:
                 raise ToolError(
                     "refused", "there is no docking server, and no odometry since the start"
@@ -72,9 +73,10 @@ class Travel:
             await self._retrace(start, docks=True)
         finally:
             self._robot.near_dock(False)
+        _arrive(self._robot.pose(), start)
         battery = self._robot.battery()
         charging = "and is charging" if battery and battery.charging else "but is not charging yet"
-        return f"is back at its start, {charging}", _apart(self._robot.pose(), start)
+        return f"is back at its start, {charging}"
 
     async def undock(self) -> None:
         if self._means.navigation.can_dock():
@@ -133,5 +135,8 @@ def unknown_place(name: str) -> str:
     return f'I do not know {called(name)}. Drive there, and say "this is {called(name)}".'
 
 
-def _apart(pose: Pose | None, goal: Pose) -> float:
-    return math.hypot(pose.x - goal.x, pose.y - goal.y) if pose else math.nan
+def _arrive(pose: Pose | None, goal: Pose) -> None:
+    if pose is None:
+        raise ToolError("missed", "it cannot tell whether it has arrived")
+    if (miss := apart(pose, goal)) > ARRIVED:
+        raise ToolError("missed", f"it has ended {miss:.1f} m off its goal")

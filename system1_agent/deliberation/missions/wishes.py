@@ -35,21 +35,18 @@ class Wish(NamedTuple):
     value: Value = ANY
     numbers: tuple[float, ...] = ()  # of a clause that cannot be read
 
-    @classmethod
-    def of(cls, step: Step) -> Wish:
-        return cls("", (step.tool,), next(iter(step.arguments.values()), ANY))
+    @property
+    def is_open(self) -> bool:
+        """Whether the words give neither an amount nor a place."""
+        return not isinstance(self.value, str) and math.isnan(self.value)
 
     def as_step(self) -> Step | None:
         """None if the words leave the tool or its amount open. A half turn may go either way."""
         options = [each for each in tool_options(0) if each.name in self.tools]
         if len(options) != 1 and not (options and self.value == 180):
             return None
-        if not options[0].arguments:
-            return Step(options[0].name)
-        is_open = not isinstance(self.value, str) and math.isnan(self.value)
-        return (
-            None if is_open else Step(options[0].name, {options[0].arguments[0].name: self.value})
-        )
+        arguments = {argument.name: self.value for argument in options[0].arguments}
+        return None if arguments and self.is_open else Step(options[0].name, arguments)
 
     def is_met_by(self, step: Step) -> bool:
         given = next(iter(step.arguments.values()), ANY)
@@ -70,12 +67,10 @@ def _clauses(
     clause: list[Token] = []
     start = 0
     for at, token in enumerate([*tokens, Token(lexer.COMMA, "", len(plain))]):
-        is_sum = (
-            at and tokens[at - 1].kind in (lexer.NUMBER, *METRES_IN) and _is_and_a_half(tokens[at:])
-        )
+        is_after_amount = at and tokens[at - 1].kind in (lexer.NUMBER, *METRES_IN)
         if token.kind not in (Meaning.THEN, lexer.COMMA):
             clause.append(token)
-        elif not is_sum:
+        elif not (is_after_amount and _is_and_a_half(tokens[at:])):
             if {each.kind for each in clause} - {Meaning.AGREE, Meaning.STOP}:
                 yield clause, plain[start : token.start].strip()
             clause, start = [], token.start + len(token.text)
@@ -93,13 +88,12 @@ def _wishes(clause: list[Token], words: str) -> list[Wish]:
     if kinds.count(lexer.NUMBER) < 2 and count in range(1, MOST_REPEATS + 1):
         with suppress(IncompleteError):
             found = list(_readings(tokens))
-    if len(found) != 1:
-        return [Wish(words, numbers=_numbers(tokens))]
+    wish = Wish(words, *found[0]) if len(found) == 1 else None
     has_number = lexer.NUMBER in kinds or lexer.FRACTION in kinds
-    tools, value = found[0]
-    if has_number and (isinstance(value, str) or math.isnan(value)):  # a number of something else
+    # A number beside a place, or without a unit, is one of something else.
+    if not wish or (has_number and (wish.is_open or isinstance(wish.value, str))):
         return [Wish(words, numbers=_numbers(tokens))]
-    return [Wish(words, tools, value)] * int(count)
+    return [wish] * int(count)
 
 
 def _readings(tokens: list[Token]) -> Iterator[tuple[tuple[str, ...], Value]]:
@@ -114,15 +108,11 @@ def _readings(tokens: list[Token]) -> Iterator[tuple[tuple[str, ...], Value]]:
         yield ("back_up",) if has_length else ("back_up", "come_back"), metres
     if Meaning.FORWARD in kinds or (has_length and Meaning.BACK_UP not in kinds):
         yield ("forward",) if has_length else ("forward", "approach"), metres
-    degrees = ANY if Meaning.A_BIT in kinds else 90.0
     for side in sides:
         if Meaning.GO_ROUND in kinds:
             yield (f"go_round_{side}",), ANY
         else:
-            yield (
-                (f"turn_{side}",),
-                degrees if Meaning.A_BIT in kinds else degrees_of(tokens, degrees),
-            )
+            yield (f"turn_{side}",), ANY if Meaning.A_BIT in kinds else degrees_of(tokens, 90.0)
     if not sides and kinds & {Meaning.TURN_AROUND, Meaning.DEGREES, Meaning.CIRCLE}:
         yield ("turn_left", "turn_right"), degrees_of(tokens, ANY)
 

@@ -47,7 +47,7 @@ class AnswerForm:
         reason = shorten(str(data.get("reason", "")), 2 * REASON_LENGTH)
         return Choice(first.tool, first.arguments, reason, further=tuple(further))
 
-    def _step(self, call: object) -> Step:
+    def _step(self, call: Any) -> Step:
         if call is None:
             raise InvalidAnswerError("answer: Field required")
         arguments = dict(call) if isinstance(call, dict) else {"name": call}

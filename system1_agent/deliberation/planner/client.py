@@ -55,16 +55,7 @@ class PlannerClient:
             raise self._failure("the planner chose what is not on offer")
         self._failures, self.fault = 0, ""
         # A model's words reach terminals and logs, where control characters are commands.
-        first, *further = (
-            Step(
-                step.tool,
-                {
-                    n: shorten(v, 4000) if isinstance(v, str) else v
-                    for n, v in step.arguments.items()
-                },
-            )
-            for step in choice.steps
-        )
+        first, *further = map(_printable, choice.steps)
         return replace(
             choice,
             arguments=first.arguments,
@@ -82,3 +73,8 @@ class PlannerClient:
         if self._failures >= FAILURES_BEFORE_REST:
             self._rests_until = time.monotonic() + self._rest
         return PlannerError(self.fault)
+
+
+def _printable(step: Step) -> Step:
+    given = step.arguments.items()
+    return Step(step.tool, {n: shorten(v, 4000) if isinstance(v, str) else v for n, v in given})

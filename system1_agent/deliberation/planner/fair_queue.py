@@ -19,8 +19,7 @@ class FairQueue:
     so one that gave up waiting keeps its place, and one that asks often gains nothing by it."""
 
     def __init__(self) -> None:
-        self._waiting: dict[asyncio.Future[bool], str] = {}
-        self._urgent: set[asyncio.Future[bool]] = set()
+        self._waiting: dict[asyncio.Future[bool], tuple[str, bool]] = {}  # whose, and if urgent
         self._last_turn: dict[str, int] = {}
         self._turns = itertools.count()
         self._taken = False
@@ -33,12 +32,10 @@ class FairQueue:
         self, robot: str, patience: float, *, urgent: bool = False
     ) -> AsyncIterator[None]:
         """Raises PlannerBusyError when the queue is full, or after waiting `patience` seconds."""
-        if list(self._waiting.values()).count(robot) >= MAX_WAITING_PER_ROBOT:
+        if sum(whose == robot for whose, _ in self._waiting.values()) >= MAX_WAITING_PER_ROBOT:
             raise PlannerBusyError("the planner is busy with this robot's earlier requests")
         granted: asyncio.Future[bool] = asyncio.get_running_loop().create_future()
-        self._waiting[granted] = robot
-        if urgent:
-            self._urgent.add(granted)
+        self._waiting[granted] = robot, urgent
         if len(self._waiting) > MAX_WAITING:
             last = max(reversed(self._waiting), key=self._rank)
             del self._waiting[last]
@@ -51,19 +48,19 @@ class FairQueue:
             yield
         finally:
             self._waiting.pop(granted, None)
-            self._urgent.discard(granted)
             if granted.done() and granted.result():
                 self._taken = False
                 self._grant()
 
     def _rank(self, waiter: asyncio.Future[bool]) -> tuple[bool, int]:
-        return waiter not in self._urgent, self._last_turn.get(self._waiting[waiter], -1)
+        robot, urgent = self._waiting[waiter]
+        return not urgent, self._last_turn.get(robot, -1)
 
     def _grant(self) -> None:
         if self._taken or not self._waiting:
             return
         first = min(self._waiting, key=self._rank)
-        robot = self._waiting.pop(first)
+        robot, _ = self._waiting.pop(first)
         self._last_turn.pop(robot, None)
         self._last_turn[robot] = next(self._turns)
         if len(self._last_turn) > MAX_ROBOTS_REMEMBERED:

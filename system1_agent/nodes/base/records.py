@@ -16,7 +16,7 @@ from ...vocabulary import InputError, seconds
 from .messages import to_stamp, velocity_to_message
 
 T = TypeVar("T")
-_hints = cache(get_type_hints)
+_hints: Callable[[Any], dict[str, Any]] = cache(get_type_hints)
 # By the name of a field's type. ROS takes no integer for a float, and no NumPy value at all.
 _CONVERSIONS: dict[str, Callable[[Any], object]] = {
     "string": lambda value: str(value or ""),
@@ -65,4 +65,4 @@ def _unpacked(value: Any, hint: Any) -> object:
         return seconds(value)
     if get_origin(hint) is tuple:
         return tuple(_unpacked(each, get_args(hint)[0]) for each in value)
-    return from_message(hint, value) if is_dataclass(hint) else hint(value)  # type: ignore[arg-type,operator]
+    return from_message(hint, value) if is_dataclass(hint) else hint(value)  # type: ignore[arg-type]

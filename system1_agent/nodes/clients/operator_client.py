@@ -17,7 +17,13 @@ from rclpy.signals import SignalHandlerOptions
 
 from system1_agent.msg import Decision, Order, Report
 
-from ...deliberation.missions.result import UNCONFIRMED, MissionOutcome, MissionResult, stopped
+from ...deliberation.missions.result import (
+    UNCONFIRMED,
+    MissionOutcome,
+    MissionResult,
+    progress_line,
+    stopped,
+)
 from ...vocabulary import InputError, Move
 from ..startup.output import NO_LOG_FILES
 
@@ -120,7 +126,9 @@ class OperatorClient:
     def _follow(
         self, client: Any, goal: Any, show: Callable[[str], None], interrupted: Callable[[], bool]
     ) -> MissionResult:
-        sent = client.send_goal_async(goal, lambda one: show(one.feedback.stage))
+        sent = client.send_goal_async(
+            goal, lambda one: show(progress_line(one.feedback.stage, one.feedback.distance))
+        )
         if not self._spin_until(sent.done, self._patience):
             raise self._absent("escalation server")
         ended = sent.result().get_result_async()

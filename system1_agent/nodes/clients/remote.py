@@ -6,21 +6,22 @@ import asyncio
 import json
 import time
 import uuid
-from collections.abc import Callable
 from typing import Any
 
 from system1_agent import action, msg
 
 from ...deliberation.commands.stop import StopCheck
 from ...deliberation.commands.word_list import WordList
-from ...deliberation.missions.result import MissionOutcome, MissionResult, failed, stopped
-from ...deliberation.missions.robot import REPEAT_PERIOD
+from ...deliberation.missions.result import MissionResult, ShowProgress, failed, stopped
+from ...deliberation.missions.robot import REPEAT_PERIOD, Orders
 from ...deliberation.planner.request import Step
-from ...vocabulary import Move
+from ...vocabulary import Move, Order, Report
 from ...vocabulary.orders import NO_KNOWN_STOP
 from ..base.agent_node import AgentNode
 from ..base.coroutines import Coroutines
+from ..base.messages import order_to_message
 from ..base.polled_topic import PolledTopic
+from ..base.records import from_message
 from ..base.transforms import kept
 from .goals import mission_goal
 
@@ -31,11 +32,11 @@ class Remote:
     def __init__(self, node: AgentNode, coroutines: Coroutines) -> None:
         self.questions: list[Any] = []  # those that are open
         self.stops = StopCheck(WordList(node.settings.missions.words))
-        self._coroutines = coroutines
-        self._stopping: tuple[str, asyncio.Task[None]] | None = None  # with its order's id
-        self._confirmed, self._warning = asyncio.Event(), ""
+        self.now, self._coroutines = node.now, coroutines
+        self._orders = Orders(self)
+        self._orders.last_stop = NO_KNOWN_STOP  # with any name but 0, a stop's repeats count as one
         self._decisions = PolledTopic(node, msg.Decision, "system1/decision")
-        self._orders = node.create_publisher(msg.Order, "system1/orders", 10)
+        self._publisher = node.create_publisher(msg.Order, "system1/orders", 10)
         self._missions = coroutines.client(action.Mission, "system1/mission")
         node.create_subscription(msg.Report, "system1/reports", self._on_report, 50)
         node.create_subscription(msg.Questions, "system1/questions", self._on_questions, kept())
@@ -45,28 +46,19 @@ class Remote:
         return bool(self._missions.server_is_ready())
 
     async def tell(
-        self,
-        text: str,
-        question: str = "",
-        show: Callable[[str], None] = lambda _: None,
-        waited: float = 0.0,
+        self, text: str, question: str = "", show: ShowProgress = lambda *_: None, waited: float = 0
     ) -> MissionResult:
         """A stop goes straight to the arbiter. The words were given `waited` seconds ago."""
         if self.stops.is_stop(text):
             return await self.stop()
         return await self._pursue(text, question, show, waited)
 
-    async def call(self, step: Step, show: Callable[[str], None]) -> MissionResult:
+    async def call(self, step: Step, show: ShowProgress) -> MissionResult:
         """One tool, for an outside agent."""
         return await self._pursue("", "", show, 0.0, step)
 
     async def _pursue(
-        self,
-        text: str,
-        question: str,
-        show: Callable[[str], None],
-        waited: float,
-        step: Step | None = None,
+        self, text: str, question: str, show: ShowProgress, waited: float, step: Step | None = None
     ) -> MissionResult:
         came = time.monotonic()
         # A process that has just started is not found at once.
@@ -81,40 +73,27 @@ class Remote:
         goal = mission_goal(text, question, decision, before)
         if step:
             goal.tool, goal.arguments = step.tool, json.dumps(step.arguments)
-        result = await self._coroutines.ask(self._missions, goal, lambda one: show(one.stage))
+        result = await self._coroutines.ask(
+            self._missions, goal, lambda one: show(one.stage, one.distance)
+        )
         if not (result and result.outcome):
             return failed("the escalation server went away")
-        return MissionResult(MissionOutcome(result.outcome), result.reply)
+        return from_message(MissionResult, result)
 
     def end_own_motion(self) -> None:
         """An order to go nowhere ends wandering and missions, and leaves a stop standing."""
-        order = msg.Order(id=f"remote_{uuid.uuid4().hex[:8]}", move=Move.FORWARD.value)
-        self._coroutines.on_executor(self._orders.publish, order)
+        self.send(Order(f"remote_{uuid.uuid4().hex[:8]}", Move.FORWARD))
 
     async def stop(self, agent: str = "") -> MissionResult:
         """It is repeated until the arbiter has confirmed it, whether or not anybody waits."""
-        if not self._stopping or self._confirmed.is_set():
-            order = msg.Order(
-                id=f"remote_{uuid.uuid4().hex[:8]}", move=Move.STOP.value, agent=agent
-            )
-            order.last_stop = NO_KNOWN_STOP  # with any name but 0, its repeats count as one stop
-            self._confirmed = asyncio.Event()
-            self._stopping = order.id, asyncio.create_task(self._repeat(order, self._confirmed))
-        await self._confirmed.wait()
-        return stopped(self._warning)
+        self._orders.agent = agent
+        return stopped((await asyncio.shield(self._orders.stop())).warning)
 
-    async def _repeat(self, order: msg.Order, confirmed: asyncio.Event) -> None:
-        while not confirmed.is_set():
-            self._coroutines.on_executor(self._orders.publish, order)
-            await asyncio.sleep(REPEAT_PERIOD)
+    def send(self, order: Order) -> None:
+        self._coroutines.on_executor(self._publisher.publish, order_to_message(order))
 
     def _on_report(self, report: msg.Report) -> None:
-        self._coroutines.on_loop(self._confirm, report)
-
-    def _confirm(self, report: msg.Report) -> None:
-        if self._stopping and self._stopping[0] == report.order_id:
-            self._warning = report.warning
-            self._confirmed.set()
+        self._coroutines.on_loop(self._orders.take, from_message(Report, report))
 
     def _on_questions(self, message: msg.Questions) -> None:
         self.questions = list(message.open)

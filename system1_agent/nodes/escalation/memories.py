@@ -10,8 +10,8 @@ from system1_agent import msg
 from system1_agent.srv import Memories
 
 from ...deliberation.memory.habit_store import FILE_NAME, HabitStore
-from ...deliberation.missions.forgetting import Memory, erase, memories
-from ...deliberation.missions.resources import MissionResources
+from ...deliberation.missions.forgetting import erase, memories
+from ...deliberation.missions.resources import Memory, MissionResources
 from ...recording.floor_files import FOLDER, FloorFiles
 from ...vocabulary import InputError
 
@@ -41,14 +41,9 @@ def _listed(means: MissionResources, storage: Path, faults: list[str]) -> list[M
     try:
         for camera in sorted(each.name for each in (storage / FOLDER).glob("*") if each.is_dir()):
             counts = Counter(floor for floor, _ in FloorFiles(storage, camera).files().values())
-            found += [
-                Memory(
-                    "floor",
-                    f"{camera}/{floor}",
-                    f"floor {floor} of {camera}, from {count} pictures",
-                )
-                for floor, count in sorted(counts.items())
-            ]
+            for floor, count in sorted(counts.items()):
+                text = f"floor {floor} of {camera}, from {count} pictures"
+                found.append(Memory("floor", f"{camera}/{floor}", text))
         habits = HabitStore(storage / FILE_NAME).load()
         found += [Memory("habit", str(each.id), f"{each} ({each.standing})") for each in habits]
     except (InputError, OSError) as error:

@@ -6,6 +6,7 @@ import asyncio
 import time
 from collections import Counter
 from collections.abc import Callable, Coroutine, Iterator
+from concurrent.futures import Future
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
@@ -32,6 +33,7 @@ from ...deliberation.memory.phrases import Phrases
 from ...deliberation.memory.places import Places
 from ...deliberation.missions.agent_calls import AgentCalls
 from ...deliberation.missions.dispatcher import Dispatcher
+from ...deliberation.missions.queries import landmark
 from ...deliberation.missions.questions import Question, Questions
 from ...deliberation.missions.resources import MissionResources
 from ...deliberation.missions.result import MissionOutcome
@@ -97,7 +99,7 @@ class EscalationNode(AgentNode):
             settings=self.settings,
             parser=CommandParser(words),
             robot=robot,
-            navigation=RosNavigation(coroutines, self.settings, robot),
+            navigation=RosNavigation(self, coroutines, robot),
             orders=self._orders,
             route=robot.route,
             notes=Notes(folder / "notes.sqlite", words, embeddings),
@@ -116,7 +118,8 @@ class EscalationNode(AgentNode):
             self._deciders = deciders_in_order(
                 self.settings, self._client, self._dispatcher.background, robot.frame_of
             )
-        robot.publish_zones()
+        self._following: Future[None] | None = None
+        coroutines.offer(Trigger, "system1/landmark", partial(_tell_landmark, means))
         coroutines.offer(Memories, "system1/memories", partial(serve_memories, means, folder))
 
         self.listen(msg.Event, "system1/events", self._on_event, 50)
@@ -133,7 +136,12 @@ class EscalationNode(AgentNode):
         coroutines.serve(Deliberate, "system1/deliberate", self._deliberate)
         coroutines.serve(Mission, "system1/mission", self._tell)
 
+    def start(self) -> None:
+        self._following = self._coroutines.start(self._robot.follow())
+
     def stop(self) -> None:
+        if self._following:
+            self._following.cancel()
         self._coroutines.cancel_goals()
 
     def close(self) -> None:
@@ -267,6 +275,10 @@ class EscalationNode(AgentNode):
 
 async def _refuse(reason: str) -> tuple[Any, bool]:
     return Deliberate.Result(verdict=msg.Verdict(reason=reason)), False
+
+
+async def _tell_landmark(means: MissionResources, _: Any) -> Any:
+    return Trigger.Response(success=True, message=landmark(means))
 
 
 async def _trigger(tool: UserTool, _: Any) -> Any:

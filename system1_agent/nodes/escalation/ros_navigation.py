@@ -1,4 +1,7 @@
-"""Nav2's and the Create 3's actions. Their packages are optional, so each is looked up by name."""
+"""Nav2's and the Create 3's actions. Their packages are optional, so each is looked up by name.
+
+A client is made only for its first goal, since each one takes memory and slows every waking.
+"""
 
 from __future__ import annotations
 
@@ -13,9 +16,10 @@ from rclpy.callback_groups import ReentrantCallbackGroup
 from ...deliberation.missions.tool import ToolError
 from ...deliberation.planner.request import Progress
 from ...deliberation.text import shorten
-from ...settings import Settings
 from ...vocabulary import Pose
+from ..base.agent_node import AgentNode
 from ..base.coroutines import Coroutines
+from ..base.discovery import Discovery
 from ..base.message_types import message_type
 from .ros_robot import RosRobot
 
@@ -55,14 +59,10 @@ class _OwnGoalsOnly(ReentrantCallbackGroup):
 
 
 class RosNavigation:
-    def __init__(self, coroutines: Coroutines, settings: Settings, robot: RosRobot) -> None:
-        self._coroutines, self._settings, self._robot = coroutines, settings, robot
-        self._actions: dict[str, tuple[Any, Any]] = {}
+    def __init__(self, node: AgentNode, coroutines: Coroutines, robot: RosRobot) -> None:
+        self._node, self._coroutines, self._robot = node, coroutines, robot
+        self._clients: dict[str, Any] = {}
         self._group = _OwnGoalsOnly()
-        for name, (kind, packages) in _ACTIONS.items():
-            found = (message_type(f"{package}/action/{kind}") for package in packages)
-            if action := next(filter(None, found), None):
-                self._actions[name] = action, coroutines.client(action, name, self._group)
 
     def can_navigate(self) -> bool:
         return self._is_served("navigate_to_pose")
@@ -71,18 +71,14 @@ class RosNavigation:
         return self._is_served("dock_robot") or self._is_served("dock")
 
     async def navigate(self, goal: Pose, *, in_map: bool, progress: Progress) -> None:
-        message = self._actions["navigate_to_pose"][0].Goal()
+        message = _action("navigate_to_pose").Goal()
         # The stamp stays zero, which stands for the newest transform.
         message.pose.header.frame_id = (
-            self._settings.places.frame if in_map else self._robot.odometry_frame
+            self._node.settings.places.frame if in_map else self._robot.odometry_frame
         )
         at, facing = message.pose.pose.position, message.pose.pose.orientation
-        at.x, at.y, facing.z, facing.w = (
-            goal.x,
-            goal.y,
-            math.sin(goal.yaw / 2),
-            math.cos(goal.yaw / 2),
-        )
+        at.x, at.y = goal.x, goal.y
+        facing.z, facing.w = math.sin(goal.yaw / 2), math.cos(goal.yaw / 2)
         told = math.inf
 
         def on_feedback(feedback: Any) -> None:
@@ -110,7 +106,7 @@ class RosNavigation:
 
     async def dock(self, near_dock: Callable[[bool], None]) -> None:
         if self._is_served("dock_robot"):
-            goal = self._actions["dock_robot"][0].Goal(dock_id=self._settings.dock.id)
+            goal = _action("dock_robot").Goal(dock_id=self._node.settings.dock.id)
             await self._run(
                 "dock_robot", goal, lambda feedback: near_dock(feedback.state in NEAR_DOCK)
             )
@@ -125,15 +121,33 @@ class RosNavigation:
 
     def _is_served(self, name: str) -> bool:
         # Nav2 always starts its docking server, often with an example dock at the map's origin.
-        if name.endswith("dock_robot") and not self._settings.dock.id:
+        if name.endswith("dock_robot") and not self._node.settings.dock.id:
             return False
-        return name in self._actions and self._actions[name][1].server_is_ready()
+        resolved = self._node.resolve_topic_name  # the action may be remapped, or its topics
+        status = resolved(f"{resolved(name)}/_action/status")
+        return bool(self._node.count_publishers(status) and _action(name))
+
+    async def _client(self, name: str) -> Any:
+        if name not in self._clients:
+
+            def make() -> None:
+                if name not in self._clients:
+                    self._clients[name] = self._coroutines.client(_action(name), name, self._group)
+
+            self._coroutines.on_executor(make)
+            await Discovery().wait_for(lambda: self._is_ready(name))
+        if not self._is_ready(name):
+            raise ToolError("failed", f"{name} does not answer")
+        return self._clients[name]
+
+    def _is_ready(self, name: str) -> bool:
+        return name in self._clients and self._clients[name].server_is_ready()
 
     async def _run(
         self, name: str, goal: Any = None, feedback: Callable[[Any], None] = lambda _: None
     ) -> Any:
-        action, client = self._actions[name]
-        goal, group = goal or action.Goal(), self._group
+        client = await self._client(name)
+        goal, group = goal or _action(name).Goal(), self._group
         group.goals += 1
         try:
             result, succeeded = await self._coroutines.pursue(client, goal, feedback)
@@ -145,6 +159,12 @@ class RosNavigation:
         if not (succeeded and getattr(result, "success", True)):
             raise ToolError("failed", f"{name} failed: {_error_in(result)}")
         return result
+
+
+def _action(name: str) -> Any:
+    """None if its package is not installed."""
+    kind, packages = _ACTIONS[name]
+    return next(filter(None, (message_type(f"{each}/action/{kind}") for each in packages)), None)
 
 
 def _error_in(result: Any) -> str:

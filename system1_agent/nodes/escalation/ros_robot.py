@@ -22,6 +22,7 @@ from system1_agent.srv import Answer, Evidence, Frame
 from ...arbitration.safety.interlocks import TOLD_TO_STOP
 from ...deliberation.deciders.trends import Summary
 from ...deliberation.memory.places import Places
+from ...deliberation.missions.moves import apart
 from ...deliberation.missions.route import Route
 from ...ros_data.conversion import (
     battery_from_message,
@@ -44,10 +45,12 @@ from ..base.transforms import kept
 from .zone_masks import ZoneMasks
 
 FRESH, BATTERY_FRESH = 2.0, 120.0  # s
-CATCH_UP_PERIOD, MOST_TRANSFORMS = 0.25, 200
+MOVING_PERIOD, RESTING_PERIOD = 0.25, 1.0  # s between looks at the odometry
+AT_REST = 0.005  # m from one look to the next
+DOCKING_PERIOD, MOST_TRANSFORMS = 0.25, 200
 PATIENCE, FRAME_PATIENCE = 5.0, 1.0
 SAVED_EVERY = 5  # points of the route
-_SERVICES = ("status", "reset", "release", "release_drop", "drive_without_zones")
+_SERVICES = ("status", "holding", "reset", "release", "release_drop", "drive_without_zones")
 
 
 class RosRobot:
@@ -55,7 +58,7 @@ class RosRobot:
         self.now, self.odometry_frame = node.now, "odom"
         self.route = Route(node.launch.read("route", ()))
         self._node, self._coroutines, self._places = node, coroutines, places
-        self._discovery, self._new_points = Discovery(), 0
+        self._discovery = Discovery()
         self._orders = node.create_publisher(msg.Order, "system1/orders", 10)
         self._services = {
             name: node.create_client(Trigger, f"system1/{name}") for name in _SERVICES
@@ -66,6 +69,10 @@ class RosRobot:
         self._zones = ZoneMasks(node, coroutines)
         self._zones_taken = asyncio.Event()
         self._docking, self._is_near_dock = node.create_publisher(Bool, "system1/docking", 1), False
+        self._docking_beat = node.every(
+            DOCKING_PERIOD, partial(self._docking.publish, Bool(data=True))
+        )
+        self._docking_beat.cancel()
         self._decision = PolledTopic(node, msg.Decision, "system1/decision")
         self._odometry = PolledTopic(node, Odometry, "odom")
         self._battery = PolledTopic(node, *battery_source(node.settings))
@@ -84,7 +91,21 @@ class RosRobot:
         for topic in tf_topics(node.get_namespace(), "tf_static"):
             add = partial(self._localisation.add, topic=topic)
             node.create_subscription(TFMessage, topic, partial(coroutines.on_loop, add), kept(100))
-        node.every(CATCH_UP_PERIOD, self._tick)
+
+    async def follow(self) -> None:
+        """Keeps the route and Nav2's mask up to date. It wakes the executor for neither."""
+        with suppress(InputError):  # the arbiter reads the file too, and tells if it is damaged
+            if (zones := Mask.of(self._places.all().values())).forbidden.any():
+                self._zones.publish(zones)
+        last, new_points = None, 0
+        while True:
+            self._zones.follow(self.map_pose)
+            if (pose := self.pose()) and self.route.add(pose):
+                if not new_points % SAVED_EVERY:
+                    self._node.launch.write("route", self.route.as_kept())
+                new_points += 1
+            is_moving, last = pose and last and apart(pose, last) > AT_REST, pose
+            await asyncio.sleep(MOVING_PERIOD if is_moving else RESTING_PERIOD)
 
     async def evidence(self) -> Summary:
         await self._discovery.wait_for(self._evidence.service_is_ready, FRAME_PATIENCE)
@@ -98,10 +119,8 @@ class RosRobot:
     def pose(self) -> Pose | None:
         if not (message := self._odometry.newest(FRESH)):
             return None
-        pose, self.odometry_frame = (
-            odometry_from_message(message, 0.0).pose,
-            message.header.frame_id,
-        )
+        self.odometry_frame = message.header.frame_id
+        pose = odometry_from_message(message, 0.0).pose
         return pose if math.isfinite(pose.x + pose.y + pose.yaw) else None
 
     def map_pose(self) -> Pose | None:
@@ -119,18 +138,14 @@ class RosRobot:
         return bytes(image.data) if image else b""
 
     async def frame_of(self, case: Case) -> MarkedFrame | None:
-        if not (
-            may_send_frames(self._node.settings.planner)
-            and case.sensor
-            and self._frames.service_is_ready()
-        ):
+        may_send = may_send_frames(self._node.settings.planner)
+        if not (may_send and case.sensor and self._frames.service_is_ready()):
             return None
         # The case's own frame is kept only for a moment, but a standing robot sees the same.
         for at in (case.opened, *[0.0] * case.stops):
             request = Frame.Request(sensor=case.sensor, at=to_stamp(at))
-            if frame := frame_from_response(
-                await self._coroutines.call(self._frames, request, FRAME_PATIENCE)
-            ):
+            response = await self._coroutines.call(self._frames, request, FRAME_PATIENCE)
+            if frame := frame_from_response(response):
                 return frame
         return None
 
@@ -172,6 +187,9 @@ class RosRobot:
         response = await self._ask(self._services[service], Trigger.Request())
         return response.success, response.message
 
+    async def holding(self) -> str:
+        return (await self.call("holding"))[1].partition("\n")[2]
+
     async def set_mode(self, mode: Mode) -> None:
         request = SetParameters.Request(
             parameters=[Parameter("mode", value=mode.value).to_parameter_msg()]
@@ -181,8 +199,7 @@ class RosRobot:
 
     async def enforce_zones(self) -> bool:
         self._zones_taken.clear()
-        message = self._zones.take(Mask.of(self._places.all().values()))
-        self._coroutines.on_executor(self._zones.publish, message)
+        self._zones.publish(Mask.of(self._places.all().values()))
         with suppress(asyncio.TimeoutError):
             await asyncio.wait_for(self._zones_taken.wait(), PATIENCE)
         return self._zones_taken.is_set()
@@ -190,30 +207,14 @@ class RosRobot:
     def zones_were_taken(self) -> None:
         self._zones_taken.set()
 
-    def publish_zones(self) -> None:
-        """At the start, for Nav2. The arbiter reads the file itself, and tells if it is damaged."""
-        with suppress(InputError):
-            if (mask := Mask.of(self._places.all().values())).forbidden.any():
-                self._zones.publish(self._zones.take(mask))
-
     def near_dock(self, is_near: bool) -> None:
         if is_near != self._is_near_dock:
             self._is_near_dock = is_near
+            beat = self._docking_beat
+            self._coroutines.on_executor(beat.reset if is_near else beat.cancel)
             self._coroutines.on_executor(self._docking.publish, Bool(data=is_near))
 
     async def _ask(self, client: Any, request: Any) -> Any:
         if response := await self._coroutines.call(client, request, PATIENCE):
             return response
         raise InputError("the arbiter did not answer; is it running?")
-
-    def _tick(self) -> None:
-        if self._is_near_dock:
-            self._docking.publish(Bool(data=True))
-        self._coroutines.on_loop(self._catch_up)
-
-    def _catch_up(self) -> None:
-        self._zones.follow(self.map_pose)
-        if (pose := self.pose()) and self.route.add(pose):
-            if not self._new_points % SAVED_EVERY:
-                self._node.launch.write("route", self.route.as_kept())
-            self._new_points += 1

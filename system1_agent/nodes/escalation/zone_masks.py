@@ -29,12 +29,9 @@ class ZoneMasks:
             info = kind(filter_mask_topic=self._for_nav2.topic_name, multiplier=1.0)
             node.create_publisher(kind, "system1/costmap_filter_info", kept()).publish(info)
 
-    def take(self, zones: Mask) -> OccupancyGrid:
+    def publish(self, zones: Mask) -> None:
         self._zones, self._planned = zones, None
-        return self._message(zones)
-
-    def publish(self, message: OccupancyGrid) -> None:
-        self._exact.publish(message)
+        self._coroutines.on_executor(self._exact.publish, self._message(zones))
 
     def follow(self, pose: Callable[[], Pose | None]) -> None:
         if not self._for_nav2.get_subscription_count():

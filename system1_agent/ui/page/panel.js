@@ -55,8 +55,8 @@ export class Panel {
     this.#showReply(state.exchanges.find(({ tag }) => tag && tag === this.#tag), question);
   }
 
-  #showNotes({ notes, faults, reason, rule }) {
-    const advice = notes.map((note) => ["", note.replace(`It is still held: ${reason}. `, "")]);
+  #showNotes({ notes, faults, rule }) {
+    const advice = notes.map((note) => ["", note]);
     const warnings = faults.map(([level, message]) => [level > 1 ? "fault stop" : "fault slow", message]);
     const lines = [...(rule === "told_to_stop" ? [] : advice), ...warnings];
     fill($("notes"), lines, () => lines.map(([style, text]) => make("p", { class: style }, sentence(text))));

@@ -30,6 +30,8 @@ understand = PARSER.understand
         ),
         *("Please stop the motors", "can you stop the robot", "could you please stop?"),
         *("I want you to stop moving right now", "turn off the motors", "请你停下电机"),
+        *("wait 2 seconds", "forward 1 m, wait a second", "look out, wait 2 seconds"),
+        *("go away from the cat, wait 2 seconds", "don't go forward, wait 2 seconds"),
         *("\ufeffstop\r\n", "\uff53\uff54\uff4f\uff50", "停", "快停下来\uff01", "别动"),
     ],
 )
@@ -53,6 +55,8 @@ def test_stops(text):
         ("向右转一百二十五度", "turn right 125 degrees"),
         ("this is too fast", "slow down"),
         ("go to sleep", None),
+        ("forward 1 m, wait 2 seconds", "forward 1 m, then wait 2 s"),
+        ("turn left, pause for three seconds.", "turn left 90 degrees, then wait 3 s"),
     ],
 )
 def test_sentences(text, meaning):
@@ -126,6 +130,7 @@ def test_what_is_ambiguous_gets_a_question_back(text):
         *("don't stop at the door", "go down the corridor and stop at the red box"),
         *("stop at the door", "find the bus stop", "unstoppable", "这是什么"),
         *("forward 3 leagues", "the box is red, go to it", "the door is open?", "不要在门口停"),
+        "the door is open so go forward",
     ],
 )
 def test_the_rest_takes_a_planner(text):
@@ -141,6 +146,8 @@ def test_the_rest_takes_a_planner(text):
         ("it is not safe", Say(Meaning.REFUSE)),
         ("The rug in the hall is safe", Say(Meaning.REMEMBER, "The rug in the hall is safe")),
         ("Remember: Tom sleeps here", Say(Meaning.REMEMBER, "Tom sleeps here")),
+        ("the back door is open", Say(Meaning.REMEMBER, "the back door is open")),
+        ("The key is at the back", Say(Meaning.REMEMBER, "The key is at the back")),
         ("forget the rug", Say(Meaning.FORGET, "the rug")),
         ("Where am I?", Say(Meaning.WHERE)),
         ("you can go in the bathroom again", Say(Meaning.ALLOW, "bathroom")),

@@ -189,6 +189,7 @@ def test_keep_going_leaves_a_move_as_it_is(rig):
         ("stop by the dock", [Move.STOP]),
         ("stop on the left", [Move.STOP]),
         ("stop for 1 second then continue", [Move.STOP, Move.RESUME]),
+        ("forward 1 m, wait 1 second", [Move.FORWARD]),
         ("yes, right", []),
         ("ok right", []),
     ],

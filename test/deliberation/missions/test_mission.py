@@ -1,4 +1,4 @@
-"""The planner's plans through the editor, the executor and the checker."""
+"""The planner's plans through the editor and the executor."""
 
 import asyncio
 import threading
@@ -15,7 +15,7 @@ from system1_agent.deliberation.planner.request import (
     PlannerBusyError,
     Step,
 )
-from system1_agent.vocabulary import Event, Move, Order
+from system1_agent.vocabulary import Event, Move, Order, Report
 
 GOAL = "scoot 1 m, then hang a left"
 GOOD = plan(forward(1), turn("left"))
@@ -118,13 +118,27 @@ def test_no_plan_gets_a_robot_to_the_kitchen_by_saying_so(rig, answer):
     assert result.outcome != "done" and abs(robot.place) < 0.01
 
 
-def test_the_checker_does_not_take_nav2s_word_either(rig):
+def test_the_executor_does_not_take_nav2s_word_either(rig):
     robot = rig(plan(go_to("the Kitchen")))
     robot.has_nav2 = "lies"
     result = robot.tell("this is the kitchen", "forward 2 m", "nip to the kitchen")
     assert result.outcome == "failed" and "2.0 m off" in result.reply
     robot.has_nav2 = True
     assert robot.tell("nip to the kitchen").reply == "went to the kitchen"
+
+
+def test_a_move_that_was_measured_short_ends_the_plan_whatever_the_arbiter_calls_it(rig):
+    async def run():
+        robot = rig(GOOD)
+        robot.silent_on = [(Move.FORWARD, 1)]
+        running = robot.telling(GOAL)
+        await until(lambda: robot.moves)
+        robot.orders.take(Report(robot.named[-1].id, True, 0.7))
+        result = await running
+        assert (result.outcome, robot.moves) == ("failed", [("forward", 1)])
+        assert result.reply == 'it drove 0.70 m, and was asked to "forward 1 m"'
+
+    asyncio.run(run())
 
 
 def test_the_planner_is_asked_again_only_when_a_step_fails(rig):

@@ -173,6 +173,13 @@ def test_a_zone_ends_only_when_it_is_named_as_one(rig):
     assert robot.tell("undo").outcome == "done" and robot.places.all()["nursery"].keep_out
 
 
+def test_a_zone_without_a_name_is_called_by_its_number(rig):
+    robot = rig()
+    assert robot.tell("stay out of here", "forget the zone 1").reply.startswith("Forgot zone 1.")
+    assert robot.tell("undo").reply == "I have zone 1 again."
+    assert robot.tell("allow zone 1", "undo").reply == "I have zone 1 again."
+
+
 def test_a_note_says_what_was_masked(rig):
     assert "[phone]" in rig().tell("remember to call 555-010-0199").reply
 

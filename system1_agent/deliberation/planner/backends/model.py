@@ -42,9 +42,8 @@ class Reply:
     cut_off: bool = False
     prompt_tokens: int = 0
     answer_tokens: int = 0
-    chances: tuple[
-        tuple[str, float], ...
-    ] = ()  # the likeliest first tokens, with log-probabilities
+    # The likeliest first tokens, with their log-probabilities.
+    chances: tuple[tuple[str, float], ...] = ()
 
 
 class LanguageModel(ABC):

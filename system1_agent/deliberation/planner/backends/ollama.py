@@ -42,6 +42,7 @@ class OllamaModel(LanguageModel):
         facts = await self._fresh_facts()
         # Thoughts would outlast the deadline. gpt-oss ignores False, and can only be asked for few.
         must_think = facts.family == "gptoss"
+        think = False if "thinking" in facts.capabilities else None
         most_tokens = prompt.max_tokens + THOUGHT_TOKENS * (must_think and prompt.max_tokens > 1)
         with self._faults():
             async with self._client() as client:
@@ -52,11 +53,7 @@ class OllamaModel(LanguageModel):
                         for m in prompt.messages
                     ],
                     format=prompt.schema,
-                    think="low"
-                    if must_think
-                    else False
-                    if "thinking" in facts.capabilities
-                    else None,
+                    think="low" if must_think else think,
                     options={"temperature": 0, "num_predict": most_tokens},
                     keep_alive=KEEP_ALIVE,
                     logprobs=prompt.wants_chances or None,
@@ -93,9 +90,8 @@ class OllamaModel(LanguageModel):
 
     async def is_local(self) -> bool:
         # A local Ollama passes requests for a cloud model on to its maker's servers.
-        if not await super().is_local() or self.settings.model.lower().endswith(
-            ("-cloud", ":cloud")
-        ):
+        is_cloud = self.settings.model.lower().endswith(("-cloud", ":cloud"))
+        if is_cloud or not await super().is_local():
             return False
         return not (await self._fresh_facts()).is_remote
 
