@@ -19,9 +19,8 @@ from ...vocabulary import Move, Order, Report
 from ...vocabulary.orders import NO_KNOWN_STOP
 from ..base.agent_node import AgentNode
 from ..base.coroutines import Coroutines
-from ..base.messages import order_to_message
 from ..base.polled_topic import PolledTopic
-from ..base.records import from_message
+from ..base.records import from_message, to_message
 from ..base.transforms import kept
 from .goals import mission_goal
 
@@ -90,7 +89,7 @@ class Remote:
         return stopped((await asyncio.shield(self._orders.stop())).warning)
 
     def send(self, order: Order) -> None:
-        self._coroutines.on_executor(self._publisher.publish, order_to_message(order))
+        self._coroutines.on_executor(self._publisher.publish, to_message(msg.Order, order))
 
     def _on_report(self, report: msg.Report) -> None:
         self._coroutines.on_loop(self._orders.take, from_message(Report, report))
