@@ -11,7 +11,6 @@ from pathlib import Path
 from typing import Any
 
 import yaml
-from bs4 import UnicodeDammit
 
 from ..vocabulary import InputError
 from .fields import build, mapping, suggestion
@@ -168,6 +167,10 @@ def read_bounded(file: Path, limit: int) -> bytes:
 
 def text_of(raw: bytes) -> str:
     """Any file that a user wrote. The YAML and XML parsers would refuse what Windows calls ANSI."""
+    with suppress(UnicodeDecodeError):
+        return raw.decode("utf-8-sig")
+    from bs4 import UnicodeDammit  # late, since it would take 5 MB of every robot's memory
+
     return UnicodeDammit(raw, user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
 
 
