@@ -84,7 +84,9 @@ class Steering:
         turn = Velocity(turn=turn_rate(heading, envelope))
         if _room(evidence, turn, PIVOT) < envelope.stopping_distance(envelope.least_speed) + 0.05:
             self._backs_until = tracker.pose.travelled + LEAST_BACK_UP / 2
-        if tracker.pose.travelled < self._backs_until and evidence.crossed_behind() > 0:
+        is_backing = tracker.pose.travelled < self._backs_until
+        # With less ground behind it, the rules would hold it there for good.
+        if is_backing and evidence.crossed_behind() >= LEAST_BACK_UP:
             # Its corners have no room to swing.
             return Velocity(-min(speed, envelope.robot.slow_speed))
         # The closer it is and the further it must turn, the tighter the turn.

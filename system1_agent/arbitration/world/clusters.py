@@ -19,6 +19,7 @@ STRIDE = 0.45  # m between the legs of one person
 LARGEST = 1.0  # m; what is larger has no middle to follow, as it is seldom seen whole
 LEAST_FRONT = 0.5  # m across; shorter stretches of a dark or shiny wall come and go
 SURELY_FREE = 0.07  # m before a return
+NEARLY_ALL = 0.95  # of the directions
 
 
 @dataclass
@@ -47,7 +48,10 @@ class Outline:
         large = joined([run for run in self.runs if _is_large(run)])
         if len(large) and past:
             fixed = self.pose.to_fixed(large)
-            entered = _runs(large[past[0].saw_free(fixed) | past[-1].saw_free(fixed)].tolist())
+            # One that was masked in part says nothing of what is found there now.
+            least = np.count_nonzero(self.free) * NEARLY_ALL
+            first = next((e for e in past if np.count_nonzero(e.free) >= least), past[0])
+            entered = _runs(large[first.saw_free(fixed) | past[-1].saw_free(fixed)].tolist())
             things += [
                 run
                 for run in entered

@@ -101,6 +101,8 @@ class Evidence:
         if is_inferred and not self.settings.inferences.lifting:
             judgment = replace(judgment, label=Motion.STEADY.value, reason="")
         taken = sensor.take(judgment, self.tracker)
+        if sensor.is_false:
+            self.hazard_map.ground.distrust(sensor.name, self.tracker.pose)
         if taken is None or sensor.fault(self.tracker.now):
             return None
         sensor.has_worked = True
@@ -112,6 +114,7 @@ class Evidence:
             self._forget()
         elif taken.status is not Status.OK and not taken.sectors:
             self.hazard_map.lose(sensor.name, sensor.pose)
+            self.hazard_map.ground.distrust(sensor.name, sensor.pose)
         elif taken.sense is not Sense.MOTION:
             self._update(sensor, taken)
         elif sensor.turn_rate is not None:

@@ -62,7 +62,7 @@ class HazardMap:
             for hazard in self.table.of(Stage.CONFIRMED, sensor):
                 self.table.remember(hazard, pose)
         self.table.remove(lambda h: h.sensor == sensor and h.stage in (Stage.FOUND, Stage.PASSING))
-        self.ground.lose(sensor, pose)
+        self.ground.lose(sensor)
         self.moving.lose(sensor)
         self.echoes.tracks.pop(sensor, None)
 

@@ -26,8 +26,12 @@ WIDEST, LONGEST = 2.8, 1.5  # rad of the view that one thing may fill, and m tha
 
 def align(outlines: Sequence[Outline]) -> None:
     """The newest keeps its pose, and the others are put where it shows that they were."""
-    for number, (before, after) in enumerate(pairwise(outlines), 1):
-        if not after.is_matched and (true := matched_pose(before, after)):
+    pairs = list(pairwise(outlines))
+    speeds = (abs(b.pose.position - a.pose.position) / (b.captured - a.captured) for a, b in pairs)
+    # Neither a wheel nor a stamp errs by more than the robot moves. Two things that pass can.
+    most_slip = max(speeds, default=0.0) + SLIP
+    for number, (before, after) in enumerate(pairs, 1):
+        if not after.is_matched and (true := matched_pose(before, after, most_slip)):
             for each in outlines[:number]:
                 each.pose = after.pose.then(true.to(each.pose))
         after.is_matched = True
@@ -49,7 +53,7 @@ def locate(tracker: PoseTracker, before: Outline, now: Outline, pose: FixedPose)
     return true
 
 
-def matched_pose(before: Outline, now: Outline) -> FixedPose | None:
+def matched_pose(before: Outline, now: Outline, most_slip: float = math.inf) -> FixedPose | None:
     """Where the one puts the other; None if it cannot tell."""
     guess, elapsed = before.pose.to(now.pose), now.captured - before.captured
     scans = _prepared(before, now)
@@ -58,6 +62,8 @@ def matched_pose(before: Outline, now: Outline) -> FixedPose | None:
         return None
     step = FixedPose(complex(found.x, found.y), found.yaw)
     slip, reckoned = abs(step.position - guess.position), step._replace(position=guess.position)
+    if slip > most_slip * elapsed:
+        return None
     if slip < CREEP * elapsed or _is_borne_out(*scans, step, guess):
         return before.pose.then(step)
     # A turn moves all that is in view, so no thing can feign it.

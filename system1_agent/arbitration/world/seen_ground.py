@@ -79,12 +79,16 @@ class SeenGround:
             disc = Wedges.of(under, [Sector(Finding.FREE, 0.0, math.tau, TRAIL_SLACK)], pose)
             self._add(under, pose, disc, np.zeros(1), (0.0, 0.0))
 
-    def lose(self, sensor: str, pose: FixedPose) -> None:
-        """Floor stays floor, but a sensor's last views may already have been false."""
+    def lose(self, sensor: str) -> None:
+        """Floor stays floor, while what was free of obstacles may no longer be."""
         views = self.views.pop(sensor, None)
         if views and views.sense in (Sense.DEPTH, Sense.FLOOR):
-            past = views.past.only(views.past.travelled < pose.travelled - SUSPECT_FOR)
-            self.views[sensor] = replace(views, newest=NONE, beyond=np.empty(0), past=past)
+            self.views[sensor] = replace(views, newest=NONE, beyond=np.empty(0))
+
+    def distrust(self, sensor: str, pose: FixedPose) -> None:
+        """Its readings have turned out false, and the last few may already have been."""
+        if views := self.views.get(sensor):
+            views.past = views.past.only(views.past.travelled < pose.travelled - SUSPECT_FOR)
 
     def move(self, start: FixedPose, end: FixedPose) -> None:
         """Takes along what was seen up to `start`. Where the rest lies is not known."""

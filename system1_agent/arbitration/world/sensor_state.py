@@ -94,6 +94,11 @@ class SensorState:
         j = self.judgment
         return j.turn_rate if j and j.captured - self._gyro_agreed < FROZEN_TIME else None
 
+    @property
+    def is_false(self) -> bool:
+        """Its readings come, and are wrong. Those of a silent sensor were right until it ceased."""
+        return self._frozen or bool(self.judgment and self.judgment.status is Status.BROKEN)
+
     def expire(self) -> None:
         """Its judgment no longer says where anything is."""
         self.judgment = self.judgment and replace(self.judgment, valid_for=0.0)
