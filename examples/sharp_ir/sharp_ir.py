@@ -36,12 +36,9 @@ class SharpJudge(RangeJudge):
 
 
 class SharpType(SensorType):
-    settings = SharpSettings
+    settings, judge = SharpSettings, SharpJudge
     messages: ClassVar = {"std_msgs/msg/Float32": lambda name, m: VoltageReading(name, 0.0, m.data)}
     topic_word = "sharp"  # so that `system1 init` takes no other Float32 for one
-
-    def make_judge(self, name: str, settings: SharpSettings) -> SharpJudge:
-        return SharpJudge(name, settings)
 
     def sight(self, settings: SharpSettings, message: Any) -> float:
         return FARTHEST

@@ -76,6 +76,7 @@ class SensorType:
 
     topic_word = ""  # which its topic's name must hold, if other things send the same message
     has_mount = True
+    guessed_height = 0.05  # m, where TF gives no mount
     shares_frames = False  # whether two such sensors may well have the same frame_id
     needs_own_frame = False  # whether naming the base's frame fails to say where it is
     robot: ClassVar[tuple[Entry, ...]] = ()  # what its presence tells about the robot itself
@@ -91,7 +92,7 @@ class SensorType:
         side = ("left" in words) - ("right" in words)
         is_rear = bool(words & {"rear", "back"})
         yaw = math.atan2(side, -1 if is_rear else int(not side or bool(words & {"front", "cliff"})))
-        return Mount(radius * math.cos(yaw), radius * math.sin(yaw), 0.05, yaw=yaw)
+        return Mount(radius * math.cos(yaw), radius * math.sin(yaw), self.guessed_height, yaw=yaw)
 
     def measured_mount(self, topic: TopicSample, told: Mount | None) -> Mount | None:
         """What its readings show, where TF has `told` nothing or something else."""

@@ -5,7 +5,6 @@ from __future__ import annotations
 import posixpath
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from typing import Any, ClassVar
 
 from ...vocabulary import Entry, Mount, TopicSample
@@ -24,12 +23,10 @@ class PointsType(SensorType):
 
     node = "depth_judge"
     has_optical_frame = needs_own_frame = True
+    guessed_height = 0.2
 
     def queue_depth(self, settings: PointsSettings) -> int:
         return 1
-
-    def guess_mount(self, words: set[str], radius: float) -> Mount:
-        return replace(super().guess_mount(words, radius), z=0.2)
 
     def needs_height(self, mount: Mount) -> bool:
         return True

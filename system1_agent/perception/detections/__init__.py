@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from typing import Any, ClassVar
 
 from ...vocabulary import Detection, DetectionsReading, Entry, Mount, TopicSample, seconds
@@ -42,11 +41,9 @@ class DetectionsType(SensorType):
     settings, judge = DetectionsSettings, DetectionsJudge
     messages: ClassVar = {PLACES: detections_reading, BOXES: detections_reading}
     has_optical_frame = needs_own_frame = needs_odometry = may_be_silent = True
+    guessed_height = 0.2
     companions = (CAMERA_INFO,)
     simulated = "system1_agent.sim.robot.unrendered:SimulatedDetector"
-
-    def guess_mount(self, words: set[str], radius: float) -> Mount:
-        return replace(super().guess_mount(words, radius), z=0.2)
 
     def needs_height(self, mount: Mount) -> bool:
         return True

@@ -4,10 +4,9 @@ import math
 
 from ...vocabulary import Motion
 from .attitude import Attitude
-from .filters import Vector, gain, minus, split
+from .filters import Usual, Vector, gain, minus, split
 from .knock import Knock
 from .motion_event import MotionEvent
-from .vibration import Usual
 
 # Wheels on a floor cannot push a small robot much harder than this, in m/s².
 MOTORS = 3.5

@@ -6,8 +6,7 @@ do not rock it much, and a bump in the floor shows mostly in the vertical.
 
 import math
 
-from .filters import Rms, Vector, blend, gain, minus, split
-from .vibration import Usual
+from .filters import Rms, Usual, Vector, blend, gain, minus, split
 
 PERIOD = 0.025  # readings are averaged over at least this, so that their rate matters less
 LEAST_STRENGTH = 0.23

@@ -9,15 +9,7 @@ from collections import Counter
 from collections.abc import Iterator, Mapping
 from typing import Any, ClassVar
 
-from ...vocabulary import (
-    Mount,
-    Problem,
-    ScanReading,
-    Sector,
-    TopicSample,
-    seconds,
-    wrap,
-)
+from ...vocabulary import Mount, Problem, ScanReading, Sector, TopicSample, seconds, wrap
 from ..sensor_type import IN_METRES, OR_MOVE_IT, SensorType
 from .judge import SIGHT, ScanJudge, facing
 from .settings import ScanSettings

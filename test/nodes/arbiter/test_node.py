@@ -197,8 +197,3 @@ def test_a_robot_that_was_told_to_stop_does_not_wander_off_when_its_arbiter_is_r
         assert all(sent == twist() for sent in graph.sent[stopped:])
         graph.stream("system1/orders", lambda: msg.Order(id="2", move="resume"), rate=2)
         graph.decides("go")
-
-
-def test_the_log_names_a_sensor_once():
-    with Graph({"sensors": {"lidar": {"type": "scan", "topic": "scan"}}}) as graph:
-        graph.wait(lambda: any("arbiter]: lidar: nothing has come" in line for line in graph.log))

@@ -1,7 +1,7 @@
 """What real stacks and drivers send."""
 
 import math
-from itertools import cycle
+from itertools import cycle, pairwise
 
 import pytest
 from geometry_msgs.msg import TransformStamped, Twist, TwistStamped
@@ -186,8 +186,9 @@ def test_a_scan_is_placed_by_tf_static(graph):
     assert graph.decides("stop", "obstacle").sensor == "lidar"
 
 
-def test_a_mount_that_a_driver_repeats_on_tf_is_found():
+def test_a_silent_lidar_is_named_once_and_a_mount_that_it_repeats_on_tf_is_found():
     with Graph({"sensors": {"lidar": {"type": "scan", "topic": "scan"}}}) as graph:
+        graph.wait(lambda: any("arbiter]: lidar: nothing has come" in line for line in graph.log))
         backwards = transform("base_link", "laser", rpy=(0.0, 0.0, math.pi))
         graph.stream("tf", lambda: TFMessage(transforms=[backwards]), rate=10)
         graph.stream("scan", lambda: scan(graph, 0.22))
@@ -241,15 +242,32 @@ def test_nan_is_an_error_and_a_bare_message_still_works(graph):
     graph.decides("stop", "obstacle")
 
 
-def test_a_message_that_is_cut_short_is_named_and_the_robot_stands():
-    with Graph({"sensors": {"front": FRONT}}) as graph:
-        sonar = graph.node.create_publisher(Range, "front", 5)
-        graph.node.create_timer(0.05, lambda: sonar.publish(serialize_message(Range())[:24]))
-        graph.drive(0.3)
-        graph.wait(lambda: any("on front is no valid Range" in line for line in graph.log))
-        graph.decides("stop", "failed_sensor")
-        names = graph.node.get_node_names_and_namespaces()
-        assert ("imu_judge", graph.node.get_namespace()) not in names
+def test_a_message_that_is_cut_short_is_named_and_the_robot_stands(graph):
+    sonar, short = graph.node.create_publisher(Range, "front", 5), serialize_message(Range())[:24]
+    graph.stream("front", None)
+    graph.wait(lambda: sonar.publish(short) or "on front is no valid Range" in "".join(graph.log))
+    assert graph.decides("stop", "failed_sensor").sensor == "front"
+    graph.node.destroy_publisher(sonar)
+
+
+def test_a_robot_without_an_imu_has_no_node_for_one(graph):
+    graph.diagnosis("load of range_judge")
+    assert ("imu_judge", graph.namespace) not in graph.node.get_node_names_and_namespaces()
+
+
+def test_a_resting_robot_judges_fewer_scans_and_still_knows_what_has_come_near(graph):
+    heard = graph.record(msg.Judgment, "system1/judgments")
+
+    def is_thinned():
+        times = [seconds(each.captured) for each in heard if each.sensor == "lidar"][-5:]
+        return len(times) == 5 and all(new - old > 0.17 for old, new in pairwise(times))
+
+    graph.drive(0.0)
+    graph.wait(is_thinned, "five scans a second, of twenty")
+    graph.stream("scan", lambda: scan(graph, 0.22))
+    graph.diagnosis("lidar", "0.22 m")
+    graph.drive(0.3)
+    assert graph.next(graph.decisions, lambda each: each.wanted.linear.x).action == "stop"
 
 
 def test_a_sonar_that_dies_after_future_stamps_is_missed(graph):

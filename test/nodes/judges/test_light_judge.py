@@ -2,6 +2,7 @@
 
 import signal
 from itertools import pairwise
+from types import SimpleNamespace
 
 import pytest
 from sensor_msgs.msg import Imu, Range
@@ -16,27 +17,16 @@ from system1_agent.recording.replay.opening import open_drive
 from system1_agent.vocabulary import Command, Judgment, Velocity, seconds
 
 
-def test_a_judgment_reaches_a_listener_and_system_2_and_counts_once():
+@pytest.fixture(scope="module")
+def drive():
+    """A sonar that ends with one near reading, after a rest and just before the first command."""
     with Graph({"sensors": {"front": FRONT}}) as graph:
         heard = graph.record(msg.Judgment, "system1/judgments")
         graph.sonar("front", 1.5)
+        graph.publish_once("cmd_vel_in", twist())
+        began = seconds(graph.decides("idle").stamp)
         graph.wait(lambda: len(heard) > 20, "judgments")
         told = graph.call(Evidence, "system1/evidence", Evidence.Request())
-        assert "front ranger: obstacle 1.50 m ahead" in told.lines[0]
-        assert [each.sensor for each in told.latest] == ["front"]
-        graph.up.terminate()
-        graph.up.wait()
-        drive = open_drive(min((graph.storage / "traces").glob("*Z-*")))
-        times = [i.captured for moment in drive for i in moment.inputs if isinstance(i, Judgment)]
-    assert len(times) > 20 and all(later > earlier for earlier, later in pairwise(times))
-
-
-def test_the_first_command_after_a_rest_meets_every_reading_that_came_before_it():
-    with Graph({"sensors": {"front": FRONT}}) as graph:
-        graph.sonar("front", 3.0)
-        graph.publish_once("cmd_vel_in", twist())
-        graph.diagnosis("front", "3.0")
-        began = seconds(graph.decides("idle").stamp)
         graph.next(graph.decisions, lambda d: seconds(d.stamp) > began + RESTS_AFTER + 0.3)
         graph.stream("front", None)
         near = graph.stamped(Range(range=0.1, min_range=0.02, max_range=4.0, field_of_view=0.5))
@@ -45,11 +35,22 @@ def test_the_first_command_after_a_rest_meets_every_reading_that_came_before_it(
         graph.wait(lambda: any(each.wanted.linear.x for each in graph.decisions), "the command")
         graph.up.terminate()
         graph.up.wait()
-        drive = open_drive(min((graph.storage / "traces").glob("*Z-*")))
-        inputs = [each for moment in drive for each in moment.inputs]
-    before = inputs[: inputs.index(Command(Velocity(0.3)))]
+        trace = open_drive(min((graph.storage / "traces").glob("*Z-*")))
+        inputs = [each for moment in trace for each in moment.inputs]
+    return SimpleNamespace(told=told, inputs=inputs, near=seconds(near.header.stamp))
+
+
+def test_a_judgment_reaches_a_listener_and_system_2_and_counts_once(drive):
+    assert "front ranger: obstacle 1.50 m ahead" in drive.told.lines[0]
+    assert [each.sensor for each in drive.told.latest] == ["front"]
+    times = [each.captured for each in drive.inputs if isinstance(each, Judgment)]
+    assert len(times) > 20 and all(later > earlier for earlier, later in pairwise(times))
+
+
+def test_the_first_command_after_a_rest_meets_every_reading_that_came_before_it(drive):
+    before = drive.inputs[: drive.inputs.index(Command(Velocity(0.3)))]
     last = [each for each in before if isinstance(each, Judgment)][-1]
-    assert last.captured == pytest.approx(seconds(near.header.stamp), abs=1e-5)
+    assert last.captured == pytest.approx(drive.near, abs=1e-5)
 
 
 def test_a_bumper_that_tells_only_of_changes_is_still_pressed_after_a_restart():

@@ -1,7 +1,9 @@
+import math
 from dataclasses import replace
 
 import pytest
 
+from system1_agent.nodes.judges.light_judge import SCAN_PERIOD
 from system1_agent.nodes.judges.resting_rate import RestingRate
 from system1_agent.vocabulary import (
     Action,
@@ -18,7 +20,7 @@ STILL, TIMEOUT = Velocity(), 0.4
 IDLE = Decision(0.0, Mode.GUARD, STILL, STILL, STILL, Action.IDLE)
 
 
-def judged(decision=IDLE, odometry=None, rate=15, latency=0.0, silent_from=99):
+def judged(decision=IDLE, odometry=None, rate=15, latency=0.0, silent_from=99, period=math.inf):
     """Of the frames from 5 s on: the share that is judged, and the age that a judgment reaches."""
     resting, captures, oldest = RestingRate(), [], 0.0
     for number in range(10 * rate):
@@ -29,12 +31,17 @@ def judged(decision=IDLE, odometry=None, rate=15, latency=0.0, silent_from=99):
             oldest = max(oldest, now - captures[-1])
         if not resting.may_skip(now, "camera"):
             captures.append(now - latency)
-            resting.judged(Judgment("camera", Sense.VISION, captures[-1], TIMEOUT))
+            resting.judged(Judgment("camera", Sense.VISION, captures[-1], TIMEOUT), now + period)
     return sum(each + latency > 5 - 1e-6 for each in captures) / (5 * rate), oldest
 
 
 def test_a_resting_robot_judges_a_quarter_of_its_frames():
     assert judged()[0] == pytest.approx(0.25, abs=0.02)
+
+
+@pytest.mark.parametrize(("rate", "kept"), [(5, 5), (8, 8), (10, 5), (15, 5), (20, 5)])
+def test_it_judges_enough_scans_to_follow_what_moves(rate, kept):
+    assert rate * judged(rate=rate, period=SCAN_PERIOD)[0] == pytest.approx(kept, abs=0.3)
 
 
 @pytest.mark.parametrize("rate", [5, 8, 15, 30])

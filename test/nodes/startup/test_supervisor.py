@@ -4,15 +4,14 @@ import re
 import subprocess
 from pathlib import Path
 
-import pytest
 from rclpy import get_rmw_implementation_identifier
 from support.bench import CAMERA, FRONT
 from support.graph import PATIENCE, Graph
 
 
-def test_each_fork_has_a_name_and_a_dds_identity_of_its_own():
-    names = ["arbiter", "watchdog", "escalation"]
-    with Graph({"sensors": {"front": FRONT}}) as graph:
+def test_each_fork_has_a_name_and_a_dds_identity_of_its_own_and_leaves_in_good_order():
+    names = ["arbiter", "watchdog", "camera_judge", "escalation"]
+    with Graph({"sensors": {"front": FRONT, "eye": CAMERA}}) as graph:
 
         def identities():
             publishers = graph.node.get_publishers_info_by_topic("/diagnostics")
@@ -21,27 +20,18 @@ def test_each_fork_has_a_name_and_a_dds_identity_of_its_own():
 
         graph.wait(lambda: set(names) <= set(identities()), "the nodes")
         assert len({identities()[name] for name in names}) == len(names)
+        opened = ""
         for name in names:
             process = Path(f"/proc/{graph.pid(name)}")
             assert (process / "comm").read_text() == f"{name}\n"
             assert b"OPENBLAS_NUM_THREADS=" in (process / "environ").read_bytes()
+            opened += "".join(f"{file.resolve()}\n" for file in (process / "fd").iterdir())
         graph.up.terminate()
         assert graph.up.wait(PATIENCE) == 0
-
-
-@pytest.mark.skipif("fastrtps" not in get_rmw_implementation_identifier(), reason="not Fast DDS")
-def test_each_fork_leaves_dds_in_good_order():
-    with Graph({"sensors": {"front": FRONT, "eye": CAMERA}}) as graph:
-        opened = "".join(
-            f"{file.resolve()}\n"
-            for name in ("arbiter", "watchdog", "camera_judge", "escalation")
-            for file in Path(f"/proc/{graph.pid(name)}/fd").iterdir()
-        )
+    if "fastrtps" in get_rmw_implementation_identifier():
         # Fast DDS holds such a lock for its own shared memory, and removes it when it is shut down.
         locks = re.findall(r"^/dev/shm/fast[a-z]+_[0-9a-f]+_el$", opened, re.MULTILINE)
-        graph.up.terminate()
-        graph.up.wait(PATIENCE)
-        assert len(locks) == 4 and not any(Path(lock).exists() for lock in locks)
+        assert len(locks) == len(names) and not any(Path(lock).exists() for lock in locks)
 
 
 def test_a_node_that_refuses_its_settings_ends_the_agent_with_status_2():
