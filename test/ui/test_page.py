@@ -418,7 +418,8 @@ def test_after_a_no_the_page_offers_no_release(operator):
     operator.sees("#notes", 'say "release"')
     assert not operator.page.locator("#choices button").count()
     show(operator.graph, blocked=False)
-    operator.until(lambda: "release" not in operator.page.inner_text("#notes"), "a free way")
+    with operator.holds("back"):  # until the camera sees the floor where the box was
+        operator.until(lambda: "release" not in operator.page.inner_text("#notes"), "a free way")
 
 
 def test_a_question_comes_with_its_picture_on_every_tab_and_moves_nothing(operator):
