@@ -19,7 +19,6 @@ _PIP_NAMES = {
     "ollama": "'ollama>=0.6.2'",
     "onnx": "onnx",
     "onnxruntime": "onnxruntime",
-    "pydantic": "'pydantic>=2'",
     "rosbags": "rosbags",
     "ruamel": "ruamel.yaml",
     "scipy": _TRAINING,

@@ -418,8 +418,11 @@ def test_after_a_no_the_page_offers_no_release(operator):
     operator.sees("#notes", 'say "release"')
     assert not operator.page.locator("#choices button").count()
     show(operator.graph, blocked=False)
+    events, count = operator.graph.events, len(operator.graph.events)
     with operator.holds("back"):  # until the camera sees the floor where the box was
-        operator.until(lambda: "release" not in operator.page.inner_text("#notes"), "a free way")
+        operator.until(
+            lambda: "operator_not_needed" in [event.name for event in events[count:]], "a free way"
+        )
 
 
 def test_a_question_comes_with_its_picture_on_every_tab_and_moves_nothing(operator):
