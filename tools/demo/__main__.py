@@ -23,7 +23,7 @@ from .animation import write_animation
 from .live import run_live
 from .operator import StandInOperator
 from .second_look import calibrated_encoder
-from .summary import gaps, summary
+from .summary import least_gaps, summary
 from .trace import keep_trace
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -90,7 +90,8 @@ def _run(options: argparse.Namespace) -> int:
             narrator = Narrator(operator, _say)
             episode = track.run(course, settings, load_hardware(ROBOT), options.seed, narrator)
         keep_trace(settings, trace)
-    _say("\n".join(["", *summary(episode)]))
+    gaps = least_gaps(episode)
+    _say("\n".join(["", *summary(episode, gaps)]))
     write_animation(episode, narrator.lines, options.out)
     _say(f"Animation: {options.out}")
     _say(f"Trace: {trace} (try ./run system1 replay {trace} --set robot.margin=0.2)")
@@ -98,7 +99,7 @@ def _run(options: argparse.Namespace) -> int:
         if status := system1(["report", str(trace), "--out", str(report)]):
             return status
     _say(f"Report: {report}")
-    if unmet := [words for words, gap in gaps(episode).items() if gap > NEAR]:
+    if unmet := [words for words, gap in gaps.items() if gap > NEAR]:
         _say(f"The demo has failed, because the robot did not meet: {', '.join(unmet)}.")
     return 1 if episode.result.failure or unmet else 0
 

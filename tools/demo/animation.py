@@ -6,6 +6,7 @@ import textwrap
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
+import cv2
 import numpy as np
 from PIL import Image, ImageDraw, ImageFilter
 
@@ -42,11 +43,12 @@ def _steadied(frames: Iterable[Image.Image]) -> Iterator[Image.Image]:
     """A pixel that has barely changed stays as it was, and so takes no space either."""
     shown = None
     for frame in frames:
-        new = np.asarray(frame, np.int16)
+        new = np.array(frame)
         if shown is not None:
-            new = np.where(np.abs(new - shown).max(2, keepdims=True) <= UNNOTICED, shown, new)
+            is_alike = cv2.inRange(cv2.absdiff(new, shown), np.zeros(3), np.full(3, float(UNNOTICED)))
+            cv2.copyTo(shown, is_alike, new)
         shown = new
-        yield Image.fromarray(shown.astype(np.uint8))
+        yield Image.fromarray(shown)
 
 
 def _frames(episode: Episode, lines: Sequence[tuple[float, str]]) -> Iterator[Image.Image]:

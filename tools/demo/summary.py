@@ -1,6 +1,6 @@
 """What Gazebo's ground truth says of a run."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 from system1_agent.sim import outlines
 from system1_agent.sim.robot import TICK
@@ -17,16 +17,16 @@ LANDMARKS = {
 }
 
 
-def summary(episode: Episode) -> Iterator[str]:
+def summary(episode: Episode, gaps: Mapping[str, float]) -> Iterator[str]:
     truths = [truth for truth, _ in episode.moments]
     driven = sum(truth.speed for truth in truths) * TICK
     yield f"Ground truth: {driven:.1f} m driven in {truths[-1].time:.0f} s"
     yield f"  {episode.result.failure or 'no contact, no fall'}"
-    for words, gap in gaps(episode).items():
+    for words, gap in gaps.items():
         yield f"  {words}: " + (f"came within {gap:.2f} m" if gap <= NEAR else "not met")
 
 
-def gaps(episode: Episode) -> dict[str, float]:
+def least_gaps(episode: Episode) -> dict[str, float]:
     """How near the robot came to each of them."""
     body = outlines.footprint(episode.settings.robot)
     placed = [outlines.placed(body, truth.pose) for truth, _ in episode.moments]
