@@ -99,9 +99,11 @@ def _speed(bag: Path, config: Path) -> Row:
 
 def _trace(bag: Path, config: Path, traces: Path) -> Iterator[Row]:
     """Records the bag's drive as a robot would, and replays that from its second part on."""
-    settings = load_settings(config).changed({"storage.max_megabytes": 20})
-    arbiter, costs, idle = Arbiter(settings), [], 0
-    writer = TraceWriter(traces, arbiter)
+    settings = load_settings(config)
+    # The second arbiter's parts are small, so that even a short drive has several.
+    arbiter, second = Arbiter(settings), Arbiter(settings.changed({"storage.max_megabytes": 5}))
+    writer, in_parts = TraceWriter(traces / "whole", arbiter), TraceWriter(traces / "cut", second)
+    costs, idle = [], 0
     with open_drive(bag, settings) as drive:
         for moment in drive:
             began = perf_counter()
@@ -110,15 +112,17 @@ def _trace(bag: Path, config: Path, traces: Path) -> Iterator[Row]:
             writer.write(moment.time, moment.inputs, step, took)
             costs.append(thread_time() - began)
             idle += step.decision.wanted.is_zero
+            in_parts.write(moment.time, moment.inputs, second.step(moment.time, moment.inputs))
     writer.close()
+    in_parts.close()
     began = thread_time()
     to_line(save_state(arbiter))
     state_cost = thread_time() - began
-    whole = _system1("replay", traces).figures
-    parts = sorted(writer.folder.iterdir())
-    rate = sum(part.stat().st_size for part in parts) / whole["duration"] * 3600 / 1e6
-    parts[0].unlink()
-    counts = [whole["replay"], _system1("replay", traces).figures["replay"]]
+    whole = _system1("replay", writer.folder).figures
+    size = sum(part.stat().st_size for part in writer.folder.iterdir())
+    rate = size / whole["duration"] * 3600 / 1e6
+    min(in_parts.folder.glob("*.jsonl")).unlink()
+    counts = [whole["replay"], _system1("replay", in_parts.folder).figures["replay"]]
     same = [each["compared"] - each["differing"] - each["rounded"] for each in counts]
     parked = len(costs) - counts[0]["compared"]
     is_whole = same == [each["compared"] for each in counts] and parked <= idle

@@ -45,7 +45,9 @@ def _steadied(frames: Iterable[Image.Image]) -> Iterator[Image.Image]:
     for frame in frames:
         new = np.array(frame)
         if shown is not None:
-            is_alike = cv2.inRange(cv2.absdiff(new, shown), np.zeros(3), np.full(3, float(UNNOTICED)))
+            is_alike = cv2.inRange(
+                cv2.absdiff(new, shown), np.zeros(3), np.full(3, float(UNNOTICED))
+            )
             cv2.copyTo(shown, is_alike, new)
         shown = new
         yield Image.fromarray(shown)
