@@ -68,7 +68,9 @@ def test_every_encoding_gives_the_same_judgment(data, judged):
             for reading in [*readings, compressed(scene, "jpeg"), compressed(scene, "png")]:
                 judgment = judged(reading)
                 assert judgment.label == label, reading.encoding
-                assert judgment.confidence == pytest.approx(expected.confidence, abs=0.25)
+                # A grey picture is another picture: the model also goes by colour.
+                slack = 0.25 if reading.encoding.startswith("mono") else 0.15
+                assert judgment.confidence == pytest.approx(expected.confidence, abs=slack)
 
 
 @pytest.mark.parametrize("gains", [0.4, 0.7, 1.3, (1.25, 1.0, 0.7), (0.7, 1.0, 1.25)], ids=str)
