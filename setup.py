@@ -20,6 +20,7 @@ setup(
             "py.typed",
             "*.yaml",
             "**/*.yaml",
+            "**/*.json",
             "**/*.jsonl",
             "**/*.html",
             "**/*.css",
@@ -46,6 +47,7 @@ setup(
     ],
     extras_require={
         "embeddings": ["tokenizers>=1"],
+        "encoder": ["huggingface_hub", "onnxruntime>=1.18", "safetensors>=0.6"],
         "mcp": ["anyio", "mcp>=2"],
         "planner": ["httpx", "ollama>=0.6.2"],
         "train": ["scikit-learn>=1.1,<1.10", "scipy", "skl2onnx"],

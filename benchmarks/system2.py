@@ -17,27 +17,35 @@ from functools import cached_property, partial
 from pathlib import Path
 
 from system1_agent.deliberation.planner.planner import Planner
+from system1_agent.deliberation.second_look.calibration import ENCODER_FILE, load_calibration
 from system1_agent.deliberation.second_look.viewers import Viewer
 from system1_agent.learning.holdout import interval
-from system1_agent.learning.look_examples import answers_by_looking, side_examples
+from system1_agent.learning.look_examples import (
+    answers_by_looking,
+    floor_examples,
+    judged_photos,
+    side_examples,
+)
+from system1_agent.learning.look_fitting import fit_look
+from system1_agent.learning.photos import MAX_PHOTOS, find_places
 from system1_agent.learning.planner_score import load_cases, rivals, score
 from system1_agent.settings.planner import PlannerSettings
 from system1_agent.sim.isolation import private_graph
-from tools.encoder import sandbox_encoder
 from tools.ollama_models import TEXT_MODEL, VISION_MODEL
 from tools.ollama_server import own_ollama
+from tools.second_look import sandbox_encoder
 
 from ._system2.agent import by_tool_loop
 from ._system2.kept import Guesser, KeptAnswers
 from ._system2.missions import labelled, run_missions
-from ._system2.photos import score_photos, training_photos, unseen_photos
+from ._system2.photos import released, score_photos
 from ._tables import ROOT, markdown
 
 PARTS = ("photos", "cases", "missions", "agent")
-ENCODER, GUESSER = "dinov2-small", "at random"
-# Photos of each training place to calibrate on, and the share of the unseen ones that get a look.
-# The vision model takes half a minute for each.
-BUDGETS = {ENCODER: (60, 1 / 3), VISION_MODEL: (8, 1 / 9), GUESSER: (60, 1 / 3)}
+ENCODER, GUESSER = "siglip", "at random"
+LOOKED_AT = 1 / 3  # of the unseen photos
+# Of each training place, for those that come with no calibration. The vision model is slow.
+TRAINING_PHOTOS = {GUESSER: 60, VISION_MODEL: 8}
 
 
 class Bench:
@@ -47,19 +55,27 @@ class Bench:
 
     def photos(self) -> Iterator[list[str]]:
         data = Path(os.environ.get("SYSTEM1_DATA", ROOT.parent / "shared/data"))
-        unseen = unseen_photos(data)
-        yield ["Second look by", "Calibrated on", "AUC there", "Looks", "Errors (95% interval)"]
-        for name, (each, share) in BUDGETS.items():
-            training = training_photos(data, each)
-            found = asyncio.run(
-                score_photos(self._viewer(name), training, unseen, int(share * len(unseen)))
-            )
-            errors = _counted(found.errors, found.photos)
-            yield [name, str(found.calibrated_on), f"{found.auc:.2f}", str(found.looks), errors]
-            self.failures += [f"{name} adds errors on photos"] * (
-                found.errors > found.errors_before
-            )
-        yield ["nobody", "", "", "0", _counted(found.errors_before, found.photos)]
+        unseen = judged_photos(find_places(data / "camera/unseen"), MAX_PHOTOS)
+        yield [
+            "Second look by",
+            "Looks",
+            "Errors (95% interval)",
+            "Blocked and missed",
+            "Free doubts released",
+            "Blocked doubts released",
+        ]
+        before = asyncio.run(score_photos(Guesser(), None, unseen, 0))
+        yield ["nobody", "0", _counted(before.errors, len(unseen)), str(before.missed), "", ""]
+        for name in (ENCODER, *TRAINING_PHOTOS):
+            viewer, weights = self._viewer(name), load_calibration(ENCODER_FILE).floor
+            if name != ENCODER:
+                photos = judged_photos(find_places(data / "camera/train"), TRAINING_PHOTOS[name])
+                weights = fit_look(asyncio.run(floor_examples(viewer, photos))).weights
+            found = asyncio.run(score_photos(viewer, weights, unseen, LOOKED_AT))
+            doubts = asyncio.run(released(viewer, weights, unseen)) if weights else ["", ""]
+            errors = _counted(found.errors, len(unseen))
+            yield [name, str(found.looks), errors, str(found.missed), *doubts]
+            self.failures += [f"{name} adds errors on photos"] * (found.errors > before.errors)
 
     def cases(self) -> Iterator[list[str]]:
         cases = load_cases()

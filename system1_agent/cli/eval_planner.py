@@ -1,7 +1,7 @@
 """Scores a planner's models on cases with frames, and calibrates the second look.
 
 The robot then gives each model the weight that it has earned here, and none for no skill.
-To let the second look settle doubts about the floor, give it photos of your own floors.
+Photos of your own floors calibrate the second look for those floors.
 
 examples: system1 eval planner --model gemma3:4b
           system1 eval planner robot.yaml --photos kitchen hall
@@ -32,7 +32,7 @@ from ..learning.look_examples import (
     judged_photos,
     side_examples,
 )
-from ..learning.look_fitting import Fit, fit_look
+from ..learning.look_fitting import fit_look
 from ..learning.photos import find_places
 from ..learning.planner_score import Answered, ScoredCase, ask_all, load_cases, rivals, score
 from ..settings.fields import build, plain
@@ -41,7 +41,6 @@ from ..settings.robot_file import load_planner_settings
 from ..vocabulary import InputError
 
 _OVERRIDES = ("backend", "url", "model", "describer", "deadline")
-MOST_PHOTOS = 100  # of each folder
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -125,16 +124,13 @@ async def _calibrate(
     *,
     keeps: bool,
 ) -> None:
-    photos = judged_photos(places, MOST_PHOTOS)
+    photos = judged_photos(places)
     print(f"{planner.looker} takes {2 * len(cases) + len(photos)} second looks", file=sys.stderr)
     sides = await side_examples(planner.viewer, cases)
     side, known = fit_look(sides), load_calibration(planner.looker)
-    # Without photos, what was found from earlier ones stays.
-    floor = (
-        fit_look(await floor_examples(planner.viewer, photos))
-        if photos
-        else Fit(known.floor, math.nan)
-    )
+    floor = fit_look(await floor_examples(planner.viewer, photos))
+    if math.isnan(floor.auc):  # too few photos to tell, so what was known stays
+        floor = floor._replace(weights=known.floor)
     if keeps:
         save_calibration(planner.looker, replace(known, floor=floor.weights, side=side.weights))
     figures["scores"]["second_look"] = asdict(score(cases, await answers_by_looking(cases, sides)))
@@ -178,7 +174,7 @@ def _table(figures: dict[str, Any]) -> str:
     if look := figures.get("second_look"):
         for name in ("floor", "sides"):
             auc, used = look[name]["auc"], "used" if look[name]["used"] else "not used"
-            found = "too few examples" if auc is None else f"AUC {auc:.2f}"
+            found = "too few examples to fit it anew" if auc is None else f"AUC {auc:.2f}"
             lines.append(f"second look at the {name}: {found}; {used}")
         lines += [f"The calibration is stored in {look['file']}."] * bool(look["file"])
     return "\n".join(lines)

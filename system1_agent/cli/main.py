@@ -29,6 +29,7 @@ COMMANDS = {
     "habits": "list the robot's habits, or forget them",
     "floors": "list the floors that the camera remembers, or forget them",
     "adapt": "fit the camera's model to a place, from a drive there",
+    "encoder": "download the image encoder that takes second looks",
     "eval": "score a judge or the planner",
     "train": "fit a model to your own photos or table",
 }

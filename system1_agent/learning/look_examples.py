@@ -19,8 +19,6 @@ from ..deliberation.planner.request import (
 )
 from ..deliberation.second_look.cut_outs import cut_out
 from ..deliberation.second_look.viewers import Viewer
-from ..perception.camera.images import Picture
-from ..perception.camera.judge import CameraJudge
 from ..perception.camera.marks import marked_frame
 from ..settings import Settings
 from ..vocabulary import Case, InputError, MarkedFrame, Status
@@ -37,18 +35,7 @@ class JudgedPhoto(NamedTuple):
     hazard_chance: float
 
 
-def judged(judge: CameraJudge, picture: Picture, blocked: bool, group: int) -> JudgedPhoto | None:
-    """None for a picture that is dark or blank, about which no look is ever asked."""
-    judge.forget()
-    judgment = judge.judge_picture(picture, 0.0)
-    if judgment.status is not Status.OK or judge.looked_at is None:
-        return None
-    chance = 1 - judgment.confidence if judgment.label == "free" else judgment.confidence
-    frame = marked_frame(picture, judgment.sectors, judge.looked_at[2])
-    return JudgedPhoto(frame, blocked, group, chance)
-
-
-def judged_photos(places: Sequence[Path], most: int) -> list[JudgedPhoto]:
+def judged_photos(places: Sequence[Path], most: int = 100) -> list[JudgedPhoto]:
     """At most so many of each place, evenly spread. A single place is held out in blocks."""
     judge, found = camera_judge(), []
     for number, place in enumerate(places):
@@ -60,9 +47,15 @@ def judged_photos(places: Sequence[Path], most: int) -> list[JudgedPhoto]:
             count = len(alike) if len(photos) <= most else min(len(alike), max(most // 2, 1))
             chosen = [alike[index * len(alike) // count] for index in range(count)]
             for index, (_, picture) in enumerate(readable(chosen, [])):
+                judge.forget()
+                said = judge.judge_picture(picture, 0.0)
+                if said.status is not Status.OK or judge.looked_at is None:
+                    continue  # no look is ever asked about a dark or blank picture
+                chance = 1 - said.confidence if said.label == "free" else said.confidence
+                frame = marked_frame(picture, said.sectors, judge.looked_at[2])
                 group = number if len(places) > 1 else index * FOLDS // count
-                found.append(judged(judge, picture, label != "free", group))
-    return list(filter(None, found))
+                found.append(JudgedPhoto(frame, label != "free", group, chance))
+    return found
 
 
 async def floor_examples(viewer: Viewer, photos: Sequence[JudgedPhoto]) -> list[Example]:

@@ -1,6 +1,7 @@
 """The libraries that only some features need, and how a user gets each."""
 
 _TRAINING = "'scikit-learn<1.10' skl2onnx"  # skl2onnx 1.20 cannot be imported beside 1.10
+_ENCODER = "huggingface_hub 'safetensors>=0.6'"
 _PIP_NAMES = {
     "PIL": "pillow",
     "aiohttp": "aiohttp",
@@ -13,6 +14,7 @@ _PIP_NAMES = {
     "bs4": "beautifulsoup4",
     "cv2": "opencv-python-headless",
     "httpx": "httpx",
+    "huggingface_hub": _ENCODER,
     "jinja2": "jinja2",
     "markupsafe": "jinja2",
     "mcp": "'mcp>=2'",
@@ -21,6 +23,7 @@ _PIP_NAMES = {
     "onnxruntime": "onnxruntime",
     "rosbags": "rosbags",
     "ruamel": "ruamel.yaml",
+    "safetensors": _ENCODER,
     "scipy": _TRAINING,
     "setproctitle": "setproctitle",
     "skl2onnx": _TRAINING,

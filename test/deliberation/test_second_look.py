@@ -1,9 +1,8 @@
-"""The second look, from the frame to the verdict. The server is scripted; the encoder is real."""
+"""The second look, from the frame to the verdict. The server is scripted."""
 
 import asyncio
 import base64
 import io
-import json
 import math
 from dataclasses import replace
 
@@ -158,17 +157,3 @@ def test_only_a_model_with_skill_gets_a_weight(numbers, skill, is_used):
 
 def test_a_model_that_answers_the_wrong_way_round_gets_none():
     assert not fit_look([Example([-(n % 2) + n / 1e3], n % 2, n) for n in range(100)]).weights
-
-
-def test_a_real_encoder_is_calibrated_by_the_command_and_beats_the_fallback(capsys, tmp_path):
-    from system1_agent.cli.main import main
-    from tools.encoder import sandbox_encoder
-
-    (tmp_path / "robot.yaml").write_text(
-        f"planner: {{backend: none, describer: {sandbox_encoder()}}}"
-    )
-    assert main(["eval", "planner", str(tmp_path / "robot.yaml"), "--json"]) == 0
-    figures = json.loads(capsys.readouterr().out)
-    assert figures["scores"]["second_look"]["right"] >= 0.7 > figures["scores"]["fallback"]["right"]
-    assert figures["second_look"]["sides"]["used"] and not figures["second_look"]["floor"]["used"]
-    assert calibration_file(str(sandbox_encoder())).exists()

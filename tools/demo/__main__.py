@@ -19,10 +19,10 @@ from system1_agent.sim.track.narrator import Narrator
 from system1_agent.vocabulary import InputError
 
 from ..ollama_server import lacking, own_ollama
+from ..second_look import sandbox_encoder
 from .animation import write_animation
 from .live import run_live
 from .operator import StandInOperator
-from .second_look import calibrated_encoder
 from .summary import least_gaps, summary
 from .trace import keep_trace
 
@@ -74,8 +74,8 @@ def _run(options: argparse.Namespace) -> int:
     with private_graph(), ExitStack() as stack:
         if options.llm:
             planner = stack.enter_context(own_ollama())
-            _say("DINOv2 takes the second looks, and is first calibrated on photos of this floor.")
-            planner |= calibrated_encoder(settings, course.scene)
+            _say("SigLIP takes the second looks. The first run downloads it.")
+            planner["planner.describer"] = str(sandbox_encoder())
             _say(f"What it leaves goes to {planner['planner.model']}, which chooses at chance.")
         elif options.no_planner:
             planner = NO_PLANNER

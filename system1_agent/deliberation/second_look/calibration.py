@@ -16,6 +16,8 @@ from ..planner.request import Look, PlannerError
 
 FORMAT = 1
 MOST_EVIDENCE = 6.0  # log odds; no opinion counts for more
+ENCODER_FILE = "siglip-base-patch16-224.onnx"
+SHIPPED = Path(__file__).with_name("siglip_calibration.json")
 
 
 @dataclass(frozen=True)
@@ -50,8 +52,12 @@ def calibration_file(model: str) -> Path:
 
 
 def load_calibration(model: str) -> Calibration:
+    """The user's own, or else the one that is shipped for the file of `system1 encoder`."""
+    file = calibration_file(model)
+    if Path(model).name == ENCODER_FILE and not os.path.lexists(file):
+        file = SHIPPED
     try:
-        return read_json(calibration_file(model), FORMAT, _parse, Calibration())
+        return read_json(file, FORMAT, _parse, Calibration())
     except InputError as error:
         raise PlannerError(str(error)) from None
 

@@ -21,7 +21,7 @@ QUESTION = (
 )
 UNLISTED = 1e-4  # the chance of a word that is not among the likeliest
 SIDE = 224
-_MEAN, _DEVIATION = (0.485, 0.456, 0.406), (0.229, 0.224, 0.225)
+MEAN, DEVIATION = (0.485, 0.456, 0.406), (0.229, 0.224, 0.225)
 
 
 class Viewer(Protocol):
@@ -50,14 +50,16 @@ class LanguageViewer:
 
 
 class Encoder:
-    """A vision transformer as ONNX, such as DINOv2. Its numbers are the means of its patches in
-    the upper and in the lower half."""
+    """A vision transformer as ONNX. Its numbers are the row that it gives. If it gives a row for
+    each patch, as DINOv2 does, they are the means of the upper and of the lower half."""
 
     def __init__(self, file: Path) -> None:
         self._file, self._thread = file, OneAtATime()
         self._session: Any = None
 
     async def features(self, jpeg: bytes) -> list[float]:
+        if self._session is None and not self._file.is_file():
+            raise PlannerError(f"{self._file} is missing; `system1 encoder` fetches an encoder")
         try:
             return await self._thread.call(lambda: self._encode(jpeg))
         except RuntimeError as error:
@@ -81,7 +83,9 @@ class Encoder:
             self._session = onnxruntime.InferenceSession(self._file, options)
         with Image.open(io.BytesIO(jpeg), formats=["JPEG"]) as image:
             pixels = np.asarray(image.convert("RGB").resize((SIDE, SIDE))) / 255
-        given = ((pixels - _MEAN) / _DEVIATION).transpose(2, 0, 1)[None].astype(np.float32)
+        given = ((pixels - MEAN) / DEVIATION).transpose(2, 0, 1)[None].astype(np.float32)
         tokens = self._session.run(None, {self._session.get_inputs()[0].name: given})[0][0]
+        if tokens.ndim == 1:
+            return list(map(float, tokens))
         patches = tokens[-(math.isqrt(len(tokens)) ** 2) :]  # those before them have no place
         return list(map(float, np.concatenate([half.mean(0) for half in np.split(patches, 2)])))

@@ -16,7 +16,7 @@ scene:
     glass: {x: -2.25, y: -0.3, length: 0.9, width: 0.04, height: 1, material: glass}
     low_object: {x: -0.9, y: 0, length: 0.1, width: 0.14, height: 0.05, hue: 0, saturation: 0.8}
     stain:
-      {x: 1.05, y: 0.12, length: 0.6, height: 0.002, round: true, material: paint,
-       pattern: blotches, hue: 0.08, saturation: 0.45, brightness: 0.62}
+      {x: 1.05, y: 0.12, length: 0.36, height: 0.002, round: true, material: paint,
+       pattern: blotches, hue: 0.08, saturation: 0.5, brightness: 0.5}
 legs:
   wander: {goal: last, duration: 80}
