@@ -25,6 +25,7 @@ from .freeze_timer import FreezeTimer
 WORK_SLICE = 0.005  # s of work, after which all that has arrived meanwhile is fetched
 LONGEST_FETCH = 0.02  # s, so that even a flood leaves time to work
 LONGEST_WAIT = 0.4  # s within which a signal is noticed, even if no timer runs
+EARLY = 0.8  # of a batch's period, from which it is fetched if the process is awake anyway
 FROZEN_AFTER = 20  # s
 
 
@@ -88,8 +89,7 @@ def _spin(
             continue
         period = min(node.polling.longest_wait for node in nodes)
         now = nodes[0].now()  # since a simulation may run faster than the wall clock
-        # Early, if the process is awake anyway.
-        if (since := abs(now - polled_at)) >= period / 2:
+        if (since := abs(now - polled_at)) >= EARLY * period:
             polled_at = now
             for node in nodes:
                 node.polling.fetch()

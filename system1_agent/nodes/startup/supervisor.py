@@ -32,7 +32,7 @@ SEND_ZERO = ("arbiter", "watchdog")  # before they end
 STARTING_PERIOD, RUNNING_PERIOD = 0.05, 10.0  # s between looks, if no child ends
 PATIENCE = 5.0  # s for a process to end
 # What only one process needs is left to it, or most of that would come to be in memory twice.
-SHARED = ("watchdog", "arbiter.requests")
+SHARED = ("base.process", "arbiter.command_topics", "arbiter.restarts", "arbiter.requests")
 _AWAITED = {*ENDINGS, signal.SIGCHLD}
 
 
