@@ -34,7 +34,7 @@ LEFT_OUT = {
     "moved": "have a hazard where it then drove",
     "still": "did not change although the wheels turned",
     "blank": "are dark, blown out or covered",
-    "unreadable": "cannot be decoded, or have another shape than the first",
+    "unreadable": "cannot be decoded",
     "no_mount": "come from a camera whose mount was not known",
 }
 MARKS = {

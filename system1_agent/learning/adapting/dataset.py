@@ -3,16 +3,16 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 
 from ...perception.camera.settings import CameraSettings
-from ...recording.moments import Moment, Recording
+from ...recording.moments import Recording
 from ...settings import Settings
 from ...settings.fields import suggestion
 from ...vocabulary import InputError, Sense
 from .labelled_frame import LabelledFrame
-from .labels import Labeller
-from .recorded_drive import RecordedDrive, recorded_drives
+from .labels import examples_of
+from .recorded_drive import RecordedDrive
 
 LATER_SHARE = 0.2  # of each drive's examples
 BETWEEN = 5  # examples that go to neither part, as they show the same floor as both
@@ -33,20 +33,17 @@ class Dataset:
         self._later: list[LabelledFrame] = []
 
     def read(self, drive: Recording, settings: Settings, progress: Progress) -> None:
-        def moments() -> Iterator[Moment]:
-            for moment in drive:
-                progress(f"reading the {drive.kind}", drive.progress)
-                yield moment
-
-        self.model_in_use = self._find_camera(settings).model
-        before = self.frames
-        for recorded_drive in recorded_drives(moments(), settings, self.camera):
-            self._add(recorded_drive)
-        if self.frames == before:
+        camera = self._find_camera(settings)
+        self.model_in_use, recorded = camera.model, RecordedDrive(settings, self.camera, camera)
+        for moment in drive:
+            progress(f"reading the {drive.kind}", drive.progress)
+            recorded.take(moment)
+        if not recorded.offered:
             hint = "set storage.frames to drive"
             if drive.kind == "bag":
-                hint = f"record {settings.sensors[self.camera].topic}"
+                hint = f"record {camera.topic}"
             raise InputError(f"{drive.path} holds no frames of {self.camera}; {hint}")
+        self._add(recorded)
         for note in drive.notes:
             self.note(note)
 
@@ -82,18 +79,13 @@ class Dataset:
             raise InputError(f"the robot has no camera {self.camera!r} for hazards{hint}")
         return cameras[self.camera]
 
-    def _add(self, recorded_drive: RecordedDrive) -> None:
-        self.frames += recorded_drive.offered
-        self.metres += recorded_drive.route.length
-        self.left_out += recorded_drive.left_out
-        if not recorded_drive.frames:
-            return
-        if not recorded_drive.has_odometry:
+    def _add(self, recorded: RecordedDrive) -> None:
+        examples = list(examples_of(recorded.finish(), self.labelled, self.left_out))
+        self.frames += recorded.offered
+        self.metres += recorded.ground.travelled
+        self.left_out += recorded.left_out
+        if examples and not recorded.ground.has_odometry:
             self.note("there is no odometry, so only floor just ahead counts as driven over")
-        labeller = Labeller(recorded_drive)
-        examples = labeller.examples()
-        self.labelled += labeller.counts
-        self.left_out += labeller.left_out
         cut = round((1 - LATER_SHARE) * len(examples))
         self._earlier = _thinned(self._earlier + examples[:cut], 4 * MOST_EARLIER)
         self._later = _thinned(self._later + examples[cut + BETWEEN :], 4 * MOST_LATER)

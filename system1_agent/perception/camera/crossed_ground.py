@@ -1,82 +1,138 @@
 """What counts as floor: ground that the robot crossed, and that looked the same when last seen.
 
-So a toy that was picked up, or a cat that stepped aside, teaches nothing.
+So a toy that was picked up, or a cat that stepped aside, teaches nothing. The running camera and
+`system1 adapt` both label their frames here.
 """
 
 from __future__ import annotations
 
 import cmath
-from collections.abc import Iterable
+import math
+from collections import deque
+from collections.abc import Collection
+from dataclasses import dataclass, field
 
-import cv2
 import numpy as np
 
-from .images import Picture, resize
+from ...vocabulary import Decision, Odometry, Velocity
+from ...vocabulary.twists import Twists
+from .images import Picture
+from .looks import SLACK, Look, unchanged
 from .view import View
 
+SPACING = 0.08  # m of travel between the frames that are kept
+# Positions drift, and things are moved, so ground counts only soon after its frame.
+ONWARD_METRES, RECKONED_METRES, ONWARD_SECONDS = 1.6, 0.8, 30.0
 DRIFT = 0.03  # of the way driven since the frame, by which the track is narrowed
-SLACK = 0.15  # of a cell's distance, by which a pitch that is slightly off misplaces it
-GRID = 48, 36  # rows and columns at which two looks are compared
-# The part of that grid in which a colour is looked for, which grows as the spot comes nearer.
-NEARBY = [np.ones(size, np.uint8) for size in ((7, 5), (17, 9), (41, 17))]
-NEARER = 1.4, 2.2  # times, from which the second and the third serve
-SAME_COLOUR = 14.0  # levels
-LEAST_CHANGE = 0.4  # the share of a spot's neighbours that must have changed too
-ROUND_A_CHANGE = 0.1  # m
+TO_NOTICE = 0.3  # s that a sensor takes to notice that the wheels no longer tell the truth
+ODOMETRY_TIMEOUT = 0.5
+_NOT_DRIVING = ("lifted", "tilt", "impact", "touched")
 
 
-def covered(spots: Picture, lens: complex, track: Picture, gone: Picture, half: float) -> Picture:
-    """By a body of that half width, even if they lie a little further from the lens."""
-    both = np.stack([spots, spots + SLACK * (spots - lens)])
-    return np.asarray((np.abs(both[..., None] - track) < 0.9 * half - DRIFT * gone).any(2).all(0))
+@dataclass(eq=False)
+class KeptFrame:
+    time: float
+    travelled: float
+    look: Look
+    looks: list[Look]  # its own, and those of the frames before and after it
+    is_still: bool  # the wheels went on since the last frame, and the picture did not
+    is_compared: bool = True  # with later frames; that takes time, so its owner may end it
+    track: list[tuple[float, complex]] = field(default_factory=list)  # metres on, and position
+
+    def covered(self, spots: Picture, half_width: float) -> Picture:
+        """By the body, even if they lie a little further off. They are in the robot's frame."""
+        gone, track = np.array(self.track).reshape(-1, 2).T
+        fixed = self.look.to_fixed(spots)
+        both = np.stack([fixed, fixed + SLACK * (fixed - self.look.lens)])
+        is_under = np.abs(both[..., None] - track) < 0.9 * half_width - DRIFT * gone.real
+        return np.asarray(is_under.any(2).all(0))
+
+    def unchanged(self, spots: Picture) -> Picture:
+        return unchanged(self.look.to_fixed(spots), self.look.lens, self.looks)
 
 
-class Look:
-    """One upright picture, from a place and a heading in some fixed frame."""
+class CrossedGround:
+    """It goes by odometry where there is any, and otherwise by the commands that were sent."""
 
-    def __init__(self, picture: Picture, view: View, position: complex, yaw: float) -> None:
-        self._view, self._turn = view, cmath.rect(1, yaw)
-        self.lens = position + view.lens * self._turn
-        self._colours = resize(picture, GRID[1], GRID[0]).astype(np.float32)
-        self._bounds = np.array(
-            [[bound(self._colours, each) for each in NEARBY] for bound in (cv2.erode, cv2.dilate)]
-        )
-        spots, distances = view.cells(*GRID)
-        self._spots, self._in_sight = position + spots * self._turn, distances <= view.sight
-        self._has_changed = np.zeros(GRID, bool)
+    def __init__(self, look_period: float) -> None:
+        """Between two kept frames, it looks this often whether the ground has changed."""
+        self.frames: list[KeptFrame] = []  # those whose ground may still be crossed
+        self.travelled, self.velocity, self.has_odometry = 0.0, Velocity(), False
+        self._position, self._yaw = 0j, 0.0
+        self._unproven: deque[tuple[float, float, complex]] = deque(maxlen=200)
+        self._last: Decision | None = None
+        self._twists = Twists()
+        self._look_period, self._looked_at = look_period, -math.inf
 
-    def compare(self, later: Look) -> None:
-        """For each spot, the last look that shows it decides."""
-        view = later._view
-        local = (self._spots[self._in_sight] - later.lens) / later._turn * cmath.rect(1, -view.yaw)
-        right, down = view.places(local.real, local.imag)
-        is_shown = (np.abs(right) < 0.95) & (np.abs(down) < 0.95)
-        if not is_shown.any():
+    def to_fixed(self, spots: Picture) -> Picture:
+        return self._position + spots * cmath.rect(1, self._yaw)
+
+    def follow(
+        self, decision: Decision, events: Collection[str], odometry: Odometry | None
+    ) -> None:
+        last, self._last, now = self._last, decision, decision.time
+        # Under the override the robot is meant to push things.
+        is_off = decision.overridden or decision.rule in _NOT_DRIVING or "impact" in events
+        if last is None or is_off or not 0 <= now - last.time < 2 * ODOMETRY_TIMEOUT:
+            self.interrupt()
             return
-        shown = self._in_sight.copy()
-        shown[self._in_sight] = is_shown
-        at = tuple(
-            ((each[is_shown] + 1) * size / 2).astype(int)
-            for each, size in zip((down, right), GRID, strict=True)
-        )
-        then = self._colours[shown]
-        # A camera's exposure changes all of the picture alike.
-        then = then * np.clip(np.median((later._colours[at] + 8) / (then + 8)), 0.75, 1.33)
-        nearer = np.abs(self._spots[shown] - self.lens) / np.abs(local[is_shown])
-        least, most = later._bounds[:, np.searchsorted(NEARER, nearer), at[0], at[1]]
-        self._has_changed[shown] = np.maximum(least - then, then - most).max(1) > SAME_COLOUR
+        velocity, duration, self.has_odometry = last.sent, now - last.time, False
+        if odometry and abs(now - odometry.stamp) < ODOMETRY_TIMEOUT:
+            # Odometry that stays at zero teaches nothing, which is safe.
+            velocity, self.has_odometry = self._twists.velocity(odometry), True
+        if not velocity.is_finite:
+            self.interrupt()
+            return
+        step = complex(velocity.x, velocity.y) * duration
+        self._position += step * cmath.rect(1, self._yaw + velocity.turn * duration / 2)
+        self._yaw += velocity.turn * duration
+        self.travelled, self.velocity = self.travelled + abs(step), velocity
+        if not self._unproven or self.travelled - self._unproven[-1][1] >= SPACING / 4:
+            self._unproven.append((now, self.travelled, self._position))
 
-    @property
-    def changes(self) -> Picture:
-        """The spots that looked otherwise when they were last seen."""
-        share = cv2.blur(self._has_changed.astype(np.float32), (3, 3))
-        return np.asarray(self._spots[self._has_changed & (share > LEAST_CHANGE)])
+    def interrupt(self) -> None:
+        """The way so far cannot be joined to the way on."""
+        self.frames = []
+        self._unproven.clear()
 
+    def wants(self, time: float) -> bool:
+        return self._is_new_view() or not 0 <= time - self._looked_at < self._look_period
 
-def unchanged(spots: Picture, lens: complex, looks: Iterable[Look]) -> Picture:
-    """Those with no change at or before them. A thing may show in only one of the looks, and its
-    foot may have left the picture."""
-    changes, rays = np.concatenate([[], *(each.changes for each in looks)]) - lens, spots - lens
-    nearest = (changes / rays[:, None]).real.clip(0, 1) * rays[:, None]
-    apart = np.abs(nearest - changes) - SLACK * np.abs(nearest)
-    return np.asarray(apart.min(1, initial=np.inf) > ROUND_A_CHANGE)
+    def see(self, time: float, picture: Picture, view: View) -> KeptFrame | None:
+        """Takes a sound and upright picture, and returns its frame if that is kept."""
+        if not self.wants(time):
+            return None
+        look, self._looked_at = Look(picture, view, self._position, self._yaw), time
+        for frame in self.frames:
+            if frame.is_compared:
+                frame.look.compare(look)
+        if not self._is_new_view():
+            return None
+        if is_still := bool(self.frames) and look.is_same_picture(self.frames[-1].look):
+            self.interrupt()
+        onward = ONWARD_METRES if self.has_odometry else RECKONED_METRES
+        self.frames = [
+            frame
+            for frame in self.frames
+            if self.travelled - frame.travelled < onward and time - frame.time < ONWARD_SECONDS
+        ]
+        self._extend_tracks(time)
+        for frame in self.frames:
+            frame.looks.append(look)
+        looks = [*(frame.look for frame in self.frames), look]
+        self.frames.append(KeptFrame(time, self.travelled, look, looks, is_still))
+        return self.frames[-1]
+
+    def _is_new_view(self) -> bool:
+        return not self.frames or self.travelled - self.frames[-1].travelled >= SPACING
+
+    def _extend_tracks(self, now: float) -> None:
+        """A new picture proves the way only as far as the last, since a stall may lie between."""
+        proven = self.frames[-1].travelled if self.frames else -math.inf
+        while self._unproven and self._unproven[0][1] <= proven:
+            if now - self._unproven[0][0] < TO_NOTICE:
+                return
+            _, travelled, position = self._unproven.popleft()
+            for frame in self.frames:
+                if travelled >= frame.travelled:
+                    frame.track.append((travelled - frame.travelled, position))

@@ -14,7 +14,6 @@ from .sectors import DOUBT_BEGINS
 
 HUE_WEIGHT, BRIGHTNESS_WEIGHT = 3.5, 1.0
 MID_GREY = math.log(128)
-COLOURS = 6  # the last of a cell's features
 MAYBE_A_DROP = 0.1  # the chance from which the floor's end is treated as one
 FREE, OBSTACLE, DROP = 0, 1, 2  # what the model makes of a cell, from the least bad on
 

@@ -6,8 +6,6 @@ floor does no harm.
 
 from __future__ import annotations
 
-import math
-from collections import deque
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field, replace
 
@@ -15,7 +13,7 @@ import cv2
 import numpy as np
 
 from ..models.model import Model
-from .floor_cells import COLOURS, DROP, FREE, OBSTACLE, Cells, by_cell
+from .floor_cells import DROP, FREE, OBSTACLE, Cells, by_cell
 from .images import Picture
 from .sectors import DOUBT_REACH
 
@@ -25,10 +23,7 @@ FAMILIAR = (0.22, 0.28)
 NEW = 0.12  # from which a crossed cell adds something to the memory
 OTHER_FLOOR = 0.25  # between the means of two samples
 NEGLIGIBLE = 0.03  # the chance that the floor ends in one cell
-STRANGEST = 4
-RECENT = 10  # samples whose strangeness says what is usual for this floor
-# The odds of a hazard: weights of the model's log odds, the strangeness and its usual value.
-LABEL_WEIGHTS, LABEL_BIAS = (1.05, 18.14, 2.16), -5.25
+RECENT = 10  # samples that show the floor underfoot, and are never let go
 
 
 @dataclass(eq=False)
@@ -58,8 +53,6 @@ class FloorMemory:
     def __init__(self) -> None:
         self.samples: list[FloorSample] = []  # the one that was of use last comes last
         self.relied_on: set[FloorSample] = set()  # to move the floor's end; the caller empties it
-        self.is_underfoot = False  # whether the robot is known to be on one of these floors
-        self._usual: deque[float] = deque(maxlen=RECENT)
         self._count = self._floors = 0
         self._gather()
 
@@ -68,8 +61,6 @@ class FloorMemory:
         self.samples = [replace(sample, cells=None) for sample in samples][-MAX_SAMPLES:]
         self._count = max([self._count, *(sample.number for sample in self.samples)])
         self._floors = max([self._floors, *(sample.floor for sample in self.samples)])
-        self.is_underfoot = False
-        self._usual.clear()
         self._gather()
 
     def catch_up(self, model: Model) -> bool:
@@ -84,19 +75,16 @@ class FloorMemory:
         self._gather()
         return True
 
-    def admit(self, sample: FloorSample, crossed: Picture) -> None:
-        """These cells of the sample were floor. It may be given again, with further cells."""
+    def admit(self, sample: FloorSample, crossed: Picture) -> bool:
+        """These cells of the sample were floor. Returns whether any of them was news."""
         assert sample.cells
         apart, said = self._apart(sample.cells.features[crossed]), sample.cells.said[crossed]
-        nearest = apart.min(1, initial=np.inf)
-        if len(self._owners) and (ahead := sample.cells.ahead[crossed]).any():
-            self._usual.append(self._strangeness(sample.cells.features[crossed][ahead]))
-        self.is_underfoot = bool(self._usual)
         # A mistake is only known if the model made the same mistake there.
         is_new = apart.min(1, initial=np.inf, where=self._said >= said[:, None]) >= NEW
-        self._use(self._owners_of(apart[nearest < NEW]))
+        of_use = {self._owners[row.argmin()] for row in apart if row.min(initial=NEW) < NEW}
+        self.samples.sort(key=of_use.__contains__)
         if not is_new.any():
-            return
+            return False
         sample.crossed = sample.crossed.copy()
         sample.crossed[crossed] |= is_new
         sample.floor = self._floor_of(sample)
@@ -104,10 +92,10 @@ class FloorMemory:
             sample.number = self._count = self._count + 1
             self.samples.append(sample)
         self._make_room()
+        return True
 
     def forget(self, samples: Collection[FloorSample]) -> None:
         self.samples = [sample for sample in self.samples if sample not in samples]
-        self.is_underfoot = False
         self._gather()
 
     def corrected(self, floor: Picture, cells: Cells, reach: Picture) -> Picture:
@@ -134,19 +122,6 @@ class FloorMemory:
         nearest = self._apart(cells.features[cells.ahead]).min(1, initial=np.inf)
         return bool(np.median(nearest) <= FAMILIAR[1])
 
-    def evidence(self, hazard: float, cells: Cells) -> tuple[float, float, float] | None:
-        """What LABEL_WEIGHTS apply to. None on a floor of which the memory can say nothing."""
-        if not (self.is_underfoot and len(self._owners)):
-            return None
-        odds = math.log((hazard + 1e-3) / (1 - hazard + 1e-3))
-        return odds, self._strangeness(cells.features[cells.ahead]), float(np.median(self._usual))
-
-    def hazard_chance(self, hazard: float, cells: Cells) -> float:
-        """The model's chance that the way is not free, joined with how strange it looks."""
-        if evidence := self.evidence(hazard, cells):
-            return 1 / (1 + math.exp(-float(np.dot(evidence, LABEL_WEIGHTS)) - LABEL_BIAS))
-        return hazard
-
     def _mistakes_like(self, cells: Cells, chosen: Picture) -> tuple[Picture, Picture]:
         """How like each is to a remembered cell that the model thought as bad, and to which."""
         features, said = cells.features[chosen], cells.said[chosen]
@@ -166,18 +141,6 @@ class FloorMemory:
         apart += np.square(features).sum(1, keepdims=True) / 2
         return np.asarray(apart)
 
-    def _strangeness(self, features: Picture) -> float:
-        """Against the samples that were of use last, which show the floor underfoot.
-
-        It is that of the strangest few cells, so that a small thing counts. Colour is left out,
-        since a real camera's exposure changes it.
-        """
-        alike = features[:, :-COLOURS] @ self._recent.T
-        return 1 - float(np.sort(alike.max(1))[:STRANGEST].mean())
-
-    def _owners_of(self, apart: Picture) -> list[FloorSample]:
-        return [self._owners[cell] for cell in apart.argmin(1)] if apart.size else []
-
     def _floor_of(self, sample: FloorSample) -> int:
         """Each floor is known by its first sample, or one floor would drift into the next."""
         firsts = {each.floor: each for each in sorted(self.samples, key=lambda s: -s.number)}
@@ -192,12 +155,6 @@ class FloorMemory:
             return min(apart, key=apart.__getitem__)
         self._floors += 1
         return self._floors
-
-    def _use(self, samples: Collection[FloorSample]) -> None:
-        recent = set(self.samples[-RECENT:])
-        self.samples.sort(key=set(samples).__contains__)
-        if recent != set(self.samples[-RECENT:]):
-            self._gather()
 
     def _make_room(self) -> None:
         """What corrects the model, such as a released rug, stays longer than plain floor."""
@@ -218,7 +175,6 @@ class FloorMemory:
         if features := [cells.features[each.crossed] for each, cells in seen]:
             self._features = np.concatenate(features)[order]
             self._halves = np.square(self._features).sum(1) / 2
-            self._recent = np.concatenate(features[-RECENT:])[:, :-COLOURS].copy()
 
 
 def _moved(floor: Picture, passes: Picture, leaves: Picture, is_far: Picture) -> Picture:

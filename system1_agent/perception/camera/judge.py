@@ -6,8 +6,6 @@ import math
 from collections.abc import Collection
 from dataclasses import replace
 
-import numpy as np
-
 from ...vocabulary import (
     Decision,
     Finding,
@@ -85,7 +83,7 @@ class CameraJudge(Judge[CameraSettings, ImageReading]):
 
     def idle(self, now: float) -> None:
         if not self._memory().catch_up(self.model):
-            self._learner.learn(self.robot)
+            self._learner.learn(self.robot.half_width)
 
     def take(self, now: float, reading: ImageReading) -> Judgment | None:
         period = 1 / self.settings.max_rate
@@ -109,7 +107,7 @@ class CameraJudge(Judge[CameraSettings, ImageReading]):
             self._changed_at = captured
         if fault := quality.fault():
             self._about_to_fill &= bool(previous and quality.grew_from(previous))
-            self._learner.interrupt()
+            self._learner.ground.interrupt()
             return self._blank(captured, *fault, view)
         self.looked_at = (captured, picture, view) if view else None
 
@@ -121,7 +119,8 @@ class CameraJudge(Judge[CameraSettings, ImageReading]):
         elif view and self.settings.floor_memory and prediction.cells is not None:
             cells = Cells.of(prediction, view.upright(quality.thumbnail))
             prediction = self._with_memory(prediction, cells, view)
-            self._learner.see(captured, upright, cells, view, self.model)
+            assert manifest.picture
+            self._learner.see(captured, upright, cells, view, manifest.picture)
         label, confidence, is_given = manifest.choose(prediction.probabilities.tolist())
         sectors: list[Sector] = []
         reason = (
@@ -164,19 +163,13 @@ class CameraJudge(Judge[CameraSettings, ImageReading]):
         if self._floors_model is not self.model:  # another model has other features
             self._floors_model = self.model
             self.floors.restore(self.floors.samples)
-            self._learner.interrupt()
+            self._learner.ground.interrupt()
         return self.floors
 
     def _with_memory(self, prediction: Prediction, cells: Cells, view: View) -> Prediction:
         assert prediction.floor is not None
-        memory, manifest, chances = self._memory(), self.model.manifest, prediction.probabilities
-        if not manifest.output.label_corrects_floor:
-            is_free = np.array(manifest.labels) == "free"
-            before = float(chances[~is_free].sum())
-            after = memory.hazard_chance(before, cells)
-            chances = np.where(is_free, 1 - after, chances * after / max(before, 1e-30))
+        memory = self._memory()
         return prediction._replace(
-            probabilities=chances,
             floor=memory.corrected(
                 prediction.floor, cells, view.cells(*cells.said.shape)[1] / view.sight
             ),

@@ -43,12 +43,6 @@ class View:
         self._distances: dict[int, Picture] = {}
         self._cells: dict[tuple[int, int], tuple[Picture, Picture]] = {}
 
-    @property
-    def angles(self) -> tuple[float, float]:
-        """The fields of view of the upright picture: across, and down."""
-        angle = float if self._fisheye else math.atan
-        return 2 * angle(self._across), 2 * angle(self._down)
-
     def upright(self, picture: Picture) -> Picture:
         return np.ascontiguousarray(np.rot90(picture, -self.quarter_turns))
 

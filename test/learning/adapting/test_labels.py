@@ -1,15 +1,16 @@
 """What a drive proves about its frames: here a straight one, over tiles and up to a wall."""
 
+from collections import Counter
 from dataclasses import replace
 
 import numpy as np
 import pytest
 from support.pictures import raw
 
-from system1_agent.learning.adapting import recorded_drive as journey_module
+from system1_agent.learning.adapting import recorded_drive 
 from system1_agent.learning.adapting.labelled_frame import COLUMNS, DROP, ROWS
-from system1_agent.learning.adapting.labels import Labeller
-from system1_agent.learning.adapting.recorded_drive import recorded_drives
+from system1_agent.learning.adapting.labels import examples_of
+from system1_agent.learning.adapting.recorded_drive import RecordedDrive
 from system1_agent.perception.camera.view import View
 from system1_agent.recording.moments import Frame, Moment
 from system1_agent.settings import Settings
@@ -39,11 +40,12 @@ PIXELS, CELLS = VIEW.points(96, 128), VIEW.points(ROWS, COLUMNS)
 WALL, SPEED, TICK, MIDDLE = 2.0, 0.3, 0.05, COLUMNS // 2
 
 
-def picture_at(x, shows_wall):
+def picture_at(x, shows_wall, depth=np.inf):
     points = PIXELS + x
     dark = (points.real // 0.17 + points.imag // 0.17) % 2
     picture = np.where(dark[..., None], (90, 60, 30), (200, 180, 140)).astype(np.uint8)
-    picture[points.real > (WALL if shows_wall else 20)] = (40, 90, 200)
+    beyond = points.real - (WALL if shows_wall else 20)
+    picture[(beyond > 0) & (beyond < depth)] = (40, 90, 200)
     return picture
 
 
@@ -56,6 +58,7 @@ def drive(
     felt=None,
     sense=Sense.MOTION,
     stuck_at=99.0,
+    depth=np.inf,
 ):
     """`felt` is a label of that sense, and where it is given."""
     velocity = Velocity(SPEED)
@@ -70,17 +73,27 @@ def drive(
         if felt and abs(x - felt[1]) < SPEED * TICK / 2:
             inputs.append(Judgment("imu", sense, time, 0.3, label=felt[0]))
         if tick % 6 == 0:
-            frames = (Frame(time, raw(picture_at(min(x, stuck_at), shows_wall)), None),)
+            frames = (Frame(time, raw(picture_at(min(x, stuck_at), shows_wall, depth)), None),)
         decision = Decision(time, Mode.OBSERVE, velocity, velocity, velocity, Action.STOP)
         yield Moment(time, tuple(inputs), Step(decision), Pose(x), frames=frames)
 
 
+def recorded(moments, settings=ROBOT):
+    journey = RecordedDrive(settings, "eye", settings.sensors["eye"])
+    for moment in moments:
+        journey.take(moment)
+    return journey
+
+
 def labelled(moments, settings=ROBOT):
-    """The labeller, and its lessons by how far the robot had come."""
-    (journey,) = recorded_drives(moments, settings, "eye")
-    labeller = Labeller(journey)
-    places = {id(frame.picture): frame.time * SPEED for frame in journey.frames}
-    return labeller, {places[id(each.picture)]: each for each in labeller.examples()}
+    """What was counted, and the lessons by how far the robot had come."""
+    journey, places = RecordedDrive(settings, "eye", settings.sensors["eye"]), {}
+    for moment in moments:
+        journey.take(moment)
+        places |= {id(each.picture): (kept.time, each) for kept, each in journey._open.items()}
+    counts = Counter()
+    lessons = examples_of(journey.finish(), counts, counts)
+    return counts, {places[id(each.picture)][0] * SPEED: each for each in lessons}
 
 
 def called_floor(lessons):
@@ -106,21 +119,21 @@ def test_a_measured_wall_ends_the_floor_at_its_foot_and_is_no_drop():
 
 
 def test_glass_is_not_the_cameras_fault():
-    labeller, lessons = labelled(drive(sonar=True, shows_wall=False))
-    assert labeller.left_out["unseen"] > 5
+    counts, lessons = labelled(drive(sonar=True, shows_wall=False))
+    assert counts["unseen"] > 5
     assert not any(lesson.furthest.any() for lesson in lessons.values())
 
 
 def test_a_frame_is_left_out_if_the_robot_then_drove_through_its_hazard():
-    labeller, lessons = labelled(drive(3.5, sonar=True))
-    assert labeller.left_out["moved"] > 5
-    assert called_floor(lessons).real.max() < WALL + 0.15  # a row, that far off
+    counts, lessons = labelled(drive(3.5, sonar=True, depth=0.2))
+    assert counts["moved"] > 5
+    assert len(lessons) == len(labelled(drive(3.5, depth=0.2))[1]) - counts["moved"]
 
 
 def test_what_the_imu_hit_was_blocked_though_the_wheels_count_on():
     touch = WALL - 0.15
-    labeller, lessons = labelled(drive(3.0, felt=(Motion.IMPACT, touch), stuck_at=touch))
-    assert labeller.counts["hit"] > 5
+    counts, lessons = labelled(drive(3.0, felt=(Motion.IMPACT, touch), stuck_at=touch))
+    assert counts["hit"] > 5
     assert called_floor(lessons).real.max() < WALL
 
 
@@ -153,9 +166,15 @@ def test_without_odometry_less_of_the_way_is_trusted():
     assert 0.5 < reach[0] < 0.85 < reach[1]
 
 
-def test_a_clock_that_starts_again_begins_another_journey():
-    first, second = recorded_drives([*drive(), *drive(0.9)], ROBOT, "eye")
-    assert [first.route.length, second.route.length] == pytest.approx([1.5, 0.9])
+def test_no_label_reaches_across_a_clock_that_starts_again():
+    journey = recorded([*drive(0.9), *drive()])
+    assert journey.ground.travelled == pytest.approx(0.9 + 1.5)
+    assert CELLS[journey.finish()[0].crossed].real.max() < 0.9 + 0.15
+
+
+def test_nothing_is_learnt_under_the_override():
+    steps = ((each, replace(each.step.decision, overridden=True)) for each in drive())
+    assert not labelled(each._replace(step=Step(decision)) for each, decision in steps)[1]
 
 
 def with_frames(moments, change):
@@ -172,8 +191,8 @@ def with_frames(moments, change):
     ],
 )
 def test_frames_that_show_nothing_are_counted_and_left_out(reason, change):
-    (journey,) = recorded_drives(with_frames(drive(), change), ROBOT, "eye")
-    assert (journey.frames, journey.left_out) == ([], {reason: journey.offered})
+    journey = recorded(with_frames(drive(), change))
+    assert (journey.finish(), journey.left_out) == ([], {reason: journey.offered})
 
 
 def test_a_camera_on_its_head_teaches_the_same():
@@ -193,9 +212,8 @@ def test_a_mount_without_a_height_is_refused():
 
 
 def test_a_long_drive_is_thinned_evenly(monkeypatch):
-    monkeypatch.setattr(journey_module, "MAX_FRAMES", 10)
-    (journey,) = recorded_drives(drive(6.0, shows_wall=False), ROBOT, "eye")
-    times = [frame.time for frame in journey.frames]
+    monkeypatch.setattr(recorded_drive, "MAX_FRAMES", 10)
+    times = [x / SPEED for x in labelled(drive(6.0, shows_wall=False))[1]]
     assert 5 <= len(times) <= 10
     assert np.diff([0, *times, 20]).max() < 5
 
