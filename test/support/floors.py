@@ -3,6 +3,8 @@
 It serves tests of what the floor memory does with a model's answers, and of no model's skill.
 """
 
+from functools import cache
+
 import numpy as np
 
 from system1_agent.perception.camera.images import resize
@@ -15,15 +17,20 @@ MOUNT = {"x": 0.15, "z": 0.12, "pitch": 0.25}
 CAMERA = {"type": "camera", "topic": "image", "mount": MOUNT}
 
 
-def picture_of(strips, settings, x):
+@cache
+def _points(settings):
+    return View(settings, Mount(**MOUNT), 128, 96).points(96, 128)
+
+
+def picture_of(strips, settings, x, boards=0.06):
     """From `x` along the way. `strips` has the place at which each colour begins."""
-    points = View(settings, Mount(**MOUNT), 128, 96).points(96, 128)
+    points = _points(settings)
     along = points.real.clip(max=30) + x
     picture = np.zeros((96, 128, 3))
     for begins, colour in sorted(strips.items()):
         picture[along >= begins] = colour
-    boards = 1 + 0.06 * np.sin(17 * along) * np.cos(9 * points.imag.clip(-30, 30))
-    return (picture * np.where(points.real > 9, 0.5, boards)[..., None]).astype(np.uint8)
+    shades = 1 + boards * np.sin(17 * along) * np.cos(9 * points.imag.clip(-30, 30))
+    return (picture * np.where(points.real > 9, 0.5, shades)[..., None]).astype(np.uint8)
 
 
 class ColourModel:
@@ -48,3 +55,17 @@ class ColourModel:
         hazard = 0.95 if rows[12] > 30 else 0.05
         cells = np.ones((4, 16, 12), np.float32)
         return Prediction(np.array([1 - hazard, hazard, 0]), floor, self.novelty, cells=cells)
+
+
+class EdgeModel(ColourModel):
+    """It stops at both edges of a rug, and its features of the far one are unlike any other."""
+
+    def predict(self, picture):
+        said = super().predict(picture)
+        is_rug = np.abs(resize(picture, 24, 64).astype(float) - RUG).max(2) < 20
+        if not is_rug[-1].all():
+            return said
+        row = max(np.flatnonzero(~is_rug[:, 12]))
+        floor, cells = np.zeros_like(said.floor), said.cells.copy()
+        floor[0, row], cells[:2, row // 4] = 1, -1
+        return said._replace(floor=floor, cells=cells)

@@ -23,7 +23,7 @@ from .labelled_frame import COLUMNS, HEIGHT, ROWS, WIDTH
 from .labels import DriveFrame, FrameHazard, placed
 
 MAX_FRAMES = 1000  # beyond which every other one is let go, so that any drive fits in memory
-LOOK_PERIOD = 1.0  # s
+LOOK_PERIOD, NEW_HEADING = 1.0, 0.16  # s, rad
 SAME_MOMENT = 0.2  # s between a frame and a measured distance
 BEFORE_A_HIT = 5.0  # s
 HIT_WIDTH = 2.0  # rad of the rim that may have met what the IMU felt
@@ -43,7 +43,7 @@ class RecordedDrive:
     """Is given a drive in the order of time, and keeps little of it."""
 
     def __init__(self, settings: Settings, name: str, camera: CameraSettings) -> None:
-        self.ground = CrossedGround(LOOK_PERIOD)
+        self.ground = CrossedGround(LOOK_PERIOD, NEW_HEADING)
         self.offered = 0  # frames, kept or not
         self.left_out: Counter[str] = Counter()
         self._settings, self._name, self._camera = settings, name, camera

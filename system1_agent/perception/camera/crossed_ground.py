@@ -21,9 +21,11 @@ from .looks import SLACK, Look, unchanged
 from .view import View
 
 SPACING = 0.08  # m of travel between the frames that are kept
+MOST_FRAMES = 24
 # Positions drift, and things are moved, so ground counts only soon after its frame.
 ONWARD_METRES, RECKONED_METRES, ONWARD_SECONDS = 1.6, 0.8, 30.0
 DRIFT = 0.03  # of the way driven since the frame, by which the track is narrowed
+LATENCY = 0.2  # s by which the motors follow a command, and a position may be out of date
 TO_NOTICE = 0.3  # s that a sensor takes to notice that the wheels no longer tell the truth
 ODOMETRY_TIMEOUT = 0.5
 _NOT_DRIVING = ("lifted", "tilt", "impact", "touched")
@@ -54,8 +56,9 @@ class KeptFrame:
 class CrossedGround:
     """It goes by odometry where there is any, and otherwise by the commands that were sent."""
 
-    def __init__(self, look_period: float) -> None:
-        """Between two kept frames, it looks this often whether the ground has changed."""
+    def __init__(self, look_period: float, turn: float = math.inf) -> None:
+        """A frame is also kept after that `turn`. Between kept frames, it looks every
+        `look_period` whether the ground has changed."""
         self.frames: list[KeptFrame] = []  # those whose ground may still be crossed
         self.travelled, self.velocity, self.has_odometry = 0.0, Velocity(), False
         self._position, self._yaw = 0j, 0.0
@@ -63,6 +66,7 @@ class CrossedGround:
         self._last: Decision | None = None
         self._twists = Twists()
         self._look_period, self._looked_at = look_period, -math.inf
+        self._turn, self._kept_yaw = turn, 0.0
 
     def to_fixed(self, spots: Picture) -> Picture:
         return self._position + spots * cmath.rect(1, self._yaw)
@@ -76,17 +80,17 @@ class CrossedGround:
         if last is None or is_off or not 0 <= now - last.time < 2 * ODOMETRY_TIMEOUT:
             self.interrupt()
             return
-        velocity, duration, self.has_odometry = last.sent, now - last.time, False
+        duration = now - last.time
         if odometry and abs(now - odometry.stamp) < ODOMETRY_TIMEOUT:
             # Odometry that stays at zero teaches nothing, which is safe.
             velocity, self.has_odometry = self._twists.velocity(odometry), True
+        else:
+            velocity, self.has_odometry = _followed(self.velocity, last.sent, duration), False
         if not velocity.is_finite:
             self.interrupt()
             return
-        step = complex(velocity.x, velocity.y) * duration
-        self._position += step * cmath.rect(1, self._yaw + velocity.turn * duration / 2)
-        self._yaw += velocity.turn * duration
-        self.travelled, self.velocity = self.travelled + abs(step), velocity
+        self.travelled, self.velocity = self.travelled + velocity.speed * duration, velocity
+        self._position, self._yaw = self._pose_after(duration)
         if not self._unproven or self.travelled - self._unproven[-1][1] >= SPACING / 4:
             self._unproven.append((now, self.travelled, self._position))
 
@@ -98,41 +102,64 @@ class CrossedGround:
     def wants(self, time: float) -> bool:
         return self._is_new_view() or not 0 <= time - self._looked_at < self._look_period
 
-    def see(self, time: float, picture: Picture, view: View) -> KeptFrame | None:
-        """Takes a sound and upright picture, and returns its frame if that is kept."""
+    def see(
+        self, time: float, picture: Picture, view: View, *, is_vouched: bool = False
+    ) -> KeptFrame | None:
+        """Takes a sound and upright picture, and returns its frame if that is kept.
+
+        With `is_vouched`, the way up to here needs no proof that nothing held the robot back.
+        """
         if not self.wants(time):
             return None
-        look, self._looked_at = Look(picture, view, self._position, self._yaw), time
+        since = time - self._last.time if self._last else 0.0  # it may be older or newer
+        pose = self._pose_after(min(max(since, -ODOMETRY_TIMEOUT), ODOMETRY_TIMEOUT))
+        look, self._looked_at = Look(picture, view, *pose, LATENCY * self.velocity.speed), time
         for frame in self.frames:
             if frame.is_compared:
                 frame.look.compare(look)
+        if is_vouched:
+            self._extend_tracks(math.inf, math.inf)
         if not self._is_new_view():
             return None
-        if is_still := bool(self.frames) and look.is_same_picture(self.frames[-1].look):
+        last = self.frames[-1] if self.frames else None
+        if is_still := bool(last and not is_vouched and look.is_same_picture(last.look)):
             self.interrupt()
+        elif last:  # the new picture proves the way only up to there, as a stall may lie between
+            self._extend_tracks(time - TO_NOTICE, last.travelled)
         onward = ONWARD_METRES if self.has_odometry else RECKONED_METRES
         self.frames = [
             frame
-            for frame in self.frames
+            for frame in self.frames[-MOST_FRAMES:]
             if self.travelled - frame.travelled < onward and time - frame.time < ONWARD_SECONDS
         ]
-        self._extend_tracks(time)
         for frame in self.frames:
             frame.looks.append(look)
         looks = [*(frame.look for frame in self.frames), look]
         self.frames.append(KeptFrame(time, self.travelled, look, looks, is_still))
+        self._kept_yaw = self._yaw
         return self.frames[-1]
 
-    def _is_new_view(self) -> bool:
-        return not self.frames or self.travelled - self.frames[-1].travelled >= SPACING
+    def _pose_after(self, duration: float) -> tuple[complex, float]:
+        step = complex(self.velocity.x, self.velocity.y) * duration
+        turn = self.velocity.turn * duration
+        return self._position + step * cmath.rect(1, self._yaw + turn / 2), self._yaw + turn
 
-    def _extend_tracks(self, now: float) -> None:
-        """A new picture proves the way only as far as the last, since a stall may lie between."""
-        proven = self.frames[-1].travelled if self.frames else -math.inf
-        while self._unproven and self._unproven[0][1] <= proven:
-            if now - self._unproven[0][0] < TO_NOTICE:
-                return
-            _, travelled, position = self._unproven.popleft()
+    def _is_new_view(self) -> bool:
+        if not self.frames or abs(self._yaw - self._kept_yaw) >= self._turn:
+            return True
+        return self.travelled - self.frames[-1].travelled >= SPACING
+
+    def _extend_tracks(self, until: float, as_far_as: float) -> None:
+        way = self._unproven
+        while way and way[0][0] <= until and way[0][1] <= as_far_as:
+            _, travelled, position = way.popleft()
             for frame in self.frames:
                 if travelled >= frame.travelled:
                     frame.track.append((travelled - frame.travelled, position))
+
+
+def _followed(moving: Velocity, sent: Velocity, duration: float) -> Velocity:
+    """A robot rolls on after a stop, or the floor's pattern would seem to have changed."""
+    left = math.exp(-duration / LATENCY)
+    x, y = sent.x + left * (moving.x - sent.x), sent.y + left * (moving.y - sent.y)
+    return Velocity(x, y, sent.turn)

@@ -15,6 +15,7 @@ from .sectors import DOUBT_BEGINS
 HUE_WEIGHT, BRIGHTNESS_WEIGHT = 3.5, 1.0
 MID_GREY = math.log(128)
 MAYBE_A_DROP = 0.1  # the chance from which the floor's end is treated as one
+EDGE, SAME_EDGE = 0.2, 0.04  # squared distances between colours
 FREE, OBSTACLE, DROP = 0, 1, 2  # what the model makes of a cell, from the least bad on
 
 
@@ -23,6 +24,7 @@ class Cells(NamedTuple):
 
     features: Picture
     said: Picture
+    sides: Picture  # the colours just below and just above each cell
 
     @classmethod
     def of(cls, prediction: Prediction, picture: Picture) -> Cells:
@@ -38,8 +40,17 @@ class Cells(NamedTuple):
         ended = by_cell(prediction.floor, rows, columns)[:, ::-1].cumsum(1)[:, ::-1]
         kind = np.where(ended[1] >= MAYBE_A_DROP, DROP, OBSTACLE)
         said = np.where(ended.sum(0) >= DOUBT_BEGINS, kind, FREE)
-        sides = (above + below) / math.sqrt(2), np.abs(above - below) / math.sqrt(2)
-        return cls(np.concatenate([texture, *sides], 2, dtype=np.float32), said)
+        pair = (above + below) / math.sqrt(2), np.abs(above - below) / math.sqrt(2)
+        return cls(
+            np.concatenate([texture, *pair], 2, dtype=np.float32), said, np.stack([below, above], 2)
+        )
+
+    def with_edge_of(self, other: Cells, chosen: Picture, *, reverse: bool = False) -> Picture:
+        """The cells between the same two colours as a chosen one that the model thought as bad."""
+        sides, said = other.sides[chosen][:, :: -1 if reverse else 1], other.said[chosen]
+        is_edge = np.square(sides[:, 0] - sides[:, 1]).sum(1) > EDGE
+        apart = np.square(self.sides[:, :, None] - sides[is_edge]).sum((3, 4)) / 2
+        return np.asarray(((apart < SAME_EDGE) & (said[is_edge] >= self.said[..., None])).any(2))
 
     @property
     def ahead(self) -> Picture:

@@ -1,7 +1,8 @@
-"""Puts the ground that the wheels have crossed into the floor memory, until an impact refutes it."""
+"""Puts crossed ground into the floor memory, until an impact refutes it."""
 
 from __future__ import annotations
 
+import math
 from collections.abc import Collection
 from typing import NamedTuple
 
@@ -17,6 +18,7 @@ from .view import View
 
 LOOK_PERIOD = 0.15  # s
 BLAME_METRES = 1.5  # before an impact, in which whatever cleared the way or was learnt is wrong
+RELEASED_METRES, CLEAR_AHEAD = 2.5, 0.25  # m of travel after a release, and m from the lens
 
 
 class _Candidate(NamedTuple):
@@ -30,15 +32,25 @@ class FloorLearner:
     def __init__(self, memory: FloorMemory) -> None:
         self.ground = CrossedGround(LOOK_PERIOD)
         self._memory, self._is_due = memory, False
+        self._released_at = -math.inf  # m travelled
         self._candidates: dict[KeptFrame, _Candidate] = {}
         self._blamed: dict[FloorSample, float] = {}  # by the distance travelled then
+
+    @property
+    def _is_released(self) -> bool:
+        return self.ground.travelled - self._released_at < RELEASED_METRES
 
     def follow(
         self, decision: Decision, events: Collection[str], odometry: Odometry | None
     ) -> None:
         if "impact" in events:
             self._memory.forget([*self._blamed, *self._memory.relied_on])
+            self._released_at = -math.inf
+        if "released" in events:
+            self._released_at = self.ground.travelled
         self.ground.follow(decision, events, odometry)
+        if not self._is_released:
+            self._memory.released.clear()
 
     def see(
         self, time: float, picture: Picture, cells: Cells, view: View, size: PictureInput
@@ -46,10 +58,13 @@ class FloorLearner:
         """Takes each sound frame, upright."""
         self._blamed.update(dict.fromkeys(self._memory.relied_on, self.ground.travelled))
         self._memory.relied_on.clear()
-        if not (frame := self.ground.see(time, picture, view)):
-            return
         rows, columns = cells.said.shape
         spots, distances = view.cells(rows, columns)
+        # On a plain floor no picture proves that the robot moves, but the operator's word does.
+        is_vouched = self._is_released and not cells.said[distances <= CLEAR_AHEAD].any()
+        self._is_due |= is_vouched and self.ground.wants(time)
+        if not (frame := self.ground.see(time, picture, view, is_vouched=is_vouched)):
+            return
         # What the model doubts may stand anywhere in its cell, so all of that must be crossed.
         spots = np.where(cells.said, view.cells(4 * rows, columns)[0][::4], spots)
         in_sight, small = distances <= view.sight, resize(picture, size.width, size.height)
@@ -68,8 +83,10 @@ class FloorLearner:
             crossed = np.zeros_like(waiting)
             crossed[waiting] = frame.covered(spots[waiting], half_width)
             waiting[crossed] = False
-            frame.is_compared = said[waiting].any()  # only what the model doubts can correct it
+            frame.is_compared = bool(said[waiting].any())  # only doubts can correct the model
             if crossed.any():
                 crossed[crossed.copy()] = frame.unchanged(spots[crossed])
             if crossed.any() and self._memory.admit(sample, crossed):
                 self._blamed[sample] = travelled
+                if self._is_released and sample.corrects:
+                    self._memory.released.add(sample)

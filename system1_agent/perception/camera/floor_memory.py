@@ -53,6 +53,7 @@ class FloorMemory:
     def __init__(self) -> None:
         self.samples: list[FloorSample] = []  # the one that was of use last comes last
         self.relied_on: set[FloorSample] = set()  # to move the floor's end; the caller empties it
+        self.released: set[FloorSample] = set()  # on this very crossing; the caller keeps it
         self._count = self._floors = 0
         self._gather()
 
@@ -96,6 +97,7 @@ class FloorMemory:
 
     def forget(self, samples: Collection[FloorSample]) -> None:
         self.samples = [sample for sample in self.samples if sample not in samples]
+        self.released.clear()
         self._gather()
 
     def corrected(self, floor: Picture, cells: Cells, reach: Picture) -> Picture:
@@ -109,12 +111,18 @@ class FloorMemory:
         # Most ends are real, and a look at the few cells that hold them shows that.
         holds = doubted & (by_cell(floor, *doubted.shape).sum(0) >= NEGLIGIBLE)
         leaving, matches = self._mistakes_like(cells, holds)
-        if not leaving.any():
+        if not (leaving.any() or self.released):
             return floor
         self.relied_on.update(self._owners[cell] for cell in matches[leaving > 0])
         passes, leaves = np.zeros((2, *doubted.shape), np.float32)
         passes[doubted] = _familiarity(self._apart(cells.features[doubted]).min(1))
         leaves[doubted] = self._mistakes_like(cells, doubted)[0]
+        # The model's features vary along an edge, and between a rug's near edge and its far one.
+        is_known = cells.with_edge_of(cells, leaves == 1)
+        for sample in self.released:
+            assert sample.cells
+            is_known |= cells.with_edge_of(sample.cells, sample.crossed, reverse=True)
+        passes[is_known & doubted] = leaves[is_known & doubted] = 1
         return _moved(floor, passes, leaves, reach > DOUBT_REACH)
 
     def knows(self, cells: Cells) -> bool:

@@ -24,7 +24,11 @@ ROUND_A_CHANGE = 0.1  # m
 class Look:
     """One upright picture, from a place and a heading in some fixed frame."""
 
-    def __init__(self, picture: Picture, view: View, position: complex, yaw: float) -> None:
+    def __init__(
+        self, picture: Picture, view: View, position: complex, yaw: float, error: float
+    ) -> None:
+        """`error` is how far that place may be off, in m."""
+        self._error = error
         self._view, self._position, self._turn = view, position, cmath.rect(1, yaw)
         self.lens = position + view.lens * self._turn
         self._colours = resize(picture, GRID[1], GRID[0]).astype(np.float32)
@@ -43,14 +47,17 @@ class Look:
 
     def is_same_picture(self, other: Look) -> bool:
         """Even in the parts that differ most. Its small size averages a sensor's noise out."""
-        return bool(np.quantile(np.abs(self._colours - other._colours).mean(2), 0.95) < SAME_PICTURE)
+        change = np.abs(self._colours - other._colours).mean(2)
+        return bool(np.quantile(change, 0.95) < SAME_PICTURE)
 
     def compare(self, later: Look) -> None:
         """For each spot, the last look that shows it decides."""
         view = later._view
         local = (self._spots[self._in_sight] - later.lens) / later._turn * cmath.rect(1, -view.yaw)
         right, down = view.places(local.real, local.imag)
-        is_shown = (np.abs(right) < 0.95) & (np.abs(down) < 0.95)
+        # What may have left by the picture's lower edge is not missing.
+        lowest = view.places(local.real - self._error, local.imag)[1]
+        is_shown = (np.abs(right) < 0.95) & (down > -0.95) & (lowest < 0.95)
         if not is_shown.any():
             return
         shown = self._in_sight.copy()

@@ -1,7 +1,7 @@
 """The floor memory in closed loop through `Agent`."""
 
 import pytest
-from support.floors import CAMERA, RUG, SHOE, VOID, WOOD, ColourModel, picture_of
+from support.floors import CAMERA, RUG, SHOE, VOID, WOOD, ColourModel, EdgeModel, picture_of
 from support.pictures import raw
 
 from system1_agent.agent import Agent
@@ -25,22 +25,24 @@ TICK = 0.1
 
 
 class Robot:
-    def __init__(self, earlier=None, mode="guard", camera=None, **model):
+    def __init__(self, earlier=None, mode="guard", camera=None, kind=ColourModel, **model):
         sensors = {"eye": {**CAMERA, **(camera or {})}, "imu": {"type": "imu", "topic": "imu"}}
         settings = {"mode": mode, "robot": {"radius": 0.15}, "sensors": sensors}
         self.agent = Agent(Settings.from_dict(settings), lambda _: None, unjudged=["imu"])
         self.judge, self.time, self.x, self.speed = self.agent.judges["eye"], 0.0, 0.0, 0.0
-        self.judge.model = self.judge._floors_model = ColourModel(self.judge.model, **model)
+        self.judge.model = self.judge._floors_model = kind(self.judge.model, **model)
         self.floors = self.judge.floors
         self.floors.restore(earlier.floors.samples if earlier else [])
         while self.floors.catch_up(self.judge.model):
             pass
 
-    def drive(self, strips, seconds=12, *, first=(), always=(), slip=False, odometry=True):
+    def drive(
+        self, strips, seconds=12, *, first=(), always=(), slip=False, odometry=True, boards=0.06
+    ):
         for tick in range(round(seconds / TICK)):
             self.time += TICK
             self.x += 0 if slip else self.speed * TICK
-            picture = picture_of(strips, self.judge.settings, self.x)
+            picture = picture_of(strips, self.judge.settings, self.x, boards)
             picture[:2, :2] = tick % 2 * 255  # so that it is not frozen
             felt = Judgment("imu", Sense.MOTION, self.time, 1.0, label=Motion.STEADY)
             inputs = [raw(picture, stamp=self.time), felt, Command(Velocity(0.3)), *always]
@@ -61,6 +63,25 @@ def taught():
 def test_a_rug_that_was_released_and_crossed_is_floor_after_a_restart(taught):
     assert taught.x > 2.5
     assert Robot(taught).drive(WITH_RUG).x > 3.0
+
+
+def test_one_release_covers_the_far_edge_but_no_other_thing_on_the_rug():
+    rug = {-9: WOOD, 0.6: RUG, 1.6: WOOD}
+    for strips, is_through in ((rug, True), ({**rug, 1.6: SHOE}, False)):
+        robot = Robot(kind=EdgeModel).drive(strips, 3).drive(strips, 16, first=(Release(),))
+        assert robot.x > 1.8 if is_through else 1.0 < robot.x < 1.6 - 0.25
+
+
+def test_a_released_mark_on_a_plain_floor_is_learnt_although_the_picture_then_stands_still():
+    mark = {-9: WOOD, 0.6: RUG, 0.7: WOOD}
+    robot = Robot().drive(mark, 3, boards=0).drive(mark, 8, first=(Release(),), boards=0)
+    assert Robot(robot).drive(mark, 4, boards=0).x > 0.8
+
+
+def test_a_released_thing_that_holds_the_robot_back_is_not_learnt():
+    shoe = {-9: WOOD, 0.6: SHOE}
+    robot = Robot().drive(shoe, 3).drive(shoe, 8, first=(Release(),), slip=True)
+    assert not any(sample.corrects for sample in robot.floors.samples)
 
 
 def test_the_rug_and_the_hall_are_told_apart(taught):
