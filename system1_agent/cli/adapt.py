@@ -15,9 +15,12 @@ import json
 import shlex
 import sys
 from dataclasses import asdict
+from datetime import datetime
 from pathlib import Path
 
-from ..learning.adapting import Adaptation, Dataset, TrialScores, fine_tune
+from ..learning.adapting.dataset import Dataset
+from ..learning.adapting.fine_tuning import fine_tune
+from ..learning.adapting.trial import Adaptation, TrialScores
 from ..learning.model_folder import new_model_folder
 from ..recording.replay.opening import open_drive
 from ..recording.trace.runs import runs_with_frames
@@ -52,6 +55,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("drives", type=Path, nargs="+", metavar="TRACE_OR_BAG")
     add("--all-runs", action="store_true", help="of a folder of traces, and not only the latest")
+    add("--since", type=datetime.fromisoformat, metavar="TIME", help="such as 2030-01-31T18:00")
     add("--config", type=Path, help="the robot file: a bag needs one, and a trace has its own")
     add("--camera", default="", help="the sensor's name, if there are several cameras")
     add("--out", type=Path, default=Path("adapted_model"), help="default: %(default)s")
@@ -71,7 +75,7 @@ def run(options: argparse.Namespace) -> int:
     folder, progress = options.out.expanduser().absolute(), _Progress()
     settings = load_settings(options.config) if options.config else None
     topics = {key: getattr(options, key) for key in ("namespace", "commands", "odometry")}
-    dataset = Dataset(options.camera)
+    dataset = Dataset(options.camera, options.since)
     try:
         with new_model_folder(folder, options.replace) as scratch:
             for path in options.drives:

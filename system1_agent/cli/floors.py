@@ -1,5 +1,6 @@
 """Lists the floors that a robot's cameras remember, or forgets them. The robot may be running.
 
+`forget` also removes the adapted models, and online learning then uses only later drives.
 `rollback` removes the newest model that online learning has fitted, so that the one before it, or
 the shipped one, is used again.
 
@@ -77,9 +78,12 @@ def _forget(stores: list[FloorStore], ids: list[int]) -> tuple[dict[str, Any], l
     floors = [each for store in stores for each in _floors(store) if each["id"] in ids or not ids]
     if missing := sorted(set(ids) - {each["id"] for each in floors}):
         raise InputError(f"there is no floor {missing[0]}, so nothing was forgotten")
+    lines = [f"Forgot floor {each['id']} of {each['camera']}." for each in floors]
     for store in stores:
+        if store.models():
+            lines.append(f"{store.folder.name} goes back to the shipped model.")
         store.forget(each["id"] for each in floors)
-    return {"forgotten": floors}, [f"Forgot floor {f['id']} of {f['camera']}." for f in floors]
+    return {"forgotten": floors}, lines
 
 
 def _roll_back(stores: list[FloorStore], _: list[int]) -> tuple[dict[str, Any], list[str]]:

@@ -1,18 +1,24 @@
-"""The files of the floors that one camera remembers. Listing them needs no model and no OpenCV."""
+"""The files of what one camera has learnt. Listing them needs no model and no OpenCV."""
 
 from __future__ import annotations
 
 import re
+import shutil
 from collections.abc import Iterable
+from datetime import datetime, timezone
 from pathlib import Path
+
+from ..perception.models.manifest import MANIFEST_FILE
 
 FOLDER = "floors"
 _SAMPLE = re.compile(r"floor([0-9]{1,9})-([0-9]{1,12})\.png")
+_MODEL = re.compile(r"model[0-9]{1,9}")
 
 
 class FloorFiles:
     def __init__(self, storage: Path, camera: str) -> None:
         self.folder = storage / FOLDER / camera
+        self._forgotten = self.folder / "forgotten"
 
     def files(self) -> dict[Path, tuple[int, int]]:
         """Each with the number of its floor and its own number, the oldest first."""
@@ -20,8 +26,27 @@ class FloorFiles:
         numbers = {file: (int(name[1]), int(name[2])) for file, name in found if name}
         return dict(sorted(numbers.items(), key=lambda item: item[1][1]))
 
+    def models(self) -> list[Path]:
+        """Those that online learning has fitted. The last is the one to use."""
+        found = (file.parent for file in self.folder.glob(f"model*/{MANIFEST_FILE}"))
+        return sorted((each for each in found if _MODEL.fullmatch(each.name)), key=model_number)
+
     def forget(self, floors: Iterable[int]) -> None:
+        """The adapted models go too, since they may have learnt the same from the traces."""
         chosen = set(floors)
+        self._forgotten.touch()
+        for model in self.models():
+            shutil.rmtree(model)
         for file, (floor, _) in self.files().items():
             if floor in chosen:
                 file.unlink(missing_ok=True)
+
+    def forgotten_at(self) -> datetime | None:
+        """What was driven before the user last forgot a floor must not teach it again."""
+        if not self._forgotten.exists():
+            return None
+        return datetime.fromtimestamp(self._forgotten.stat().st_mtime, timezone.utc)
+
+
+def model_number(model: Path) -> int:
+    return int(model.name.removeprefix("model"))

@@ -6,7 +6,6 @@ The files are the only state, so the command line may delete some while the robo
 from __future__ import annotations
 
 import io
-import re
 import shutil
 from collections.abc import Sequence
 from pathlib import Path
@@ -15,14 +14,12 @@ import numpy as np
 from PIL import Image, PngImagePlugin
 
 from ..perception.camera.floor_memory import FloorSample
-from ..perception.models.manifest import MANIFEST_FILE
 from ..vocabulary.files import write_whole
-from .floor_files import FloorFiles
+from .floor_files import FloorFiles, model_number
 
 FORMAT_KEY, FORMAT = "system1_floor", "1"
 KEPT_MODELS = 3
 MOST_PIXELS = 2048 * 2048
-_MODEL = re.compile(r"model([0-9]{1,9})")
 NEAREST = 0  # Pillow before 9.1 has no name for it that later ones share
 _FAINT = 96  # the opacity of what is only there for context
 
@@ -65,14 +62,9 @@ class FloorStore(FloorFiles):
                 self._saved[file] = share
         return deleted
 
-    def models(self) -> list[Path]:
-        """Those that online learning has fitted. The last is the one to use."""
-        found = (file.parent for file in self.folder.glob(f"model*/{MANIFEST_FILE}"))
-        return sorted((each for each in found if _MODEL.fullmatch(each.name)), key=_number)
-
     def add_model(self, folder: Path) -> None:
         earlier = self.models()
-        folder.rename(self.folder / f"model{_number(earlier[-1]) + 1 if earlier else 1}")
+        folder.rename(self.folder / f"model{model_number(earlier[-1]) + 1 if earlier else 1}")
         for old in earlier[: 1 - KEPT_MODELS]:
             shutil.rmtree(old)
 
@@ -88,7 +80,3 @@ class FloorStore(FloorFiles):
         self.make_folder()
         image.save(png := io.BytesIO(), "PNG", pnginfo=info)
         write_whole(file, png.getvalue())
-
-
-def _number(model: Path) -> int:
-    return int(model.name.removeprefix("model"))

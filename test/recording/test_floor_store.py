@@ -69,6 +69,15 @@ def test_the_user_lists_floors_and_a_running_robot_notices_what_is_forgotten(sav
     assert floors(capsys)["floors"] == []
 
 
+def test_forgetting_a_floor_removes_the_models_that_may_have_learnt_it(saved, capsys):
+    store = saved[0]
+    store.add_model(colour_model(store.folder / "draft"))
+    assert store.forgotten_at() is None
+    assert main(["floors", "forget", "2"]) == 0
+    assert "eye goes back to the shipped model" in capsys.readouterr().out
+    assert store.forgotten_at() and not store.models()
+
+
 def test_learnt_models_are_rolled_back_one_by_one(saved, capsys):
     store = saved[0]
     for _ in range(4):

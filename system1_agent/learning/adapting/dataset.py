@@ -4,9 +4,11 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Callable
+from datetime import datetime
+from itertools import dropwhile
 
 from ...perception.camera.settings import CameraSettings
-from ...recording.moments import Recording
+from ...recording.moments import Moment, Recording
 from ...settings import Settings
 from ...settings.fields import suggestion
 from ...vocabulary import InputError, Sense
@@ -22,8 +24,9 @@ Progress = Callable[[str, float], None]  # what is being done, and how much of i
 
 
 class Dataset:
-    def __init__(self, camera: str = "") -> None:
+    def __init__(self, camera: str = "", since: datetime | None = None) -> None:
         self.camera = camera  # by default, the only one
+        self._since = since and since.astimezone()
         self.model_in_use = ""  # on the last drive
         self.frames, self.metres = 0, 0.0
         self.labelled: Counter[str] = Counter()  # frames, by the source of a label
@@ -35,14 +38,15 @@ class Dataset:
     def read(self, drive: Recording, settings: Settings, progress: Progress) -> None:
         camera = self._find_camera(settings)
         self.model_in_use, recorded = camera.model, RecordedDrive(settings, self.camera, camera)
-        for moment in drive:
+        for moment in dropwhile(self._is_too_early, drive):
             progress(f"reading the {drive.kind}", drive.progress)
             recorded.take(moment)
         if not recorded.offered:
             hint = "set storage.frames to drive"
             if drive.kind == "bag":
                 hint = f"record {camera.topic}"
-            raise InputError(f"{drive.path} holds no frames of {self.camera}; {hint}")
+            since = f" since {self._since:%Y-%m-%d %H:%M}" if self._since else ""
+            raise InputError(f"{drive.path} holds no frames of {self.camera}{since}; {hint}")
         self._add(recorded)
         for note in drive.notes:
             self.note(note)
@@ -62,6 +66,9 @@ class Dataset:
     def note(self, text: str) -> None:
         if text not in self.notes:
             self.notes.append(text)
+
+    def _is_too_early(self, moment: Moment) -> bool:
+        return self._since is not None and (moment.utc is None or moment.utc < self._since)
 
     def _find_camera(self, settings: Settings) -> CameraSettings:
         cameras = {

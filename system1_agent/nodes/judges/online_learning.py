@@ -8,6 +8,7 @@ import subprocess
 import sys
 from collections.abc import Callable
 from contextlib import suppress
+from datetime import datetime
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -24,6 +25,7 @@ class OnlineLearning:
     def __init__(self, store: FloorStore, traces: Path, say: Callable[[str], object]) -> None:
         self._store, self._traces, self._say = store, traces, say
         self._draft, self._report = store.folder / "draft", store.folder / "trial.json"
+        self._since: datetime | None = None  # from when the running attempt learns
         self._child: subprocess.Popen[bytes] | None = None
         self._metres, self._moved_at = 0.0, float("inf")
         # Many a robot is switched off before it has rested.
@@ -68,6 +70,8 @@ class OnlineLearning:
         command = [*ADAPT, str(self._traces), "--all-runs", "--camera", self._store.folder.name]
         command += ["--json", "--replace", "--out", str(self._draft)]
         command += [f"--against={model}" for model in self._store.models()[-1:]]
+        self._since = self._store.forgotten_at()
+        command += [f"--since={self._since.isoformat()}"] if self._since else []
         with self._report.open("wb") as out, self._report.with_suffix(".log").open("wb") as log:
             self._child = start_child(command, stdout=out, stderr=log)
         # If memory runs out, Linux must end this process and not the guard.
@@ -75,7 +79,9 @@ class OnlineLearning:
         self._say("online learning has begun, and pauses whenever the robot moves")
 
     def _conclude(self, status: int) -> None:
-        if status == 0:
+        if self._since != self._store.forgotten_at():
+            self._say("online learning's new model is not used: a floor was forgotten meanwhile")
+        elif status == 0:
             self._store.add_model(self._draft)
             self._say(f"online learning's new model passed its trial, as {self._report} shows")
         elif status == 1 and (report := self._report.read_bytes()):

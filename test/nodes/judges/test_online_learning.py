@@ -1,5 +1,7 @@
 """When `adapt` runs, and what becomes of its result. A script stands in for the command."""
 
+import os
+import shutil
 import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -18,6 +20,7 @@ from system1_agent.settings import Settings
 
 SCRIPT = """import os, pathlib, sys, time
 here, out = pathlib.Path(sys.argv[1]), pathlib.Path(sys.argv[sys.argv.index("--out") + 1])
+(here / "words").write_text(" ".join(sys.argv))
 (here / "draft").write_text(str(os.getpid()))
 (here / "draft").rename(here / "pid")
 while not (here / "status").exists():
@@ -39,7 +42,8 @@ def until(condition, meanwhile=lambda: None):
 
 @pytest.fixture
 def learning(tmp_path, monkeypatch):
-    monkeypatch.setattr(online_learning, "ADAPT", (sys.executable, "-c", SCRIPT, str(tmp_path)))
+    start = online_learning.ADAPT[: online_learning.ADAPT.index(sys.executable) + 1]
+    monkeypatch.setattr(online_learning, "ADAPT", (*start, "-c", SCRIPT, str(tmp_path)))
     said, store = [], FloorStore(tmp_path, "eye")
     learning = online_learning.OnlineLearning(store, tmp_path / "traces", said.append)
     yield learning, store, said
@@ -56,6 +60,7 @@ def test_it_learns_only_after_a_drive_and_only_while_the_robot_rests(learning, t
     until((tmp_path / "pid").exists)
     status = Path(f"/proc/{(tmp_path / 'pid').read_text()}/status")
     assert status.with_name("oom_score_adj").read_text() == "1000\n"
+    assert os.getpriority(os.PRIO_PROCESS, int(status.parent.name)) == 19
     learning.moves(132, 0.01)
     until(lambda: "T (stopped)" in status.read_text())
     learning.advance(163)
@@ -74,6 +79,20 @@ def test_only_a_model_that_passed_its_trial_is_kept(learning, tmp_path, status, 
     until(lambda: len(said) == 2, lambda: learning.advance(40))
     assert words in said[1]
     assert len(store.models()) == (status == 0)
+
+
+def test_a_forgotten_floor_is_not_learnt_again_from_earlier_drives(learning, tmp_path):
+    learning, store, said = learning
+    learning.moves(0, 25)
+    learning.advance(40)
+    store.forget([1])
+    (tmp_path / "status").mkdir()
+    until(lambda: len(said) == 2, lambda: learning.advance(40))
+    assert "forgotten meanwhile" in said[1] and not store.models()
+    shutil.rmtree(store.folder / "draft")
+    learning.moves(50, 25)
+    until(store.models, lambda: learning.advance(90))
+    assert f"--since={store.forgotten_at().isoformat()}" in (tmp_path / "words").read_text()
 
 
 def test_the_drives_of_several_starts_add_up(learning, tmp_path):
