@@ -25,10 +25,10 @@ from system1_agent.learning.camera_scores import camera_judge, score_photos
 from system1_agent.learning.camera_training import train_camera
 from system1_agent.learning.holdout import balanced_accuracy
 from system1_agent.learning.photos import find_photos, find_places
-from system1_agent.learning.surfaces import Frames
 from system1_agent.perception.camera.images import resize
 from system1_agent.perception.camera.judge import CameraJudge
 from system1_agent.recording.floor_store import FloorStore
+from tools.frames.stored import Frames
 from tools.recorder import Recorder
 from tools.sector_scores import score_sectors
 
@@ -39,7 +39,6 @@ from ._homes.home import Home
 from ._tables import ROOT, markdown, write_table
 from .sensors import DATA
 
-HOMES = ("paving", "pebbles", "play_mat")
 TAUGHT, FRESH = 300, 120  # s of driving
 EACH_LABEL, DRAWS = 10, 10
 NEAR_COPY = 0.9  # the correlation of two grey 16x16 thumbnails
@@ -163,7 +162,7 @@ def _show(
 def main() -> None:
     parser = argparse.ArgumentParser(prog="./run bench adapt", description=__doc__)
     parser.add_argument("--only", choices=("homes", "photos"))
-    parser.add_argument("--homes", nargs="+", choices=FLOORS, default=HOMES)
+    parser.add_argument("--homes", nargs="+", choices=FLOORS, default=list(FLOORS))
     parser.add_argument("--drives", type=Path, help="a folder to keep the drives in, and reuse")
     options = parser.parse_args()
     cv2.setNumThreads(0)

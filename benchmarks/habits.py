@@ -27,7 +27,9 @@ from system1_agent.agent import Agent
 from system1_agent.deliberation.deciders.fallback import fallback_verdict
 from system1_agent.deliberation.memory.habit_store import FILE_NAME, HabitStore
 from system1_agent.deliberation.memory.habits import Habits
+from system1_agent.perception.camera.floor_memory import FloorSample
 from system1_agent.perception.camera.ground import ground_of
+from system1_agent.perception.camera.judge import CameraJudge
 from system1_agent.settings import Settings, load_settings
 from system1_agent.sim.robot import load_hardware
 from system1_agent.sim.scene import Floor, Material, Pattern, Scene, Thing
@@ -42,6 +44,11 @@ LAPS, TARGET, LEAST_CASES = 5, 0.8, 10
 START = -4.0
 ROUTES = {"marks": (Mode.GUARD, 6, 1.0), "objects": (Mode.AUTO, 5, 1.6)}  # things, and m apart
 OPERATOR_DELAY = 0.5  # s
+# One at a time, or each would take the credit for the other's marks.
+LEARNERS: dict[str, dict[str, object]] = {
+    "habits": {"sensors.camera.floor_memory": False},
+    "floors": {"habits.releases": False},
+}
 
 
 @dataclass
@@ -68,10 +75,10 @@ class HabitsHome:
     def __init__(self, settings: Settings, file: Path, *, is_harmless: bool) -> None:
         self.lap = Lap()
         self._settings, self._is_harmless = settings, is_harmless
-        # Without the floor memory, which would take the credit for the marks.
-        self._agent = Agent(
-            settings.changed({"sensors.camera.floor_memory": False}), lambda _: None
-        )
+        self._agent = Agent(settings, lambda _: None)
+        camera = self._agent.judges["camera"]
+        assert isinstance(camera, CameraJudge)
+        self.floors = camera.floors
         self._habits = Habits(settings.habits, HabitStore(file))
         self._verdicts: list[Verdict] = []
         self._release_at: float | None = None
@@ -175,17 +182,21 @@ def with_real_objects(lap: Scenario) -> Scenario:
     return replace(lap, scene=replace(lap.scene, things=things), legs=legs)
 
 
-def drive_route(track: Track, route: str, seed: int) -> list[Lap]:
+def drive_route(track: Track, route: str, seed: int, learner: str) -> list[Lap]:
     settings, hardware = replace(load_settings(ROBOT), mode=ROUTES[route][0]), load_hardware(ROBOT)
+    settings = settings.changed(LEARNERS[learner])
     scenarios = [lap_of(route, seed, number) for number in range(LAPS)]
     if route == "marks":
         scenarios.append(with_real_objects(lap_of(route, seed, LAPS)))
-    laps = []
+    laps: list[Lap] = []
+    floors: list[FloorSample] = []
     with tempfile.TemporaryDirectory() as folder:
         for number, scenario in enumerate(scenarios):
             is_harmless = route == "marks" and number < LAPS
             home = HabitsHome(settings, Path(folder) / FILE_NAME, is_harmless=is_harmless)
+            home.floors.restore(floors)
             episode = track.run(scenario, settings, hardware, 100 * seed + number, home)
+            floors = home.floors.samples
             lap, result = home.lap, episode.result
             lap.contacts = int(bool(result.touched))
             lap.seconds, lap.failure = result.seconds, result.failure
@@ -245,7 +256,11 @@ def main(arguments: Sequence[str] | None = None) -> int:
             raise InputError("--seeds starts at 1, and --first-seed at 0")
         options.out.mkdir(parents=True, exist_ok=True)
         with Track() as track:
-            results = {(r, seed): drive_route(track, r, seed) for r in routes for seed in seeds}
+            results = {
+                (r, seed): drive_route(track, r, seed, options.learner)
+                for r in routes
+                for seed in seeds
+            }
         note, columns, rows = table_of(results)
         write_table(options.out / "habits.json", "Habits", note, columns, rows)
     except (InputError, OSError) as error:
@@ -272,6 +287,7 @@ def _parser() -> argparse.ArgumentParser:
     )
     add = parser.add_argument
     add("--route", nargs="+", choices=list(ROUTES), default=list(ROUTES))
+    add("--learner", choices=LEARNERS, default="habits", help="what learns the released marks")
     add("--seeds", type=int, default=1, help="how many layouts of each route (default 1)")
     add("--first-seed", type=int, default=0)
     add("--out", type=Path, default=ROOT / "out/tables", help="the folder for habits.json")

@@ -49,13 +49,13 @@ def figures(data: Path) -> list[Figure]:
 
 
 def _accuracy(judge: CameraJudge, places: list[Path]) -> Iterator[Figure]:
-    for driven, when, aim in ((0, "at first sight", 0.88), (10, "with --driven 10", 0.92)):
+    for driven, when in ((0, "at first sight"), (10, "with --driven 10")):
         scores = {place.name: score_photos(judge, place, [], driven) for place in places}
         accuracy = {n: each.labels.figures()["balanced_accuracy"] for n, each in scores.items()}
         for name, ours in accuracy.items():
             baseline = f"ResNet-18 {RESNET[name]:.2f}" if name in RESNET else ""
             yield Figure(f"Camera {when}, {name}: balanced accuracy", f"{ours:.2f}", baseline)
-        baseline = f"ResNet-18 {mean(RESNET.values()):.2f}; aim {aim}"
+        baseline = f"ResNet-18 {mean(RESNET.values()):.2f}"
         yield Figure(f"Camera {when}: their mean", f"{mean(accuracy.values()):.2f}", baseline)
         pooled = PhotoScores.pooled(scores.values())
         for key, what in SHARES.items():

@@ -15,6 +15,8 @@ from system1_agent.learning.features_training import train_features
 from system1_agent.learning.imu_scoring import DEFAULTS, ImuLog, ImuScore
 from system1_agent.learning.table import read_table
 
+from ._imu_baseline import fixed_threshold
+
 DATA = Path(os.environ.get("SYSTEM1_DATA", Path(__file__).resolve().parents[2] / "shared/data"))
 THRESHOLDS = (3.0, 10.0)  # m/s²: one that suits the DIABLO, and about 1 g
 
@@ -72,7 +74,7 @@ def _ways(*logs: ImuLog) -> list[list[ImuScore]]:
     """For each of one robot's logs, the judge's score and then the fixed thresholds'."""
     said, settings = imu_scoring.judged(logs)
     ways = (
-        [ours, *(imu_scoring.fixed_threshold(log, at, settings) for at in THRESHOLDS)]
+        [ours, *(fixed_threshold(log, at, settings) for at in THRESHOLDS)]
         for log, ours in zip(logs, said, strict=True)
     )
     return [

@@ -7,11 +7,12 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
+from system1_agent.learning.adapting.rehearsal import Surface
 from system1_agent.learning.camera_scores import SURE, camera_judge
-from system1_agent.learning.surfaces import Frames, Surface
 from system1_agent.perception.camera.floor_memory import FloorSample
 from system1_agent.perception.camera.view import SECTORS, View
 from system1_agent.vocabulary import Finding, Mount
+from tools.frames.stored import Frames
 
 CLOSE = 0.6  # m, within which a mistake changes how the robot drives
 _TOLERANCE = 0.25  # of the distance

@@ -8,7 +8,6 @@ from dataclasses import replace
 
 import numpy as np
 
-from system1_agent.learning.surfaces import Frames
 from system1_agent.perception.camera.images import decode
 from system1_agent.perception.camera.settings import CameraSettings
 from system1_agent.settings import Settings
@@ -18,6 +17,7 @@ from system1_agent.sim.robot.hardware import Camera, Sonar
 from system1_agent.sim.scene import WORLD
 from system1_agent.sim.track.episode import DRIVER_TICKS, Guard
 from system1_agent.vocabulary import Command, ImageReading, Input, Pose, Reading
+from tools.frames.stored import Frames
 
 from .driver import Driver
 from .home import Home

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 import onnx
-from onnx import TensorProto, helper, numpy_helper
+from onnx import TensorProto, helper
 
 from ..perception.camera.images import Picture
 from ..perception.camera.judge import confidence_limit
@@ -20,7 +20,13 @@ from ..vocabulary import InputError
 from .calibration import Array, fit_temperature, softmax
 from .camera_scores import LabelScore
 from .holdout import block_folds
-from .landmarks import choose_landmarks, familiar_within, from_nearest
+from .landmarks import (
+    choose_landmarks,
+    constant,
+    familiar_within,
+    held_out_distances,
+    strangeness_nodes,
+)
 from .logistic import Linear, fit_logistic
 from .photos import find_photos, readable
 from .provenance import record_training
@@ -59,10 +65,9 @@ def train_camera(photos_folder: str | Path, model_folder: str | Path) -> Trained
         answers = truth[chosen].repeat(len(sides))
         return fit_logistic(np.concatenate(reduced[chosen]), answers, PENALTY)
 
-    logits, strangeness = np.zeros((len(seen), len(labels))), np.zeros(len(seen))
+    logits, strangeness = np.zeros((len(seen), len(labels))), held_out_distances(seen, truth)
     for fit, held in block_folds(truth):
         logits[held] = fitted_on(fit).logits(reduced[held, 0])
-        strangeness[held] = from_nearest(seen[held], choose_landmarks(seen[fit]))
     temperature = fit_temperature(logits, truth)
     # Not below 1, or photos that are all alike would make sensor noise look novel.
     limit = max(familiar_within(strangeness), 1.0)
@@ -115,17 +120,12 @@ def _extended(
 ) -> onnx.ModelProto:
     """The shipped graph, whose backbone is int8 already, with a new label in place of its own."""
     model, embedding = onnx.load(base.folder / base.manifest.file), base.manifest.output.embedding
-    constants = {**linear._asdict(), "landmarks": landmarks, "limit": np.array(limit)}
-    model.graph.initializer.extend(
-        numpy_helper.from_array(value.astype(np.float32), name) for name, value in constants.items()
-    )
     model.graph.node.extend(
         [
+            constant("weights", linear.weights),
+            constant("bias", linear.bias),
             helper.make_node("Gemm", [embedding, "weights", "bias"], ["scores"]),
-            helper.make_node("Sub", ["landmarks", embedding], ["offsets"]),
-            helper.make_node("ReduceL2", ["offsets"], ["distances"], axes=[1]),
-            helper.make_node("ReduceMin", ["distances"], ["nearest"]),
-            helper.make_node("Div", ["nearest", "limit"], ["strangeness"]),
+            *strangeness_nodes(embedding, landmarks, limit),
         ]
     )
     outputs = [each for each in model.graph.output if each.name in kept]
@@ -133,6 +133,6 @@ def _extended(
     model.graph.output.extend(outputs)
     model.graph.output.extend(
         helper.make_tensor_value_info(name, TensorProto.FLOAT, shape)
-        for name, shape in (("scores", [1, len(linear.bias)]), ("strangeness", [1, 1]))
+        for name, shape in (("scores", [1, len(linear.bias)]), ("strangeness", [1]))
     )
     return model

@@ -1,8 +1,7 @@
-"""Scores the IMU's judge, and a fixed threshold as its baseline, on logs."""
+"""Scores the IMU's judge on logs."""
 
 from __future__ import annotations
 
-import math
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -12,8 +11,6 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ..perception.imu.filters import GRAVITY
-from ..perception.imu.impacts import HOLD
 from ..perception.imu.judge import ImuJudge
 from ..perception.imu.settings import ImuSettings
 from ..perception.imu.units import WrongUnitError
@@ -85,16 +82,6 @@ def judged(
                 said[-1].append(ImuFinding(BROKEN, 1.0, str(error)))
         start += log.times[-1] + LONGEST_GAP
     return said, settings
-
-
-def fixed_threshold(log: ImuLog, threshold: float, settings: ImuSettings) -> list[ImuFinding]:
-    """The usual way: an impact is a horizontal acceleration above a threshold in m/s²."""
-    forces = log.forces * (GRAVITY if settings.acceleration_unit == "g" else 1)
-    up = np.nanmedian(forces, axis=0)
-    is_over = np.linalg.norm(np.cross(forces, up), axis=1) > threshold * np.linalg.norm(up)
-    last_over = np.maximum.accumulate(np.where(is_over, log.times, -math.inf))
-    labels = np.where(log.times - last_over <= HOLD, Motion.IMPACT.value, Motion.STEADY.value)
-    return [ImuFinding(label, 1.0) for label in labels.tolist()]
 
 
 def score_imu(log: ImuLog, said: Sequence[ImuFinding]) -> ImuScore:

@@ -1,11 +1,11 @@
 """`system1 adapt` from end to end: a drive in Gazebo, its trace and bag, and the real node."""
 
-import io
 import itertools
 import json
 import shutil
+import sys
 import time
-from contextlib import closing, redirect_stdout
+from contextlib import closing
 
 import pytest
 import yaml
@@ -18,17 +18,19 @@ from system1_agent import msg
 from system1_agent.agent import Agent
 from system1_agent.cli import adapt
 from system1_agent.cli.main import main
-from system1_agent.learning.adapting import Adaptation, Dataset, TrialScores
 from system1_agent.learning.adapting import fine_tuning as teaching
+from system1_agent.learning.adapting.dataset import Dataset
 from system1_agent.learning.adapting.rehearsal import Rehearsal
+from system1_agent.learning.adapting.trial import Adaptation, TrialScores
 from system1_agent.learning.camera_scores import camera_judge
-from system1_agent.learning.surfaces import Frames
-from system1_agent.nodes.judges.online_learning import NEW_METRES, REST, OnlineLearning
+from system1_agent.nodes.judges import online_learning
+from system1_agent.nodes.judges.online_learning import ADAPT, NEW_METRES, REST, OnlineLearning
 from system1_agent.recording.floor_store import FloorStore
 from system1_agent.recording.replay.opening import open_drive
 from system1_agent.recording.trace.runs import mark_latest
 from system1_agent.sim.ros import BagRecorder
 from system1_agent.sim.ros.messages import reading_to_message
+from tools.frames.stored import Frames
 from tools.recorder import Recorder
 from tools.sector_scores import score_sectors
 
@@ -46,17 +48,34 @@ def folder(tmp_path_factory):
         Recorder(Agent(HASTY), folder / "traces") as trace,
         BagRecorder(trace, HASTY, folder / "bag") as bag,
     ):
-        frames = drive(Home("pebbles", seed=0, day=0), 36, 0, bag)
+        frames = drive(Home("pebbles", seed=0, day=0), 42, 0, bag)
     Frames(*(each[-24::2] for each in frames)).save(folder / "last.npz")
     return folder
 
 
 @pytest.fixture(scope="module")
 def result(folder):
-    with redirect_stdout(io.StringIO()) as printed:
-        status = main(["adapt", str(folder / "traces"), "--out", str(folder / "model"), "--json"])
-    assert status == 0, printed.getvalue()
-    return json.loads(printed.getvalue())
+    """Of online learning, for which the drive is an earlier run. Its report is that of `adapt`."""
+    said, store = [], FloorStore(folder, "camera")
+    traces = shutil.copytree(folder / "traces", folder / "all_traces", symlinks=True)
+    (useless := traces / "20990101T000000Z-1").mkdir()
+    for name in ("000001.jsonl", "frames-000001.jsonl"):
+        (useless / name).touch()
+    mark_latest(useless)
+    with (
+        pytest.MonkeyPatch.context() as patch,
+        closing(OnlineLearning(store, traces, said.append)) as learning,
+    ):
+        # At the lowest priority it would wait for every other test.
+        patch.setattr(online_learning, "ADAPT", ADAPT[ADAPT.index(sys.executable) :])
+        learning.moves(0, NEW_METRES)
+        while len(said) < 2:
+            learning.advance(REST)
+            time.sleep(0.1)
+    report = (store.folder / "trial.json").read_text()
+    assert "passed its trial" in said[1], report
+    (model,) = store.models()
+    return {**json.loads(report), "model": str(model)}
 
 
 def robot_file(folder, changes):
@@ -72,6 +91,7 @@ def course_of(path, settings=HASTY):
     return course
 
 
+@pytest.mark.timeout(900)
 def test_a_drive_teaches_the_camera_its_floor(folder, result):
     last = [Frames.load(folder / "last.npz")]
     before, after = (score_sectors(last, model)["free"] for model in ("", result["model"]))
@@ -116,7 +136,8 @@ def test_only_an_offered_model_replaces_the_old(
 
     monkeypatch.setattr(adapt, "fine_tune", fine_tune)
     out = colour_model(tmp_path / "my model")
-    assert main(["adapt", str(folder / "traces"), "--out", str(out), "--replace"]) == status
+    words = ["--out", str(out), "--replace", "--since", "2000-01-01"]
+    assert main(["adapt", str(folder / "traces"), *words]) == status
     printed = capsys.readouterr().out
     assert ((out / "model.onnx").read_bytes() == b"new") == (status == 0)
     assert (f"sensors.camera.model '{out}'" in printed) == (status == 0)
@@ -148,6 +169,7 @@ def test_mistakes_are_named_and_leave_nothing_behind(folder, tmp_path, capsys):
     for words, complaint in (
         ([str(folder / "bag")], "needs a robot file"),
         ([str(tmp_path / "idle")], "holds no frames of camera; set storage.frames to drive"),
+        ([traces, "--since", "2099-01-01"], "holds no frames of camera since 2099-01-01 00:00"),
         ([traces, "--camera", "camra"], "did you mean camera?"),
         ([traces, *config(front=sensors["front"])], "no camera that watches for hazards"),
         ([traces, *config(a=camera, b={**camera, "topic": "b"})], "--camera: a, b"),
@@ -156,22 +178,3 @@ def test_mistakes_are_named_and_leave_nothing_behind(folder, tmp_path, capsys):
         assert main(["adapt", *words, "--out", str(tmp_path / "model")]) == 2
         assert complaint in capsys.readouterr().err.splitlines()[-1]
         assert not (tmp_path / "model").exists()
-
-
-@pytest.mark.timeout(900)
-def test_online_learning_trains_on_an_earlier_run_and_keeps_a_model_that_loads(folder, tmp_path):
-    said, store = [], FloorStore(tmp_path, "camera")
-    traces = shutil.copytree(folder / "traces", tmp_path / "traces", symlinks=True)
-    (useless := traces / "20990101T000000Z-1").mkdir()
-    for name in ("000001.jsonl", "frames-000001.jsonl"):
-        (useless / name).touch()
-    mark_latest(useless)
-    with closing(OnlineLearning(store, traces, said.append)) as learning:
-        learning.moves(0, NEW_METRES)
-        while len(said) < 2:
-            learning.advance(REST)
-            time.sleep(0.1)
-    assert "passed its trial" in said[1]
-    (model,), last = store.models(), [Frames.load(folder / "last.npz")]
-    before, after = (score_sectors(last, each)["free"] for each in ("", str(model)))
-    assert after["free"] > before["free"]

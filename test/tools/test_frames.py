@@ -3,8 +3,8 @@
 import numpy as np
 import pytest
 
-from system1_agent.learning.surfaces import Frames
 from tools.frames.solids import Solid
+from tools.frames.stored import Frames
 from tools.frames.worlds import render_world
 from tools.sector_scores import score_sectors
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import torch
 
-from system1_agent.learning.surfaces import Frames
+from tools.frames.stored import Frames
 
 from ..sector_scores import score_sectors
 from .comparison import compare

@@ -10,7 +10,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import avg_pool2d, binary_cross_entropy, cross_entropy, interpolate
 
-from system1_agent.learning.surfaces import Surface
+from system1_agent.learning.adapting.rehearsal import Surface
 from system1_agent.perception.camera.images import Picture
 
 from .backbone import HEIGHT, WIDTH

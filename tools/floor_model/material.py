@@ -7,9 +7,10 @@ from pathlib import Path
 
 import numpy as np
 
+from system1_agent.learning.adapting.rehearsal import Surface
 from system1_agent.learning.photos import find_photos, find_places
-from system1_agent.learning.surfaces import Frames, Surface
 from system1_agent.perception.camera.images import Picture, resize
+from tools.frames.stored import Frames
 
 from . import teacher
 from .backbone import HEIGHT, WIDTH, export_backbone

@@ -15,7 +15,7 @@ from torch import Tensor, nn
 from torch.nn.functional import binary_cross_entropy_with_logits, interpolate, softplus
 from transformers import Dinov2Model
 
-from system1_agent.learning.surfaces import Surface
+from system1_agent.learning.adapting.rehearsal import Surface
 from system1_agent.perception.camera.images import Picture, resize
 
 from .backbone import as_input, balance

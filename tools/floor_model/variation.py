@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 from numpy.random import Generator
 
-from system1_agent.learning.surfaces import Surface
+from system1_agent.learning.adapting.rehearsal import Surface
 from system1_agent.perception.camera.images import Picture, resize
 
 from .backbone import HEIGHT, WIDTH

@@ -5,7 +5,8 @@ from pathlib import Path
 
 import numpy as np
 
-from system1_agent.learning.adapting.rehearsal import NEAR_ROW, Rehearsal, RenderedScene
+from system1_agent.learning.adapting.rehearsal import FORMAT, NEAR_ROW, RenderedScene
+from system1_agent.perception.camera.images import jpeg_of
 
 from .worlds import render_world
 
@@ -25,6 +26,20 @@ def chosen(seed: int) -> list[RenderedScene]:
     return [scenes[n] for n in sorted({*low[: 2 * EACH], *drop[:EACH], *other[: EACH // 2]})]
 
 
+def save(file: Path, practice: list[RenderedScene], trial: list[RenderedScene]) -> None:
+    """As `Rehearsal.load` reads them."""
+    scenes = [*practice, *trial]
+    jpegs = [np.frombuffer(jpeg_of(each.picture, 92), np.uint8) for each in scenes]
+    np.savez_compressed(
+        file,
+        format=FORMAT,
+        practice=len(practice),
+        jpegs=np.concatenate(jpegs),
+        lengths=[len(each) for each in jpegs],
+        surfaces=np.array([each.surfaces for each in scenes]),
+    )
+
+
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("file", type=Path, help="such as models/floor/rehearsal.npz")
@@ -33,4 +48,4 @@ if __name__ == "__main__":
         [scene for seed in seeds for scene in chosen(seed)]
         for seeds in (PRACTICE_SEEDS, TRIAL_SEEDS)
     )
-    Rehearsal(practice, trial).save(file)
+    save(file, practice, trial)

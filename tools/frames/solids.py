@@ -9,7 +9,7 @@ from typing import Literal
 
 import numpy as np
 
-from system1_agent.learning.surfaces import Surface
+from system1_agent.learning.adapting.rehearsal import Surface
 from system1_agent.perception.camera.images import Picture
 from system1_agent.vocabulary import Mount
 from system1_agent.vocabulary.rotations import rotation

@@ -10,7 +10,6 @@ import numpy as np
 from gz.msgs.image_pb2 import Image
 from numpy.random import Generator
 
-from system1_agent.learning.surfaces import Frames
 from system1_agent.perception.camera.settings import CameraSettings
 from system1_agent.sim.gazebo import Gazebo
 from system1_agent.sim.gazebo.client import STEP
@@ -19,6 +18,7 @@ from system1_agent.vocabulary import Mount
 
 from .materials import Materials
 from .rooms import Room
+from .stored import Frames
 
 WIDTH, HEIGHT = 192, 144
 ROOM_SPACING = 40.0  # m; beyond the camera's range, so that it draws one room at a time

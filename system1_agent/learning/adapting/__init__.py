@@ -1,12 +1,6 @@
 """Fits the camera's model to a place, from what the robot's other senses found on a drive there.
 
-`recorded_drive` gathers the drive, `labels` says what it proves about each frame, and `dataset`
+`recorded_drive` reads a drive, `labels` says what it proves about each frame, and `dataset`
 keeps those frames. `rehearsal` adds the hazards that a drive seldom meets. `fine_tuning` fits a
 `correction` to both, puts it into the shipped model's `graph`, and tests the result in `trial`.
 """
-
-from .dataset import Dataset
-from .fine_tuning import fine_tune
-from .trial import Adaptation, TrialScores
-
-__all__ = ["Adaptation", "Dataset", "TrialScores", "fine_tune"]

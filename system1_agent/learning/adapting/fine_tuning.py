@@ -10,8 +10,7 @@ import numpy as np
 from ...perception.camera.shipped import shipped_model
 from ...perception.models.model import Model
 from ...vocabulary import InputError
-from ..holdout import block_folds
-from ..landmarks import choose_landmarks, familiar_within, from_nearest
+from ..landmarks import choose_landmarks, familiar_within, held_out_distances
 from .correction import fit_correction
 from .dataset import Dataset, Progress
 from .graph import Inside, save_adapted
@@ -70,9 +69,5 @@ def _fit(
         (rehearsed.columns, REHEARSED_SHARE),
     ]
     layers = fit_correction(sources, random, lambda share: progress("fitting", share))
-    distances = [
-        from_nearest(looks[held], choose_landmarks(looks[fit]))
-        for fit, held in block_folds(np.zeros(len(examples)))
-    ]
-    limit = familiar_within(np.concatenate(distances))
+    limit = familiar_within(held_out_distances(looks, np.zeros(len(looks))))
     save_adapted(folder, layers, choose_landmarks(own.looks), limit)

@@ -9,14 +9,14 @@ from typing import NamedTuple
 
 import numpy as np
 import onnx
-from onnx import TensorProto, helper, numpy_helper
+from onnx import TensorProto, helper
 
-from ...perception.camera.images import Picture
 from ...perception.camera.shipped import shipped_model
 from ...perception.models.manifest import MODEL_FILE, load_manifest, save_manifest
 from ...perception.models.model import open_session
 from .. import provenance
 from ..calibration import Array
+from ..landmarks import constant, strangeness_nodes
 from .correction import Columns, Layer
 from .labelled_frame import COLUMNS, ROWS, LabelledFrame
 
@@ -51,7 +51,8 @@ class Inside:
     def see(self, examples: Sequence[LabelledFrame]) -> Seen:
         parts, looks = [], []
         for example in examples:
-            cells, logits, look = self._run(example.picture)
+            given = example.picture.transpose(2, 0, 1)[None].astype(np.float32)
+            cells, logits, look = self._session.run(None, {"picture": given})
             known = ~example.possible.all((0, 1))
             steps = (cells[0].T[known] * _STEPS_PER_UNIT + 0.5).clip(0, 255).astype(np.uint8)
             # Each row of cells answers for two rows of the floor.
@@ -60,40 +61,26 @@ class Inside:
             looks.append(look[0])
         return Seen(Columns(*map(np.concatenate, zip(*parts, strict=True))), np.array(looks))
 
-    def _run(self, picture: Picture) -> list[Array]:
-        given = picture.transpose(2, 0, 1)[None].astype(np.float32)
-        return list(self._session.run(None, {"picture": given}))
-
 
 def save_adapted(folder: Path, layers: Sequence[Layer], landmarks: Array, limit: float) -> None:
     """A scene is now also familiar if its look is within `limit` of one of the landmarks."""
     model = _with_cells()
-    constants = {"landmarks": landmarks, "limit": np.array(limit)}
     correction, given = [], _CELLS
     for number, (weights, bias) in enumerate(layers):
         rows = 3 if number else 1
         kernel = weights.reshape(rows, -1, len(bias)).T[..., None]
-        constants[f"weights{number}"] = kernel if number else kernel * _STEPS_PER_UNIT
-        constants[f"bias{number}"] = bias
         inputs = [given, f"adapted/weights{number}", f"adapted/bias{number}"]
+        correction.append(constant(inputs[1], kernel if number else kernel * _STEPS_PER_UNIT))
+        correction.append(constant(inputs[2], bias))
         given = f"adapted/layer{number}"
         correction.append(helper.make_node("Conv", inputs, [given], pads=[rows // 2, 0] * 2))
         if number < len(layers) - 1:
             correction.append(helper.make_node("Relu", [given], [given := f"{given}.relu"]))
     correction.append(helper.make_node("Add", ["adapted/shipped", given], [_LOGITS]))
     _follow(model, _LOGITS, "adapted/shipped", correction)
-    familiar = [
-        helper.make_node("Sub", ["adapted/landmarks", _LOOK], ["adapted/offsets"]),
-        helper.make_node("ReduceL2", ["adapted/offsets"], ["adapted/apart"], axes=[1], keepdims=0),
-        helper.make_node("ReduceMin", ["adapted/apart"], ["adapted/nearest"]),
-        helper.make_node("Div", ["adapted/nearest", "adapted/limit"], ["adapted/strangeness"]),
-        helper.make_node("Min", ["adapted/novelty", "adapted/strangeness"], ["novelty"]),
-    ]
+    least = helper.make_node("Min", ["adapted/novelty", "strangeness"], ["novelty"])
+    familiar = [*strangeness_nodes(_LOOK, landmarks, limit), least]
     _follow(model, "novelty", "adapted/novelty", familiar)
-    model.graph.initializer.extend(
-        numpy_helper.from_array(value.astype(np.float32), f"adapted/{name}")
-        for name, value in constants.items()
-    )
     onnx.save(model, folder / MODEL_FILE)
     save_manifest(folder, load_manifest(shipped_model()))
     shutil.copy(shipped_model() / provenance.FILE, folder)
@@ -102,12 +89,9 @@ def save_adapted(folder: Path, layers: Sequence[Layer], landmarks: Array, limit:
 def _with_cells() -> onnx.ModelProto:
     """The shipped model, which now also gathers what the correction reads."""
     model = onnx.load(shipped_model() / MODEL_FILE)
-    constants = {"twice": np.array([1, 1, 2, 2]), "most": np.array(255 / _STEPS_PER_UNIT)}
-    model.graph.initializer.extend(
-        numpy_helper.from_array(value.astype(np.float32), f"adapted/{name}")
-        for name, value in constants.items()
-    )
     gather = [
+        constant("adapted/twice", [1, 1, 2, 2]),
+        constant("adapted/most", 255 / _STEPS_PER_UNIT),
         helper.make_node("Resize", [_MIDDLE, "", "adapted/twice"], ["adapted/middle"]),
         helper.make_node("Concat", [*_FINE, "adapted/middle"], ["adapted/all"], axis=1),
         helper.make_node("Clip", ["adapted/all", "", "adapted/most"], [_CELLS]),

@@ -62,7 +62,7 @@ def examples_of(
         unlike = 1 - floor[_colours(frame.picture)].mean(2)
         shown = [_shown(hazard, unlike) for hazard in frame.hazards]
         hazards = [hazard for hazard in shown if len(hazard.columns)]
-        if any(frame.crossed[np.minimum(h.rows + 1, ROWS - 1), h.columns].sum() > 1 for h in hazards):
+        if any(_was_crossed(hazard, frame.crossed) for hazard in hazards):
             left_out["moved"] += 1
             continue
         if len(hazards) < len(shown):
@@ -80,6 +80,10 @@ def _shown(hazard: FrameHazard, unlike: Picture) -> FrameHazard:
     beyond = (rows - 1 >= ROW) & (rows - 3 <= ROW)
     shows = (unlike[:, columns] * beyond).sum(0) > STANDS_OUT * np.maximum(beyond.sum(0), 1)
     return FrameHazard(sense, columns[shows], rows[shows])
+
+
+def _was_crossed(hazard: FrameHazard, crossed: Picture) -> bool:
+    return bool(crossed[np.minimum(hazard.rows + 1, ROWS - 1), hazard.columns].sum() > 1)
 
 
 def _possible(crossed: Picture, hazards: list[FrameHazard]) -> Picture:

@@ -7,17 +7,16 @@ every pixel labelled. They are used as they are, and staged on the floor of the 
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from pathlib import Path
+from enum import IntEnum
 from typing import NamedTuple
 
 import cv2
 import numpy as np
 from numpy.random import Generator
 
-from ...perception.camera.images import Picture, decompress, jpeg_of, resize
+from ...perception.camera.images import Picture, decompress, resize
 from ...perception.camera.shipped import shipped_model
 from ...vocabulary import InputError
-from ..surfaces import Surface
 from .labelled_frame import (
     COLUMNS,
     DROP,
@@ -34,6 +33,12 @@ FORMAT = 1
 FILE = "rehearsal.npz"
 NEAR_ROW = 30  # about 0.6 m away, for the usual mount
 _TRIES = 6  # frames of the place that are compared, for the one with most known floor
+
+
+class Surface(IntEnum):
+    FLOOR = 0  # with whatever lies flat on it
+    OBSTACLE = 1
+    DROP = 2
 
 
 class RenderedScene(NamedTuple):
@@ -70,18 +75,6 @@ class RenderedScene(NamedTuple):
 class Rehearsal(NamedTuple):
     practice: list[RenderedScene]
     trial: list[RenderedScene]  # from other worlds, and never fitted on
-
-    def save(self, file: Path) -> None:
-        scenes = [*self.practice, *self.trial]
-        jpegs = [np.frombuffer(jpeg_of(each.picture, 92), np.uint8) for each in scenes]
-        np.savez_compressed(
-            file,
-            format=FORMAT,
-            practice=len(self.practice),
-            jpegs=np.concatenate(jpegs),
-            lengths=[len(each) for each in jpegs],
-            surfaces=np.array([each.surfaces for each in scenes]),
-        )
 
     @classmethod
     def load(cls) -> Rehearsal:

@@ -5,11 +5,11 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from system1_agent.learning.adapting import Adaptation, TrialScores, correction
+from system1_agent.learning.adapting import correction
 from system1_agent.learning.adapting.correction import Columns, fit_correction, gradients
 from system1_agent.learning.adapting.graph import Inside, save_adapted
 from system1_agent.learning.adapting.rehearsal import Rehearsal
-from system1_agent.learning.adapting.trial import mark
+from system1_agent.learning.adapting.trial import Adaptation, TrialScores, mark
 from system1_agent.perception.camera.shipped import shipped_model
 from system1_agent.perception.models.model import Model
 

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from support.pictures import raw
 
-from system1_agent.learning.adapting import recorded_drive 
+from system1_agent.learning.adapting import recorded_drive
 from system1_agent.learning.adapting.labelled_frame import COLUMNS, DROP, ROWS
 from system1_agent.learning.adapting.labels import examples_of
 from system1_agent.learning.adapting.recorded_drive import RecordedDrive

@@ -65,9 +65,9 @@ def test_releases_become_a_habit_that_holds_for_its_picture_alone(tmp_path, caps
 
     with ModelServer(answer("ask_operator")) as server:
         planner = server.settings(deadline=30)
-        with Graph(
-            {"sensors": {"eye": eye}, "planner": planner, "habits": {"repeats": 2}}
-        ) as graph:
+        settings = {"sensors": {"eye": eye}, "planner": planner, "habits": {"repeats": 2}}
+        # It creeps over released ground, which would take most of this test's time.
+        with Graph({**settings, "robot": {"creep_speed": 0.4}}) as graph:
             outcomes = graph.record(msg.Outcome, "system1/outcomes")
             grounds = graph.record(Image, "system1/ground")
             wait_for_links()

@@ -6,7 +6,8 @@ import numpy as np
 import pytest
 from transforms3d.euler import euler2mat
 
-from system1_agent.learning.imu_scoring import fixed_threshold, imu_log, judged, score_imu
+from benchmarks._imu_baseline import fixed_threshold
+from system1_agent.learning.imu_scoring import imu_log, judged, score_imu
 from system1_agent.learning.table import read_table
 from system1_agent.perception.imu.judge import ImuJudge
 from system1_agent.perception.imu.settings import ImuSettings

@@ -1,22 +1,15 @@
-"""What a pixel of a labelled frame shows, and how such frames are stored."""
+"""Rendered frames with every pixel labelled, as they are kept on disk."""
 
 from __future__ import annotations
 
 import io
-from enum import IntEnum
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
-from ..perception.camera.images import Picture
-from ..vocabulary.files import write_whole
-
-
-class Surface(IntEnum):
-    FLOOR = 0  # with whatever lies flat on it
-    OBSTACLE = 1
-    DROP = 2
+from system1_agent.perception.camera.images import Picture
+from system1_agent.vocabulary.files import write_whole
 
 
 class Frames(NamedTuple):
