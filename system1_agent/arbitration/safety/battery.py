@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from collections import deque
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -39,7 +38,7 @@ class BatteryLevel:
         while not 0 <= now - self._earlier[0][0] < SAG_TIME:
             self._earlier.popleft()
         self._last = reading
-        before = max((level for _, level in self._earlier), default=-math.inf)
+        before = max(level for _, level in self._earlier)
         # Rounded, because the message's float32 0.2 is a little more than 0.2.
         self.level = level = round(max(reading, before - SAG), 4)
         is_low = level <= limits.low + RECOVERY * self.is_low

@@ -47,6 +47,7 @@ def test_only_a_whole_and_sudden_stop_from_some_speed_counts(how):
         ((0.68,), 0.612),
         ((0.05,), 0.2),
         ((0.5, 0.3), 0.27),
+        ((0.5, 0.52, 0.52, 0.52), 0.45),
         ((0.5, 1, 1), 0.45),
         ((0.5, 1, 1, 1), math.inf),
         ((0.5, 1, 1, 0.5, 1), 0.45),
@@ -82,6 +83,60 @@ def test_of_real_robots_only_the_one_that_brakes_gently_is_found(data, drive, co
 
 def test_one_stop_from_a_high_speed_counts_once():
     assert after(0.5, 1, 1, top=2.0) == approx(0.45, rel=0.02)
+
+
+def timed(driving, *stops, period=0.1, claim=1.0):
+    """From the speeds that are read while it is driven, and then while it is told to stop."""
+    check, robot = BrakingCheck(), RobotSettings(braking=claim)
+    for number, stop in enumerate(stops):
+        for count, speed in enumerate([*driving, *stop]):
+            told = driving[-1] if count < len(driving) else 0.0
+            check.take(100 * number + count * period, speed, told, robot)
+    return check.measured
+
+
+def falling(start, step):
+    return np.arange(start, 0, -step).tolist()
+
+
+def test_a_stop_is_timed_from_85_to_25_percent_of_the_speed_whatever_its_shape():
+    # It passes 0.425 m/s after 0.05 s, and 0.125 m/s after 0.85 s.
+    assert timed([0.5], falling(0.35, 0.03)) == approx(0.9 * 0.3 / 0.8)
+
+
+def test_a_stop_is_timed_if_the_robot_set_off_half_a_second_ago():
+    assert timed([0.0, *[0.5] * 5], falling(0.5, 0.05)) == approx(0.45)
+
+
+@pytest.mark.parametrize(
+    ("driving", "stop"),
+    [
+        ([0.12, 0.2], falling(0.2, 0.005)),  # it never drove at 0.15 m/s
+        ([0.5], [0.65, *[0.5] * 7, *falling(0.45, 0.05)]),
+        ([0.5], [*falling(0.5, 0.05), 0.05, 0.05, 0.05, 0.13, 0.05]),
+    ],
+)
+def test_one_wild_reading_makes_no_bad_stop(driving, stop):
+    assert timed(driving, stop, period=0.05) == math.inf
+
+
+@pytest.mark.parametrize(
+    ("scale", "third", "is_blamed"),
+    [(1, 0.71, False), (1, 0.72, True), (0.5, 0.73, False), (0.5, 0.75, True)],
+)
+def test_sparse_readings_excuse_a_slow_stop_unless_it_was_5_mm_too_long(scale, third, is_blamed):
+    """From 1.2 to 0.28 m/s at 2 m/s² it may roll 0.46 m. With 0.71 m/s it rolls 0.464 m."""
+    stop = [scale * speed for speed in (1.04, 0.95, third, 0.28)]
+    assert (timed([scale * 1.2], stop, period=0.2, claim=2 * scale) < math.inf) == is_blamed
+
+
+@pytest.mark.parametrize(
+    ("brakings", "measured"),
+    [([0.2], 0.4), ([0.5, 1.5, 1.5, 1.5], 1.35), ([0.5, 1.8, 1.8, 1.8], math.inf)],
+)
+def test_it_stays_above_a_fifth_of_the_claim_and_returns_to_it_once_near(brakings, measured):
+    stops = (falling(1.0, braking / 10) for braking in brakings)
+    assert timed([1.0], *stops, claim=2.0) == approx(measured)
 
 
 def loaded(braking, speed, **more):

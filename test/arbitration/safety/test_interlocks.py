@@ -3,6 +3,7 @@ import math
 import pytest
 from support.bench import Bench, bumper, echo, felt, floor
 
+from system1_agent.arbitration.safety.interlocks import Interlocks
 from system1_agent.vocabulary import (
     Action,
     Battery,
@@ -266,3 +267,171 @@ def test_no_latch_hides_the_operators_stop_in_observe_mode(latches):
     bench = Bench(mode="observe")
     bench.give(Restore(latches), Order("1", Move.STOP))
     assert bench.run(0.2, x=0.4).sent.is_zero
+
+
+USUAL = Bench().settings
+
+
+def alone(*latches):
+    """Interlocks without an arbiter, and the events that they tell from now on."""
+    events = []
+    interlocks = Interlocks(lambda *event: events.append(event))
+    for name in latches:
+        interlocks.latch(name, "a test")
+    events.clear()
+    return interlocks, events
+
+
+@pytest.mark.parametrize(
+    ("times", "count", "latches"),
+    [
+        ((0, 0.75, 1.5), 3, True),
+        ((0, 0.65, 1.3, 1.95), 1, False),
+        ((0, 5, 9.9), 3, True),
+        ((0, 5, 10.1), 3, False),
+    ],
+)
+def test_three_separate_events_within_10_s_latch(times, count, latches):
+    (interlocks, events), settings = alone(), Bench(mode="assist").settings
+    for time in times:
+        interlocks.take_impact(100 + time, settings, may_latch=True)
+        interlocks.take_near_miss(100 + time, "a chair", settings)
+    assert events.count(("impact", "")) == events.count(("near_miss", "a chair")) == count
+    both = {
+        "repeated_impacts": "3 impacts within 10 s",
+        "repeated_braking": "3 emergency brakings within 10 s",
+    }
+    assert interlocks.latches == (both if latches else {})
+
+
+@pytest.mark.parametrize(("mode", "latches"), [("observe", ()), ("guard", ("repeated_impacts",))])
+def test_impacts_latch_where_it_guards_and_near_misses_only_where_it_steers(mode, latches):
+    interlocks, _ = alone()
+    settings = Bench(mode=mode, impacts={"count": 1}, near_misses={"count": 1}).settings
+    interlocks.take_impact(100, settings, may_latch=True)
+    interlocks.take_near_miss(100, "a chair", settings)
+    assert interlocks.lasting == latches
+
+
+def test_a_reset_ends_the_latches_and_counts_impacts_anew():
+    interlocks, events = alone("emergency_stop", "repeated_braking")
+    for time in (100, 101):
+        interlocks.take_impact(time, USUAL, may_latch=True)
+    assert interlocks.reset(102, USUAL) and interlocks.awaits_zero
+    assert events[-1] == ("reset", "cleared emergency_stop, repeated_braking")
+    interlocks.take_impact(103, USUAL, may_latch=True)
+    assert not interlocks.latches
+
+
+def test_a_reset_of_nothing_holds_no_driver():
+    interlocks, events = alone()
+    assert interlocks.reset(100, USUAL) and not interlocks.awaits_zero
+    assert events == [("reset", "cleared nothing")]
+
+
+@pytest.mark.parametrize(
+    ("asserted", "timeout", "refusal"),
+    [(False, 0, ""), (False, 1, "has no heartbeat"), (True, 0, "is still asserted")],
+)
+def test_a_reset_gives_up_on_a_dead_publisher_unless_it_was_configured_or_pressed(
+    asserted, timeout, refusal
+):
+    (interlocks, events), settings = alone(), Bench(estop={"heartbeat": timeout}).settings
+    for count in range(7):
+        interlocks.take_estop(97 + count / 2, asserted)
+    for time in (100.9, 102.5):
+        assert bool(interlocks.latches) == asserted
+        interlocks.advance(time, settings)
+    assert "emergency_stop" in interlocks.latches
+    assert interlocks.reset(102.5, settings) == (not refusal)
+    assert (events[-1] == ("reset_refused", f"the emergency stop {refusal}")) == bool(refusal)
+    interlocks.advance(102.6, settings)
+    assert bool(interlocks.latches) == bool(refusal)
+
+
+def test_a_reset_keeps_watching_a_publisher_that_is_alive():
+    interlocks, _ = alone()
+    for count in range(7):
+        interlocks.take_estop(97 + count / 2, False)
+    interlocks.advance(102, USUAL)  # the arbiter has stalled
+    assert not interlocks.latches
+    interlocks.reset(102, USUAL)
+    interlocks.advance(104, USUAL)
+    assert interlocks.latches == {"emergency_stop": "the emergency stop's heartbeat died"}
+
+
+def test_a_latch_is_told_once_and_only_an_emergency_stop_outdates_orders():
+    interlocks, events = alone("repeated_impacts")
+    first = alone()[0].stop.number
+    assert interlocks.stop.number == first
+    interlocks.take_estop(100, True)
+    interlocks.take_estop(101, True)
+    assert (events, interlocks.stop.number) == ([("emergency_stop", "emergency stop")], first + 1)
+
+
+@pytest.mark.parametrize(
+    ("kept", "lasting", "last_stop"),
+    [
+        (Restore((), 7), (), 7),
+        (Restore(("repeated_braking",), 7), ("repeated_braking",), 8),
+        (Restore(("told_to_stop",), 7), ("told_to_stop",), 8),
+        (Restore(("something_new",), 7), ("emergency_stop",), 8),
+        (Restore((), 7, fault="the disk is full"), ("emergency_stop",), 8),
+    ],
+)
+def test_what_held_before_a_restart_holds_after_it_and_outdates_orders(kept, lasting, last_stop):
+    interlocks, _ = alone()
+    interlocks.restore(kept)
+    assert (interlocks.lasting, interlocks.stop.number) == (lasting, last_stop)
+
+
+@pytest.mark.parametrize(
+    ("asserted", "later", "lasts"), [(True, 0.45, True), (True, 0.55, False), (False, 0, False)]
+)
+def test_the_override_ends_half_a_second_after_its_last_beat_or_by_a_false_one(
+    asserted, later, lasts
+):
+    interlocks, events = alone()
+    interlocks.take_override(99.9, True)
+    interlocks.advance(99.9, USUAL)
+    interlocks.take_override(100, asserted)
+    interlocks.advance(100 + later, USUAL)
+    assert interlocks.overridden == lasts
+    assert [name for name, _ in events] == ["override_began", *["override_ended"] * (not lasts)]
+
+
+def test_a_clock_that_goes_back_ends_the_override_and_still_expects_the_heartbeat():
+    (interlocks, _), settings = alone(), Bench(estop={"heartbeat": 1}).settings
+    interlocks.take_override(100, True)
+    interlocks.take_estop(100, False)
+    interlocks.rewind(5)
+    interlocks.advance(6.1, settings)
+    assert not interlocks.overridden and interlocks.lasting == ("emergency_stop",)
+
+
+def test_an_agents_task_is_told_once_and_ends_with_a_stop_or_the_operators_order():
+    (interlocks, events), tasks = alone(), []
+    forward, stop = Move.FORWARD, Move.STOP
+    for move, agent in (forward, "go"), (forward, "go"), (forward, ""), (stop, "halt"):
+        interlocks.take_order(Order("", move, 1.0, agent=agent), USUAL)
+        tasks.append(interlocks.agent)
+    assert tasks == ["go", "go", "", ""]
+    assert events == [("agent_order", "go"), ("agent_order", "halt")]
+    assert interlocks.lasting == ("told_to_stop",)
+
+
+@pytest.mark.parametrize(
+    ("mode", "move", "waits"),
+    [("auto", Move.WANDER, False), ("auto", Move.STOP, True), ("guard", Move.RESUME, True)],
+)
+def test_only_an_order_to_move_in_auto_mode_ends_the_wait_for_the_driver(mode, move, waits):
+    interlocks, _ = alone("emergency_stop")
+    interlocks.reset(100, USUAL)
+    interlocks.take_order(Order("1", move), Bench(mode=mode).settings)
+    assert interlocks.awaits_zero == waits
+
+
+def test_the_batterys_events_are_told():
+    interlocks, events = alone()
+    interlocks.take_battery(100, Battery(0.18), USUAL)
+    assert events == [("return_to_dock", "the battery is at 18%")]

@@ -6,7 +6,7 @@ import math
 import pytest
 from pytest import approx
 from support.bench import Bench, bumper, echo, felt, floor, measured, view
-from support.situations import saying, sectors, situation, speeds, stops_within
+from support.situations import BOX, saying, sectors, situation, speeds, stops_within
 
 from system1_agent.arbitration.safety.rules import rulings
 from system1_agent.vocabulary import (
@@ -18,8 +18,6 @@ from system1_agent.vocabulary import (
     Sense,
     Status,
 )
-
-BOX = [0.2, 0.1, -0.2, 0.1, -0.2, -0.1, 0.2, -0.1]
 
 
 @pytest.mark.parametrize(

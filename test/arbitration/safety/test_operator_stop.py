@@ -5,6 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from support.bench import Bench, echo
 
+from system1_agent.arbitration.safety.operator_stop import OperatorStop
 from system1_agent.vocabulary import (
     Command,
     EmergencyStop,
@@ -158,3 +159,55 @@ def test_a_sender_that_stamps_only_once_drives(stamp):
     bench = Bench()
     bench.command = None
     assert bench.run(5, Command(Velocity(0.3), stamp)).sent.x == 0.3
+
+
+AGENTS_STOP, RESUME = Order("", Move.STOP, agent="stop"), Order("", Move.RESUME)
+
+
+def after(*orders):
+    stop = OperatorStop()
+    for order in orders:
+        stop.take(order)
+    return stop
+
+
+@pytest.mark.parametrize(
+    ("orders", "reason", "agent_may_go"),
+    [
+        ([], "", True),
+        ([STOP], "told to stop, and not yet to resume", False),
+        ([STOP, RESUME], "", True),
+        ([STOP, Order("", Move.TURN, 0.0)], "told to stop, and not yet to resume", False),
+        ([AGENTS_STOP, AGENTS_STOP], "told to stop by an agent, and not yet to resume", True),
+        ([STOP, AGENTS_STOP], "told to stop, and not yet to resume", False),
+        ([AGENTS_STOP, STOP], "told to stop, and not yet to resume", False),
+    ],
+)
+def test_an_agent_may_end_only_a_stop_that_nobody_else_has_given(orders, reason, agent_may_go):
+    stop = after(*orders)
+    assert stop.reason == reason
+    assert (not stop.refusal(100, Order("", Move.RESUME, agent="go on"))) == agent_may_go
+    assert not stop.refusal(100, RESUME) and not stop.refusal(100, AGENTS_STOP)
+
+
+@pytest.mark.parametrize(
+    ("orders", "when", "reason"),
+    [
+        ([], "at noon", "told to stop at noon, before the restart"),
+        ([], "", "told to stop earlier, before the restart"),
+        ([AGENTS_STOP], "at noon", "told to stop by an agent, and not yet to resume"),
+    ],
+)
+def test_a_stop_from_before_a_restart_is_the_operators(orders, when, reason):
+    stop = after(*orders)
+    stop.restore(when)
+    assert stop.reason == reason
+    assert "only the operator" in stop.refusal(100, Order("", Move.RESUME, agent="go on"))
+
+
+@pytest.mark.parametrize(
+    ("ids", "named", "count"), [("aa", 1, 1), ("ab", 1, 2), ("aa", 0, 2), ("", 0, 0)]
+)
+def test_each_stop_is_counted_but_not_the_repeats_of_one_that_names_the_last(ids, named, count):
+    stop = after(*(Order(id, Move.STOP, last_stop=named) for id in ids))
+    assert stop.number - OperatorStop().number == count

@@ -5,6 +5,7 @@ import math
 
 import pytest
 from support.bench import Bench, bumper, detected, echo, felt, floor, measured, view
+from support.situations import saying, speeds, stops_within
 
 from system1_agent.arbitration.safety import rules
 from system1_agent.vocabulary import (
@@ -216,3 +217,24 @@ def test_a_driver_waits_for_the_watchdog_alone_whatever_the_nodes_are_called(lac
     bench = Bench()
     given(Startup("watchdog_camera_judge", lacks_watchdog))(bench)
     assert (bench.run(0.2, x=0.3).rule == "starting") == lacks_watchdog
+
+
+@pytest.mark.parametrize(
+    ("authority", "gap", "speed"),
+    [("stop", 0.12, 0), ("slow", 0.12, 0.15), ("slow", 0.23, stops_within(0.1))],
+)
+def test_a_sensor_that_may_only_slow_still_brakes_down_to_that(authority, gap, speed):
+    bench = saying("front", front=echo(gap), sensors={"front": {"authority": authority}})
+    assert speeds(bench, (0.5,))["obstacle"] == pytest.approx(speed, abs=2e-3)
+
+
+def test_a_doubt_is_found_even_if_the_robot_is_slow_already():
+    bench = saying("camera", camera=view(Finding.OBSTACLE, 0.2, 0.6))
+    assert speeds(bench, (0.05,), doubted_since={"camera": 0.0}) == {"doubt": 0.05}
+
+
+def test_the_override_suspends_an_obstacle_and_no_tilt():
+    bench = saying("front", "imu", front=echo(0.1), imu=felt("tilt"))
+    assert speeds(bench, (0.3,)) == {"tilt": 0, "obstacle": 0}
+    bench.give(Override(True))
+    assert speeds(bench, (0.3,)) == {"tilt": 0, "override": pytest.approx(0.1)}

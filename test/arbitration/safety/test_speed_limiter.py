@@ -1,10 +1,12 @@
+import cmath
+
 import pytest
 from pytest import approx
-from support.bench import Bench, echo, view
-from support.situations import situation
+from support.bench import Bench, echo, felt, view
+from support.situations import BOX, put, saying, situation
 
 from system1_agent.arbitration.safety.speed_limiter import SpeedLimiter
-from system1_agent.vocabulary import Finding, Odometry, Velocity
+from system1_agent.vocabulary import Finding, Odometry, Override, Velocity
 
 OMNI = {"drive": "omnidirectional"}
 
@@ -83,3 +85,99 @@ def test_without_keep_curvature_it_brakes_and_keeps_its_whole_turn(turn):
 def test_a_spin_is_like_a_spin_the_same_way_and_like_no_other_motion(stopped, wanted, is_held):
     limiter = SpeedLimiter(_held=Velocity(*stopped))
     assert limiter._is_held(situation(Bench(), wanted)) == is_held
+
+
+def turn_left_to_it(hazards, wanted, side):
+    """Of the turn, for a robot before hazards 5 cm away. `side` -1 mirrors the scene."""
+    s = situation(saying("front", "camera"), (wanted[0], 0, side * wanted[1]))
+    for sensor, finding, bearing in hazards:
+        put(s, sensor, finding, cmath.rect(0.2, side * bearing))
+    allowed = SpeedLimiter().limit(s).allowed
+    assert allowed.speed == 0
+    return side * allowed.turn
+
+
+@pytest.mark.parametrize("side", [1, -1])
+@pytest.mark.parametrize(
+    ("bearing", "wanted", "turns"),
+    [
+        (0.0, (0.085, 1.2), True),  # its centre circles within half its radius
+        (0.0, (0.095, 1.2), False),
+        (-0.25, (0.3, 0.35), True),
+        (-0.25, (0.3, 0.25), False),  # an arc of more than 1 m
+        (-0.15, (0.3, 0.35), False),
+        (0.25, (0.3, 0.35), False),
+        (-2.9, (-0.3, 0.35), False),
+    ],
+)
+def test_at_a_drop_it_may_turn_if_it_all_but_spins_or_steers_away(side, bearing, wanted, turns):
+    assert turn_left_to_it([("front", Finding.DROP, bearing)], wanted, side) == wanted[1] * turns
+
+
+@pytest.mark.parametrize("side", [1, -1])
+@pytest.mark.parametrize(
+    ("hazards", "wanted", "turns"),
+    [
+        ([("front", -0.85)], (0.3, 0.2), True),
+        ([("front", -0.7)], (0.3, 0.2), False),
+        ([("front", 0.85)], (0.3, 0.2), False),
+        ([("front", 0.0)], (0.05, 1.2), False),
+        ([("front", -0.85), ("camera", -0.85)], (0.3, 0.2), False),
+    ],
+)
+def test_at_a_measured_obstacle_it_may_turn_if_half_a_radian_would_free_it(
+    side, hazards, wanted, turns
+):
+    obstacles = [(sensor, Finding.OBSTACLE, bearing) for sensor, bearing in hazards]
+    assert turn_left_to_it(obstacles, wanted, side) == wanted[1] * turns
+
+
+@pytest.mark.parametrize(("room", "turn"), [(0.07, 0.2), (0.04, 0.0)])
+def test_a_turn_frees_it_only_if_it_could_set_off_again_after_it(room, turn):
+    s = situation(saying("front"), (0.3, 0, 0.2))
+    put(s, "front", Finding.OBSTACLE, cmath.rect(0.2, -0.85))
+    put(s, "front", Finding.OBSTACLE, cmath.rect(0.28 + room, 0.5))
+    assert SpeedLimiter().limit(s).allowed == Velocity(turn=turn)
+
+
+def test_only_a_hazard_holds_the_robot_and_letting_go_does_not_end_that():
+    limiter, bench = SpeedLimiter(), saying("front", "imu")
+    for says, speed, is_held in [
+        ({"front": echo(0.12)}, 0.3, True),
+        ({}, 0.0, True),
+        ({"front": echo(0.2)}, 0.3, False),
+        ({"imu": felt("tilt")}, 0.3, False),
+    ]:
+        bench.says.update(says)
+        limiter.limit(situation(bench, (speed,)))
+        assert limiter.is_held == is_held
+
+
+def test_a_spin_speeds_up_again_at_the_acceleration_of_its_rim():
+    bench = Bench(robot={"acceleration": 0.3})
+    assert bench.run(0.05, Override(True), x=0.0, turn=1.5).sent.turn == approx(0.1 / 0.15)
+    assert bench.run(0.05, Override(False)).sent.turn == approx(0.115 / 0.15)
+
+
+def allowed_after(scenes, wanted, **robot):
+    """Without `keep_curvature`. Each scene lists the points of an obstacle."""
+    limiter = SpeedLimiter()
+    for points in scenes:
+        s = situation(saying("front", robot={"keep_curvature": False, **robot}), wanted)
+        allowed = limiter.limit(put(s, "front", Finding.OBSTACLE, *points)).allowed
+    return allowed
+
+
+@pytest.mark.parametrize("side", [1, -1])
+def test_if_the_tighter_arc_is_blocked_it_turns_on_the_spot(side):
+    scene = [0.29, 0.1 + 0.195j * side]
+    assert allowed_after([scene], (0.5, 0, 0.2 * side)) == Velocity(turn=0.2 * side)
+
+
+@pytest.mark.parametrize(
+    ("first", "wanted", "turn"),
+    [([0.145j], (0, 0, 0.2), 0.0), ([0.3], (0.3, 0, 0.2), 0.2), ([], (0, 0, 0.2), 0.2)],
+)
+def test_a_turn_with_4_cm_of_room_may_begin_unless_it_is_what_was_stopped(first, wanted, turn):
+    scenes = [first, [0.3, 0.17j]]
+    assert allowed_after(scenes, wanted, footprint=BOX) == Velocity(turn=turn)

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 from pytest import approx
 from support.bench import Bench, detected
-from support.situations import saying, situation, speeds, stops_within
+from support.situations import BOX, saying, situation, speeds, stops_within
 
 from system1_agent.arbitration.safety.yield_checks import SLACK, _meeting, moving_object
 from system1_agent.arbitration.world.moving_objects import MovingObject
@@ -137,3 +137,42 @@ def test_it_lets_by_a_thing_that_cuts_in_from_behind_at_a_slant():
     velocity = 0.5 - 1j
     (speed,) = limits(0.55 - 1.3 * velocity, velocity, moving=(0.1,))
     assert speed < 0.5
+
+
+@pytest.mark.parametrize(
+    ("wanted", "start", "robot", "stops"),
+    [
+        ((0, 0, 1.0), 0.75, {"footprint": BOX}, True),  # within 4 cm of its corners in a second
+        ((0, 0, -1.0), 0.75, {"footprint": BOX}, True),
+        ((0, 0, 1.0), 0.78, {"footprint": BOX}, False),
+        ((0, 0, 1.0), -0.3, {"footprint": BOX}, False),
+        ((0.21, 0, 1.0), 0.75, {"footprint": BOX}, True),
+        ((0.24, 0, 1.0), 0.75, {"footprint": BOX}, False),
+        ((0, 0, 1.0), 0.3, {}, False),
+    ],
+)
+def test_it_swings_no_corner_into_what_is_about_to_reach_it(wanted, start, robot, stops):
+    s = situation(saying("front", robot=robot), wanted)
+    place = s.evidence.tracker.pose
+    velocity = cmath.rect(0.5, place.yaw)  # from behind
+    thing = MovingObject("front", place.to_fixed(np.array([-start + 0j])), velocity, s.now)
+    s.evidence.hazard_map.moving = SimpleNamespace(finding_anew=[], found=[thing])
+    reason = "front sonar sees something moving at 0.5 m/s into its path"
+    assert [limit[:3] for limit in moving_object(s)] == [(0, reason, "front")] * stops
+
+
+@pytest.mark.parametrize(("wanted", "scales"), [((0.3,), [0]), ((0, 0, 1.0), [])])
+def test_it_does_not_drive_while_a_sensor_looks_again_for_what_was_moving(wanted, scales):
+    s = situation(Bench(), wanted)
+    s.evidence.hazard_map.moving = SimpleNamespace(finding_anew=["front"], found=[])
+    assert [limit.scale for limit in moving_object(s)] == scales
+
+
+@pytest.mark.parametrize(("crosses", "brakes"), [(0.15, False), (0.45, True)])
+def test_it_does_not_stop_in_the_way_of_what_cuts_in_from_behind(crosses, brakes):
+    velocity = 0.5 - 1j
+    assert bool(limits(crosses - 1.0 * velocity, velocity, (0.2,), (0.0,))) == brakes
+
+
+def test_a_line_that_is_crossed_far_ahead_is_no_limit_yet():
+    assert limits(1.2 - 2.4j, 1j) == []
