@@ -82,6 +82,9 @@ def _is_borne_out(
     misses = gaps(step.to_fixed(now.points), before.points)
     # A post or a corner has no normal, and faces every way.
     is_nearer = gaps(guess.to_fixed(now.points), before.points) > 2 * misses + FITS / 2
+    # But not the end of a wall that runs along the slip, which jumps from one beam to the next.
+    hops = np.array([np.roll(now.points, by) - now.points for by in (1, -1)]) / slip
+    is_nearer &= ~((np.abs(hops.imag) < FITS / 2) & (np.abs(hops) < APART)).any(axis=0)
     faces = np.where(now.normals, np.abs((now.normals / slip).real) > FACING, is_nearer)
     witnesses = now.points[faces & (misses < FITS)]
     if len(witnesses) < WITNESSES:
