@@ -128,9 +128,10 @@ class Evidence:
         for name, sensor in self.sensors.items():
             if fault := sensor.fault(now):
                 self.faults[name] = fault
+                # Each time, since it may have worked for one judgment in between.
+                self.hazard_map.lose(name, pose)
                 if sensor.failed_since is None:
                     sensor.failed_since = now
-                    self.hazard_map.lose(name, pose)
             else:
                 sensor.failed_since = None
         self.hazard_map.ground.tread(now, pose)
