@@ -43,6 +43,24 @@ def test_a_hazard_that_was_sure_twice_running_is_remembered_out_of_view(first, s
     assert scene.remembered() == remembered
 
 
+@pytest.mark.parametrize(
+    ("at", "turned", "is_remembered"),
+    [
+        (0.3, 0.0, False),
+        (0.31, 0.003, False),
+        (0.31, 0.004, True),
+        (0.33, 0.1, True),
+        (0.35, 0.1, False),
+    ],
+)
+def test_a_pictures_lowest_4_cm_are_out_of_view_once_the_robot_moves(at, turned, is_remembered):
+    scene = Scene()
+    scene.see("camera", obstacle(at, near=0.3), times=2)
+    scene.go(yaw=turned)
+    scene.see("camera", free(1.0, 1.0, near=0.3))
+    assert bool(scene.remembered()) == is_remembered
+
+
 def test_a_hazard_that_has_gone_from_the_view_is_not_remembered():
     scene = Scene()
     scene.see("lidar", obstacle(0.5), times=2)
