@@ -129,7 +129,7 @@ def test_a_measured_wall_that_fills_the_picture_is_not_remembered_at_the_lens(
     ahead, measured, confirmed
 ):
     scene = Scene()
-    scene.know("lidar", *measured, stage=Stage.FOUND)
+    scene.know("lidar", *measured, -1.0, stage=Stage.FOUND)
     scene.see("camera", ahead, obstacle(0.0, bearing=math.pi / 2), times=2)
     assert scene.confirmed() == confirmed
 

@@ -184,6 +184,7 @@ def test_a_robot_that_faces_a_drop_from_its_start_was_not_lifted():
     for _ in range(3):
         scene.take("depth", *NO_FLOOR, after=0.2)
     assert scene.remembered("sonar") == {-0.5}
+    assert len(scene.remembered("depth")) == len(NO_FLOOR)
 
 
 @pytest.mark.parametrize(("seconds", "counts"), [(0.29, False), (0.31, True)])

@@ -62,6 +62,12 @@ def test_it_lasts_for_one_crossing_and_at_most_10_s(now, travelled, holds):
     assert released().holds(now, pose(travelled=travelled)) == holds
 
 
+def test_a_large_square_is_covered_right_to_its_far_corners():
+    scene = Scene()
+    release = VerdictRelease.of(scene.judgment("camera", *WIDE), START, 2.0)
+    assert release.covers(scene.hazard("camera", 1.99 + 0.99j, 1.99 - 0.99j)).all()
+
+
 def test_a_settled_doubt_is_no_released_ground():
     assert released().is_within(0.0, START)
     assert not replace(released(), below=1.0).is_within(0.0, START)
