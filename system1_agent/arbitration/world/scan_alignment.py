@@ -22,13 +22,14 @@ CREEP, SLIP = 0.05, 0.4  # m/s of a correction that is taken on trust, and of on
 WITNESSES, FACING, FITS = 6, 0.5, 0.06  # points, the cosine to their normal, and m
 THINGS, APART = 4, 0.5  # that do not move as one, and the m between them
 WIDEST, LONGEST = 2.8, 1.5  # rad of the view that one thing may fill, and m that it may be deep
+FEW = 40  # points, which two passing things can give; they are about 2 m of surface
 
 
 def align(outlines: Sequence[Outline]) -> None:
     """The newest keeps its pose, and the others are put where it shows that they were."""
     pairs = list(pairwise(outlines))
     speeds = (abs(b.pose.position - a.pose.position) / (b.captured - a.captured) for a, b in pairs)
-    # Neither a wheel nor a stamp errs by more than the robot moves. Two things that pass can.
+    # Neither a wheel nor a stamp errs by much more than the robot moves.
     most_slip = max(speeds, default=0.0) + SLIP
     for number, (before, after) in enumerate(pairs, 1):
         if not after.is_matched and (true := matched_pose(before, after, most_slip)):
@@ -62,7 +63,7 @@ def matched_pose(before: Outline, now: Outline, most_slip: float = math.inf) -> 
         return None
     step = FixedPose(complex(found.x, found.y), found.yaw)
     slip, reckoned = abs(step.position - guess.position), step._replace(position=guess.position)
-    if slip > most_slip * elapsed:
+    if slip > most_slip * elapsed and len(scans[1].points) < FEW:
         return None
     if slip < CREEP * elapsed or _is_borne_out(*scans, step, guess):
         return before.pose.then(step)

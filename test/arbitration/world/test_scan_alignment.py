@@ -13,6 +13,7 @@ from system1_agent.vocabulary import Odometry, Pose, Velocity, scan_matching
 
 HERE, MOUNT = FixedPose(), 0.2 + 0.1j
 CORRIDOR = [(-3 + 1.2j, 3 + 1.2j), (-3 - 1.2j, 3 - 1.2j)]
+TWO_THINGS = [board(1.0, 0.8), board(-1.0, 0.8)]
 
 
 def outline(boards, seconds, true=HERE, reckoned=None, mount=0j):
@@ -136,15 +137,16 @@ def test_a_pair_is_matched_only_once():
     assert placed(before.pose) == (0.02, 0)
 
 
+@pytest.mark.parametrize("boards", [ROOM, TWO_THINGS], ids=["room", "two things"])
 @pytest.mark.parametrize(
-    ("speed", "slip", "is_believed"),
+    ("speed", "slip", "is_likely"),
     [(0.0, 0.38, True), (0.0, 0.42, False), (0.3, -0.68, True), (0.3, -0.72, False)],
 )
-def test_no_slip_is_much_faster_than_the_robot(speed, slip, is_believed):
-    before = outline(ROOM, 0)
-    now = outline(ROOM, 0.2, FixedPose((speed + slip) * 0.2), reckoned=FixedPose(speed * 0.2))
-    align([outline(ROOM, -0.2), before, now])
-    assert placed(before.pose) == (-slip * 0.2 * is_believed, 0)
+def test_only_a_room_can_show_a_slip_much_faster_than_the_robot(boards, speed, slip, is_likely):
+    before = outline(boards, 0)
+    now = outline(boards, 0.2, FixedPose((speed + slip) * 0.2), reckoned=FixedPose(speed * 0.2))
+    align([outline(boards, -0.2), before, now])
+    assert placed(before.pose) == (-slip * 0.2 * (is_likely or boards is ROOM), 0)
 
 
 def located(tracker, true, boards=ROOM):
