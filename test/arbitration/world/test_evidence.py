@@ -178,6 +178,14 @@ def test_a_robot_whose_floor_vanishes_for_longer_than_a_bump_was_lifted(view, se
     assert scene.confirmed() == ({0.9j} if view == [FLOOR] else set())
 
 
+def test_a_robot_remembers_no_drop_however_long_it_is_carried():
+    scene = Scene()
+    scene.take("depth", FLOOR)
+    for _ in range(10):
+        scene.take("depth", *NO_FLOOR, after=0.2)
+        assert not scene.confirmed() | scene.remembered()
+
+
 def test_a_robot_that_faces_a_drop_from_its_start_was_not_lifted():
     scene = Scene()
     scene.know("sonar", -0.5)
