@@ -58,13 +58,25 @@ def reference() -> str:
 
 def _sensor_types(prefix: str) -> Iterator[str]:
     common = list(_rows(SensorSettings, prefix))
+    first_with: dict[str, str] = {}  # each row stands once, under the first type that has it
     for name in BUILT_IN:
+        rows = [row for row in _rows(SENSOR_TYPES[name], prefix) if row not in common]
+        shared: dict[str, list[str]] = {}
+        for row in rows:
+            if first_with.setdefault(row, name) != name:
+                shared.setdefault(first_with[row], []).append(row.split()[1])
         yield f"### `type: {name}`\n"
-        yield _table(row for row in _rows(SENSOR_TYPES[name], prefix) if row not in common)
+        yield _table(row for row in rows if first_with[row] == name)
+        for other, names in shared.items():
+            yield f"Like `{other}`, it also has {_listed(names)}.\n"
         if name in ENTRIES:
             key, entry = ENTRIES[name]
             yield f"Each entry under `{key}` has these settings.\n"
             yield _table(_rows(entry, "."))
+
+
+def _listed(names: list[str]) -> str:
+    return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
 
 
 def _section(hint: Any) -> type | None:

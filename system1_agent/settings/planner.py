@@ -25,9 +25,7 @@ class Backend(Word):
 class PlannerSettings:
     backend: str = setting(
         "ollama",
-        "`openai` is any compatible endpoint, `python` your own class, `remote` a planner that "
-        "runs elsewhere on the ROS graph; `none`, like a file with no `planner` section, leaves "
-        "cases to the fallback",
+        "how the language model is reached; without a `planner` section, the fallback decides",
         choices=tuple(backend.value for backend in Backend),
     )
     model: str = setting("gemma3:4b", "the language model")

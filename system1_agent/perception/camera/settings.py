@@ -35,7 +35,7 @@ class CameraSettings(SensorSettings):
     )
     qos: str = setting(
         "auto",
-        "the subscription's reliability; auto is best effort, and for raw frames also reliable",
+        "the subscription's reliability; auto is best effort, and for raw data also reliable",
         choices=("auto", "best_effort", "reliable"),
     )
     floor_memory: bool = setting(True, "whether it remembers the floors that it has driven over")
