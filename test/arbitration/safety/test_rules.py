@@ -5,7 +5,7 @@ import math
 
 import pytest
 from support.bench import Bench, bumper, detected, echo, felt, floor, measured, view
-from support.situations import saying, speeds, stops_within
+from support.situations import put, saying, situation, speeds, stops_within
 
 from system1_agent.arbitration.safety import rules
 from system1_agent.vocabulary import (
@@ -238,3 +238,15 @@ def test_the_override_suspends_an_obstacle_and_no_tilt():
     assert speeds(bench, (0.3,)) == {"tilt": 0, "obstacle": 0}
     bench.give(Override(True))
     assert speeds(bench, (0.3,)) == {"tilt": 0, "override": pytest.approx(0.1)}
+
+
+def test_what_a_sensor_found_before_it_was_set_to_advise_takes_no_speed():
+    bench = saying("front", "camera", sensors={"camera": {"authority": "advise"}})
+    s = put(situation(bench, (0.3,)), "camera", Finding.OBSTACLE, 0.2, ago=0.1)
+    assert [(each.rule.name, each.limit.scale) for each in rules.rulings(s)] == [("camera", 1)]
+
+
+def test_at_rest_only_the_rules_that_always_hold_are_told():
+    bench = saying("imu", imu=felt("tilt"))
+    bench.give(WiringFault("a loop"))
+    assert [each.rule.name for each in rules.rulings(situation(bench, ()))] == ["bad_wiring"]

@@ -176,3 +176,7 @@ def test_it_does_not_stop_in_the_way_of_what_cuts_in_from_behind(crosses, brakes
 
 def test_a_line_that_is_crossed_far_ahead_is_no_limit_yet():
     assert limits(1.2 - 2.4j, 1j) == []
+
+
+def test_it_may_spin_while_something_comes_that_is_still_far_off():
+    assert limits(1.5, -0.5, (0, 0, 1.0), footprint=BOX) == []
