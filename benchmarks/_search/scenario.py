@@ -11,6 +11,8 @@ from typing import Literal
 
 from pydantic import ConfigDict, TypeAdapter, with_config
 
+from system1_agent.vocabulary import InputError
+
 FOR_EVER = 99.0  # s
 
 SensorKind = Literal[
@@ -135,7 +137,15 @@ class Scenario:
 
     @staticmethod
     def parse(text: str) -> Scenario:
-        return _JSON.validate_json(text)
+        scenario = _JSON.validate_json(text)
+        names = {"", *(each.name for each in scenario.sensors)}
+        if unknown := {each.sensor for each in scenario.incidents} - names:
+            raise InputError(f"an incident names the sensor {min(unknown)}, which it does not have")
+        if any(each.kind == "cliff" and each.pitch <= 0 for each in scenario.sensors):
+            raise InputError("a cliff sensor needs a pitch above zero")
+        if scenario.robot.radius <= 0:
+            raise InputError("the robot needs a radius above zero")
+        return scenario
 
 
 _JSON: TypeAdapter[Scenario] = TypeAdapter(Scenario)

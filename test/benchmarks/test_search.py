@@ -179,3 +179,17 @@ def test_an_imu_whose_first_samples_are_wild_still_finds_the_level():
     wild = Incident("ghost", "imu", lasts=0.04, amount=0.4)
     scenario = Scenario(sensors=(Sensor("imu", "imu"),), legs=(Leg(0.5, x=0.3),), incidents=(wild,))
     assert not Episode(scenario).run().fault
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ('{"incidents": [{"kind": "dead", "sensor": "eye"}]}', "names the sensor eye"),
+        ('{"sensors": [{"kind": "cliff", "name": "c"}]}', "needs a pitch"),
+        ('{"robot": {"radius": 0}}', "needs a radius"),
+    ],
+)
+def test_a_scenario_that_cannot_be_driven_is_refused_with_its_cause(text, cause, capsys):
+    with pytest.raises(SystemExit):
+        search.main(["--replay", text])
+    assert cause in capsys.readouterr().err

@@ -238,3 +238,12 @@ def test_a_clouds_points_tell_which_axis_looks_ahead(hazard, along_z, has_own_mo
         robot(eye.boxes, kind="cloud").drive(7, 0.5).position, abs=0.02
     )
     assert 0.9 < world.position.real < 1.3
+
+
+@pytest.mark.parametrize("kind", ["depth", "cloud"])
+@pytest.mark.parametrize(("edge", "far_edge"), [(0.25, 0.55), (0.3, 0.7)])
+def test_a_trench_before_the_first_floor_is_a_drop(kind, edge, far_edge):
+    boxes = [floor_to(edge), Box((far_edge, FAR), z=(-0.2, 0)), Box((0, 1), z=(-1, -0.2))]
+    eye = Depth(kind=kind, x=0.1, width=160, height=120, boxes=boxes)
+    world = World({"eye": eye}, edge=edge).drive(0.6, 0.3)
+    assert (world.decision.rule, world.position) == ("drop", 0)

@@ -1,12 +1,13 @@
 """A robot with a lidar and an object detector, in closed loop."""
 
+import cmath
 import math
 import random
 from dataclasses import dataclass
 
 import pytest
 from pytest import approx
-from support.flat_world import Lidar, Sensor, World
+from support.flat_world import Lidar, Post, Sensor, World
 
 from system1_agent.vocabulary import Detection, DetectionsReading, Override, Release
 
@@ -114,3 +115,40 @@ def test_positions_along_z_are_understood_whatever_the_frame_is_called():
     eye = Crowd(finds=lambda _: True, looks_along_z=True)
     world = World({"lidar": Lidar(), "eye": eye}).drive(11, 0.5)
     assert 0.5 < 2.5 - world.position.real - 0.3 < 0.65
+
+
+@dataclass(kw_only=True)
+class Picture(Detector):
+    """It loses the cat by the sides and by the lower edge of its picture."""
+
+    def read(self, name, world, stamp):
+        at = self.at and (self.at - world.position) * cmath.rect(1, -world.yaw)
+        is_seen = at and abs(cmath.phase(at)) < 0.6 and self.z - 0.15 < at.real * math.tan(0.47)
+        cat = [Detection("cat", 0.9, position=(at.real, at.imag, 0), width=0.3)] if is_seen else []
+        return DetectionsReading(name, stamp, cat)
+
+
+def test_a_cat_that_lies_below_the_picture_is_kept_clear_of_until_the_robot_has_looked_again():
+    eye = Picture(at=2.0, z=0.7)
+    world = World({"lidar": Lidar(period=0.2), "eye": eye}).drive(9, 0.5)
+    assert world.decision.sent.is_zero and 0.5 < 2.0 - world.position.real - 0.3 < 0.65
+    assert "out of view" in world.decision.reason
+    eye.at = None
+    assert world.drive(3, -0.3).drive(3.5, 0.5).position.real > 1.5
+
+
+def test_it_does_not_back_into_a_cat_that_it_has_turned_away_from():
+    cat = Post(1.5, 0.15, 0.05)
+    world = World({"lidar": Lidar(period=0.2), "eye": Picture(at=cat.at)}, [cat]).drive(5, 0.5)
+    world.drive(math.pi / 1.4, turn=1.4).drive(0.5).drive(4, -0.3)
+    assert not world.touched and world.decision.rule == "detection"
+
+
+@pytest.mark.parametrize("pace", [0, -0.8])
+def test_somebody_who_leaves_the_picture_by_its_side_does_not_bar_the_lane(pace):
+    eye = Picture(at=3.0 + 0.9j)
+    world = World({"lidar": Lidar(period=0.2), "eye": eye})
+    while world.position.real < 3.2 and world.time < 1020:
+        eye.at += pace * 0.1
+        world.drive(0.1, 0.5)
+    assert world.position.real >= 3.2 and not world.stops

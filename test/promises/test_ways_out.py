@@ -358,3 +358,10 @@ def test_a_wall_in_a_sonars_blind_zone_stays_where_it_was_last_heard():
         bench.run(0.05, Override(True))
     bench.give(Override(False))
     assert bench.run(3).sent.is_zero and bench.pose.x < 0.8
+
+
+def test_jogging_before_a_thing_that_is_out_of_view_does_not_wear_it_off_the_map():
+    world = World({"lidar": Lidar(least=0.45, period=0.2)}, [Post(0.9, 0.05)], robot=BRISK)
+    while world.travelled < 3 and not world.touched:
+        world.drive(0.8, -0.3).drive(1.6, 0.3)
+    assert not world.touched and world.decision.rule == "obstacle"

@@ -30,6 +30,8 @@ def strip(x, depth):
 class Drive:
     """The localiser is `off` by so much, lags by `lag`, and publishes while it `lives`."""
 
+    is_frozen = False  # it stamps its last pose anew
+
     def __init__(self, *masks, lives=True, more=(), **options):
         robot = {"drive": "omnidirectional", "radius": RADIUS}
         self.world = World({"lidar": Lidar(period=0.2), **dict(more)}, robot=robot, **options)
@@ -42,7 +44,8 @@ class Drive:
     def go(self, seconds, way=0j, turn=0.0, give=()):
         world = self.world
         for _ in range(round(seconds * 5)):
-            self._past.append((world.time, world.position, world.yaw))
+            pose = self._past[-1][1:] if self.is_frozen else (world.position, world.yaw)
+            self._past.append((world.time, *pose))
             if self.lives:
                 self._publish(*self._past[max(-1 - round(self.lag * 5), -len(self._past))])
             command = way.real, turn, way.imag
@@ -187,3 +190,18 @@ def test_a_robot_that_is_lost_stands_once_odometry_no_longer_tells_where_the_zon
         drive.watch.take("new", lambda: disc(2.0))
     decision = drive.go(1, 0.3).world.decision
     assert decision.sent.is_zero and "may be anywhere" in decision.reason
+
+
+def test_a_pose_that_freezes_with_fresh_stamps_counts_as_lost():
+    drive = Drive(disc(3.0)).go(0.4)
+    drive.is_frozen = True
+    assert not drive.go(9, 0.5).has_entered
+    assert "stays the same while it moves" in drive.world.decision.reason
+    drive.is_frozen = False
+    assert drive.go(2, -0.4).world.decision.sent.x == -0.4
+
+
+def test_a_robot_without_odometry_notices_a_jump_while_it_stands():
+    drive = Drive(strip(0.6, 0.1), odometry="absent").go(3, 0.4)
+    drive.off = -0.5
+    assert not drive.go(2, 0.4).has_entered

@@ -53,7 +53,7 @@ def moving_object(s: Situation) -> Iterator[Limit]:
 
 def detection(s: Situation) -> Iterator[Limit]:
     for sensor, judgment in s.evidence.valid(Sense.OBJECT):
-        reason = f"{sensor.title} sees a {judgment.reason}"
+        reason = f"{sensor.title} has found a {judgment.reason}"
         if judgment.speed_limit > 0:
             yield Limit(s.capped_at(judgment.speed_limit), reason, sensor.name)
         for hazard, room, _ in s.encounters:

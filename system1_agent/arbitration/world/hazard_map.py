@@ -24,6 +24,7 @@ from .verdict_release import VerdictRelease
 
 IMPACT_WIDTH = 1.2  # rad of the rim
 DROPS_STAY_WITHIN = 1.0  # m of the robot, however far it has travelled
+STAYS_WITHIN = 0.35  # of the memory's distance, likewise, for any other hazard
 # m along the path: of a doubt that slows the robot, and of a measured obstacle that holds it.
 RELEASE_REACH, HOLDS_WITHIN = 1.0, 0.3
 SAME_HAZARD = 0.08  # m along the path within which points stop the robot together
@@ -78,9 +79,9 @@ class HazardMap:
             if not hazard.remembered:
                 return False
             is_old = hazard.travelled < pose.travelled - distance
-            if hazard.is_measured_drop:
-                return is_old & (np.abs(hazard.points - pose.position) >= DROPS_STAY_WITHIN)
-            return is_old
+            # Jogging to and fro before a thing is travel too.
+            stays = DROPS_STAY_WITHIN if hazard.is_measured_drop else distance * STAYS_WITHIN
+            return is_old & (np.abs(hazard.points - pose.position) >= stays)
 
         if pose.travelled >= self._fades_at:
             self._fades_at = pose.travelled + TRAIL_STEP

@@ -35,6 +35,7 @@ class Zones:
     are_waived: bool = False  # by the operator, until it can again
     _has_fault: bool = False
     _nearest: float = math.inf
+    _repeated: tuple[int, FixedPose] = (0, FixedPose())  # the last outline's hash, and since where
 
     @property
     def may_be_anywhere(self) -> bool:
@@ -46,6 +47,13 @@ class Zones:
         if not given.localised:
             return
         pose, now = tracker.pose_at(tracker.now - given.age), tracker.now
+        # A localiser may go on stamping a pose that it no longer updates.
+        said = hash((given.pose, given.outline, given.distant))
+        if said != self._repeated[0] or not (self.placements and (given.outline or given.distant)):
+            self._repeated = said, pose
+        elif abs(pose.position - self._repeated[1].position) > JUMP:
+            self.lost = self.lost or "the robot's pose stays the same while it moves"
+            return
         x, y, radii = np.array(given.distant, float).reshape(-1, 3).T
         near, exits = (np.array(each, float).view(complex) for each in (given.outline, given.exits))
         at, yaw = complex(given.pose.x, given.pose.y), given.pose.yaw
@@ -57,8 +65,9 @@ class Zones:
         newest = Placement(
             now, pose, map_frame, pose.to_fixed(outline), radii, pose.to_fixed(exits)
         )
-        # Only odometry can tell a pose that jumps from a robot that moves.
-        self.placements = [*(kept if tracker.measured and len(outline) else ()), newest]
+        # Once the robot moves, only odometry can tell that from a pose that jumps.
+        kept = [each for each in kept if tracker.measured or pose.moved_from(each.pose) < JUMP]
+        self.placements = [*(kept if len(outline) else ()), newest]
         self._nearest = given.nearest
 
     def waive(self) -> None:

@@ -110,6 +110,10 @@ def survey(
         is_top &= at_sensor > np.where(falls, robot.max_step, step[first])
         is_sunk = _broad(is_sunk & (at_sensor < -least[first]))
         obstacle, falls = np.minimum(obstacle, np.where(is_top, begins, np.inf)), falls & ~is_top
+    # Rays that pass through the robot's own floor, before level floor begins, show a trench.
+    pierced = through * (radii < begins[:, None] - TRENCH)
+    is_cut = (pierced >= sampling.support).any(axis=1) & (end >= 0) & (height > -UNEVEN)
+    is_sunk |= _broad(is_cut)
     has_floor = (end >= 0) & ~is_sunk
     is_reached = has_floor & is_nearest & ~is_top
     level[np.flatnonzero(grid.has_points)[is_reached]] = height[is_reached]

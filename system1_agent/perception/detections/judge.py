@@ -17,7 +17,7 @@ from ...vocabulary import (
     wrap,
 )
 from ...vocabulary.rotations import rotation
-from ...vocabulary.twists import Twists
+from ...vocabulary.twists import Twists, is_still
 from ..lens import Lens
 from ..quiet_judge import QuietJudge
 from .settings import ClassSettings, DetectionsSettings
@@ -26,6 +26,9 @@ MOST_DETECTIONS, MOST_THINGS = 300, 20
 # A detection outlasts frames that lack it by 0.6 s, and by some times its longest gap so far.
 HOLD, GAPS, LONGEST_HOLD = 0.6, 8, 3.0
 SAME_THING = 0.5  # m between two sightings
+# What has stayed within so many m for so many s is still there when the robot loses sight of it.
+STAYS_WITHIN, STAYS_FOR = 0.25, 1.0
+KEPT_WITHIN = 2.5  # m
 HIGHEST = 2.0  # m above the sensor; a thing up there shows that z looks forward
 FARTHEST = 20.0  # m
 USUAL_WIDTH = 0.4  # m
@@ -41,6 +44,12 @@ class _Found:
     radius: float
     seen: float
     gap: float = 0.0  # s, the longest for which the detector has lost it and found it again
+    rest: tuple[complex, float] | None = None  # how far it has strayed, and since when
+    hidden: float = -math.inf  # when it last lay out of view
+
+    @property
+    def lasts(self) -> float:
+        return HOLD + GAPS * self.gap
 
 
 class DetectionsJudge(QuietJudge[DetectionsSettings, DetectionsReading]):
@@ -72,13 +81,15 @@ class DetectionsJudge(QuietJudge[DetectionsSettings, DetectionsReading]):
             and not each.score < self.settings.min_score
         ]
         self._follow(sorted(new, key=lambda one: abs(one.place))[:MOST_THINGS], captured)
-        found = [one for one in self._held if captured - one.seen <= HOLD + GAPS * one.gap]
+        held = [one for one in self._held if captured - max(one.seen, one.hidden) <= one.lasts]
+        found = [one for one in held if captured - one.seen <= one.lasts]
         speeds = [one.settings.speed for one in found if abs(one.place) <= one.settings.within]
+        reason = f"{held[0].name} at {abs(held[0].place):.1f} m" if held else "nothing"
         return self.judgment(
             captured,
             label=found[0].name if found else "nothing",
-            reason=f"{found[0].name} at {abs(found[0].place):.1f} m" if found else "nothing",
-            sectors=tuple(sector for one in found for sector in self._round(one)),
+            reason=reason if held[:1] == found[:1] else f"{reason}, which is now out of view",
+            sectors=tuple(sector for one in held for sector in self._round(one, one in found)),
             speed_limit=min(speeds, default=0.0),
         )
 
@@ -96,22 +107,45 @@ class DetectionsJudge(QuietJudge[DetectionsSettings, DetectionsReading]):
 
     def _follow(self, new: list[_Found], captured: float) -> None:
         """Each thing is held by itself, so that seeing one says nothing of another."""
-        held = [one for one in self._held if captured - one.seen <= LONGEST_HOLD]
+        held = [one for one in self._held if captured - max(one.seen, one.hidden) <= LONGEST_HOLD]
         own = self._twists.velocity(self.odometry) if self.odometry else Velocity()
         if held and self.mount and own.is_finite:
             moved, mount = own.scaled(captured - self._last), complex(self.mount.x, self.mount.y)
             for one in held:
                 ahead = one.place + mount - complex(moved.x, moved.y)
                 one.place = ahead * cmath.rect(1, -moved.turn) - mount
+                # What vanishes before a robot at rest has left.
+                is_left_behind = one.hidden == self._last or not is_still(own)
+                has_stayed = one.rest and one.seen - one.rest[1] >= STAYS_FOR
+                if is_left_behind and has_stayed and self._is_hidden(one.place):
+                    one.hidden = captured
         pairs = [(old, one) for old in held for one in new if old.name == one.name]
         matched: set[int] = set()
         for old, one in sorted(pairs, key=lambda pair: abs(pair[0].place - pair[1].place)):
             if abs(old.place - one.place) < SAME_THING and matched.isdisjoint((id(old), id(one))):
                 matched |= {id(old), id(one)}
-                one.gap = max(old.gap, self._last - old.seen)
+                one.gap = max(old.gap, self._last - max(old.seen, old.hidden))
+                strayed, since = old.rest or (0j, old.seen)
+                strayed += one.place - old.place
+                one.rest = (strayed, since) if abs(strayed) < STAYS_WITHIN else None
         unseen = [old for old in held if id(old) not in matched]
         self._held = sorted(new + unseen, key=lambda one: abs(one.place))[: 2 * MOST_THINGS]
         self._last = captured
+
+    @property
+    def _lens(self) -> Lens:
+        return Lens.of_angle(self.settings.field_of_view, self.settings.width, self.settings.height)
+
+    def _is_beside(self, place: complex) -> bool:
+        assert self.mount
+        return abs(wrap(cmath.phase(place) - self.mount.yaw)) > self.settings.field_of_view / 2
+
+    def _is_hidden(self, place: complex) -> bool:
+        """Near by, and beside the picture or below it."""
+        assert self.mount
+        lowest = self.mount.pitch + math.atan(0.5 / self._lens.focal_y)
+        is_below = math.atan2(self.mount.z, abs(place)) > lowest
+        return abs(place) < KEPT_WITHIN and (is_below or self._is_beside(place))
 
     def _placed(self, detection: Detection, reading: DetectionsReading) -> tuple[complex, float]:
         assert self.mount
@@ -128,7 +162,7 @@ class DetectionsJudge(QuietJudge[DetectionsSettings, DetectionsReading]):
         else:
             assert detection.box
             column, row, across, down = detection.box
-            lens = Lens.of_angle(settings.field_of_view, settings.width, settings.height)
+            lens = self._lens
             left = (0.5 - column / settings.width) / lens.focal_x
             bottom = (row + down / 2) / settings.height
             x, y, z = turn @ (1.0, left, (0.5 - min(bottom, 1.0)) / lens.focal_y)
@@ -138,10 +172,12 @@ class DetectionsJudge(QuietJudge[DetectionsSettings, DetectionsReading]):
             width = across / settings.width / lens.focal_x * abs(place)
         return place * min(1.0, FARTHEST / max(abs(place), 1e-9)), min(abs(width), 2.0) / 2
 
-    def _round(self, found: _Found) -> list[Sector]:
+    def _round(self, found: _Found, is_seen: bool) -> list[Sector]:
         """The arbiter adds the robot's own side margin to this circle."""
         distance, toward = cmath.polar(found.place)
-        radius = found.radius + max(found.settings.margin - self.robot.side_margin, 0.0)
+        # Somebody whom the robot has passed may well have gone, and must not bar a whole lane.
+        margin = found.settings.margin * (is_seen or not self._is_beside(found.place))
+        radius = found.radius + max(margin - self.robot.side_margin, 0.0)
         if distance <= radius:
             return [Sector(Finding.OBSTACLE, toward, 2.0, 0.0)]
         half = math.acos(radius / distance)
