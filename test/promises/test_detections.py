@@ -140,7 +140,9 @@ def test_a_cat_that_lies_below_the_picture_is_kept_clear_of_until_the_robot_has_
 def test_it_does_not_back_into_a_cat_that_it_has_turned_away_from():
     cat = Post(1.5, 0.15, 0.05)
     world = World({"lidar": Lidar(period=0.2), "eye": Picture(at=cat.at)}, [cat]).drive(5, 0.5)
-    world.drive(math.pi / 1.4, turn=1.4).drive(0.5).drive(4, -0.3)
+    while world.yaw < math.pi - 0.26 and world.time < 1015:
+        world.drive(0, turn=1.4)
+    world.drive(0.5).drive(4, -0.3)
     assert not world.touched and world.decision.rule == "detection"
 
 

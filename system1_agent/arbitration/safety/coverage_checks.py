@@ -110,7 +110,7 @@ def _unseen_path(s: Situation, judgments: list[Judgment]) -> Iterator[Limit]:
     ahead = cmath.rect(1, -direction)
     front = max(body.extent(direction), *((complex(j.x, j.y) * ahead).real for j in judgments))
     travel = np.arange(STEP, s.horizon + robot.margin + 2 * STEP, STEP)
-    quarter = body.extent(direction + math.pi / 2) / 2
+    quarter = body.aside(direction) / 2
     points = _lane(s, front + travel, quarter)
     ground = s.evidence.hazard_map.ground
     covered = ground.is_clear(points.ravel(), quarter + LANE_SLACK, s.now, robot.creep_speed)

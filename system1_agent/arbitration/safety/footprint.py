@@ -45,6 +45,10 @@ class Footprint:
         unit = cmath.rect(1, -direction)
         return max(((corner * unit).real for corner in self._corners), default=self.reach)
 
+    def aside(self, direction: float) -> float:
+        """How far it sticks out across that way, on its wider side."""
+        return max(self.extent(direction + cmath.pi / 2), self.extent(direction - cmath.pi / 2))
+
     def rim(self, bearings: Floats) -> Points:
         """Where the outline lies at these bearings from the centre."""
         units: Points = np.exp(1j * bearings)

@@ -154,7 +154,7 @@ class Evidence:
         path = along_arc(steps, curvature)
         is_known = ground.was_crossed(pose.to_fixed(path * ahead), since)
         if or_seen and not is_known.all():
-            aside = WHEELS_AT * self.envelope.footprint.extent(way.direction + math.pi / 2)
+            aside = WHEELS_AT * self.envelope.footprint.aside(way.direction)
             wheels = self.envelope.wheel_reach + EDGE_SLACK + 1j * np.array([[aside], [-aside]])
             tracks = pose.to_fixed((path + wheels * np.exp(1j * curvature * steps)) * ahead)
             is_known |= ground.is_floor(tracks.ravel(), TRAIL_STEP).reshape(2, -1).all(axis=0)

@@ -29,7 +29,7 @@ class OperatorRelease(NamedTuple):
         direction = way.direction if way.speed else cmath.phase(spot)
         local = complex(spot) * cmath.rect(1, -direction)
         middle = pose.to_fixed(cmath.rect(local.real, direction))
-        lane = envelope.footprint.extent(direction + cmath.pi / 2) + envelope.side_margin
+        lane = envelope.footprint.aside(direction) + envelope.side_margin
         start = FixedPose(middle, pose.yaw + direction, pose.travelled)
         return cls(start, max(lane, abs(local.imag)) + BESIDE, drop)
 

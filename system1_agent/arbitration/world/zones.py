@@ -51,9 +51,10 @@ class Zones:
         said = hash((given.pose, given.outline, given.distant))
         if said != self._repeated[0] or not (self.placements and (given.outline or given.distant)):
             self._repeated = said, pose
-        elif abs(pose.position - self._repeated[1].position) > JUMP:
+        if abs(pose.position - self._repeated[1].position) > JUMP:
             self.lost = self.lost or "the robot's pose stays the same while it moves"
             return
+        pose = self._repeated[1]
         x, y, radii = np.array(given.distant, float).reshape(-1, 3).T
         near, exits = (np.array(each, float).view(complex) for each in (given.outline, given.exits))
         at, yaw = complex(given.pose.x, given.pose.y), given.pose.yaw

@@ -115,9 +115,13 @@ class DetectionsJudge(QuietJudge[DetectionsSettings, DetectionsReading]):
                 ahead = one.place + mount - complex(moved.x, moved.y)
                 one.place = ahead * cmath.rect(1, -moved.turn) - mount
                 # What vanishes before a robot at rest has left.
-                is_left_behind = one.hidden == self._last or not is_still(own)
+                is_lost_now = captured - one.seen <= one.lasts and not is_still(own)
                 has_stayed = one.rest and one.seen - one.rest[1] >= STAYS_FOR
-                if is_left_behind and has_stayed and self._is_hidden(one.place):
+                if (
+                    (is_lost_now or one.hidden == self._last)
+                    and has_stayed
+                    and self._is_hidden(one.place)
+                ):
                     one.hidden = captured
         pairs = [(old, one) for old in held for one in new if old.name == one.name]
         matched: set[int] = set()

@@ -49,3 +49,9 @@ def test_a_cap_on_speed_also_holds_a_spin(velocity, pace):
 def test_its_reach_is_that_of_its_furthest_corner():
     robot = RobotSettings(footprint=(0.4, 0.3, -0.1, 0.1, -0.1, -0.1, 0.2, -0.1))
     assert Footprint(robot).reach == approx(0.5)
+
+
+@pytest.mark.parametrize(("direction", "aside"), [(0, 0.3), (math.pi, 0.3), (math.pi / 2, 0.25)])
+def test_a_lopsided_body_is_as_wide_as_its_wider_side(direction, aside):
+    corners = (0.25, 0.1, -0.2, 0.1, -0.2, -0.3, 0.25, -0.3)
+    assert Footprint(RobotSettings(footprint=corners)).aside(direction) == pytest.approx(aside)

@@ -102,11 +102,24 @@ def test_a_pose_that_jumps_about_leaves_a_place_for_every_half_second():
     assert robot.in_force == approx([0.98, 1.5, 2.5, 3])
 
 
-def test_without_odometry_only_the_newest_place_counts():
+def test_without_odometry_a_jump_shows_only_while_the_robot_stands():
     robot = Robot(odometry=False)
     robot.locate()
     robot.locate(x=0.5)
-    assert robot.in_force == approx([2.5])
+    assert robot.in_force == approx([2.5, 3])
+    robot.drive(0.4, 0.5)
+    robot.locate(x=1.0)
+    assert robot.in_force == approx([2.2])
+
+
+@pytest.mark.parametrize(("seconds", "is_lost"), [(0.2, False), (0.4, True)])
+def test_a_pose_that_repeats_exactly_while_the_robot_moves_is_lost(seconds, is_lost):
+    robot = Robot()
+    robot.locate()
+    robot.drive(seconds, 0.5)
+    robot.locate()
+    assert bool(robot.zones.lost) == is_lost
+    assert robot.in_force[-1] == approx(3)
 
 
 def test_a_zone_that_was_ended_is_gone_at_once():
@@ -149,8 +162,8 @@ def test_a_robot_that_is_not_localised_may_have_driven_straight_at_the_nearest_z
 
 def test_it_counts_from_the_last_of_several_poses():
     robot = Robot()
-    for _ in range(3):
-        robot.locate()
+    for number in range(3):
+        robot.locate(0.3 * number)
         robot.drive(0.6, 0.5)
     robot.hear(UNLOCALISED)
     assert robot.zones.travelled_unlocalised(robot.tracker.pose) == approx(0.3)
