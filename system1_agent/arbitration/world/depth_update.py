@@ -57,9 +57,18 @@ class DepthUpdate(Update):
             floor = self.seen.wedges.only(np.array(shows_floor, bool))
             return on_floor(floor, hazard.points) | self._is_taken_back(hazard)
         cleared = self.in_view(hazard.points, NEAR_EDGE)
-        if is_own and hazard.finding is not Finding.DROP:
-            cleared |= self._has_left(hazard)
+        if is_own:
+            is_drop = hazard.finding is Finding.DROP
+            cleared |= self._lies_amid_floor(hazard.points) if is_drop else self._has_left(hazard)
         return cleared | self._is_taken_back(hazard)
+
+    def _lies_amid_floor(self, points: Points) -> Mask:
+        """The floor shows from nearer than the robot's whole height does."""
+        wedges, is_free = self.seen.wedges, [e.finding is Finding.FREE for e in self.seen.sectors]
+        floor = wedges.only(np.array(is_free, bool))
+        near = floor.near - floor.floor_begins - NEAR_EDGE
+        far = np.minimum(floor.floor_begins + FLOOR_SIGHT - floor.far, -INTO_A_HOLE[1])
+        return np.asarray(floor.hold(points, near=near, far=far).any(axis=1))
 
     def _has_left(self, hazard: Hazard) -> Mask | bool:
         """A foot that comes and goes while the robot stands takes along no toy that lay there."""
