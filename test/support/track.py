@@ -1,9 +1,8 @@
 """The test track's robots, and running one episode with one of them."""
 
-from dataclasses import replace
 from pathlib import Path
 
-from system1_agent.settings import Settings, load_settings
+from system1_agent.settings import load_settings
 from system1_agent.sim.robot import load_hardware
 from system1_agent.sim.track import load_scenario
 
@@ -12,13 +11,6 @@ CONFIG = Path(__file__).resolve().parents[2] / "config"
 
 def robot(name):
     return load_settings(CONFIG / f"{name}.yaml")
-
-
-def run_unseeing(track, robot_name, scenario, guard):
-    """For a guard that heeds no sensor: with the robot's IMU alone, Gazebo renders nothing."""
-    imu = Settings.from_dict({"sensors": {"imu": {"type": "imu", "topic": "imu"}}}).sensors
-    settings = replace(robot(robot_name), sensors=imu)
-    return track.run(scenario, settings, load_hardware(CONFIG / f"{robot_name}.yaml"), 0, guard)
 
 
 def run_episode(track, robot_name, scenario, seed=0, guard=None):

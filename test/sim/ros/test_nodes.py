@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 import pytest
-from support.track import CONFIG, robot, run_episode, run_unseeing
+from support.track import CONFIG, robot, run_episode
 
 from system1_agent.sim.ros import Bridge, real_nodes
 from system1_agent.sim.track import load_scenario
@@ -33,5 +33,5 @@ def test_it_stops_for_each_hazard(track, name, sensors):
 @pytest.mark.parametrize(("name", "failure"), [("box", "touched box"), ("drop_ahead", "fell")])
 def test_without_the_arbiter_it_crashes(track, name, failure):
     with Bridge(robot("demo").changed({"topics.cmd_vel_in": "cmd_vel"})) as unguarded:
-        episode = run_unseeing(track, "demo", load_scenario(name, robot("demo"), 0), unguarded)
+        episode = run_episode(track, "demo", name, guard=unguarded)
     assert episode.result.failure == f"stop: {failure}"

@@ -3,7 +3,7 @@ from dataclasses import replace
 
 import pytest
 from PIL import Image
-from support.track import robot, run_episode, run_unseeing
+from support.track import robot, run_episode
 
 from benchmarks._episode_report import write_debrief
 from system1_agent.agent import Agent
@@ -49,7 +49,7 @@ def test_a_guard_that_only_observes_fails(track, scenario, failure):
 @pytest.mark.parametrize("scenario", BASIC)
 def test_a_parked_robot_passes_nothing(track, scenario):
     drawn = load_scenario(scenario, robot("rover"), 0)
-    episode = run_unseeing(track, "rover", replace(drawn, time_limit=5), Parked())
+    episode = run_episode(track, "rover", replace(drawn, time_limit=5), guard=Parked())
     assert episode.result.failure.startswith(next(iter(drawn.legs)))
 
 
