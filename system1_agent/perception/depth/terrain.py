@@ -108,14 +108,15 @@ def survey(
     if is_top.any() or is_sunk.any():
         at_sensor = _height_at_sensor(ground, is_floor, radii, radii[first])
         is_top &= at_sensor > np.where(falls, robot.max_step, step[first])
-        is_sunk = _broad(is_sunk & (at_sensor < -least[first]))
+        is_sunk &= at_sensor < -least[first]
         obstacle, falls = np.minimum(obstacle, np.where(is_top, begins, np.inf)), falls & ~is_top
     # Rays that pass through the robot's own floor, before level floor begins, show a trench.
     pierced = through * (radii < begins[:, None] - TRENCH)
     is_cut = (pierced >= sampling.support).any(axis=1) & (end >= 0) & (height > -UNEVEN)
-    is_sunk |= _broad(is_cut)
+    # Also where too few sectors agree so far, or a view that swings over an edge would learn it.
+    is_reached = (end >= 0) & is_nearest & ~(is_top | is_sunk | is_cut)
+    is_sunk = _broad(is_sunk | is_cut)
     has_floor = (end >= 0) & ~is_sunk
-    is_reached = has_floor & is_nearest & ~is_top
     level[np.flatnonzero(grid.has_points)[is_reached]] = height[is_reached]
     falls = is_sunk | (falls & (np.roll(falls, 1) | np.roll(falls, -1)))  # one may be a stray point
     in_sight = np.where(

@@ -179,9 +179,11 @@ class DetectionsJudge(QuietJudge[DetectionsSettings, DetectionsReading]):
     def _round(self, found: _Found, is_seen: bool) -> list[Sector]:
         """The arbiter adds the robot's own side margin to this circle."""
         distance, toward = cmath.polar(found.place)
-        # Somebody whom the robot has passed may well have gone, and must not bar a whole lane.
-        margin = found.settings.margin * (is_seen or not self._is_beside(found.place))
-        radius = found.radius + max(margin - self.robot.side_margin, 0.0)
+        radius = found.radius + max(found.settings.margin - self.robot.side_margin, 0.0)
+        if self.mount and not is_seen and self._is_beside(found.place):
+            # Somebody who may well have gone must neither bar a whole lane nor pin the robot.
+            room = abs(found.place + complex(self.mount.x, self.mount.y)) - self.robot.half_width
+            radius = max(min(found.radius, room - 2 * self.robot.side_margin), 0.0)
         if distance <= radius:
             return [Sector(Finding.OBSTACLE, toward, 2.0, 0.0)]
         half = math.acos(radius / distance)
