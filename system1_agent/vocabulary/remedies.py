@@ -25,7 +25,7 @@ _REMEDIES = {
     "drop": "Drive away from the edge.",
     "obstacle": _AWAY,
     "keep_out": 'Drive another way, or say "remove the zone".',
-    "detection": "Wait until the way is free. If it is, back away so that it can look again.",
+    "detection": "Wait until the way is free. If it is, turn away, or back away to look again.",
     "moving_object": "Wait until it has passed.",
     "unseen_floor": 'If you can see that there is floor, say "no drop".',
     "touched": _AWAY,

@@ -54,6 +54,10 @@ class FloorPlane:
 
 def _fit(places: Array, heights: Array, last: Array) -> Array | None:
     """None for a plane that does not pass under the robot, or that leaves the floor that it had."""
+    apart = np.abs(places @ last - heights)
+    if np.count_nonzero(apart < EXACT) >= max(LEAST_CELLS, len(apart) / 4):
+        # The floor is where it was. Else the fit would climb, frame by frame, onto a low thing.
+        places, heights = places[apart < FLAT], heights[apart < FLAT]
     chosen, wanted = places, heights
     for _ in range(4):
         if len(chosen) < LEAST_CELLS:
