@@ -66,6 +66,8 @@ class Operator:
             self.drove_on += now - self._moved_at > GIVES_UP
             self._farthest, self._moved_at, self._free_since = self._covered, now, now
             self._tried.clear()
+        elif self._tried and rate > PROGRESS:  # it makes up the ground that the advice has cost
+            self._free_since = now
         left = self._leg.amount - self._covered
         if wanted.turn and not wanted.speed:
             left -= abs(world.base.stopped(world.body)[0].yaw - world.base.yaw)

@@ -46,6 +46,7 @@ class _Found:
     gap: float = 0.0  # s, the longest for which the detector has lost it and found it again
     rest: tuple[complex, float] | None = None  # how far it has strayed, and since when
     hidden: float = -math.inf  # when it last lay out of view
+    was_driving: bool = False  # the robot, when it was seen
 
     @property
     def lasts(self) -> float:
@@ -115,7 +116,7 @@ class DetectionsJudge(QuietJudge[DetectionsSettings, DetectionsReading]):
                 ahead = one.place + mount - complex(moved.x, moved.y)
                 one.place = ahead * cmath.rect(1, -moved.turn) - mount
                 # What vanishes before a robot at rest has left.
-                is_lost_now = captured - one.seen <= one.lasts and not is_still(own)
+                is_lost_now = one.was_driving and captured - one.seen <= one.lasts
                 has_stayed = one.rest and one.seen - one.rest[1] >= STAYS_FOR
                 if (
                     (is_lost_now or one.hidden == self._last)
@@ -128,6 +129,7 @@ class DetectionsJudge(QuietJudge[DetectionsSettings, DetectionsReading]):
         for old, one in sorted(pairs, key=lambda pair: abs(pair[0].place - pair[1].place)):
             if abs(old.place - one.place) < SAME_THING and matched.isdisjoint((id(old), id(one))):
                 matched |= {id(old), id(one)}
+                one.was_driving = not is_still(own)
                 one.gap = max(old.gap, self._last - max(old.seen, old.hidden))
                 strayed, since = old.rest or (0j, old.seen)
                 strayed += one.place - old.place
