@@ -1,3 +1,4 @@
+import math
 import os
 import signal
 from pathlib import Path
@@ -5,6 +6,7 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 
+from system1_agent.recording.trace import parts
 from system1_agent.sim.isolation import private_graph
 
 ROOT = Path(__file__).resolve().parent.parent
@@ -62,6 +64,15 @@ def _no_stop_from_another_module(_never_near_a_real_robot, tmp_path_factory):
     """A stop is kept in ROS_HOME, and would hold the next module's robot."""
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("ROS_HOME", str(tmp_path_factory.mktemp("ros_home")))
+        yield
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _patient_with_the_disk():
+    """A test drives for minutes in a second, and would outrun a disk that suits any robot."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(parts, "MAX_WAITING", math.inf)
+        patch.setattr(parts, "CLOSE_PATIENCE", 300.0)
         yield
 
 

@@ -36,7 +36,6 @@ SMALL = {"max_megabytes": 1}
 def _quick_disk(monkeypatch):
     monkeypatch.setattr(parts, "FLUSH_PERIOD", 0.005)
     monkeypatch.setattr(parts, "RETRY_PERIOD", 0.0)
-    monkeypatch.setattr(parts, "CLOSE_PATIENCE", 60.0)
 
 
 def lines(folder):
