@@ -1,5 +1,7 @@
 """What the arbiter does with each input, and what it hands out."""
 
+import math
+
 import pytest
 from pytest import approx
 from support.bench import Bench, echo, felt, view
@@ -238,6 +240,17 @@ def test_it_wanders_only_as_the_operator_meant_and_hands_that_over(inputs, wande
     bench = Bench(mode="auto")
     assert (bench.give(*inputs).manoeuvre == "wander") == wanders
     assert bench.arbiter.handover().wandering == next_wanders
+
+
+@pytest.mark.parametrize(("lasts", "turns"), [(1.2, 1), (1.8, 2)])
+def test_after_a_turn_it_wanders_on_unless_an_echo_outlasts_a_false_one(lasts, turns):
+    bench = Bench(mode="auto", moves=True)
+    bench.run(0.6, front=echo(0.1))
+    while bench.decision.manoeuvre != "wander":
+        bench.run(front=echo())
+    bench.run(lasts, front=echo(0.1))
+    assert bench.run(3, front=echo()).sent.x > 0
+    assert abs(bench.pose.yaw) == approx(turns * math.pi / 2, abs=0.2)
 
 
 def test_it_takes_over_the_hazards_of_the_last_arbiter():

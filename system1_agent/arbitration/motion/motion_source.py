@@ -15,6 +15,8 @@ from .skills import Ending, Leg, Manoeuvre, StraightLeg, TurnLeg, legs_of
 from .steering import Steering, freer_side
 
 PAUSE_BEFORE_TURNING = 0.4
+# A sonar that has just turned from a wall takes a near false echo for it, and holds on to that.
+PAUSE_AFTER_FIRST_TURN = 1.5
 SAME_CORNER = 0.25  # m within which wandering keeps turning the same way
 HANDOVER = 1.0  # s for which an ordered move waits for the last driver's commands to die away
 MAX_DISTANCE, MAX_ANGLE = 20.0, 2 * math.tau
@@ -35,6 +37,7 @@ class MotionSource:
     _steering: Steering = field(default_factory=Steering)
     _stopped_since: float = math.inf
     _last_turn: tuple[Skill, float] = (Skill.TURN_LEFT, -math.inf)  # and the distance by then
+    _turns_in_corner: int = 0
 
     def wanted(
         self, command: Velocity, evidence: Evidence, interlocks: Interlocks, last: Decision
@@ -157,11 +160,13 @@ class MotionSource:
         self.doing = "wander"
         is_blocked = last.action is Action.STOP and last.rule in ("obstacle", "drop")
         self._stopped_since = min(self._stopped_since, now) if is_blocked else math.inf
-        if now - self._stopped_since >= PAUSE_BEFORE_TURNING:
-            turn, turned_at = self._last_turn
-            if not 0 <= travelled - turned_at < SAME_CORNER:
+        turn, turned_at = self._last_turn
+        turns = self._turns_in_corner if 0 <= travelled - turned_at < SAME_CORNER else 0
+        pause = PAUSE_AFTER_FIRST_TURN if turns == 1 else PAUSE_BEFORE_TURNING
+        if now - self._stopped_since >= pause:
+            if not turns:
                 turn = Skill.TURN_LEFT if freer_side(evidence) > 0 else Skill.TURN_RIGHT
-            self._last_turn = turn, travelled
+            self._last_turn, self._turns_in_corner = (turn, travelled), turns + 1
             self.begin(turn.value, [turn], evidence)
         robot = evidence.settings.robot
         return Velocity(min(max(robot.wander_speed, robot.min_speed), robot.max_speed))
