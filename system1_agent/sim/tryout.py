@@ -49,7 +49,7 @@ class Tryout:
             self.say(f"note: this robot has no {scenario.needs}, which the scenario calls for")
         self.say(f"{scenario.summary} The mode is {settings.mode}.")
         scenario = replace(scenario, mode=settings.mode)
-        with _Watched(self.window) as watched:
+        with Watched(self.window) as watched:
             watched.guard = Narrator(self._guard(watched, settings, has_driver=True), self.say)
             track = watched.enter_context(Track(self.window))
             episode = track.run(scenario, settings, self.hardware, self.seed, watched)
@@ -61,7 +61,7 @@ class Tryout:
         world, scene = (place, None) if isinstance(place, World) else (World(WORLD), place)
         for note in world.notes:
             self.say(f"note: {note}")
-        with _Watched(self.window) as watched:
+        with Watched(self.window) as watched:
             guard = self._guard(watched, settings, has_driver=bool(trip.speed))
             watched.guard = Narrator(guard, self.say)
             gazebo = watched.enter_context(world.started(window=self.window))
@@ -103,11 +103,11 @@ class Tryout:
         return guard
 
 
-class _Watched(ExitStack):
+class Watched(ExitStack):
     """Wraps the `guard` of a drive that somebody watches, and owns all that the drive starts.
 
     From the first step on, Ctrl-C ends it only between two steps, so that no bag is left with half
-    a message. In real time, time that was lost is not made up for.
+    a message, and rclpy cannot turn it into another error. In real time, lost time is not made up.
     """
 
     guard: Guard

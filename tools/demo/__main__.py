@@ -16,6 +16,7 @@ from system1_agent.sim.ros import real_nodes
 from system1_agent.sim.track import Track, load_scenario
 from system1_agent.sim.track.legs import NEAR
 from system1_agent.sim.track.narrator import Narrator
+from system1_agent.sim.tryout import Watched
 from system1_agent.vocabulary import InputError
 
 from ..ollama_server import lacking, own_ollama
@@ -86,9 +87,10 @@ def _run(options: argparse.Namespace) -> int:
         if options.live:
             return run_live(ROBOT, course, {**planner, "ui.host": options.host}, options.seed, _say)
         track = stack.enter_context(Track())
-        with real_nodes(ROBOT, planner) as nodes, StandInOperator(nodes) as operator:
-            narrator = Narrator(operator, _say)
-            episode = track.run(course, settings, load_hardware(ROBOT), options.seed, narrator)
+        with Watched(in_real_time=False) as watched:
+            nodes = watched.enter_context(real_nodes(ROBOT, planner))
+            watched.guard = narrator = Narrator(watched.enter_context(StandInOperator(nodes)), _say)
+            episode = track.run(course, settings, load_hardware(ROBOT), options.seed, watched)
         keep_trace(settings, trace)
     gaps = least_gaps(episode)
     _say("\n".join(["", *summary(episode, gaps)]))

@@ -14,6 +14,7 @@ from system1_agent.sim.ros import real_nodes
 from system1_agent.sim.scene import WORLD, Stage
 from system1_agent.sim.track import Scenario
 from system1_agent.sim.track.narrator import Narrator
+from system1_agent.sim.tryout import Watched
 from system1_agent.sim.world import Trip, drive
 from system1_agent.ui.address import AddressFile
 
@@ -37,12 +38,14 @@ def run_live(
         lines = address.announcement(), TRY, f"An MCP client can drive it through: {agent}"
         say("\n".join([*lines, "Ctrl-C ends the demo."]))
 
-    with Gazebo(WORLD) as gazebo, real_nodes(config, {**planner, **LIVE}) as nodes:
+    with Watched(in_real_time=False) as watched, Gazebo(WORLD) as gazebo:
+        nodes = watched.enter_context(real_nodes(config, {**planner, **LIVE}))
+        watched.guard = Narrator(nodes, say)
         announce()
         Stage(gazebo).show(course.scene)
         robot = SimulatedRobot(
             gazebo, load_settings(config), load_hardware(config), course.start, seed
         )
-        arrival = drive(robot, Narrator(nodes, say), Trip(speed=0, turn_rate=0, seconds=math.inf))
+        arrival = drive(robot, watched, Trip(speed=0, turn_rate=0, seconds=math.inf))
     say(f"The robot {arrival.failure}.")
     return 1
