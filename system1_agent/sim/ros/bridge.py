@@ -53,6 +53,7 @@ from .messages import as_published, mounts_to_message, sensor_message_type
 # The arbiter and every judge speak at least this often, in simulated seconds, when they keep up.
 MAX_SILENCE = 0.15
 PATIENCE = 1.0  # real seconds after which time goes on without one of them
+ARBITER_PATIENCE = 3.0  # before that, since the wheels would turn on unguarded
 ARBITER = ""
 DISCOVERY = 4.0  # real seconds: Fast DDS repeats a lost announcement only after 3
 TWISTS = {"twist": Twist, "stamped": TwistStamped}
@@ -153,6 +154,7 @@ class Bridge(ExitStack):
         # Half the tick at least is the nodes' to answer in, however long Gazebo took.
         self._due = max(self._due + TICK, wall.monotonic() + TICK / 2)
         self._spin_until(lambda: False, self._due - wall.monotonic())
+        self._spin_until(lambda: ARBITER not in self._late(), ARBITER_PATIENCE)
         if not self._spin_until(lambda: not self._late(), PATIENCE):
             self._heard.update(dict.fromkeys(self._late(), time))
         # What moves the wheels is `cmd_vel` itself, whatever the decision says of it.
