@@ -4,13 +4,14 @@ import sys
 import time
 import uuid
 from importlib import import_module
+from pathlib import Path
 from subprocess import PIPE, Popen
 
 import pytest
 import yaml
 from support.recordings import system1, toward_walls, write_bag
 
-from benchmarks._hand_drive import START, HandDrive, Robot
+from benchmarks._hand_drive import HandDrive, Robot
 from system1_agent.settings import load_settings
 
 ROBOT = Robot(("odom", "sonar"), braking=0.6)
@@ -49,14 +50,26 @@ def test_a_bag_without_the_bases_commands_names_the_others(file, tmp_path, capsy
 @pytest.mark.ros
 def test_it_only_listens_and_an_interruption_shows_what_was_heard(file):
     import rclpy
+    from rosgraph_msgs.msg import Clock
+    from support.graph import state
+
+    from system1_agent.nodes.base.messages import to_stamp
 
     def make(kind, **fields):
         package, name = kind.split("/")
         return getattr(import_module(f"{package}.msg"), name)(**fields)
 
+    def hand_over(publisher, message):
+        """Waits until the child sleeps again, so that a pause of either process costs nothing."""
+        publisher.publish(message)
+        while not set(map(state, Path(f"/proc/{child.pid}/task").iterdir())) <= {"S", "Z"}:
+            time.sleep(0.001)
+
+    file.write_text(yaml.safe_dump({**ROBOT.file(), "use_sim_time": True}))
     namespace, context, before = f"/test_{uuid.uuid4().hex[:8]}", rclpy.Context(), file.read_text()
     context.init()
     node = rclpy.create_node("robot", namespace=namespace, context=context)
+    clock = node.create_publisher(Clock, "/clock", 10)
     messages = HandDrive(ROBOT, 0, 4).messages(make)
     publishers = {topic: type(message) for _, topic, message in messages}
     publishers = {name: node.create_publisher(kind, name, 10) for name, kind in publishers.items()}
@@ -64,12 +77,12 @@ def test_it_only_listens_and_an_interruption_shows_what_was_heard(file):
     command = ["-m", "system1_agent.cli", "calibrate", file, "--namespace", namespace, "--json"]
     with Popen([sys.executable, *command], stdout=PIPE, stderr=PIPE, text=True) as child:
         try:
-            while child.poll() is None and not all(map(node.count_subscribers, publishers)):
-                time.sleep(0.02)
-            began = time.monotonic()
+            for publisher in (clock, *publishers.values()):
+                while child.poll() is None and not publisher.get_subscription_count():
+                    time.sleep(0.02)
             for at, topic, message in messages:
-                time.sleep(max(began + at - START - time.monotonic(), 0))
-                publishers[topic].publish(message)
+                hand_over(clock, Clock(clock=to_stamp(at)))
+                hand_over(publishers[topic], message)
             drivers = node.count_publishers("cmd_vel")
         finally:
             child.send_signal(signal.SIGINT)

@@ -136,7 +136,9 @@ def test_a_cloud_model_looks_only_if_frames_may_leave(allowed):
 
 def test_a_slow_look_leaves_time_for_the_planner_and_one_without_skill_leaves_it_to_the_fallback():
     save_calibration(MODEL, AS_IT_SAYS)
-    with ModelServer(hang, answer("back_up")) as server:
+    with ModelServer(
+        lambda one: hang(one) if one.body.get("logprobs") else answer("back_up")
+    ) as server:
         assert verdict(server, describer_timeout=2)[1] == "planner"
         save_calibration(MODEL, Calibration(picks_skills=False))
         assert verdict(server)[1] == "fallback"

@@ -220,7 +220,7 @@ def test_6_it_stops_at_once_while_the_planner_the_camera_and_the_disk_all_hang(
 
     def hanging(*arguments):
         hangs.set()
-        assert current_thread() is not main_thread() and recovers.wait(50)
+        assert current_thread() is not main_thread() and recovers.wait()
         write(*arguments)
 
     monkeypatch.setattr(PartWriter, "_write", hanging)
@@ -229,7 +229,7 @@ def test_6_it_stops_at_once_while_the_planner_the_camera_and_the_disk_all_hang(
     world.agent = Agent(world.settings, lambda case: None)
     writer, steps = traced(world.agent.arbiter, tmp_path)
     try:
-        assert hangs.wait(10)
+        assert hangs.wait(300)
         assert any(step.cases for step in world.drive(5, 0.3).steps)
         camera.late = math.inf
         assert world.drive(2, turn=1.0).drive(1, 0.3).decision.sent.x > 0

@@ -24,8 +24,8 @@ class Planner:
         return self.outcome
 
 
-def verdict(client, case=None):
-    return asyncio.run(decide(case or make_case(), Background(), client, 0.1))
+def verdict(client, case=None, deadline=30):
+    return asyncio.run(decide(case or make_case(), Background(), client, deadline))
 
 
 def test_the_planners_choice_is_the_verdict():
@@ -44,7 +44,7 @@ def test_the_planners_choice_is_the_verdict():
     ],
 )
 def test_the_fallback_decides_and_says_why(outcome, told):
-    got = verdict(PlannerClient(Planner(outcome), rest=30))
+    got = verdict(PlannerClient(Planner(outcome), rest=30), deadline=30 if outcome else 0.1)
     assert (got.answer, got.by) == ("wait", Decider.FALLBACK)
     assert told in got.reason
 
