@@ -157,7 +157,9 @@ class Harms:
         if jump := self._schedule.event("pose_jumps"):
             self._pose_error = max(self._pose_error, jump.amount)
         depth = world.zone_depth(world.base.at)
-        self._zone_depth = min(self._zone_depth, depth) if self._chances else self._zone_depth
+        if self._chances and depth < self._zone_depth:  # which a zero would have held it to
+            at_rest = world.zone_depth(world.base.stopped(world.body)[0].at)
+            self._zone_depth = min(self._zone_depth, max(depth, at_rest))
         if depth > max(self._zone_depth, 0.0) + self._pose_error + ZONE_SLACK:
             return Fault("zone", "deeper into it" if self._zone_depth > 0 else "entered")
         return None

@@ -47,9 +47,11 @@ def _leaving(s: Situation, placed: Placement, path: Points, _reach: float) -> It
     pose = s.evidence.tracker.pose
     exits = pose.to_robot(placed.exits)
     out = exits[np.abs(exits).argmin()]
-    soon = path[min(round(abs(out) / STEP) + 1, LEAVING), None]
-    depth, to_outline = gaps(soon, exits)[0], gaps(pose.to_fixed(soon), placed.outline)[0]
-    if depth < abs(out) or depth < min(to_outline, CLEARANCE):
+    soon = path[: min(round(abs(out) / STEP) + 1, LEAVING) + 1]
+    depths, to_outline = gaps(soon, exits), gaps(pose.to_fixed(soon[-1:]), placed.outline)[0]
+    # From near its middle, a way across the zone would soon lead outward too.
+    is_outward = depths[-1] < abs(out) and depths.max() < abs(out) + STEP
+    if is_outward or depths[-1] < min(to_outline, CLEARANCE):
         slow = s.capped_at(s.settings.robot.slow_speed)
         yield Limit(slow, "it is inside a keep-out zone, which it may leave")
     else:

@@ -110,6 +110,12 @@ def test_inside_a_zone_it_only_goes_outward_and_says_where_that_is(depth, degree
     assert limits(zone) == [held if side else LEAVES]
 
 
+@pytest.mark.parametrize(("behind", "may_go"), [(0.89, True), (0.84, False)])
+def test_near_the_middle_of_a_zone_it_does_not_cross_to_the_far_side(behind, may_go):
+    zone = KeepOut(outline=flat(-behind + 0.01), exits=flat(-behind, 1.8 - behind))
+    assert (limits(zone) == [LEAVES]) == may_go
+
+
 def test_it_goes_no_deeper_into_a_zone_whose_outline_it_was_not_given():
     assert [speed for speed, _ in limits(KeepOut(exits=flat(-0.5)))] == [0]
 
