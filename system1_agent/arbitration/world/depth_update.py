@@ -89,6 +89,9 @@ class DepthUpdate(Update):
         local = seen.pose.to_robot(hazard.points)
         is_inferred = seen.body.clearance(local) < SAME_PIXELS
         is_inferred |= np.abs(local.imag) > seen.body.half_width - NEAR_EDGE
+        # A thing that stands just past the edge only hides the lower floor.
+        is_free = np.array([each.finding is Finding.FREE for each in seen.sectors], bool)
+        wedges = wedges.only(is_free | (wedges.far > 2 * wedges.floor_begins))
         held = wedges.hold(hazard.points, beside=SAME_PIXELS, near=wedges.near, far=-NEAR_EDGE)
         is_new = hazard.travelled > seen.pose.travelled - AT_REST
         return np.asarray(held.any(axis=1) & is_inferred & is_new)
@@ -200,7 +203,16 @@ def is_aloft(seen: Observation, known: HazardMap, was_aloft: bool) -> bool:
     is_at_rest = any(seen.pose.moved_from(hazard.pose) < AT_REST for hazard in last)
     is_sudden = is_at_rest and not any(hazard.may_be_drop for hazard in known.hazards)
     had_floor = (_was_floor(seen, known.ground, e, e.near + SAME_BODY) for e in drops[::3])
-    return was_aloft or is_sudden or sum(had_floor) > 1
+    return was_aloft or is_sudden or (sum(had_floor) > 1 and not _has_reached_edge(seen, known))
+
+
+def _has_reached_edge(seen: Observation, known: HazardMap) -> bool:
+    """Whether one that it found on the way here lies where the floor should begin, or nearer."""
+    edges = (h for h in known.table.of(Stage.REMEMBERED) if h.is_measured_drop)
+    points = joined([h.points[h.travelled < seen.pose.travelled - AT_REST] for h in edges])
+    wedges = seen.wedges
+    until = wedges.floor_begins + INTO_A_HOLE[0] - wedges.far
+    return bool(wedges.hold(points, near=UNLIMITED, far=until).any())
 
 
 def _was_floor(seen: Observation, ground: SeenGround, sector: Sector, until: float) -> bool:

@@ -115,7 +115,7 @@ def survey(
     is_cut = (pierced >= sampling.support).any(axis=1) & (end >= 0) & (height > -UNEVEN)
     # Also where too few sectors agree so far, or a view that swings over an edge would learn it.
     is_reached = (end >= 0) & is_nearest & ~(is_top | is_sunk | is_cut)
-    is_sunk = _broad(is_sunk | is_cut)
+    is_sunk = (is_sunk | is_cut) & _broad(is_sunk | is_cut | falls)
     has_floor = (end >= 0) & ~is_sunk
     level[np.flatnonzero(grid.has_points)[is_reached]] = height[is_reached]
     falls = is_sunk | (falls & (np.roll(falls, 1) | np.roll(falls, -1)))  # one may be a stray point

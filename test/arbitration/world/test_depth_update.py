@@ -396,3 +396,24 @@ def test_a_robot_at_rest_is_aloft_if_a_drop_appears_where_none_was_known(shift, 
     scene.know("cliff", -1.0, finding=known)
     scene.go(shift)
     assert is_aloft(scene.observe("depth", *NO_FLOOR), scene.map, False) is expected
+
+
+@pytest.mark.parametrize(
+    ("edge", "since", "expected"), [(0.35, 0.01, False), (0.37, 0.01, True), (0.35, 0.0, True)]
+)
+def test_a_robot_that_has_driven_up_to_an_edge_is_not_aloft(edge, since, expected):
+    scene = Scene()
+    scene.see("depth", floor(BLIND, 0.6, width=1.0))
+    scene.know("depth", since + cmath.rect(edge, 0.1), finding=DROP)
+    scene.go(since)
+    assert is_aloft(scene.observe("depth", *NO_FLOOR), scene.map, False) is expected
+
+
+@pytest.mark.parametrize(
+    ("view", "is_kept"), [(thing(0.59), True), (thing(0.61), False), (floor(BLIND, 0.5), False)]
+)
+def test_a_thing_that_hides_the_lower_floor_takes_no_edge_back(view, is_kept):
+    scene = Scene()
+    scene.know("depth", 0.15, finding=DROP)
+    scene.see("depth", view)
+    assert bool(scene.remembered()) == is_kept
