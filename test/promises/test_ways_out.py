@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import pytest
 from support.bench import Bench, echo, felt, view
-from support.flat_world import TICK, Cliff, Create3, Lidar, Post, Sensor, World, wall
+from support.flat_world import TICK, Cliff, Create3, Lidar, Post, Sensor, Sonar, World, wall
 from support.solids import FAR, Box, Depth, floor_to
 
 from system1_agent.agent import Agent
@@ -365,3 +365,11 @@ def test_jogging_before_a_thing_that_is_out_of_view_does_not_wear_it_off_the_map
     while world.travelled < 3 and not world.touched:
         world.drive(0.8, -0.3).drive(1.6, 0.3)
     assert not world.touched and world.decision.rule == "obstacle"
+
+
+@pytest.mark.parametrize("speed", [0.1, 0.2])
+def test_a_sonar_follows_someone_slow_and_keeps_no_ghost(speed):
+    world = World({"front": Sonar(x=0.15)}, [Post(1.0, 0.12, velocity=speed)])
+    assert world.drive(1.4 / speed, 0.3).gap(world.posts[0]) < 0.5 and world.stops <= 2
+    world.posts.clear()
+    assert drives_on(world, seconds=4)

@@ -2,6 +2,7 @@
 
 A thin post that the robot drives at leaves the beam by its edge, just before they meet. That sounds
 the same as a person who steps aside, so both are remembered until a sonar has looked there again.
+A box's corner leaves it likewise, while the echo goes on from the box's side and comes no nearer.
 """
 
 from __future__ import annotations
@@ -15,9 +16,9 @@ from typing import NamedTuple
 import numpy as np
 
 from ...vocabulary import Judgment
-from .geometry import FixedPose, gaps
+from .geometry import NO_POINTS, FixedPose, Mask, Points, gaps
 from .hazards import Hazard
-from .projection import NEAR_EDGE, NO_BLIND_ZONE
+from .projection import NEAR_EDGE, NO_BLIND_ZONE, Observation
 
 FOLLOWED, TRACKED = 4, 10  # readings for which an echo must have lasted, and that are kept
 NOISE = 0.015
@@ -32,6 +33,7 @@ SETTLED = 0.25  # s at rest, after which the wheels surely stand too
 WAS_TURNING = 0.05  # rad within that time
 OUTSIDE = 0.008  # m beyond the beam's edge
 ON_ITS_ARC = 0.08
+SLID, CLOSES = 0.03, 0.85  # m by which an echo lags behind this share of the robot's advance
 SIDES = np.array([1.0, -1.0])
 
 
@@ -50,14 +52,51 @@ class _Echo(NamedTuple):
 
 
 @dataclass
+class _Corner:
+    """Finds the near corner of a thing whose echo slides along its side."""
+
+    echo: _Echo  # the last that had come as much nearer as the robot had
+    first: float  # m at which it was first heard; zero once it has drawn away by itself
+    hidden: Points  # where it has been put so far
+
+    def follow(self, echo: _Echo, seen: Observation, travel_error: float) -> LostEcho:
+        then, along = self.echo, cmath.rect(1, -seen.judgment.sectors[0].bearing)
+        advance = (then.pose.to_robot(echo.pose.position) * along).real
+        lag = echo.distance - then.distance + advance * (CLOSES - travel_error)
+        if echo.pose.moved_from(then.pose) < MOVED:
+            if lag < RECEDED or not len(self.hidden):
+                return LostEcho()
+            # Someone who walks ahead sounds the same, until the robot has stopped for it.
+            self.first, self.hidden = 0.0, NO_POINTS
+            return LostEcho(is_taken_away=True)
+        is_straight_on = advance > 0 and abs(echo.pose.yaw - then.pose.yaw) < WAS_TURNING
+        if is_straight_on and 0 < lag < SLID:
+            return LostEcho()
+        self.echo = echo
+        stands = echo.is_fixed and echo.distance < min(then.distance + NOISE, self.first - NOISE)
+        if not (is_straight_on and lag >= SLID and stands) or then.pose.travelled < echo.wide_until:
+            return LostEcho()
+        edges = _at_edges(then, seen.judgment, echo.pose)
+        edges = edges.only(np.abs(echo.pose.to_robot(edges.points).imag) < seen.body.half_width)
+        self.hidden = np.append(self.hidden, edges.points)
+        return LostEcho(edges)
+
+
+@dataclass
 class EchoTracks:
     # Each sonar's last few echoes of one thing.
     tracks: dict[str, deque[_Echo]] = field(default_factory=dict)
+    _corners: dict[str, _Corner] = field(default_factory=dict)
+
+    def corners(self, sensor: str) -> Points:
+        """Where the corner may be of the thing that this sonar last heard."""
+        return self._corners[sensor].hidden if self.tracks.get(sensor) else NO_POINTS
 
     def follow(
-        self, judgment: Judgment, pose: FixedPose, found: list[Hazard], *, is_new: bool
+        self, seen: Observation, found: list[Hazard], travel_error: float, *, is_new: bool
     ) -> LostEcho:
         """What has become of the thing that this sonar heard. One `is_new` on ground seen free."""
+        judgment, pose = seen.judgment, seen.pose
         distance = judgment.sectors[0].distance
         track = self.tracks.setdefault(judgment.sensor, deque(maxlen=TRACKED))
         ending = _ending(track, judgment, pose) if track and track[-1].is_fixed else LostEcho()
@@ -72,6 +111,10 @@ class EchoTracks:
             others = (each[-1] for each in self.tracks.values() if each and each is not track)
             if any(_adjoin(echo, other) for other in others):
                 echo = echo._replace(wide_until=pose.travelled + WIDE_FOR)
+            if track and distance < track[-1].distance + RECEDED:
+                ending = self._corners[seen.sensor].follow(echo, seen, travel_error)
+            else:
+                self._corners[seen.sensor] = _Corner(echo, distance, NO_POINTS)
             track.append(echo)
         return ending
 
@@ -102,13 +145,19 @@ def _ending(track: deque[_Echo], judgment: Judgment, pose: FixedPose) -> LostEch
     is_wide = last.pose.travelled < last.wide_until
     if len(track) < FOLLOWED or not stood_still or last.distance > NEAR or is_wide:
         return LostEcho()
-    # It has left by an edge that the robot's motion carries it across.
-    distance = max(last.distance, 2 * OUTSIDE)
-    half_width, origin = beam.width / 2 + OUTSIDE / distance, complex(judgment.x, judgment.y)
-    edges = last.pose.to_fixed(origin + distance * np.exp(1j * (beam.bearing + SIDES * half_width)))
-    aside = SIDES * np.angle((pose.to_robot(edges) - origin) * along)
     # The motors may still be finishing a turn that dead reckoning has already ended.
     turned_from = SIDES * (earlier.pose.yaw - last.pose.yaw) > WAS_TURNING
-    is_possible = turned_from | (aside > half_width - 1e-6)
-    is_possible &= gaps(edges, last.arc.points) < ON_ITS_ARC
-    return LostEcho(last.arc._replace(points=edges[is_possible]))
+    return LostEcho(_at_edges(last, judgment, pose, also=turned_from))
+
+
+def _at_edges(
+    echo: _Echo, judgment: Judgment, pose: FixedPose, also: Mask | bool = False
+) -> Hazard:
+    """It has left by an edge that the robot's motion carries it across."""
+    beam, origin = judgment.sectors[0], complex(judgment.x, judgment.y)
+    distance = max(echo.distance, 2 * OUTSIDE)
+    half_width = beam.width / 2 + OUTSIDE / distance
+    edges = echo.pose.to_fixed(origin + distance * np.exp(1j * (beam.bearing + SIDES * half_width)))
+    aside = SIDES * np.angle((pose.to_robot(edges) - origin) * cmath.rect(1, -beam.bearing))
+    is_possible = (also | (aside > half_width - 1e-6)) & (gaps(edges, echo.arc.points) < ON_ITS_ARC)
+    return echo.arc._replace(points=edges[is_possible])

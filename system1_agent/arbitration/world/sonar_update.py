@@ -40,7 +40,8 @@ class SonarUpdate(Update):
         found, old = self._fixed or arcs, points_of(self.confirmed)
         self._has_ended = len(old) > 0 and gaps(old, points_of(found)).min() > CONFIRMED_WITHIN
         is_heard_again = seen.sensor not in echoes.tracks and not self._has_ended
-        self._lost = echoes.follow(seen.judgment, seen.pose, found, is_new=not self._fixed)
+        self._known = np.append(old, echoes.corners(seen.sensor))
+        self._lost = echoes.follow(seen, found, self.travel_error, is_new=not self._fixed)
         self._is_settled = self._lost.is_taken_away or is_heard_again
         return found
 
@@ -48,7 +49,7 @@ class SonarUpdate(Update):
         cleared = super().clears(hazard)
         if self._is_settled and cleared is not False:
             # What was remembered of the thing has gone with it, or is heard again.
-            return cleared | (gaps(hazard.points, points_of(self.confirmed)) < SAME_THING)
+            return cleared | (gaps(hazard.points, self._known) < SAME_THING)
         return cleared
 
     def in_view(self, points: Points, edge: float) -> Mask:

@@ -12,8 +12,9 @@ POST = (0.46, 0.44, 0.42, 0.40)  # as the robot comes 2 cm nearer each time
 class Sonar:
     """It sits on the rim, and the robot drives the way that it looks."""
 
-    def __init__(self, bearing=0.0, near=0.0):
+    def __init__(self, bearing=0.0, near=0.0, error=0.0):
         self.scene, self.bearing, self.near, self.driven = Scene(), bearing, near, 0.0
+        self.error = error
 
     def hear(self, distance=None, step=0.02, *, yaw=0.0, name="sonar", aside=0.0, **options):
         self.driven += step
@@ -26,7 +27,7 @@ class Sonar:
         seen = self.scene.observe(name, beam, x=mount.real, y=mount.imag + aside, **options)
         arcs = seen.hazards(seen.sectors)
         arcs = [arc.only(side * seen.pose.to_robot(arc.points).imag >= 0) for arc in arcs]
-        return self.scene.map.echoes.follow(seen.judgment, seen.pose, arcs, is_new=is_new)
+        return self.scene.map.echoes.follow(seen, arcs, self.error, is_new=is_new)
 
     def follow(self, distances, step=0.02, **options):
         for each in distances:
@@ -178,3 +179,27 @@ def test_a_thing_counts_as_wide_for_10_cm_of_travel(driven, is_wide):
     sonar = Sonar().follow([0.37, 0.37], 0.0).follow([0.37], 0.0, name="sonar2")
     sonar.follow([0.37], 0.0).follow([0.37 - driven], driven, after=0.3)
     assert bool(sonar.hear().hidden) != is_wide
+
+
+@pytest.mark.parametrize(
+    ("distances", "error", "is_corner"),
+    [
+        ((0.34, 0.32, 0.32, 0.32), 0.0, True),
+        ((0.34, 0.32, 0.32, 0.315), 0.0, False),  # it lags by less than 3 cm
+        ((0.34, 0.32, 0.32, 0.32), 0.25, False),  # the robot may have come less far
+        ((0.34, 0.32, 0.30, 0.28), 0.0, False),  # it is still in the beam
+        ((0.33, 0.32, 0.32, 0.32), 0.0, False),  # it has never come nearer
+        ((0.40, 0.32, 0.32, 0.34), 0.0, False),  # it draws away
+        ((0.64, 0.62, 0.62, 0.62), 0.0, False),  # the beam's edges pass the robot by
+    ],
+)
+def test_an_echo_that_comes_no_nearer_has_a_corner_outside_the_beam(distances, error, is_corner):
+    lost = Sonar(error=error).follow(distances[:-1]).hear(distances[-1])
+    assert sides(lost) == ({LEFT, RIGHT} if is_corner else set())
+
+
+@pytest.mark.parametrize(("then", "is_taken_away"), [(0.36, False), (0.38, True)])
+def test_a_corner_has_gone_if_its_echo_draws_away_while_the_robot_stands(then, is_taken_away):
+    sonar = Sonar().follow((0.34, 0.32, 0.32, 0.32)).follow([0.34], 0.0)
+    assert sonar.hear(then, 0.0) == (None, is_taken_away)
+    assert len(sonar.scene.map.echoes.corners("sonar")) == (0 if is_taken_away else 2)
