@@ -115,6 +115,8 @@ class MovingObjects:
         view.was_interrupted &= not view.outlines or bool(
             past and captured - past[0].captured < FINDS_IN
         )
+        # After a step of the clock, the thing is as near as it was.
+        view.was_interrupted |= not past and any(each.is_moving for each in view.tracks)
         view.outlines = [*past, outline_of(seen)]
         _continue(view)
         inferences = seen.settings.inferences
