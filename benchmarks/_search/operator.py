@@ -19,7 +19,7 @@ PROGRESS = 0.05  # m
 CRAWLS_FOR = 5.0  # s
 LONGEST = 20.0  # s for all the legs
 DRIVE_ON = Leg(0.25, x=0.3)
-BACKS_FOR, LETS_GO_FOR = 2.0, 0.3  # s
+BACKS_FOR, HALF_A_METRE, LETS_GO_FOR = 2.0, 5.0, 0.3  # s; it backs blindly at 0.1 m/s
 
 
 class Operator:
@@ -115,7 +115,8 @@ class Operator:
         elif "let go" in advice.lower():
             self.let_go()
         elif any(each in advice.lower() for each in ("drive away", "back ")) and not said:
-            self._instead = self.wanted.scaled(-1.0), self._world.time + BACKS_FOR
+            lasts = HALF_A_METRE if "half a metre" in advice else BACKS_FOR
+            self._instead = self.wanted.scaled(-1.0), self._world.time + lasts
             self._tried.append(advice)
         else:
             return False

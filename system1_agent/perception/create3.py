@@ -41,7 +41,7 @@ _GRAVEST_FIRST = {
 
 @dataclass(frozen=True, kw_only=True)
 class Create3Settings(SensorSettings):
-    feels_drops = True
+    feels_drops = tuple(BEARINGS.values())
 
     topic: str = setting("hazard_detection", "where its reports arrive")
 

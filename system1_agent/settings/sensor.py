@@ -28,7 +28,8 @@ class SensorSettings:
     sees_motion: ClassVar[bool] = False  # it outlines things well enough to follow them
     is_precise: ClassVar[bool] = False  # to a centimetre, so the robot may creep close by
     uses_light: ClassVar[bool] = False  # it measures with light, and so passes glass by
-    feels_drops: ClassVar[bool] = False  # at the robot's rim, in time if the robot creeps
+    # The bearings at which it feels drops at the robot's rim, in time if the robot creeps.
+    feels_drops: ClassVar[tuple[float, ...]] = ()
     # Whether one such sensor may clear what another of its type found at the same height.
     sees_like_others: ClassVar[bool] = True
 

@@ -40,7 +40,8 @@ _REMEDIES = {
 _SPECIAL = {
     ("camera", Hold.SEEN_DROP): 'If you have looked and there is none, say "no drop".',
     ("drop", Hold.OUT_OF_VIEW): (
-        "Drive away from the edge. If there is none, the robot forgets it after a few metres."
+        "Drive away from the edge. If there is none, back off half a metre and come again, or turn "
+        "on the spot, so that a sensor looks there anew. It is also forgotten after a few metres."
     ),
     ("obstacle", Hold.OUT_OF_VIEW): _GONE,
     ("touched", Hold.OUT_OF_VIEW): _GONE,

@@ -9,15 +9,16 @@ from __future__ import annotations
 import numpy as np
 
 from ...vocabulary import Finding
-from .geometry import joined
+from .geometry import Mask, gaps, joined
 from .hazards import Hazard
-from .projection import touched
+from .projection import BEYOND_RIM, touched
 from .update import Update
 
 MOVED = 0.002  # m
 TURNED = 0.3  # rad
 FURTHER = 0.1  # m
 LINGERS = 0.5  # s
+CLIFF_SPOT = 0.025  # m
 
 
 class BumperUpdate(Update):
@@ -30,8 +31,16 @@ class BumperUpdate(Update):
                 found.append(seen.hazard(finding, seen.judgment.confidence, points))
         return found
 
-    def clears(self, hazard: Hazard) -> bool:
-        return False
+    def clears(self, hazard: Hazard) -> Mask | bool:
+        """A drop on which a cliff sensor now finds floor, from no further back than it was felt."""
+        seen = self.seen
+        is_own_drop = hazard.sensor == seen.sensor and hazard.may_be_drop
+        if not is_own_drop or any(each.may_be_drop for each in self.found):
+            return False
+        local = seen.pose.to_robot(hazard.points)
+        spots = seen.body.rim(np.array(seen.settings.sensors[seen.sensor].feels_drops))
+        is_under = seen.body.clearance(local / BEYOND_RIM) < MOVED
+        return is_under & (gaps(local, spots) < CLIFF_SPOT)
 
     def out_of_view(self) -> list[Hazard]:
         return [h for h in self.confirmed if self._has_left(h) and not self._was_driven_over(h)]

@@ -19,6 +19,7 @@ NEAR_EDGE = 0.04  # m beyond a blind zone, or a picture's bottom edge, in which 
 NO_BLIND_ZONE = 0.05  # m up to which a ranger's own judge takes care of it
 SPACING = 0.03  # m between the points of an arc
 MAX_ARC_STEPS = 24
+BEYOND_RIM = 1.02  # times its distance, at which what is felt lies
 NARROW = 0.06  # rad; one point serves for such a sector
 
 
@@ -87,4 +88,4 @@ def spot_of(judgment: Judgment, sector: Sector) -> complex:
 
 
 def touched(body: Footprint, bearing: float, width: float) -> Points:
-    return body.rim(bearing + np.linspace(-0.5, 0.5, 9) * min(width, math.tau)) * 1.02
+    return body.rim(bearing + np.linspace(-0.5, 0.5, 9) * min(width, math.tau)) * BEYOND_RIM

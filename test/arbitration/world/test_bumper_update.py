@@ -98,3 +98,23 @@ def test_feeling_nothing_clears_no_memory():
     scene.know("bumper", 0.153)
     scene.see("bumper", NOTHING)
     assert scene.remembered() == {0.153}
+
+
+@pytest.mark.parametrize(
+    ("spot", "yaw", "felt", "finding", "is_cleared"),
+    [
+        (0, 0.5, NOTHING, Finding.DROP, True),
+        (0, -1.0, NOTHING, Finding.DROP, True),
+        (0, 0.3, NOTHING, Finding.DROP, False),  # it lies between two cliff sensors
+        (-0.003, 0.5, NOTHING, Finding.DROP, False),  # the edge may lie just beyond them
+        (0, 0.5, drop(0, 0.0, bearing=2.0), Finding.DROP, False),
+        (0, 0.5, NOTHING, Finding.OBSTACLE, False),
+    ],
+)
+def test_a_cliff_sensor_that_finds_floor_there_clears_a_drop(spot, yaw, felt, finding, is_cleared):
+    scene = Scene()
+    scene.know("base", 0.153, finding=finding)
+    scene.know("cliff", 0.153, finding=Finding.DROP)
+    scene.go(spot, yaw)
+    scene.see("base", felt)
+    assert scene.remembered("cliff") and bool(scene.remembered("base")) != is_cleared
