@@ -93,8 +93,9 @@ class RobotView:
         if not (decision := self._decision()):
             return {"lost": "The arbiter is silent. This page keeps listening."}
         if status and holding:  # or the last stay, so that no button flickers
-            self._way_out, _, held = holding.message.partition("\n")
-            advice = held.rpartition(f"{decision.reason}. ")[2]  # the page shows the reason anyway
+            self._way_out, held, advice = holding.message.split("\n")
+            if decision.reason not in held or not advice:  # which the page shows anyway
+                advice = f"{held} {advice}".strip()
             self._notes = [advice] if held else status.message.splitlines()[1:]
         return {
             "name": name,

@@ -102,7 +102,7 @@ class Orders:
 
     def _tell_holding(self, _: Any, response: Any) -> Any:
         response.success = True
-        response.message = f"{self._status.way_out()}\n{self._status.holding()}"
+        response.message = "\n".join(" ".join(line.split()) for line in self._status.hold())
         return response
 
     def _answer(self, request: Any, response: Any) -> Any:

@@ -32,14 +32,13 @@ class Status:
             lines.append(f"{stopped} {span(max(now.time - last.time, 0.0))} ago: {last.reason}.")
         return "\n".join(filter(None, [*lines, self.holding()]))
 
-    def way_out(self) -> str:
-        """The command that ends what holds it; empty if none does."""
-        held = self._arbiter.holding()
-        return command_for(held.rule.name, held.limit.hold) if held else ""
+    def hold(self) -> tuple[str, str, str]:
+        """The command that would end it, what holds the robot, and what to do; each may be empty."""
+        if not (held := self._arbiter.holding()):
+            return "", "", ""
+        rule, hold = held.rule.name, held.limit.hold
+        reason = held.limit.reason.removesuffix("; call system1/reset")
+        return command_for(rule, hold), f"It is still held: {reason}.", remedy(rule, hold)
 
     def holding(self) -> str:
-        """Empty if nothing does."""
-        if not (held := self._arbiter.holding()):
-            return ""
-        reason = held.limit.reason.removesuffix("; call system1/reset")
-        return f"It is still held: {reason}. {remedy(held.rule.name, held.limit.hold)}".strip()
+        return " ".join(filter(None, self.hold()[1:]))

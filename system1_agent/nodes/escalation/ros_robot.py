@@ -188,7 +188,7 @@ class RosRobot:
         return response.success, response.message
 
     async def holding(self) -> str:
-        return (await self.call("holding"))[1].partition("\n")[2]
+        return " ".join((await self.call("holding"))[1].split("\n")[1:]).strip()
 
     async def set_mode(self, mode: Mode) -> None:
         request = SetParameters.Request(

@@ -57,7 +57,7 @@ def _fit(places: Array, heights: Array, last: Array) -> Array | None:
     apart = np.abs(places @ last - heights)
     if np.count_nonzero(apart < EXACT) >= max(LEAST_CELLS, len(apart) / 4):
         # The floor is where it was. Else the fit would climb, frame by frame, onto a low thing.
-        places, heights = places[apart < FLAT], heights[apart < FLAT]
+        places, heights, apart = (each[apart < FLAT] for each in (places, heights, apart))
     chosen, wanted = places, heights
     for _ in range(4):
         if len(chosen) < LEAST_CELLS:
@@ -69,7 +69,7 @@ def _fit(places: Array, heights: Array, last: Array) -> Array | None:
         if kept.all():
             break
         chosen, wanted = places[kept], heights[kept]
-    is_left = (np.abs(places @ last - heights) < EXACT) & (np.abs(places @ plane - heights) > FLAT)
+    is_left = (apart < EXACT) & (np.abs(places @ plane - heights) > FLAT)
     # One row of points cannot tell a mount that is tilted from a floor that lies lower.
     may_be_step = np.ptp(chosen[:, 0]) < ONE_ROW and (chosen @ (last - plane)).mean() > MOST_OFFSET
     if usual > FLAT / 2 or is_left.sum() >= LEAST_CELLS or may_be_step:
