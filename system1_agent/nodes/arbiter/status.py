@@ -33,7 +33,7 @@ class Status:
         return "\n".join(filter(None, [*lines, self.holding()]))
 
     def hold(self) -> tuple[str, str, str]:
-        """The command that would end it, what holds the robot, and what to do; each may be empty."""
+        """The command that would end it, what holds the robot, and what to do. Any may be empty."""
         if not (held := self._arbiter.holding()):
             return "", "", ""
         rule, hold = held.rule.name, held.limit.hold
