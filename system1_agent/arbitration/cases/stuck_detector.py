@@ -10,7 +10,7 @@ from ..world.evidence import Evidence
 from ..world.geometry import FixedPose
 
 STALLED_SHARE = 0.2
-CIRCLE_RADIUS, CIRCLE_ANGLE = 0.6, 1.25 * math.tau
+CIRCLE_RADIUS, CIRCLE_ANGLE = 0.6, 1.1 * math.tau
 
 
 @dataclass

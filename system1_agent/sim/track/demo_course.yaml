@@ -12,10 +12,7 @@ scene:
     # Walls on its right make the left the freer side.
     north_wall: {x: -2.0, y: 1.65, length: 2.1, width: 0.1, height: 0.6, material: rough}
     west_wall: {x: -3.0, y: 0.5, length: 0.1, width: 2.4, height: 0.6, material: rough}
-    # Before a blue box the camera doubts the floor in some runs, and the route then differs.
-    box:
-      {x: -2.7, y: 1.2, length: 0.35, width: 0.45, height: 0.35, hue: 0.13, saturation: 0.9,
-       brightness: 0.9}
+    box: {x: -2.7, y: 1.2, length: 0.35, width: 0.45, height: 0.35, hue: 0.6, saturation: 0.6}
     glass: {x: -2.25, y: -0.3, length: 0.9, width: 0.04, height: 1, material: glass}
     low_object: {x: -0.9, y: 0, length: 0.1, width: 0.14, height: 0.05, hue: 0, saturation: 0.8}
     stain:

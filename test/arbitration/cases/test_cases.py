@@ -222,7 +222,7 @@ def test_assist_steers_round_and_only_while_commanded():
 )
 def test_getting_nowhere_becomes_a_case_within_seconds(settings, says, summary):
     bench = Bench("front", "imu", stuck={"time": 3}, **settings)
-    bench.run(13 if "mode" in settings else 3.2, x=0.3, **says)
+    bench.run(12 if "mode" in settings else 3.2, x=0.3, **says)
     assert [case.kind for case in bench.cases] == [CaseKind.STUCK]
     assert summary in bench.cases[0].summary
 
