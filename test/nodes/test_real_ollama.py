@@ -4,7 +4,7 @@ import asyncio
 
 import pytest
 from support.cases import make_case
-from support.graph import Graph
+from support.graph import Graph, patient
 from support.model_server import dead_url
 from support.system2 import SENSORS, see
 
@@ -53,7 +53,8 @@ def test_both_back_ends_hold_the_model_to_the_schema(url, backend, path):
 
 def test_a_case_goes_from_the_arbiter_to_ollama_and_back_and_is_carried_out(url):
     planner = {"url": url, "model": SMALL_MODEL, "deadline": PATIENCE}
-    with Graph({"mode": "auto", "sensors": SENSORS, "planner": planner}) as graph:
+    sensors = {"eye": patient(SENSORS["eye"])}
+    with Graph({"mode": "auto", "sensors": sensors, "planner": planner}) as graph:
         graph.publish_once("system1/orders", msg.Order(id="hold", move="stop"))
         see(graph, msg.Sector.OBSTACLE, 0.08)
         graph.diagnosis("planner", "is ready")

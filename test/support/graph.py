@@ -22,10 +22,18 @@ from sensor_msgs.msg import Range
 from std_srvs.srv import Trigger
 
 from system1_agent import msg
+from system1_agent.nodes.arbiter.orders import STALLED
+from system1_agent.nodes.base.polling import take_waiting
 from system1_agent.nodes.startup.children import start_child, stop_children
 from system1_agent.nodes.startup.processes import MODULES
+from system1_agent.recording.replay.opening import open_drive
 
 PATIENCE = float(os.environ.get("SYSTEM1_TEST_PATIENCE", 60))
+
+
+def patient(sensor):
+    """For a test that is not about its silence, and in which a pause would change the reason."""
+    return {**sensor, "timeout": 10}
 
 
 class Graph:
@@ -45,7 +53,7 @@ class Graph:
         self.config.write_text(yaml.safe_dump({"/**": {"ros__parameters": settings}}))
         self.storage = self.folder / "stored" / self.namespace[1:]
         self.arguments, self._output = arguments, output
-        self._publishers, self._streams = {}, {}
+        self._publishers, self._streams, self._records = {}, {}, []
         self.log, self.is_read = [], threading.Event()
 
     def command(self):
@@ -77,9 +85,12 @@ class Graph:
         source, sink = self.open_output()
         self.up = start_child(self.command(), stdout=sink, stderr=sink)
         os.close(sink)
-        threading.Thread(target=self._read, args=[source], daemon=True).start()
+        reader = threading.Thread(target=self._read, args=[source], daemon=True)
+        reader.start()
         self.wait(lambda: self._is_ready() or self.up.poll() is not None, "ready")
-        assert self.up.poll() is None, "".join(self.log)
+        if self.up.poll() is not None:
+            reader.join(PATIENCE)
+            raise AssertionError("".join(self.log))
 
     def open_output(self):
         return os.pipe()
@@ -122,8 +133,14 @@ class Graph:
 
     def record(self, kind, topic, qos=200):
         heard = []
-        self.node.create_subscription(kind, topic, lambda message: heard.append(message), qos)
+        subscription = self.node.create_subscription(kind, topic, lambda m: heard.append(m), qos)
+        self._records.append((subscription, heard))
         return heard
+
+    def catch_up(self):
+        """Records all that has arrived. After a pause, one topic may lag far behind another."""
+        for subscription, heard in self._records:
+            heard.extend(message for message, _ in take_waiting(subscription))
 
     def publish(self, topic, message, qos=10):
         self._publisher(topic, type(message), qos).publish(message)
@@ -174,9 +191,11 @@ class Graph:
         self.stream(topic, reading)
 
     def wait(self, condition, what="", patience=PATIENCE):
-        deadline = time.monotonic() + patience
+        looked_at = time.monotonic()
         while not (result := condition()):
-            if time.monotonic() > deadline:
+            before, looked_at = looked_at, time.monotonic()
+            patience -= min(looked_at - before, 0.1)  # so that a pause uses up next to none of it
+            if patience < 0:
                 last = self.decisions[-1].reason if self.decisions else "none"
                 log = "".join(self.log[-30:])
                 raise AssertionError(f"timed out waiting for {what}; decision: {last}\n{log}")
@@ -194,9 +213,10 @@ class Graph:
 
         return self.wait(found, what)
 
-    def decides(self, action, rule=None):
+    def decides(self, action, rule=None, sensor=None):
         def matches(decision):
-            return decision.action == action and rule in (None, decision.rule)
+            is_ruled = rule in (None, decision.rule) and sensor in (None, decision.sensor)
+            return decision.action == action and is_ruled
 
         return self.next(self.decisions, matches, f"{action} by {rule}")
 
@@ -226,7 +246,23 @@ class Graph:
             self.node.destroy_client(client)
 
     def trigger(self, service):
-        return self.call(Trigger, service, Trigger.Request())
+        """An arbiter that was stalled does nothing but say to ask again."""
+
+        def answered():
+            answer = self.call(Trigger, service, Trigger.Request())
+            return answer.message != STALLED and answer
+
+        return self.wait(answered, service)
+
+    def trace(self, condition):
+        """The moments of the latest run, once the disk has one that meets the condition."""
+        latest = self.storage / "traces/latest"
+
+        def written():
+            moments = list(open_drive(latest)) if latest.exists() else []
+            return any(map(condition, moments)) and moments
+
+        return self.wait(written, "the trace")
 
     def set(self, name, value, node="arbiter"):
         request = SetParameters.Request(

@@ -22,9 +22,8 @@ def test_its_steering_passes_and_stays_while_it_brakes():
         graph.stream("cmd_vel_in", lambda: graph.stamped(kind(drive=wanted)))
         sent = graph.next(graph.sent, lambda sent: sent.drive.speed == 0.25)
         assert sent.drive.steering_angle == pytest.approx(0.05)
-        assert graph.next(graph.decisions).wanted.angular.z == pytest.approx(
-            0.25 * math.tan(0.05) / 0.3
-        )
+        assert graph.decides("go").wanted.angular.z == pytest.approx(0.25 * math.tan(0.05) / 0.3)
         graph.sonar("front", 0.08)
-        sent = graph.next(graph.sent, lambda sent: sent.drive.speed == 0)
+        # The watchdog's zeros, which any pause of the arbiter brings, have no steering.
+        sent = graph.next(graph.sent, lambda s: s.drive.speed == 0 and s.drive.steering_angle)
         assert sent.drive.steering_angle == pytest.approx(0.05)

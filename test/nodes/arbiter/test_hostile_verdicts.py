@@ -6,14 +6,18 @@ import sys
 
 import pytest
 from rclpy.action import ActionServer
-from support.graph import Graph
+from support.graph import Graph, patient
 from support.model_server import ModelServer, answer
 from system1_agent.action import Deliberate
 
 from system1_agent import msg
 
 SENSES = {"sonar": "range", "cliff": "floor", "eye": "vision"}
-SETTINGS = {"sensors": {name: {"type": "external"} for name in SENSES}, "stuck": {"time": 0.5}}
+SETTINGS = {
+    "sensors": {name: patient({"type": "external"}) for name in SENSES},
+    "stuck": {"time": 0.5},
+    "cmd_vel": {"timeout": 10},  # a driver who seems to let go withdraws the case
+}
 DANGERS = {
     "a measured distance": ("sonar", msg.Sector.OBSTACLE, "obstacle"),
     "a measured drop": ("cliff", msg.Sector.DROP, "drop"),
@@ -34,7 +38,7 @@ def face(graph, danger):
         found = (finding, 0.08) if name == finder else (msg.Sector.FREE, 1.0)
         sector = msg.Sector(finding=found[0], distance=found[1], width=1.0, confidence=1.0)
         now = graph.node.get_clock().now().to_msg()
-        said = {"sense": SENSES[name], "valid_for": 30.0, "x": 0.15, "sectors": [sector]}
+        said = {"sense": SENSES[name], "x": 0.15, "sectors": [sector]}
         return msg.Judgment(sensor=name, captured=now, **said)
 
     graph.drive(0.0)
@@ -43,6 +47,7 @@ def face(graph, danger):
         graph.publish_once("system1/judgments", judgment())
     graph.stream("system1/judgments", judgment, rate=30)
     assert graph.trigger("system1/reset").success
+    graph.catch_up()
     graph.sent.clear()
     graph.events.clear()
     graph.drive(0.4)

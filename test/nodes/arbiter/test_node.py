@@ -10,7 +10,7 @@ from sensor_msgs.msg import BatteryState, PointCloud2
 from std_msgs.msg import Bool
 from std_srvs.srv import Trigger
 from support.bench import FRONT, REAR
-from support.graph import Graph, twist
+from support.graph import Graph, patient, twist
 from visualization_msgs.msg import MarkerArray
 
 from system1_agent import msg
@@ -18,7 +18,7 @@ from system1_agent.recording.replay.opening import open_drive
 from system1_agent.recording.replay.rerun import rerun
 
 DOCK = {"label": "return_to_dock", "consequence": "call", "service": "dock"}
-SETTINGS = {"sensors": {"front": FRONT, "rear": REAR}, "rules": {"home": DOCK}}
+SETTINGS = {"sensors": {"front": patient(FRONT), "rear": REAR}, "rules": {"home": DOCK}}
 
 
 @pytest.fixture(scope="module")
@@ -67,8 +67,8 @@ def test_a_command_that_is_no_number_stops_it(graph, bad):
 
 def test_an_idle_robot_gets_zeros_then_silence_and_is_no_fault(graph):
     graph.stream("cmd_vel_in", None)
-    graph.decides("idle")
     graph.sends(0.0)
+    graph.decides("idle")
 
     def is_silent():
         count = len(graph.sent)
@@ -94,7 +94,8 @@ def test_limits_and_the_mode_change_at_run_time_and_a_bad_value_is_refused(graph
         assert not result.successful and why in result.reason
     assert graph.get("robot.max_speed") == 0.2
     assert graph.set("mode", "observe").successful
-    assert graph.next(graph.decisions, lambda d: d.sent.linear.x == 0.3).allowed.linear.x <= 0.2
+    passed = graph.next(graph.decisions, lambda d: d.mode == "observe" and d.sent.linear.x == 0.3)
+    assert passed.allowed.linear.x <= 0.2
     assert graph.set("mode", "guard").successful and graph.set("robot.max_speed", 1).successful
     assert graph.set("robot.max_speed", 0.5).successful
 
@@ -128,6 +129,7 @@ def test_hazards_are_published_for_a_costmap_and_for_rviz(graph):
     markers = graph.record(MarkerArray, "system1/markers")
     graph.sonar("front", 0.12)
     graph.decides("stop", "obstacle")
+    graph.catch_up()
     cloud = graph.next(clouds, lambda cloud: cloud.width)
     assert cloud.header.frame_id == "base_link"
     for x, y, z in struct.iter_unpack("<3f", cloud.data):
@@ -162,14 +164,16 @@ def test_the_emergency_stop_survives_a_restart_and_the_run_replays():
         assert "still asserted" in graph.trigger("system1/reset").message
         graph.publish("system1/estop", Bool(data=False))
         graph.wait((graph.storage / "latches.json").exists)
+        graph.catch_up()
         stopped = len(graph.sent)
 
         graph.signal("arbiter", signal.SIGTERM)
         graph.next(graph.decisions, lambda decision: "before the restart" in decision.reason)
         graph.stream("cmd_vel_in", None)
         graph.sends(0.0)
-        assert graph.trigger("system1/reset").success
         graph.drive(0.3)
+        graph.next(graph.decisions, lambda decision: decision.wanted.linear.x, "the driver")
+        assert graph.trigger("system1/reset").success
         graph.next(graph.decisions, lambda d: d.rule == "awaits_zero" and d.wanted.linear.x)
         assert all(sent == twist() for sent in graph.sent[stopped:])
         graph.drive(0.0)

@@ -143,7 +143,7 @@ def shared():
         "fussy": {**FRONT, "topic": "fussy", "qos": "reliable", "authority": "advise"},
         "mistyped": {**FRONT, "topic": "mistyped", "authority": "advise"},
     }
-    settings = {"sensors": sensors, "cmd_vel": {"output": "stamped"}}
+    settings = {"sensors": sensors, "cmd_vel": {"output": "stamped", "timeout": 10}}
     with Graph(settings, output=TwistStamped) as graph:
         kept = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
         backwards = transform("base_link", "laser", rpy=(0.0, 0.0, math.pi))
@@ -228,7 +228,7 @@ def test_a_malformed_judgment_is_a_failed_sensor(graph, fields):
 def test_a_judgment_of_an_unknown_sensor_is_named(graph):
     graph.stream("system1/judgments", lambda: external(sensor="mien"))
     graph.diagnosis("judgments", "'mien' is no sensor")
-    assert graph.decides("stop", "failed_sensor").sensor == "mine"
+    graph.decides("stop", "failed_sensor", "mine")
 
 
 def test_nan_is_an_error_and_a_bare_message_still_works(graph):
@@ -246,7 +246,7 @@ def test_a_message_that_is_cut_short_is_named_and_the_robot_stands(graph):
     sonar, short = graph.node.create_publisher(Range, "front", 5), serialize_message(Range())[:24]
     graph.stream("front", None)
     graph.wait(lambda: sonar.publish(short) or "on front is no valid Range" in "".join(graph.log))
-    assert graph.decides("stop", "failed_sensor").sensor == "front"
+    graph.decides("stop", "failed_sensor", "front")
     graph.node.destroy_publisher(sonar)
 
 
@@ -280,7 +280,7 @@ def test_a_sonar_that_dies_after_future_stamps_is_missed(graph):
     graph.diagnosis("front", "in the future")
     graph.decides("go")
     graph.stream("front", None)
-    assert graph.decides("stop", "failed_sensor").sensor == "front"
+    graph.decides("stop", "failed_sensor", "front")
 
 
 def test_a_driver_that_repeats_itself_is_not_fresh(graph):
@@ -293,8 +293,9 @@ def test_a_driver_that_repeats_itself_is_not_fresh(graph):
 def test_a_publisher_that_cannot_be_heard_is_named(graph):
     graph.stream("fussy", lambda: Range(range=1.0), qos=qos_profile_sensor_data)
     graph.stream("mistyped", LaserScan)
-    assert "probe publishes" in graph.diagnosis("fussy", "incompatible QoS").message
-    assert "probe publishes" in graph.diagnosis("mistyped", "as LaserScan").message
+    # A publisher may be discovered before the name of its node.
+    graph.diagnosis("fussy", f"probe publishes {graph.namespace}/fussy with an incompatible QoS")
+    graph.diagnosis("mistyped", f"probe publishes {graph.namespace}/mistyped as LaserScan")
 
 
 def test_a_second_publisher_on_cmd_vel_is_named(graph):
@@ -319,10 +320,16 @@ def test_input_and_output_on_one_topic_give_zeros():
 
 
 def test_a_lifecycle_manager_and_the_simulations_clock_are_obeyed():
-    def change(transition):
+    def state(node):
+        return graph.call(GetState, f"{node}/get_state", GetState.Request()).current_state.label
+
+    def change(transition, goal):
+        """The reply may be lost to discovery, and a transition cannot be asked for twice."""
         for node in ("arbiter", "range_judge"):
-            request = ChangeState.Request(transition=Transition(id=transition))
-            assert graph.call(ChangeState, f"{node}/change_state", request).success
+            client = graph.node.create_client(ChangeState, f"{node}/change_state")
+            graph.wait(client.service_is_ready, node)
+            client.call_async(ChangeState.Request(transition=Transition(id=transition)))
+            graph.wait(lambda node=node: state(node) == goal, f"{node} to be {goal}")
 
     def tick():
         nonlocal time
@@ -338,11 +345,10 @@ def test_a_lifecycle_manager_and_the_simulations_clock_are_obeyed():
     with Graph(settings, "--set", "autostart=false", "--set", "use_sim_time=true") as graph:
         graph.stream("/clock", tick, rate=50)
         graph.stream("cmd_vel_in", lambda: TwistStamped(twist=twist(0.3)))
-        state = graph.call(GetState, "arbiter/get_state", GetState.Request()).current_state
-        assert state.label == "unconfigured" and not graph.decisions
+        assert state("arbiter") == "unconfigured" and not graph.decisions
         assert all(sent == twist() for sent in graph.sent)  # which are the watchdog's
-        change(Transition.TRANSITION_CONFIGURE)
-        change(Transition.TRANSITION_ACTIVATE)
+        change(Transition.TRANSITION_CONFIGURE, "inactive")
+        change(Transition.TRANSITION_ACTIVATE, "active")
         assert 500 < seconds(graph.decides("go").stamp) < time + 1
 
         graph.sends(0.3)

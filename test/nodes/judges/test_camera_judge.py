@@ -61,7 +61,10 @@ def test_real_frames_of_unseen_places_are_judged_as_they_are_offline(data):
             since = graph.node.get_clock().now().nanoseconds / 1e9
             message = message_of(reading)
             graph.stream("image", lambda: graph.stamped(message), 25)
-            return graph.next(heard, lambda judgment: seconds(judgment.captured) > since)
+            # A frame is heard both ways, and a pause between its two copies is reported.
+            return graph.next(
+                heard, lambda j: seconds(j.captured) > since and "stamps repeat" not in j.reason
+            )
 
         for place in PLACES:
             truth, said = [], []

@@ -8,19 +8,18 @@ import pytest
 from sensor_msgs.msg import Imu, Range
 from std_msgs.msg import Bool
 from support.bench import FRONT
-from support.graph import Graph, twist
+from support.graph import Graph, patient, twist
 from system1_agent.srv import Evidence
 
 from system1_agent import msg
 from system1_agent.nodes.judges.resting_rate import RESTS_AFTER
-from system1_agent.recording.replay.opening import open_drive
 from system1_agent.vocabulary import Command, Judgment, Velocity, seconds
 
 
 @pytest.fixture(scope="module")
 def drive():
     """A sonar that ends with one near reading, after a rest and just before the first command."""
-    with Graph({"sensors": {"front": FRONT}}) as graph:
+    with Graph({"sensors": {"front": patient(FRONT)}}) as graph:
         heard = graph.record(msg.Judgment, "system1/judgments")
         graph.sonar("front", 1.5)
         graph.publish_once("cmd_vel_in", twist())
@@ -32,10 +31,8 @@ def drive():
         near = graph.stamped(Range(range=0.1, min_range=0.02, max_range=4.0, field_of_view=0.5))
         graph.publish("front", near)
         graph.publish("cmd_vel_in", twist(0.3))
-        graph.wait(lambda: any(each.wanted.linear.x for each in graph.decisions), "the command")
-        graph.up.terminate()
-        graph.up.wait()
-        trace = open_drive(min((graph.storage / "traces").glob("*Z-*")))
+        graph.drive(0.3)  # since an arbiter that was stalled drops a command
+        trace = graph.trace(lambda moment: Command(Velocity(0.3)) in moment.inputs)
         inputs = [each for moment in trace for each in moment.inputs]
     return SimpleNamespace(told=told, inputs=inputs, near=seconds(near.header.stamp))
 
@@ -90,7 +87,7 @@ def test_an_imu_without_stamps_is_read_in_batches_and_still_feels_a_tilt():
 
 
 def test_without_odometry_the_commands_take_a_sonar_away_from_what_was_too_close():
-    with Graph({"sensors": {"front": FRONT}}) as graph:
+    with Graph({"sensors": {"front": patient(FRONT)}}) as graph:
         heard = graph.record(msg.Judgment, "system1/judgments")
         graph.drive(0.3)
         for distance in (0.3, 0.24, 0.18, 0.12, 0.08, 0.04):

@@ -33,7 +33,7 @@ sys.exit(len(list((here / "status").iterdir())))
 
 
 def until(condition, meanwhile=lambda: None):
-    deadline = time.monotonic() + 30
+    deadline = time.monotonic() + 120  # the script has the lowest priority
     while not condition():
         assert time.monotonic() < deadline
         meanwhile()

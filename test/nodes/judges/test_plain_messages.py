@@ -21,7 +21,7 @@ def test_they_guard_the_robot_without_a_node_of_the_owners():
         "bumper": {"type": "bumper", "topic": "bumps", "value": "data"},
     }
     battery, jitter = {"voltage_topic": "voltage", "volts": [9.6, 12.6]}, cycle([0.0, 0.1])
-    with Graph({"sensors": sensors, "battery": battery}) as graph:
+    with Graph({"sensors": sensors, "battery": battery, "impacts": {"pause": 60}}) as graph:
         graph.stream("sonars", lambda: Float32MultiArray(data=[300 + next(jitter), 9.0]))
         graph.stream("bumps", lambda: UInt8(data=0))
         graph.stream("voltage", lambda: Float32(data=10.1))

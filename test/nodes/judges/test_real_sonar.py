@@ -21,7 +21,11 @@ def test_it_stops_for_the_wall_and_not_for_the_noise(data):
     times = [START + float(row["time"]) for row in rows]
     front = {"type": "range", "topic": "front", "mount": {"x": 0.15}}
     settings = {"use_sim_time": True, "sensors": {"front": front}, "stuck": {"time": 600}}
-    with Graph(settings) as graph:
+    # The log runs faster than time, also while an arbiter that was stalled drops its commands.
+    with Graph({**settings, "cmd_vel": {"timeout": 10}}) as graph:
+        early = cycle(range(1, 9))
+        graph.stream("/clock", lambda: Clock(clock=to_stamp(float(next(early)))))
+        graph.next(graph.decisions)  # or the only one at the start could be lost to discovery
         clock = Clock(clock=to_stamp(START))
         graph.stream("/clock", lambda: clock)
         graph.drive(SPEED)

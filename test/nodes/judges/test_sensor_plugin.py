@@ -8,7 +8,7 @@ import sys
 
 import pytest
 from std_msgs.msg import Float32
-from support.graph import Graph
+from support.graph import Graph, patient
 from support.heard import Robot
 from support.manual import ROOT
 
@@ -39,7 +39,7 @@ def volts(level):
 
 
 def test_its_judge_runs_in_the_nodes_and_stops_the_robot():
-    with Graph({"sensors": {"front": FRONT}, "robot": {"margin": 0.2}}) as graph:
+    with Graph({"sensors": {"front": patient(FRONT)}, "robot": {"margin": 0.2}}) as graph:
         graph.stream("front", volts(0.1))
         graph.drive(0.04)
         graph.decides("go")

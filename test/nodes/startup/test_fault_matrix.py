@@ -38,6 +38,17 @@ def driving(graph):
     graph.sends(0.3)
 
 
+def stop_before_a_wall(graph, echoes):
+    """How many commands there were up to the zero. A busy machine can cause an earlier zero, so it
+    counts only once the wall is reported."""
+    graph.catch_up()
+    echoes.clear()
+    graph.sonar("front", 0.1)
+    graph.wait(lambda: sum(each.range < 1 for each in echoes) > 5, "the wall")
+    graph.wait(lambda: graph.sent[-1] == twist(), "zero")
+    return len(graph.sent)
+
+
 @pytest.mark.parametrize("faults", MATRIX, ids=lambda f: ", ".join(map(" ".join, f.items())))
 def test_the_base_is_stopped_before_a_wall(faults):
     with Graph(SETTINGS) as graph:
@@ -52,11 +63,7 @@ def test_the_base_is_stopped_before_a_wall(faults):
                 os.kill(pids[name], signal.SIGSTOP)
             for name, fault in faults.items():
                 os.kill(pids[name], FAULTS[fault])
-            graph.sonar("front", 0.1)
-            # A zero counts once the wall is reported. A busy machine can cause an earlier one.
-            graph.wait(lambda: sum(each.range < 1 for each in echoes) > 5, "the wall")
-            graph.wait(lambda: graph.sent[-1] == twist(), "zero")
-            count = len(graph.sent)
+            count = stop_before_a_wall(graph, echoes)
         finally:
             for pid in pids.values():
                 with suppress(ProcessLookupError):
@@ -70,15 +77,14 @@ def test_the_base_is_stopped_before_a_wall(faults):
 
 def test_an_arbiter_that_thaws_reads_what_it_missed_before_it_drives_on():
     with Graph(SETTINGS) as graph:
+        echoes = graph.record(Range, "front")
         graph.drive(0.3)
         for _ in range(6):  # since it matters where in its work it is caught
             graph.sonar("front", 3.0)
             graph.sends(0.3)
             arbiter = graph.signal("arbiter", signal.SIGSTOP)
             try:
-                graph.sonar("front", 0.1)
-                graph.sends(0.0)
-                count = len(graph.sent)
+                count = stop_before_a_wall(graph, echoes)
             finally:
                 os.kill(arbiter, signal.SIGCONT)
             graph.decides("stop", "obstacle")

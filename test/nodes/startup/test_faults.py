@@ -13,7 +13,6 @@ from sensor_msgs.msg import Image, Imu
 from support.bench import CAMERA, FRONT, IMU
 from support.graph import Graph, is_running, twist
 
-from system1_agent.recording.replay.opening import open_drive
 from system1_agent.vocabulary import Judgment
 
 SLOW = 0.05  # below every cap, so that only a stop changes it
@@ -78,13 +77,11 @@ def test_a_lost_judge_stops_the_robot_until_it_returns(graph, fault):
 
 def test_no_command_ever_rested_on_a_reading_half_a_second_old(graph):
     """By the arbiter's own clock, over all the faults above, so a busy machine cannot fail it."""
-    captured, moving = {}, 0
-    for moment in open_drive(min((graph.storage / "traces").glob("*Z-*"))):
+    captured = {}
+    for moment in graph.trace(lambda moment: not moment.step.decision.sent.is_zero):
         captured |= {i.sensor: i.captured for i in moment.inputs if isinstance(i, Judgment)}
         if not moment.step.decision.sent.is_zero:
-            moving += 1
             assert len(captured) == 3 and moment.time - min(captured.values()) <= 0.45
-    assert moving
 
 
 @pytest.mark.parametrize("fault", [signal.SIGKILL, signal.SIGSTOP])

@@ -1,9 +1,9 @@
 """Ways in which a stop could be lost, or the robot move when nobody meant it to."""
 
+import json
 import math
 import os
 import re
-import shutil
 import signal
 import subprocess
 from pathlib import Path
@@ -19,6 +19,7 @@ from support.system2 import finish_tell, start_tell, tell
 from system1_agent.action import Mission
 
 from system1_agent import msg
+from system1_agent.nodes.arbiter.orders import STALLED
 from system1_agent.nodes.base.messages import to_stamp
 
 SETTINGS = {"sensors": {"front": FRONT}}
@@ -50,7 +51,9 @@ def graph(shared):
 
 def stands(graph, rule):
     """It gives the reason, once the driver has pushed for half a second in vain."""
-    decision, count = graph.decides("stop", rule), len(graph.sent)
+    decision = graph.decides("stop", rule)
+    graph.catch_up()
+    count = len(graph.sent)
     for _ in range(5):
         graph.next(graph.decisions, lambda d: d.wanted.linear.x > 0)
     assert graph.decisions[-1].rule == rule
@@ -75,6 +78,7 @@ def relaunch(graph, number):
 def test_a_process_that_starts_sends_zero_first(graph):
     pids = [graph.signal(name, signal.SIGSTOP) for name in ("arbiter", "watchdog")]
     graph.stream("cmd_vel_in", None)
+    graph.catch_up()
     for pid in pids:
         os.kill(pid, signal.SIGKILL)
     graph.sends(0.0)
@@ -165,7 +169,7 @@ def test_a_stop_waits_for_an_arbiter_that_is_frozen_until_it_is_replaced(graph):
 
 def test_a_lost_launch_folder_stops_the_robot_through_any_restart(graph):
     (folder,) = graph.run.iterdir()
-    shutil.rmtree(folder)
+    folder.rename(graph.run.with_name("deleted"))  # all at once, since the arbiter writes into it
     assert "was deleted" in stands(graph, "emergency_stop")
     assert graph.trigger("system1/reset").success
     graph.drive(0.0)
@@ -184,7 +188,9 @@ def test_a_robot_that_cannot_keep_its_latches_starts_stopped_and_says_why(monkey
         graph.sonar("front", math.inf)
         graph.drive(0.3)
         assert "cannot be saved in /dev/null/ros" in stands(graph, "emergency_stop")
-        assert "Traceback" not in tell(graph, "reset")[1] + "".join(graph.log)
+        while STALLED in (said := tell(graph, "reset")[1]):
+            pass
+        assert "Traceback" not in said + "".join(graph.log)
         graph.drive(0.0)
         graph.decides("idle")
         graph.drive(0.3)
@@ -192,16 +198,17 @@ def test_a_robot_that_cannot_keep_its_latches_starts_stopped_and_says_why(monkey
 
 
 def test_a_stop_that_the_disk_refuses_says_so(graph):
-    aside = graph.storage.rename(graph.folder / "aside")
+    file, link = graph.storage / "latches.json", graph.folder / "link"
+    graph.wait(lambda: not file.exists() or not json.loads(file.read_text())["latches"], "the disk")
+    link.symlink_to(graph.storage.rename(graph.folder / "aside"))
     graph.storage.touch()
     try:
         assert "Stopped. This stop may not outlast a reboot" in tell(graph, "stop")[1]
         assert "cannot be saved" in graph.trigger("system1/status").message
     finally:
-        graph.storage.unlink()
-        aside.rename(graph.storage)
+        link.replace(graph.storage)  # all at once, or the arbiter might make the folder anew
     graph.wait(lambda: "cannot" not in graph.trigger("system1/status").message, "a second try")
-    assert "told_to_stop" in (graph.storage / "latches.json").read_text()
+    assert "told_to_stop" in file.read_text()
 
 
 def test_stamped_commands_that_come_late_are_dropped_and_a_wrong_clock_is_not():
@@ -210,13 +217,18 @@ def test_stamped_commands_that_come_late_are_dropped_and_a_wrong_clock_is_not():
         message.header.stamp = to_stamp(graph.node.get_clock().now().nanoseconds / 1e9 - behind)
         return message
 
+    def is_dropped(decision):
+        is_stop = (decision.action, decision.rule) == ("stop", "old_command")
+        return is_stop and re.search(r"is 3\.\d s old", decision.reason)
+
     with Graph({**SETTINGS, "cmd_vel": {"input": "stamped"}}) as graph:
         graph.sonar("front", math.inf)
         graph.stream("cmd_vel_in", lambda: command(0.1, 3600))
-        graph.sends(0.1)
+        for _ in range(4):  # the quickest of them tells how wrong the clock is
+            graph.sends(0.1)
         graph.stream("cmd_vel_in", lambda: command(0.3, 3603))
         for _ in range(10):
-            assert re.search(r"is 3\.\d s old", graph.decides("stop", "old_command").reason)
+            graph.next(graph.decisions, is_dropped, "a command that is 3 s old")
         assert max(each.linear.x for each in graph.sent) == 0.1
 
 

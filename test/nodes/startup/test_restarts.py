@@ -13,7 +13,6 @@ from support.bench import FRONT
 from support.graph import PATIENCE, Graph, twist
 
 from system1_agent import msg
-from system1_agent.recording.replay.opening import open_drive
 from system1_agent.ros_data.conversion import battery_from_message
 from system1_agent.vocabulary import Battery, Startup
 
@@ -25,6 +24,8 @@ def shared():
     with Graph({"mode": "observe", **SETTINGS}) as graph:
         graph.diagnosis("watchdog", "hears the arbiter")
         assert graph.set("mode", "guard").successful
+        # Only once, since a button that repeats itself is taken for a heartbeat.
+        graph.publish_once("system1/estop", Bool(data=False))
         yield graph
 
 
@@ -32,7 +33,6 @@ def shared():
 def graph(shared):
     shared.sonar("front", math.inf)
     shared.drive(0.0)
-    shared.publish_once("system1/estop", Bool(data=False))
     shared.wait(lambda: shared.trigger("system1/reset").success, "a reset")
     shared.decides("idle")
     shared.drive(0.3)
@@ -52,7 +52,9 @@ def test_the_base_gets_a_zero_while_the_arbiter_is_down_and_the_mode_survives(gr
     graph.wait(lambda: any("the arbiter is silent" in line for line in graph.log), "its warning")
     graph.sends(0.3)
     assert graph.decisions[-1].mode == graph.get("mode") == "guard"
-    assert any("kept from before the restart: mode: guard" in line for line in graph.log)
+    graph.wait(
+        lambda: "kept from before the restart: mode: guard" in "".join(graph.log), "its line"
+    )
 
 
 def test_it_gets_that_zero_even_if_nothing_is_commanded_of_the_new_arbiter(graph):
@@ -60,7 +62,7 @@ def test_it_gets_that_zero_even_if_nothing_is_commanded_of_the_new_arbiter(graph
     count = len(graph.sent)
     restart(graph)
     graph.decides("idle")
-    assert graph.sent[count:][-1] == twist()
+    graph.wait(lambda: graph.sent[count:][-1:] == [twist()], "zero")
 
 
 def test_a_new_arbiter_lets_nothing_move_until_the_watchdog_has_heard_it(graph):
@@ -69,6 +71,9 @@ def test_a_new_arbiter_lets_nothing_move_until_the_watchdog_has_heard_it(graph):
             with suppress(ProcessLookupError):
                 os.kill(pid, signal.SIGSTOP)
 
+    # One that is frozen while it starts is not replaced, and so cannot slip through a pause.
+    old = graph.signal("watchdog")
+    graph.wait(lambda: graph.pid("watchdog") not in (None, old), "a new watchdog")
     freeze()
     freezing = graph.node.create_timer(0.01, freeze)
     restart(graph)
@@ -96,6 +101,7 @@ def test_a_frozen_arbiter_is_started_again(graph):
 @pytest.mark.parametrize("ending", [signal.SIGCONT, signal.SIGKILL])
 def test_an_emergency_stop_during_a_freeze_holds_from_the_first_command_after(graph, ending):
     pid = graph.signal("arbiter", signal.SIGSTOP)
+    graph.catch_up()
     graph.sends(0.0)
     count = len(graph.sent)
     graph.publish_once("system1/estop", Bool(data=True))
@@ -103,6 +109,7 @@ def test_an_emergency_stop_during_a_freeze_holds_from_the_first_command_after(gr
     os.kill(pid, ending)
     graph.decides("stop", "emergency_stop")
     graph.next(graph.sent)
+    graph.publish("system1/estop", Bool(data=False))
     assert all(each == twist() for each in graph.sent[count:])
 
 
@@ -147,9 +154,7 @@ def test_in_auto_it_stands_until_every_node_is_up():
     with Graph({"mode": "auto", **SETTINGS}) as graph:
         graph.sonar("front", math.inf)
         graph.sends(0.3)
-        graph.up.terminate()
-        graph.up.wait(PATIENCE)
-        moments = list(open_drive(graph.storage))
+        moments = graph.trace(lambda moment: moment.step.decision.sent.x)
         told = [i.waiting_for for m in moments for i in m.inputs if isinstance(i, Startup)]
         assert "system1 up" in told[0] and told[-1] == ""
         assert moments[0].step.decision.rule == "starting"

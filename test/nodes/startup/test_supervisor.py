@@ -2,6 +2,7 @@
 
 import re
 import subprocess
+from contextlib import suppress
 from pathlib import Path
 
 from rclpy import get_rmw_implementation_identifier
@@ -25,7 +26,9 @@ def test_each_fork_has_a_name_and_a_dds_identity_of_its_own_and_leaves_in_good_o
             process = Path(f"/proc/{graph.pid(name)}")
             assert (process / "comm").read_text() == f"{name}\n"
             assert b"OPENBLAS_NUM_THREADS=" in (process / "environ").read_bytes()
-            opened += "".join(f"{file.resolve()}\n" for file in (process / "fd").iterdir())
+            for file in (process / "fd").iterdir():
+                with suppress(FileNotFoundError):  # it has been closed since
+                    opened += f"{file.readlink()}\n"
         graph.up.terminate()
         assert graph.up.wait(PATIENCE) == 0
     if "fastrtps" in get_rmw_implementation_identifier():
