@@ -11,6 +11,7 @@ from dataclasses import dataclass
 # It is steady after this many repeats, over this many seconds, with no pause longer than this.
 REPEATS, STEADY_TIME, LONGEST_PAUSE = 5, 1.0, 2.5
 MISSED_BEATS, LEAST_TIMEOUT = 3, 1.0
+COPY = 0.01  # s within which a repeat is the same message, heard by a second subscription
 STALL = 0.3  # s between two decisions from which the arbiter itself was not listening
 
 
@@ -25,6 +26,8 @@ class Heartbeat:
 
     def beat(self, now: float, *, is_repeat: bool) -> None:
         if is_repeat and self.last is not None and now - self.last <= LONGEST_PAUSE:
+            if now - self.last < COPY:
+                return
             self._repeats += 1
         else:
             self._since, self._repeats = now, 0

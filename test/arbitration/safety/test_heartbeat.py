@@ -34,6 +34,18 @@ def test_a_steady_beat_may_miss_three_periods_and_at_least_a_second(period, beat
     assert patience(beating(period, beats)) == approx(silence)
 
 
+@pytest.mark.parametrize(("beats", "silence"), [(5, math.inf), (6, 1.5)])
+def test_a_beat_that_is_heard_twice_counts_once(beats, silence):
+    heart = Heartbeat()
+    for before in reversed(range(beats)):
+        beating(0.005, 2, heart, last=100.005 - 0.5 * before)
+    assert patience(heart) == approx(silence)
+
+
+def test_a_beat_that_is_as_quick_as_its_copies_is_still_learnt():
+    assert patience(beating(0.004, 300)) == approx(1.0)
+
+
 def test_a_change_of_the_button_is_no_beat():
     heart = beating(0.5, 5, last=99.5)
     heart.beat(100.0, is_repeat=False)
