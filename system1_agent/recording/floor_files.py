@@ -37,6 +37,9 @@ class FloorFiles:
         self._forgotten.touch()
         for model in self.models():
             shutil.rmtree(model)
+        for floor in chosen:  # or a file that is being written would come back
+            for draft in self.folder.glob(f".floor{floor}-*"):
+                draft.unlink(missing_ok=True)
         for file, (floor, _) in self.files().items():
             if floor in chosen:
                 file.unlink(missing_ok=True)

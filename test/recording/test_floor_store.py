@@ -1,4 +1,5 @@
 import json
+import os
 import stat
 
 import numpy as np
@@ -46,6 +47,18 @@ def test_samples_come_back_as_they_were_and_only_for_their_owner(storage, saved)
 def test_what_the_memory_has_lost_leaves_the_disk(storage, saved):
     store, samples = saved
     store.sync(samples[1:])
+    assert [each.number for each in FloorStore(storage, "eye").load()] == [2, 3]
+
+
+def test_a_floor_that_is_forgotten_while_it_is_saved_again_stays_forgotten(
+    storage, saved, monkeypatch
+):
+    store, samples = saved
+    samples[0].crossed[:] = True
+    monkeypatch.setattr(os, "fsync", lambda _: FloorStore(storage, "eye").forget([1]))
+    with pytest.raises(FileNotFoundError):
+        store.sync(samples)
+    assert [each.number for each in store.sync(samples)] == [1]
     assert [each.number for each in FloorStore(storage, "eye").load()] == [2, 3]
 
 
