@@ -9,6 +9,7 @@ from rosgraph_msgs.msg import Clock
 from sensor_msgs.msg import Range
 from support.graph import Graph, twist
 
+from system1_agent import msg
 from system1_agent.nodes.base.messages import to_stamp
 from system1_agent.vocabulary import seconds
 
@@ -25,6 +26,10 @@ def test_it_stops_for_the_wall_and_not_for_the_noise(data):
     with Graph({**settings, "cmd_vel": {"timeout": 10}}) as graph:
         early = cycle(range(1, 9))
         graph.stream("/clock", lambda: Clock(clock=to_stamp(float(next(early)))))
+        graph.stream("odom", Odometry)
+        graph.stream("system1/orders", msg.Order)
+        refusals = graph.record(msg.Report, "system1/reports")
+        graph.next(refusals)
         graph.next(graph.decisions)  # or the only one at the start could be lost to discovery
         clock = Clock(clock=to_stamp(START))
         graph.stream("/clock", lambda: clock)
@@ -34,8 +39,8 @@ def test_it_stops_for_the_wall_and_not_for_the_noise(data):
         jitter = cycle((0.0, 0.02))
         graph.stream("front", lambda: Range(range=float(rows[0]["sonar1"]) + next(jitter)))
         graph.wait(lambda: graph.decisions and graph.decisions[-1].rule == "obstacle", "the wall")
-        graph.stream("front", None)
-        # The log's clock waits for the arbiter, so a busy machine cannot make a reading stale.
+        for topic in ("front", "odom", "system1/orders"):
+            graph.stream(topic, None)
         for time, row in zip(times, rows, strict=True):
             clock.clock = to_stamp(time)
             reading = Range(range=float(row["sonar1"]), min_range=0.02, max_range=4.0)
@@ -44,8 +49,11 @@ def test_it_stops_for_the_wall_and_not_for_the_noise(data):
             graph.publish("odom", Odometry())  # the wheels are off the ground
             graph.publish("front", reading)
             graph.publish("cmd_vel_in", twist(SPEED))
-            graph.next(graph.sent)
-            graph.wait(lambda t=time: seconds(graph.decisions[-1].stamp) > t - 0.11, "the arbiter")
+            # The clock waits for the refusal of an empty order, which queues behind the reading.
+            # A decision would not do, since the newest clock and command overtake that queue.
+            graph.publish("system1/orders", msg.Order(id=str(time)))
+            graph.next(refusals, lambda report, t=time: report.order_id == str(t), "the arbiter")
+        graph.catch_up()
         decisions = [d for d in graph.decisions if seconds(d.stamp) > times[0]]
 
     def wall(decision):

@@ -86,7 +86,8 @@ def test_an_arbiter_that_thaws_reads_what_it_missed_before_it_drives_on():
             try:
                 count = stop_before_a_wall(graph, echoes)
             finally:
-                os.kill(arbiter, signal.SIGCONT)
+                with suppress(ProcessLookupError):  # it is replaced after a long freeze
+                    os.kill(arbiter, signal.SIGCONT)
             graph.decides("stop", "obstacle")
             assert all(each == twist() for each in graph.sent[count - 1 :])
 

@@ -39,7 +39,8 @@ def shared():
         sensors = {"front": FRONT, "imu": IMU, "camera": CAMERA}
         # What the model makes of noise is not the point here, so it is never sure.
         settings = {"sensors": sensors, "planner": planner, "confidence": {"sure": 1.0}}
-        with Graph(settings) as graph:
+        # A driver who seems to let go, as in any pause, withdraws the case.
+        with Graph({**settings, "cmd_vel": {"timeout": 10}}) as graph:
             graph.sonar("front", math.inf)
             graph.stream("imu", imu, rate=50)
             # A participant of its own, as a real driver is. What is sent to a killed reader stays
