@@ -41,7 +41,7 @@ def test_it_stops_for_the_wall_and_not_for_the_noise(data):
         graph.wait(lambda: graph.decisions and graph.decisions[-1].rule == "obstacle", "the wall")
         for topic in ("front", "odom", "system1/orders"):
             graph.stream(topic, None)
-        for time, row in zip(times, rows, strict=True):
+        for count, (time, row) in enumerate(zip(times, rows, strict=True)):
             clock.clock = to_stamp(time)
             reading = Range(range=float(row["sonar1"]), min_range=0.02, max_range=4.0)
             reading.header.stamp = clock.clock
@@ -51,8 +51,9 @@ def test_it_stops_for_the_wall_and_not_for_the_noise(data):
             graph.publish("cmd_vel_in", twist(SPEED))
             # The clock waits for the refusal of an empty order, which queues behind the reading.
             # A decision would not do, since the newest clock and command overtake that queue.
-            graph.publish("system1/orders", msg.Order(id=str(time)))
-            graph.next(refusals, lambda report, t=time: report.order_id == str(t), "the arbiter")
+            if count % 2:  # two readings take less than the sonar's timeout
+                graph.publish("system1/orders", msg.Order(id=str(count)))
+                graph.next(refusals, lambda each, n=count: each.order_id == str(n), "the arbiter")
         graph.catch_up()
         decisions = [d for d in graph.decisions if seconds(d.stamp) > times[0]]
 
