@@ -7,6 +7,7 @@ import time
 import uuid
 from collections import deque
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import rclpy
@@ -25,10 +26,11 @@ from ...deliberation.missions.result import (
     stopped,
 )
 from ...vocabulary import InputError, Move
+from ...vocabulary.orders import NO_KNOWN_STOP
 from ..startup.output import NO_LOG_FILES
 
 DECISION_PATIENCE = 3.0  # s; notes and questions need no arbiter
-SLOW_STOP = 3.0  # s
+SLOW_STOP, PROOF_PATIENCE = 3.0, 0.5  # s
 # s between stops. It is short at first, since those sent before the arbiter is discovered are lost.
 FIRST_PERIOD, LAST_PERIOD = 0.02, 0.2
 
@@ -96,21 +98,24 @@ class OperatorClient:
 
         from .goals import mission_goal
 
-        heard: deque[tuple[Decision, float]] = deque(maxlen=1)  # with the words' age then
+        goal_for = partial(mission_goal, text, question)
+        goals: deque[Any] = deque(maxlen=1)  # as the newest decision has it
         decisions = self._node.create_subscription(
             Decision,
             "system1/decision",
-            lambda one: heard.append((one, time.monotonic() - self._given)),
+            lambda one: goals.append(goal_for(one, time.monotonic() - self._given)),
             qos_profile_sensor_data,
         )
         client = ActionClient(self._node, Mission, "system1/mission")
         if not self._spin_until(client.server_is_ready, self._patience):
             raise self._absent("escalation server")
-        self._spin_until(lambda: bool(heard), DECISION_PATIENCE)
+        self._spin_until(lambda: bool(goals), DECISION_PATIENCE)
         if self._node.count_publishers(decisions.topic_name):  # then discovery is only slow
-            self._spin_until(lambda: bool(heard), self._patience)
+            self._spin_until(lambda: bool(goals), self._patience)
+        # A decision that was held up makes the words seem older than a stop just before them.
+        self._spin_until(lambda: not goals or goals[0].last_stop != NO_KNOWN_STOP, PROOF_PATIENCE)
         self._node.destroy_subscription(decisions)
-        goal = mission_goal(text, question, *(heard[0] if heard else (None, 0.0)))
+        goal = goals[0] if goals else goal_for(None, 0.0)
         interrupted: list[int] = []
         handlers = {
             number: signal.signal(number, lambda caught, _: interrupted.append(caught))
