@@ -7,10 +7,12 @@ from contextlib import ExitStack
 
 import rclpy
 from rclpy.qos import ReliabilityPolicy
+from rosgraph_msgs.msg import Clock
 
 from system1_agent.agent import Agent
 from system1_agent.cli.main import main
 from system1_agent.nodes.base.commands import command_type
+from system1_agent.nodes.base.messages import to_stamp
 from system1_agent.perception.lens import Lens
 from system1_agent.perception.sensor_type import type_of
 from system1_agent.ros_data.conversion import odometry_from_message
@@ -25,6 +27,7 @@ from .stand_in import STEP, StandIn, hand_drive, record, type_name
 
 SYSTEM1 = [sys.executable, "-c", "from system1_agent.cli.main import main; exit(main())"]
 LISTEN = 1.5
+LONGEST_LAG = 0.07  # s that the robot goes on without a command; they come every 0.05 s
 
 
 class CoreHome:
@@ -113,13 +116,18 @@ class CoreHome:
 
 
 class NodeHome(Graph):
-    """The robot's drivers run from the start, and the agent once `guard` is called."""
+    """The robot's drivers run from the start, and the agent once `guard` is called.
+
+    From then on it keeps `/clock`, which waits for the arbiter. Or a pause of some process, and not
+    the robot file, would decide where the robot stops.
+    """
 
     def __init__(self, kit, folder, *, is_driven_live):
         super().__init__({}, output=command_type(kit.base[2]))
         self.config.unlink()
         self.kit, self._bag, self._is_driven_live = kit, folder / "drive", is_driven_live
         self._nodes, self.up, self._ends = {}, None, ExitStack()
+        self._clock, self._commanded_at = None, 0.0
 
     def __exit__(self, *_):
         self.up = self.up or subprocess.Popen(["true"])
@@ -140,14 +148,22 @@ class NodeHome(Graph):
             self._node(kit.mux[0]).create_subscription(kind, kit.mux[1], lambda _: None, 10)
             self._mux = self._node(kit.mux[0]).create_publisher(kind, kit.base[1], 10)
         base = self._node(kit.base[0])
-        base.create_subscription(kind, kit.base[1], lambda m: robot.hear(self._now(), m), 10)
+        base.create_subscription(kind, kit.base[1], self._hear, 10)
         self._executor.add_node(base)
 
         def send():
-            for driver, message in robot.advance(self._now()):
+            now = self._now()
+            if self._clock:
+                now = min(now + STEP, self._commanded_at + LONGEST_LAG)
+                self._clock.publish(Clock(clock=to_stamp(now)))
+            for driver, message in self.robot.advance(now):
                 outlets[id(driver)].publish(message)
 
         self.node.create_timer(STEP, send)
+
+    def _hear(self, command):
+        self._commanded_at = self._now()
+        self.robot.hear(self._commanded_at, command)
 
     def _node(self, name):
         if name not in self._nodes:
@@ -158,7 +174,7 @@ class NodeHome(Graph):
         return self._nodes[name]
 
     def _now(self):
-        return self.node.get_clock().now().nanoseconds / 1e9
+        return self.robot.now if self._clock else self.node.get_clock().now().nanoseconds / 1e9
 
     def _run(self, command, *words):
         words = [command, self.config, "--namespace", self.namespace, "--json", *words]
@@ -201,7 +217,9 @@ class NodeHome(Graph):
         mux.create_publisher(self._output, "cmd_vel_in", 10)
 
     def guard(self):
-        self.arguments = ["--set", "mode=guard"]
+        self.arguments = ["--set", "mode=guard", "--set", "use_sim_time=true"]
+        self._clock = self.node.create_publisher(Clock, "/clock", 1)
+        self.robot, self._commanded_at = StandIn(self.kit, 1.0), 1.0
         super().start()
 
     def steer(self, velocity):
