@@ -7,13 +7,17 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 
 from mcp import Client, StdioServerParameters
-from support.graph import Graph
+from support.patient import PatientGraph
 
 SETTINGS = {
     "mcp": {"may_move": True},
     "planner": {"backend": "none"},
-    "sensors": {"front": {"type": "range", "topic": "front", "mount": {"x": 0.15, "z": 0.08}}},
+    "robot": {"wander_speed": 0.18},  # so that no pause carries a move far past its end
+    "sensors": {
+        "front": {"type": "range", "topic": "front", "mount": {"x": 0.15, "z": 0.08}, "timeout": 10}
+    },
 }
+PATIENCES = {"deliberation.missions.agent_calls.BEAT_TIMEOUT": 2.5}
 MAIN = """
 import os, pathlib
 from system1_agent.cli.main import main
@@ -39,7 +43,7 @@ def test_a_client_looks_drives_and_leaves_a_robot_that_stands():
             os.kill(int(pid.read_text()), signal.SIGKILL)
             await asyncio.gather(going, return_exceptions=True)
 
-    with Graph(SETTINGS) as graph, ThreadPoolExecutor() as threads:
+    with PatientGraph(SETTINGS, PATIENCES) as graph, ThreadPoolExecutor() as threads:
         graph.sonar("front", 3.0)
         graph.decides("idle")
         using = threads.submit(asyncio.run, asyncio.wait_for(use(graph), 60))

@@ -6,6 +6,7 @@ import math
 import random
 import re
 from contextlib import asynccontextmanager
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -51,7 +52,11 @@ def connect(tmp_path, monkeypatch):
         robot = DrivenRig(tmp_path, SENSORS, posts or [wall(3)], edge=edge, mcp=mcp)
         server = tools.Tools(robot.means.settings, Link(robot)).server()
         async with Client(server) as client, robot.running():
-            yield robot, client
+            # By the world's clock, so that a pause of this process changes nothing.
+            with pytest.MonkeyPatch.context() as patch:
+                patch.setattr(asyncio.get_running_loop(), "time", robot.now)
+                patch.setattr(tools, "time", SimpleNamespace(monotonic=robot.now))
+                yield robot, client
 
     return connected
 

@@ -25,7 +25,8 @@ from nav_msgs.msg import OccupancyGrid, Odometry
 from playwright.sync_api import sync_playwright
 from sensor_msgs.msg import BatteryState, Image
 from std_msgs.msg import Bool
-from support.graph import Graph
+from support.graph import twist
+from support.patient import PatientGraph
 from tf2_msgs.msg import TFMessage
 
 from system1_agent.cli.main import main
@@ -36,13 +37,21 @@ from system1_agent.perception.camera.images import decompress
 from system1_agent.vocabulary import Pose, seconds
 
 SENSORS = {
-    "front": {"type": "range", "topic": "front", "mount": {"x": 0.15}, "timeout": 3},
+    "front": {"type": "range", "topic": "front", "mount": {"x": 0.15}, "timeout": 30},
     "camera": {
         "type": "camera",
         "topic": "image",
         "mount": {"x": 0.15, "z": 0.12, "pitch": 0.25},
-        "timeout": 3,
+        "timeout": 30,
     },
+}
+# The page itself gives a link up after 2 s, so most gain nothing from being longer.
+PATIENCES = {
+    "ui.robot_view.LIVE": 2,
+    "ui.controls.HOLD_LASTS": 2,
+    "ui.server.FRESH": 3,
+    "nodes.clients.remote.PATIENCE": 10,
+    "deliberation.missions.agent_calls.BEAT_TIMEOUT": 30,
 }
 MARKUP = "<img src=x onerror=alert(1)><b>bold</b>"
 PHONE = {"width": 390, "height": 664}  # what a browser's own bars leave of an iPhone
@@ -106,7 +115,14 @@ class Operator:
         finally:
             self.page.mouse.up()
 
+    def takes_in_the_stop(self):
+        """As a person does. Words that come within a message's delay of it may be older than it."""
+        self.graph.next(
+            self.graph.decisions, lambda d: d.rule == "told_to_stop" and d.last_stop_age > 0.5
+        )
+
     def resumes(self):
+        self.takes_in_the_stop()
         self.sees("#resume").focus()
         self.page.keyboard.down("Space")
         self.sees("#doing", "Standing")
@@ -188,7 +204,8 @@ def operator():
     settings = {"mode": "guard", "sensors": SENSORS, "ui": {"enabled": True, "port": 0}}
     settings["robot"] = {"drive": "omnidirectional"}
     settings["places"] = {"frame": "odom", "keepout_mask": "keepout"}
-    with Graph(settings) as graph, sync_playwright() as playwright:
+    settings |= {"cmd_vel": {"timeout": 3}, "override": {"timeout": 5}}
+    with PatientGraph(settings, PATIENCES) as graph, sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), env={})
         page, faults, fetched = browser.new_context(viewport=PHONE).new_page(), [], []
         page.on("pageerror", lambda error: faults.append(error))
@@ -361,6 +378,7 @@ def test_it_goes_sideways_and_shows_who_drives(operator):
     graph.drive(turn=0.3)
     operator.sees("#driver", "probe")
     graph.stream("cmd_vel_in", None)
+    graph.publish("cmd_vel_in", twist())
     operator.until(operator.page.locator("#driver").is_hidden, "no driver")
 
 
@@ -385,6 +403,7 @@ def test_it_never_says_guarded_when_it_is_not(operator):
     says_so("The override is on")
     operator.looks("override")
     graph.stream("system1/override", None)
+    graph.publish("system1/override", Bool(data=False))
     operator.sees("#mode").select_option("observe")
     operator.taps("#choices button", "Observe mode")
     says_so("It only observes")
@@ -405,7 +424,7 @@ def test_a_remedy_is_a_button_and_its_reply_is_beside_it(operator):
     operator.taps("#choices button", "Reset")
     operator.sees("#reply.done", "Reset")
     assert operator.colour("#reply") == "green"
-    assert not graph.next(graph.decisions).latches
+    graph.next(graph.decisions, lambda decision: not decision.latches, "the latch's end")
 
 
 def test_after_a_no_the_page_offers_no_release(operator):
@@ -441,7 +460,7 @@ def test_a_question_comes_with_its_picture_on_every_tab_and_moves_nothing(operat
     operator.looks("question_over_stops")
     operator.taps("#choices button", "Yes")
     operator.sees("#reply.done", "Released.")
-    assert any(event.name == "released" for event in graph.events)
+    graph.wait(lambda: any(event.name == "released" for event in graph.events), "the release")
     show(graph, blocked=False)
 
 
@@ -472,6 +491,7 @@ def test_every_stop_is_listed_with_its_direction_and_its_place(operator):
 def test_a_command_shows_its_steps_and_a_guess_is_asked_with_buttons(operator):
     operator.sees("#mode").select_option("auto")
     operator.sees("#reply", "The mode is auto")
+    operator.takes_in_the_stop()
     operator.says("turn left a bit, then turn right a bit")
     operator.sees("#exchanges .done", "step 2 of 2: turn right 20 degrees")
     operator.says("trun left")
@@ -539,15 +559,23 @@ def test_a_held_button_takes_over_from_wandering(operator):
 @pytest.mark.parametrize("process", ["arbiter", "ui"])
 def test_it_says_that_it_has_lost_the_robot_and_keeps_a_stop_until_it_finds_it(operator, process):
     operator.sees("#guard")
-    operator.graph.signal(process, signal.SIGSTOP)
-    operator.sees("#doing", "Robot lost")
-    assert not operator.page.locator("#camera, #guard, #pad").locator("visible=true").count()
-    operator.sees("#stop").click()
-    operator.sees("#stop.pending", "not confirmed")
-    operator.looks("lost")
-    operator.graph.signal(process)
+    # The supervisor is frozen, and not the process. If that were frozen for long and then killed,
+    # Fast DDS's shared memory could leave the next one deaf to some of its publishers.
+    operator.graph.signal("supervisor", signal.SIGSTOP)
+    try:
+        operator.graph.signal(process)
+        operator.sees("#doing", "Robot lost")
+        assert not operator.page.locator("#camera, #guard, #pad").locator("visible=true").count()
+        operator.sees("#stop").click()
+        operator.sees("#stop.pending", "not confirmed")
+        operator.looks("lost")
+    finally:
+        operator.graph.signal("supervisor", signal.SIGCONT)
     operator.sees("#stop", "Stopped")
     operator.graph.decides("stop", "told_to_stop")
+    # A stop needs no escalation server, but a resume needs the new process to have found it.
+    operator.until(lambda: "auto mode" in operator.asks("status").lower(), "the arbiter's status")
+    operator.opens("Drive")
     operator.resumes()
 
 

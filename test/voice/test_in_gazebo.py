@@ -108,9 +108,14 @@ def test_a_teleop_cannot_enter_a_zone_and_a_low_battery_brings_the_robot_back(dr
     ):
         drive.tell(text)
     nursery, teleop, drive.path = max(drive.path, key=abs), Command(Velocity(0.5)), []
-    drive.until(
-        lambda: drive.decision.rule == "keep_out" and drive.decision.action == "stop", teleop
-    )
+
+    def is_at_the_zone():
+        """It also stands until it has heard TF, which it listens to only once there is a zone."""
+        decision = drive.decision
+        is_held = (decision.rule, decision.action) == ("keep_out", "stop")
+        return is_held and "may be anywhere" not in decision.reason
+
+    drive.until(is_at_the_zone, teleop)
     pushed_until = drive.body.time + 1
     drive.until(lambda: drive.body.time > pushed_until, teleop)
     assert 0.3 + 0.15 - 0.05 < min(abs(at - nursery) for at in drive.path) < 0.65

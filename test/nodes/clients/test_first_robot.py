@@ -6,8 +6,9 @@ import sys
 
 from rclpy.qos import DurabilityPolicy, QoSProfile
 from support.bench import FRONT
-from support.graph import Graph, twist
+from support.graph import twist
 from support.heard import transforms
+from support.patient import PatientGraph
 
 from system1_agent.settings import load_settings
 
@@ -23,7 +24,7 @@ def system1(graph, *words):
 
 def test_init_writes_a_file_that_doctor_passes_until_the_arbiter_is_bypassed(tmp_path):
     file = tmp_path / "mine.yaml"
-    with Graph({"sensors": {"front": FRONT}}) as graph:
+    with PatientGraph({"sensors": {"front": FRONT}}) as graph:
         kept = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
         graph.publish("tf_static", transforms(nose=(0.12, 0, 0.05, 0)), kept)
         graph.sonar("front", 2.0, frame="nose")

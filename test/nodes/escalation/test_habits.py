@@ -6,8 +6,8 @@ from array import array
 
 import numpy as np
 from sensor_msgs.msg import Image
-from support.graph import Graph
 from support.model_server import MODEL, ModelServer, answer
+from support.patient import PatientGraph
 from support.pictures import colour_model, live
 
 from system1_agent import msg
@@ -33,23 +33,31 @@ def happens(graph, name):
 
 
 def test_releases_become_a_habit_that_holds_for_its_picture_alone(tmp_path, capsys):
-    eye = {"type": "camera", "topic": "image", "mount": MOUNT, "timeout": 5}
+    eye = {"type": "camera", "topic": "image", "mount": MOUNT, "timeout": 10}
     eye["model"] = str(colour_model(tmp_path))
 
     def habits():
         assert main(["habits", "--json", "--file", str(graph.storage)]) == 0
         return [(h["standing"], h["answer"]) for h in json.loads(capsys.readouterr().out)["habits"]]
 
-    def meets(name, **scene):
-        """From rest, so that the case rests on this scene and on no earlier frame."""
+    def stands():
         graph.drive(0.0)
         graph.decides("idle")
-        show(graph, RED, **scene)
+
+    def drives_onto(colour, **scene):
+        """From rest, so that what follows rests on this scene and on no earlier frame."""
+        stands()
+        # Its answer shows that the server has taken its picture of the scene before this one.
+        graph.trigger("system1/landmark")
+        show(graph, colour, **scene)
         since = graph.node.get_clock().now().to_msg()
         is_new = lambda s: (s.sec, s.nanosec) > (since.sec, since.nanosec)  # noqa: E731
         for _ in range(2):
-            graph.next(grounds, lambda ground: is_new(ground.header.stamp), "a picture")
+            graph.next(judgments, lambda judgment: is_new(judgment.captured), "a picture")
         graph.drive(0.5)
+
+    def meets(name, **scene):
+        drives_onto(RED, **scene)
         return happens(graph, name)
 
     def wait_for_links():
@@ -58,7 +66,7 @@ def test_releases_become_a_habit_that_holds_for_its_picture_alone(tmp_path, caps
         graph.diagnosis("verdicts", "the planner decides")
 
     def drives_over_it():
-        show(graph, BLUE)
+        drives_onto(BLUE)
         outcome = graph.next(outcomes, lambda one: one.answer == "release", "its outcome")
         assert outcome.result == "progress"
         return outcome.by
@@ -67,12 +75,14 @@ def test_releases_become_a_habit_that_holds_for_its_picture_alone(tmp_path, caps
         planner = server.settings(deadline=30)
         settings = {"sensors": {"eye": eye}, "planner": planner, "habits": {"repeats": 2}}
         # It creeps over released ground, which would take most of this test's time.
-        with Graph({**settings, "robot": {"creep_speed": 0.4}}) as graph:
+        settings |= {"robot": {"creep_speed": 0.4}, "cmd_vel": {"timeout": 3}}
+        with PatientGraph(settings, {"deliberation.memory.habits.FRESH": 10}) as graph:
             outcomes = graph.record(msg.Outcome, "system1/outcomes")
-            grounds = graph.record(Image, "system1/ground")
+            judgments = graph.record(msg.Judgment, "system1/judgments")
             wait_for_links()
             for _ in range(2):
                 meets("operator_needed")
+                stands()
                 assert graph.trigger("system1/release").success
                 assert drives_over_it() == "operator"
             graph.wait(lambda: habits() == [("active", "release")], "the habit")

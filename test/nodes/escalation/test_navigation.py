@@ -11,7 +11,7 @@ from nav_msgs.msg import OccupancyGrid
 from rclpy.action import ActionServer, CancelResponse
 from rclpy.callback_groups import ReentrantCallbackGroup
 from rclpy.task import Future
-from support.graph import Graph
+from support.patient import PatientGraph
 from support.system2 import SENSORS, finish_tell, see, start_tell, tell
 from tf2_msgs.msg import TFMessage
 
@@ -59,7 +59,8 @@ def stand_at(graph, x):
 
 @pytest.fixture(scope="module")
 def graph():
-    with Graph({"mode": "guard", "sensors": SENSORS, "dock": {"id": "hall_dock"}}) as graph:
+    settings = {"mode": "guard", "sensors": SENSORS, "dock": {"id": "hall_dock"}}
+    with PatientGraph({**settings, "cmd_vel": {"timeout": 10}}) as graph:
         graph.nav2, graph.docking = (
             Server(graph, NavigateToPose, "navigate_to_pose"),
             Server(graph, DockRobot, "dock_robot"),
@@ -144,6 +145,7 @@ def test_zones_are_published_outlive_every_node_and_nav2s_mask_holds_too(graph):
     graph.drive(0.2)
     old = graph.signal("arbiter")
     graph.wait(lambda: graph.pid("arbiter") not in (None, old), "a new arbiter")
+    graph.diagnosis("escalation", "connected")
     graph.decides("stop", "keep_out")
     graph.wait(lambda: tell(graph, "allow the kitchen")[0] == 0, "the zone's end")
     graph.decides("go")

@@ -6,6 +6,8 @@ import os
 import signal
 import subprocess
 import sys
+import threading
+import uuid
 from array import array
 
 import cv2
@@ -14,11 +16,12 @@ import pytest
 from action_msgs.msg import GoalStatus
 from rclpy.qos import DurabilityPolicy, QoSProfile
 from sensor_msgs.msg import Image
-from support.graph import Graph
 from support.model_server import MODEL, ModelServer, answer, hang, offered, plan, status
+from support.patient import PatientGraph
 from support.system2 import SENSORS, Cases, finish_tell, see, start_tell, tell
 
 from system1_agent import msg
+from system1_agent.vocabulary import seconds
 
 TOOL = """
 from system1_agent.deliberation.missions.tool import Argument, Tool
@@ -48,12 +51,13 @@ def running(server, tmp_path_factory):
     settings = {
         "mode": "auto",
         "sensors": SENSORS,
+        "robot": {"wander_speed": 0.18},  # so that no pause carries a move far past its end
         "planner": server.settings(rest=0, deadline=30),
         "missions": {"tools": ["forward", "horn", "hron"], "words": {"stop": ["halte"]}},
     }
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("PYTHONPATH", str(site), prepend=os.pathsep)
-        with Graph(settings) as graph:
+        with PatientGraph(settings, {"nodes.escalation.ros_robot.FRAME_PATIENCE": 10}) as graph:
             see(graph)
             graph.cases = Cases(graph)
             graph.diagnosis("planner", f"{MODEL} is ready")
@@ -65,21 +69,36 @@ def running(server, tmp_path_factory):
 @pytest.fixture
 def graph(running, server):
     see(running)
-    running.publish_once("system1/orders", msg.Order(id="test", move="stop"))
-    running.next(running.decisions, lambda decision: not decision.manoeuvre)
+    name = uuid.uuid4().hex
+    running.publish_once("system1/orders", msg.Order(id=name, move="stop"))
+    # A robot that stands already shows nothing of this stop, which must come before the test.
+    taken = running.wait(lambda: [e for e in running.events if e.detail == name], "the stop")[0]
+    running.next(running.decisions, lambda one: seconds(one.stamp) >= seconds(taken.stamp))
     server.script = [answer("back_up")]
     server.requests.clear()
     return running
 
 
+def hangs_the_model(graph, server, deadline):
+    """Known by its summary, since an earlier case's request may reach the model after its end."""
+    summary = f"a case of {deadline:g} s"
+    server.script = [lambda asked: hang(asked) if summary in asked.text else answer("back_up")]
+    goal = graph.cases.open(deadline, summary=summary)
+    graph.wait(lambda: any(summary in each.text for each in server.requests), "the request")
+    return goal
+
+
 def test_a_case_gets_feedback_and_the_planners_verdict(graph, server):
+    has_feedback = threading.Event()  # rclpy drops feedback that it takes after the result
+    server.script = [lambda _: has_feedback.wait(60) and answer("back_up")]
     goal = graph.cases.open()
+    graph.wait(lambda: "asking the planner" in goal.stages, "feedback")
+    has_feedback.set()
     verdict = goal.end().result.verdict
     assert (verdict.case_id, verdict.answer, verdict.by) == ("7", "back_up", "planner")
     assert verdict.prompt.endswith(server.requests[0].body["messages"][-1]["content"])
     assert (verdict.model, verdict.reply) == (MODEL, answer("back_up")) and verdict.took > 0
     assert (verdict.prompt_tokens, verdict.answer_tokens) == (100, 10)
-    graph.wait(lambda: "asking the planner" in goal.stages, "feedback")
     assert "s ago, eye camera: clear" in server.requests[0].text
 
 
@@ -96,9 +115,7 @@ def test_the_fallback_decides_after_a_fault_and_diagnostics_say_why(graph, serve
 
 
 def test_cancelling_a_case_frees_the_model(graph, server):
-    server.script = [hang, answer("back_up")]
-    goal = graph.cases.open(deadline=200.0)
-    graph.wait(lambda: server.requests, "the request")
+    goal = hangs_the_model(graph, server, deadline=200.0)
     goal.handle.cancel_goal_async()
     assert goal.end().status == GoalStatus.STATUS_CANCELED
     assert graph.cases.verdict().by == "planner"
@@ -177,7 +194,7 @@ def test_the_operator_releases_a_spot_that_the_camera_calls_blocked(graph, serve
 
 
 def test_the_arbiter_carries_out_the_planners_skill(graph, server):
-    server.script = [answer("turn_right"), answer("wait")]
+    server.script = [answer("turn_right")]
     see(graph, msg.Sector.OBSTACLE, 0.08)
     graph.publish_once("system1/orders", msg.Order(id="test", move="wander"))
     graph.next(
@@ -190,7 +207,7 @@ def test_it_outlives_a_planner_that_is_frozen_or_killed(graph):
     escalation = graph.pid("escalation")
     graph.signal("planner", signal.SIGSTOP)
     try:
-        assert "no answer from the planner" in graph.cases.verdict(deadline=0.5).reason
+        assert "no answer from the planner" in graph.cases.verdict(deadline=0.9).reason
     finally:
         graph.signal("planner", signal.SIGCONT)
     assert graph.cases.verdict().by == "planner"
@@ -201,9 +218,8 @@ def test_it_outlives_a_planner_that_is_frozen_or_killed(graph):
 
 
 def test_the_planner_outlives_an_escalation_server_killed_in_mid_case(graph, server):
-    planner, server.script = graph.pid("planner"), [hang, answer("back_up")]
-    graph.cases.open(deadline=2.0)
-    graph.wait(lambda: server.requests, "the request")
+    planner = graph.pid("planner")
+    hangs_the_model(graph, server, deadline=3.0)
     old = graph.signal("escalation", signal.SIGKILL)
     graph.wait(lambda: graph.pid("escalation") not in (None, old), "a new escalation server")
     graph.diagnosis("verdicts", "the planner decides")
@@ -217,7 +233,7 @@ def test_the_frame_reaches_a_model_that_sees_scaled_down():
     red = array("B", bytes((0, 0, 255)) * 400 * 100)
     with ModelServer(answer("wait")) as server:
         server.models[MODEL] = ["vision"]
-        with Graph({"sensors": sensors, "planner": server.settings()}) as graph:
+        with PatientGraph({"sensors": sensors, "planner": server.settings()}) as graph:
             image = Image(width=400, height=100, step=1200, encoding="bgr8", data=red)
             graph.stream("image", lambda: image, rate=2)
             cases = Cases(graph)
@@ -227,8 +243,13 @@ def test_the_frame_reaches_a_model_that_sees_scaled_down():
                 return server.requests and server.requests[-1].body["messages"][1].get("images")
 
             jpeg = base64.b64decode(graph.wait(images, "a frame")[0])
-            readers = graph.node.get_subscriptions_info_by_topic(f"{graph.namespace}/image")
-            assert {reader.node_name for reader in readers} == {"camera_judge"}
+
+            def readers():
+                found = graph.node.get_subscriptions_info_by_topic(f"{graph.namespace}/image")
+                return {reader.node_name for reader in found}
+
+            graph.wait(lambda: "camera_judge" in readers(), "the judge's name")
+            assert readers() == {"camera_judge"}
     picture = cv2.imdecode(np.frombuffer(jpeg, np.uint8), cv2.IMREAD_COLOR)
     assert picture.shape == (80, 320, 3)
     assert picture[40, 160] == pytest.approx((0, 0, 255), abs=5)
