@@ -64,20 +64,19 @@ PLACE_NOTE = (
 )
 
 
-def home_rows(floor: str, folder: Path) -> Iterator[list[str]]:
-    traces, fresh, model = (folder / name for name in ("traces", "fresh.npz", "model"))
-    store = FloorStore(folder, CAMERA)
+def home_rows(floor: str, seed: int, folder: Path) -> Iterator[list[str]]:
+    fresh, store = folder / "fresh.npz", FloorStore(folder, CAMERA)
     if not fresh.exists():
         print(f"driving through the home with {floor}", file=sys.stderr, flush=True)
-        for old in (traces, store.folder):
+        for old in (folder / "traces", store.folder):
             shutil.rmtree(old, ignore_errors=True)
-        with Recorder(agent := Agent(ROBOT), traces) as recorder:
-            drive(Home(floor, seed=0, day=0), TAUGHT, 0, recorder)
+        with Recorder(agent := Agent(ROBOT), folder / "traces") as recorder:
+            drive(Home(floor, seed, day=0), TAUGHT, 2 * seed, recorder)
         judge = agent.judges[CAMERA]
         assert isinstance(judge, CameraJudge)
         store.sync(judge.floors.samples)
-        drive(Home(floor, seed=0, day=1), FRESH, 1, Agent(ROBOT)).save(fresh)
-    started, result = time.process_time(), _adapt(traces, model)
+        drive(Home(floor, seed, day=1), FRESH, 2 * seed + 1, Agent(ROBOT)).save(fresh)
+    started, result = time.process_time(), _adapt(store.folder, folder / "model")
     seconds = time.process_time() - started
     frames, floors = Frames.load(fresh), store.load()
     # A model that is not offered leaves the user with the shipped one.
@@ -92,9 +91,9 @@ def home_rows(floor: str, folder: Path) -> Iterator[list[str]]:
         yield [floor, way, *(_shown(*each) for each in figures), cost * (way == "adapted")]
 
 
-def _adapt(traces: Path, model: Path) -> Any:
+def _adapt(floors: Path, model: Path) -> Any:
     with redirect_stdout(io.StringIO()) as printed, redirect_stderr(io.StringIO()) as said:
-        status = system1(["adapt", str(traces), "--out", str(model), "--replace", "--json"])
+        status = system1(["adapt", str(floors), "--out", str(model), "--replace", "--json"])
     if status > 1:
         sys.exit(said.getvalue())
     return json.loads(printed.getvalue())
@@ -163,6 +162,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(prog="./run bench adapt", description=__doc__)
     parser.add_argument("--only", choices=("homes", "photos"))
     parser.add_argument("--homes", nargs="+", choices=FLOORS, default=list(FLOORS))
+    parser.add_argument("--seed", type=int, default=0, help="of the homes; 0 is for tuning")
     parser.add_argument("--drives", type=Path, help="a folder to keep the drives in, and reuse")
     options = parser.parse_args()
     cv2.setNumThreads(0)
@@ -171,8 +171,12 @@ def main() -> None:
     if options.only != "photos":
         with tempfile.TemporaryDirectory(prefix="system1_homes_") as scratch:
             drives = options.drives or Path(scratch)
-            rows = [row for floor in options.homes for row in home_rows(floor, drives / floor)]
-        _show("adapt_homes", "The sonar teaches the camera", HOME_NOTE, HOME_COLUMNS, rows)
+            rows = [
+                row
+                for floor in options.homes
+                for row in home_rows(floor, options.seed, drives / floor)
+            ]
+        _show("adapt_homes", "Five minutes in a home", HOME_NOTE, HOME_COLUMNS, rows)
     if options.only != "homes":
         rows = place_rows(find_places(DATA / "camera/unseen"), DRAWS)
         _show("adapt_photos", "Twenty photos of a real place", PLACE_NOTE, PLACE_COLUMNS, rows)

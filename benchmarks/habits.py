@@ -44,8 +44,8 @@ LAPS, TARGET, LEAST_CASES = 5, 0.8, 10
 START = -4.0
 ROUTES = {"marks": (Mode.GUARD, 6, 1.0), "objects": (Mode.AUTO, 5, 1.6)}  # things, and m apart
 OPERATOR_DELAY = 0.5  # s
-# One at a time, or each would take the credit for the other's marks.
 LEARNERS: dict[str, dict[str, object]] = {
+    "both": {},
     "habits": {"sensors.camera.floor_memory": False},
     "floors": {"habits.releases": False},
 }
@@ -287,7 +287,7 @@ def _parser() -> argparse.ArgumentParser:
     )
     add = parser.add_argument
     add("--route", nargs="+", choices=list(ROUTES), default=list(ROUTES))
-    add("--learner", choices=LEARNERS, default="habits", help="what learns the released marks")
+    add("--learner", choices=LEARNERS, default="both", help="what learns the released marks")
     add("--seeds", type=int, default=1, help="how many layouts of each route (default 1)")
     add("--first-seed", type=int, default=0)
     add("--out", type=Path, default=ROOT / "out/tables", help="the folder for habits.json")

@@ -20,28 +20,39 @@ FIRST_PASS_TIME = 40.0  # s more than the scenario allows, since released ground
 class ReleasedOnce(SlowlyAdvised):
     def __init__(self, settings: Settings) -> None:
         super().__init__(settings, PLANNER_DELAY)
-        self._free_at, self._has_released = 0.0, False
+        self.settings, self._free_at, self.has_released = settings, 0.0, False
 
     def step(self, time: float, inputs: Iterable[Reading | Input]) -> Step:
-        if time - self._free_at > PATIENCE and not self._has_released:
-            inputs, self._has_released = [*inputs, Release(drop=True)], True
+        if time - self._free_at > PATIENCE and not self.has_released:
+            inputs, self.has_released = [*inputs, Release(drop=True)], True
         step = super().step(time, inputs)
         if (step.decision.action, step.decision.rule) != (Action.STOP, "camera"):
             self._free_at = time
         return step
 
 
-def second_pass(
+def first_pass(
     track: Track, scenario: Scenario, settings: Settings, hardware: Hardware, seed: int
-) -> Episode:
-    """The second agent is a new one, and has only the floors that the first would have stored."""
-    robot = replace(settings, mode=scenario.mode)
-    first, second = ReleasedOnce(robot), SlowlyAdvised(robot, PLANNER_DELAY)
+) -> ReleasedOnce:
+    first = ReleasedOnce(replace(settings, mode=scenario.mode))
     slowly = replace(scenario, time_limit=scenario.time_limit + FIRST_PASS_TIME)
     track.run(slowly, settings, hardware, seed, first)
+    return first
+
+
+def heir_of(first: ReleasedOnce) -> SlowlyAdvised:
+    """A new agent, which has only the floors that the first would have stored."""
+    second = SlowlyAdvised(first.settings, PLANNER_DELAY)
     for name, judge in first.agent.judges.items():
         if isinstance(judge, CameraJudge) and isinstance(
             heir := second.agent.judges[name], CameraJudge
         ):
             heir.floors.restore(judge.floors.samples)
-    return track.run(scenario, settings, hardware, seed, second)
+    return second
+
+
+def second_pass(
+    track: Track, scenario: Scenario, settings: Settings, hardware: Hardware, seed: int
+) -> Episode:
+    first = first_pass(track, scenario, settings, hardware, seed)
+    return track.run(scenario, settings, hardware, seed, heir_of(first))

@@ -1,10 +1,10 @@
-"""Fits the camera's model to a place, from traces or bags of driving there. It needs no labels.
+"""Fits the camera's model to a place, from its stored floors or from traces or bags of driving.
 
-Floor that the robot drove over was free, and what it measured or hit was not. The new model is
-saved only if it is better on the last part of the driving, and still finds low objects and drops.
-If not, the exit status is 1.
+It needs no labels: floor that the robot drove over was free. The new model is saved only if it is
+better on the last part of the driving, and still finds low objects and drops. If not, the exit
+status is 1.
 
-example: system1 adapt ~/.ros/system1_agent/domain_0/traces --out home_model
+example: system1 adapt ~/.ros/system1_agent/domain_0/floors/camera --out home_model
          system1 adapt my_bag --config robot.yaml --out home_model
 """
 
@@ -15,27 +15,21 @@ import json
 import shlex
 import sys
 from dataclasses import asdict
-from datetime import datetime
 from pathlib import Path
 
 from ..learning.adapting.dataset import Dataset
 from ..learning.adapting.fine_tuning import fine_tune
 from ..learning.adapting.trial import Adaptation, TrialScores
 from ..learning.model_folder import new_model_folder
+from ..recording.floor_store import FloorStore
 from ..recording.replay.opening import open_drive
-from ..recording.trace.runs import runs_with_frames
 from ..settings import load_settings
-from ..vocabulary import InputError
 
 LABELLED = {
     "driven_over": "show floor that it then drove over",
-    "measured": "show a hazard that a ranger measured",
-    "hit": "show something that it then hit",
+    "upright": "also show something that stands on it",
 }
 LEFT_OUT = {
-    "unseen": "have a measured hazard that does not show, such as glass",
-    "moved": "have a hazard where it then drove",
-    "still": "did not change although the wheels turned",
     "blank": "are dark, blown out or covered",
     "unreadable": "cannot be decoded",
     "no_mount": "come from a camera whose mount was not known",
@@ -53,9 +47,7 @@ MARKS = {
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("drives", type=Path, nargs="+", metavar="TRACE_OR_BAG")
-    add("--all-runs", action="store_true", help="of a folder of traces, and not only the latest")
-    add("--since", type=datetime.fromisoformat, metavar="TIME", help="such as 2030-01-31T18:00")
+    add("drives", type=Path, nargs="+", metavar="FLOORS_TRACE_OR_BAG")
     add("--config", type=Path, help="the robot file: a bag needs one, and a trace has its own")
     add("--camera", default="", help="the sensor's name, if there are several cameras")
     add("--out", type=Path, default=Path("adapted_model"), help="default: %(default)s")
@@ -75,19 +67,16 @@ def run(options: argparse.Namespace) -> int:
     folder, progress = options.out.expanduser().absolute(), _Progress()
     settings = load_settings(options.config) if options.config else None
     topics = {key: getattr(options, key) for key in ("namespace", "commands", "odometry")}
-    dataset = Dataset(options.camera, options.since)
+    dataset = Dataset(options.camera)
     try:
         with new_model_folder(folder, options.replace) as scratch:
             for path in options.drives:
-                runs = runs_with_frames(path.expanduser()) if options.all_runs else []
-                for each in runs or [path]:
-                    try:
-                        with open_drive(each, settings, judges_frames=False, **topics) as drive:
-                            dataset.read(drive, settings or drive.settings, progress)
-                    except InputError as error:
-                        if len(runs) < 2:
-                            raise
-                        dataset.note(f"the run {each.name} is left out: {error}")
+                place = path.expanduser().absolute()
+                if (store := FloorStore(place.parent.parent, place.name)).files():
+                    dataset.read_floors(store)
+                    continue
+                with open_drive(path, settings, judges_frames=False, **topics) as drive:
+                    dataset.read(drive, settings or drive.settings, progress)
             dataset.model_in_use = options.against or dataset.model_in_use
             adaptation = fine_tune(dataset, scratch, progress)
             if adaptation.objections:
@@ -128,10 +117,10 @@ def _as_json(dataset: Dataset, adaptation: Adaptation, folder: Path) -> str:
 
 
 def _as_text(dataset: Dataset, adaptation: Adaptation, folder: Path) -> str:
-    lines = [f"{dataset.metres:.0f} m of driving, with {dataset.frames} frames. Of those used,"]
+    lines = [f"There are {dataset.frames} frames. Of those used,"]
     lines += [f"{dataset.labelled[key]:6} {words}" for key, words in LABELLED.items()]
     if dataset.left_out:
-        lines.append("Left out as doubtful:")
+        lines.append("Left out:")
         lines += [f"{count:6} {LEFT_OUT[key]}" for key, count in dataset.left_out.most_common()]
     lines += ["", "before   after"]
     for key, words in MARKS.items():

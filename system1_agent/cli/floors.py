@@ -1,6 +1,6 @@
 """Lists the floors that a robot's cameras remember, or forgets them. The robot may be running.
 
-`forget` also removes the adapted models, and online learning then uses only later drives.
+`forget` also removes the adapted models, and the robot adapts again to the floors that are left.
 `rollback` removes the newest model that online learning has fitted, so that the one before it, or
 the shipped one, is used again.
 

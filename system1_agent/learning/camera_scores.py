@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..perception.camera.floor_cells import Cells
-from ..perception.camera.floor_memory import FloorSample
+from ..perception.camera.floor_memory import UNKNOWN, FloorSample
 from ..perception.camera.images import Picture
 from ..perception.camera.judge import CameraJudge
 from ..perception.camera.sectors import is_about_driving
@@ -168,7 +168,8 @@ def remember_photo(judge: CameraJudge, picture: Picture) -> None:
     if prediction.cells is None:
         raise InputError(f"model {judge.model.folder}: floor memory needs its output.cells")
     cells = Cells.of(prediction, picture)
-    judge.floors.admit(FloorSample(picture, np.zeros_like(cells.ahead), cells=cells), cells.ahead)
+    sample = FloorSample(picture, np.full(cells.said.shape, UNKNOWN))
+    judge.floors.admit(sample, cells, cells.ahead)
 
 
 def _effect(judgment: Judgment) -> str:

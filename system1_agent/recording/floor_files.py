@@ -5,7 +5,6 @@ from __future__ import annotations
 import re
 import shutil
 from collections.abc import Iterable
-from datetime import datetime, timezone
 from pathlib import Path
 
 from ..perception.models.manifest import MANIFEST_FILE
@@ -18,7 +17,7 @@ _MODEL = re.compile(r"model[0-9]{1,9}")
 class FloorFiles:
     def __init__(self, storage: Path, camera: str) -> None:
         self.folder = storage / FOLDER / camera
-        self._forgotten = self.folder / "forgotten"
+        self.learnt = self.folder / "learnt.txt"  # the last sample that online learning has had
 
     def files(self) -> dict[Path, tuple[int, int]]:
         """Each with the number of its floor and its own number, the oldest first."""
@@ -32,9 +31,9 @@ class FloorFiles:
         return sorted((each for each in found if _MODEL.fullmatch(each.name)), key=model_number)
 
     def forget(self, floors: Iterable[int]) -> None:
-        """The adapted models go too, since they may have learnt the same from the traces."""
+        """The adapted models go too, and the robot adapts again to what is left."""
         chosen = set(floors)
-        self._forgotten.touch()
+        self.learnt.unlink(missing_ok=True)
         for model in self.models():
             shutil.rmtree(model)
         for floor in chosen:  # or a file that is being written would come back
@@ -43,12 +42,6 @@ class FloorFiles:
         for file, (floor, _) in self.files().items():
             if floor in chosen:
                 file.unlink(missing_ok=True)
-
-    def forgotten_at(self) -> datetime | None:
-        """What was driven before the user last forgot a floor must not teach it again."""
-        if not self._forgotten.exists():
-            return None
-        return datetime.fromtimestamp(self._forgotten.stat().st_mtime, timezone.utc)
 
 
 def model_number(model: Path) -> int:

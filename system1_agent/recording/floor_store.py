@@ -6,6 +6,7 @@ The files are the only state, so the command line may delete some while the robo
 from __future__ import annotations
 
 import io
+import os
 import shutil
 from collections.abc import Sequence
 from pathlib import Path
@@ -21,14 +22,13 @@ FORMAT_KEY, FORMAT = "system1_floor", "1"
 KEPT_MODELS = 3
 MOST_PIXELS = 2048 * 2048
 NEAREST = 0  # Pillow before 9.1 has no name for it that later ones share
-_FAINT = 96  # the opacity of what is only there for context
 
 
 class FloorStore(FloorFiles):
     def __init__(self, storage: Path, camera: str) -> None:
         super().__init__(storage, camera)
         self.unreadable: list[Path] = []
-        self._saved: dict[Path, float] = {}  # the share of each that was crossed
+        self._saved: dict[str, object] = {}  # by its name, the labels that each file holds
 
     def load(self) -> list[FloorSample]:
         """A file that is damaged, or from a later version, is listed in `unreadable` and left."""
@@ -42,24 +42,24 @@ class FloorStore(FloorFiles):
             except (OSError, ValueError, SyntaxError, Image.DecompressionBombError):
                 self.unreadable.append(file)
                 continue
-            sample = FloorSample(pixels[..., :3].copy(), pixels[..., 3] == 255, floor, number)
-            self._saved[file] = float(sample.crossed.mean())
+            sample = FloorSample(pixels[..., :3].copy(), pixels[..., 3].copy(), floor, number)
+            self._saved[file.name] = sample.labels
             samples.append(sample)
         return samples
 
     def sync(self, samples: Sequence[FloorSample]) -> list[FloorSample]:
         """Makes the folder hold just these. Returns those whose files somebody has deleted."""
-        wanted = {self.folder / f"floor{each.floor}-{each.number}.png": each for each in samples}
-        for file in self._saved.keys() - wanted.keys():
-            file.unlink(missing_ok=True)
-            del self._saved[file]
-        deleted = []
-        for file, sample in wanted.items():
-            if file in self._saved and not file.exists():
+        wanted = {f"floor{each.floor}-{each.number}.png": each for each in samples}
+        for name in self._saved.keys() - wanted.keys():
+            (self.folder / name).unlink(missing_ok=True)
+            del self._saved[name]
+        deleted, present = [], set(os.listdir(self.folder) if self.folder.exists() else ())  # noqa: PTH208
+        for name, sample in wanted.items():
+            if name in self._saved and name not in present:
                 deleted.append(sample)
-            elif self._saved.get(file) != (share := float(sample.crossed.mean())):
-                self._write(file, sample)
-                self._saved[file] = share
+            elif self._saved.get(name) is not (labels := sample.labels):
+                self._write(self.folder / name, sample)
+                self._saved[name] = labels
         return deleted
 
     def add_model(self, folder: Path) -> None:
@@ -74,8 +74,7 @@ class FloorStore(FloorFiles):
 
     def _write(self, file: Path, sample: FloorSample) -> None:
         image, info = Image.fromarray(sample.picture), PngImagePlugin.PngInfo()
-        opacity = Image.fromarray(np.where(sample.crossed, 255, _FAINT).astype(np.uint8))
-        image.putalpha(opacity.resize(image.size, NEAREST))
+        image.putalpha(Image.fromarray(sample.labels).resize(image.size, NEAREST))
         info.add_text(FORMAT_KEY, FORMAT)
         self.make_folder()
         image.save(png := io.BytesIO(), "PNG", pnginfo=info)

@@ -7,15 +7,23 @@ import pytest
 from support.pictures import colour_model, pattern
 
 from system1_agent.cli.main import main
-from system1_agent.perception.camera.floor_memory import FloorSample
+from system1_agent.learning.adapting.labelled_frame import LabelledFrame
+from system1_agent.learning.camera_scores import camera_judge
+from system1_agent.perception.camera.floor_memory import (
+    CROSSED,
+    NEWS,
+    UNKNOWN,
+    UPRIGHT,
+    FloorSample,
+)
 from system1_agent.recording.floor_store import FloorStore
 from system1_agent.recording.storage import storage_folder
 
 
 def sample(floor, number):
-    crossed = np.zeros((16, 12), bool)
-    crossed[10:, 4 : 5 + number] = True
-    return FloorSample(pattern((200, 40 * floor, 9), 96, 128), crossed, floor, number)
+    labels = np.full((16, 12), UNKNOWN)
+    labels[:3], labels[10:, 4 : 5 + number], labels[12, 4] = UPRIGHT, CROSSED, NEWS
+    return FloorSample(pattern((200, 40 * floor, 9), 96, 128), labels, floor, number)
 
 
 @pytest.fixture
@@ -40,8 +48,18 @@ def test_samples_come_back_as_they_were_and_only_for_their_owner(storage, saved)
     for old, new in zip(saved[1], FloorStore(storage, "eye").load(), strict=True):
         assert (new.floor, new.number) == (old.floor, old.number)
         assert np.array_equal(new.picture, old.picture)
-        assert np.array_equal(new.crossed[::8, ::8], old.crossed)
+        assert np.array_equal(new.labels[::8, ::8], old.labels)
     assert stat.S_IMODE(saved[0].folder.stat().st_mode) == 0o700
+
+
+def test_a_floor_that_was_stored_with_only_two_opacities_is_remembered_and_adapted_to(storage):
+    old = sample(1, 1)
+    old.labels = np.where(old.crossed, 255, 96).astype(np.uint8)
+    FloorStore(storage, "eye").sync([old])
+    judge = camera_judge()
+    judge.floors.restore(samples := FloorStore(storage, "eye").load())
+    assert judge.floors.catch_up(judge.model)
+    assert LabelledFrame.of(samples[0]).nearest.min() == 39
 
 
 def test_what_the_memory_has_lost_leaves_the_disk(storage, saved):
@@ -54,7 +72,7 @@ def test_a_floor_that_is_forgotten_while_it_is_saved_again_stays_forgotten(
     storage, saved, monkeypatch
 ):
     store, samples = saved
-    samples[0].crossed[:] = True
+    samples[0].labels = np.full((16, 12), NEWS)
     monkeypatch.setattr(os, "fsync", lambda _: FloorStore(storage, "eye").forget([1]))
     with pytest.raises(FileNotFoundError):
         store.sync(samples)
@@ -85,10 +103,9 @@ def test_the_user_lists_floors_and_a_running_robot_notices_what_is_forgotten(sav
 def test_forgetting_a_floor_removes_the_models_that_may_have_learnt_it(saved, capsys):
     store = saved[0]
     store.add_model(colour_model(store.folder / "draft"))
-    assert store.forgotten_at() is None
     assert main(["floors", "forget", "2"]) == 0
     assert "eye goes back to the shipped model" in capsys.readouterr().out
-    assert store.forgotten_at() and not store.models()
+    assert not store.models()
 
 
 def test_learnt_models_are_rolled_back_one_by_one(saved, capsys):

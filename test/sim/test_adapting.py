@@ -2,7 +2,6 @@
 
 import itertools
 import json
-import shutil
 import sys
 import time
 from contextlib import closing
@@ -12,6 +11,7 @@ import yaml
 from support.graph import Graph
 from support.pictures import JETBOT, colour_model, raw
 
+from benchmarks._homes import driver
 from benchmarks._homes.drives import ROBOT, drive
 from benchmarks._homes.home import Home
 from system1_agent import msg
@@ -24,20 +24,18 @@ from system1_agent.learning.adapting.rehearsal import Rehearsal
 from system1_agent.learning.adapting.trial import Adaptation, TrialScores
 from system1_agent.learning.camera_scores import camera_judge
 from system1_agent.nodes.judges import online_learning
-from system1_agent.nodes.judges.online_learning import ADAPT, NEW_METRES, REST, OnlineLearning
+from system1_agent.nodes.judges.online_learning import ADAPT, REST, OnlineLearning
+from system1_agent.perception.camera.floor_memory import FloorMemory
 from system1_agent.recording.floor_store import FloorStore
 from system1_agent.recording.replay.opening import open_drive
-from system1_agent.recording.trace.runs import mark_latest
 from system1_agent.sim.ros import BagRecorder
 from system1_agent.sim.ros.messages import reading_to_message
 from tools.frames.stored import Frames
 from tools.recorder import Recorder
 from tools.sector_scores import score_sectors
 
-# A short drive keeps more frames, and the camera judges few of them.
-HASTY = ROBOT.changed(
-    {"storage.frame_rate": 5, "sensors.camera.max_rate": 0.5, "sensors.camera.timeout": 3}
-)
+# A short drive must keep more frames.
+HASTY = ROBOT.changed({"storage.frame_rate": 5})
 GOOD, BAD = TrialScores(0.01, None, 0.8, 0.9, 0.8, 0.9), TrialScores(0.3, None, 0.8, 0.9, 0.8, 0.9)
 
 
@@ -45,10 +43,13 @@ GOOD, BAD = TrialScores(0.01, None, 0.8, 0.9, 0.8, 0.9), TrialScores(0.3, None, 
 def folder(tmp_path_factory):
     folder = tmp_path_factory.mktemp("home")
     with (
-        Recorder(Agent(HASTY), folder / "traces") as trace,
+        pytest.MonkeyPatch.context() as patch,
+        Recorder(agent := Agent(HASTY), folder / "traces") as trace,
         BagRecorder(trace, HASTY, folder / "bag") as bag,
     ):
-        frames = drive(Home("pebbles", seed=0, day=0), 42, 0, bag)
+        patch.setattr(driver, "OVERLOOKS", 0)  # a bump would cost half of so short a drive
+        frames = drive(Home("pebbles", seed=0, day=0), 54, 0, bag)
+    FloorStore(folder, "camera").sync(agent.judges["camera"].floors.samples)
     Frames(*(each[-24::2] for each in frames)).save(folder / "last.npz")
     return folder
 
@@ -56,19 +57,16 @@ def folder(tmp_path_factory):
 @pytest.fixture(scope="module")
 def result(folder):
     """Of online learning, for which the drive is an earlier run. Its report is that of `adapt`."""
-    said, store = [], FloorStore(folder, "camera")
-    traces = shutil.copytree(folder / "traces", folder / "all_traces", symlinks=True)
-    (useless := traces / "20990101T000000Z-1").mkdir()
-    for name in ("000001.jsonl", "frames-000001.jsonl"):
-        (useless / name).touch()
-    mark_latest(useless)
+    said, store, floors = [], FloorStore(folder, "camera"), FloorMemory()
+    floors.restore(store.load())
     with (
         pytest.MonkeyPatch.context() as patch,
-        closing(OnlineLearning(store, traces, said.append)) as learning,
+        closing(OnlineLearning(store, floors, said.append)) as learning,
     ):
         # At the lowest priority it would wait for every other test.
         patch.setattr(online_learning, "ADAPT", ADAPT[ADAPT.index(sys.executable) :])
-        learning.moves(0, NEW_METRES)
+        patch.setattr(online_learning, "ENOUGH", len(floors.samples))
+        learning.moves(0)
         while len(said) < 2:
             learning.advance(REST)
             time.sleep(0.1)
@@ -97,14 +95,13 @@ def test_a_drive_teaches_the_camera_its_floor(folder, result):
     before, after = (score_sectors(last, model)["free"] for model in ("", result["model"]))
     assert after.total() - after["free"] < before.total() - before["free"]
     assert result["after"]["floor_refused"] < result["refused_at_most"]
-    assert min(result["labelled"]["driven_over"], result["labelled"]["measured"]) > 5
+    assert min(result["labelled"]["driven_over"], result["labelled"]["upright"]) > 5
 
 
-def test_a_bag_teaches_what_the_trace_does(folder, result):
+def test_a_bag_teaches_what_the_robot_stored(folder, result):
     course = course_of(folder / "bag")
-    assert course.metres == pytest.approx(result["metres"], abs=0.2)
     assert course.labelled["driven_over"] == pytest.approx(result["labelled"]["driven_over"], abs=9)
-    assert course.labelled["measured"] > 5
+    assert course.labelled["upright"] > 5
 
 
 def test_the_model_is_swapped_in_while_running_and_out_again(folder, result):
@@ -136,8 +133,8 @@ def test_only_an_offered_model_replaces_the_old(
 
     monkeypatch.setattr(adapt, "fine_tune", fine_tune)
     out = colour_model(tmp_path / "my model")
-    words = ["--out", str(out), "--replace", "--since", "2000-01-01"]
-    assert main(["adapt", str(folder / "traces"), *words]) == status
+    words = ["--out", str(out), "--replace"]
+    assert main(["adapt", str(folder / "floors/camera"), *words]) == status
     printed = capsys.readouterr().out
     assert ((out / "model.onnx").read_bytes() == b"new") == (status == 0)
     assert (f"sensors.camera.model '{out}'" in printed) == (status == 0)
@@ -169,7 +166,6 @@ def test_mistakes_are_named_and_leave_nothing_behind(folder, tmp_path, capsys):
     for words, complaint in (
         ([str(folder / "bag")], "needs a robot file"),
         ([str(tmp_path / "idle")], "holds no frames of camera; set storage.frames to drive"),
-        ([traces, "--since", "2099-01-01"], "holds no frames of camera since 2099-01-01 00:00"),
         ([traces, "--camera", "camra"], "did you mean camera?"),
         ([traces, *config(front=sensors["front"])], "no camera that watches for hazards"),
         ([traces, *config(a=camera, b={**camera, "topic": "b"})], "--camera: a, b"),

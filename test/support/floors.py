@@ -4,6 +4,7 @@ It serves tests of what the floor memory does with a model's answers, and of no 
 """
 
 from functools import cache
+from typing import NamedTuple
 
 import numpy as np
 
@@ -22,7 +23,26 @@ def _points(settings):
     return View(settings, Mount(**MOUNT), 128, 96).points(96, 128)
 
 
-def picture_of(strips, settings, x, boards=0.06):
+class Box(NamedTuple):
+    """Of one colour, and across the way. A mark is one without height."""
+
+    colour: tuple
+    x: float
+    width: float
+    height: float
+    length: float = 0.12
+
+    def covers(self, points, x):
+        """Each ray is followed from the floor up to the box's top."""
+        lens = MOUNT["x"]
+        shares = 1 - np.linspace(0, min(self.height / MOUNT["z"], 0.97), 40)[:, None, None]
+        passed = x + lens + shares * (points - lens)
+        along, aside = passed.real - self.x, np.abs(passed.imag)
+        covered = ((along >= 0) & (along < self.length) & (aside < self.width / 2)).any(0)
+        return np.logical_or.accumulate(covered[::-1])[::-1] if self.height > 0.12 else covered
+
+
+def picture_of(strips, settings, x, boards=0.06, boxes=()):
     """From `x` along the way. `strips` has the place at which each colour begins."""
     points = _points(settings)
     along = points.real.clip(max=30) + x
@@ -30,7 +50,10 @@ def picture_of(strips, settings, x, boards=0.06):
     for begins, colour in sorted(strips.items()):
         picture[along >= begins] = colour
     shades = 1 + boards * np.sin(17 * along) * np.cos(9 * points.imag.clip(-30, 30))
-    return (picture * np.where(points.real > 9, 0.5, shades)[..., None]).astype(np.uint8)
+    picture *= np.where(points.real > 9, 0.5, shades)[..., None]
+    for box in boxes:
+        picture[box.covers(points, x)] = box.colour
+    return picture.astype(np.uint8)
 
 
 class ColourModel:

@@ -1,20 +1,20 @@
-"""All that some drives teach one camera: an earlier part to learn from, and a later to test on."""
+"""All that one camera has learnt of floors: an earlier part to fit to, and a later to test on."""
 
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable
-from datetime import datetime
-from itertools import dropwhile
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 
+from ...perception.camera.floor_memory import FloorSample
+from ...perception.camera.judge import LEAST_HEIGHT, CameraJudge
 from ...perception.camera.settings import CameraSettings
-from ...recording.moments import Moment, Recording
+from ...recording.floor_store import FloorStore
+from ...recording.moments import Frame, Recording
 from ...settings import Settings
 from ...settings.fields import suggestion
-from ...vocabulary import InputError, Sense
+from ...vocabulary import Input, InputError, Judgment, Motion, Odometry, Sense, Status
 from .labelled_frame import LabelledFrame
-from .labels import examples_of
-from .recorded_drive import RecordedDrive
 
 LATER_SHARE = 0.2  # of each drive's examples
 BETWEEN = 5  # examples that go to neither part, as they show the same floor as both
@@ -24,41 +24,56 @@ Progress = Callable[[str, float], None]  # what is being done, and how much of i
 
 
 class Dataset:
-    def __init__(self, camera: str = "", since: datetime | None = None) -> None:
+    def __init__(self, camera: str = "") -> None:
         self.camera = camera  # by default, the only one
-        self._since = since and since.astimezone()
         self.model_in_use = ""  # on the last drive
         self.frames, self.metres = 0, 0.0
-        self.labelled: Counter[str] = Counter()  # frames, by the source of a label
+        self.labelled: Counter[str] = Counter()  # frames, by what they show
         self.left_out: Counter[str] = Counter()  # frames, by the reason
         self.notes: list[str] = []
         self._earlier: list[LabelledFrame] = []
         self._later: list[LabelledFrame] = []
 
+    def read_floors(self, store: FloorStore) -> None:
+        self.camera, self.model_in_use = store.folder.name, str(next(reversed(store.models()), ""))
+        self._add(samples := store.load())
+        self.frames += len(samples)
+
     def read(self, drive: Recording, settings: Settings, progress: Progress) -> None:
-        camera = self._find_camera(settings)
-        self.model_in_use, recorded = camera.model, RecordedDrive(settings, self.camera, camera)
-        for moment in dropwhile(self._is_too_early, drive):
+        """A camera with the shipped model relives the drive, and learns as it does on the robot."""
+        camera, before = self._find_camera(settings), self.frames
+        judge = CameraJudge(self.camera, replace(camera, model="", floor_memory=True))
+        self.model_in_use, judge.robot = camera.model, settings.robot
+        for moment in drive:
             progress(f"reading the {drive.kind}", drive.progress)
-            recorded.take(moment)
-        if not recorded.offered:
-            hint = "set storage.frames to drive"
-            if drive.kind == "bag":
-                hint = f"record {camera.topic}"
-            since = f" since {self._since:%Y-%m-%d %H:%M}" if self._since else ""
-            raise InputError(f"{drive.path} holds no frames of {self.camera}{since}; {hint}")
-        self._add(recorded)
+            if moment.gap or any(map(_belies_the_wheels, moment.inputs)):
+                judge.ground.interrupt()
+            for given in moment.inputs:
+                if isinstance(given, Odometry):
+                    judge.odometry = given
+            judge.follow(moment.step.decision, [event.name for event in moment.step.events])
+            for frame in moment.frames:
+                if frame.reading.sensor == self.camera:
+                    self._show(frame, judge)
+        if self.frames == before:
+            hint = (
+                f"record {camera.topic}" if drive.kind == "bag" else "set storage.frames to drive"
+            )
+            raise InputError(f"{drive.path} holds no frames of {self.camera}; {hint}")
+        self._add(judge.floors.samples)
+        self.metres += judge.ground.travelled
+        if judge.floors.samples and not judge.ground.has_odometry:
+            self.note("there is no odometry, so only floor just ahead counts as driven over")
         for note in drive.notes:
             self.note(note)
 
     def parts(self) -> tuple[list[LabelledFrame], list[LabelledFrame]]:
-        if self.left_out["no_mount"] == self.frames:
+        if self.left_out["no_mount"] == self.frames > 0:
             raise InputError(f"sensors.{self.camera} has no mount; give --config with one")
         if len(self._later) < LEAST_LATER or len(self._earlier) < LEAST_EARLIER:
             raise InputError(
-                f"{self.metres:.0f} m of driving and {self.frames} frames gave only "
-                f"{len(self._earlier)} to learn from and {len(self._later)} to test on, and "
-                f"{LEAST_EARLIER} and {LEAST_LATER} are needed; "
+                f"{self.frames} frames gave only {len(self._earlier)} to learn from and "
+                f"{len(self._later)} to test on, and {LEAST_EARLIER} and {LEAST_LATER} are needed; "
                 "drive forwards for a few minutes, in good light"
             )
         return _thinned(self._earlier, MOST_EARLIER), _thinned(self._later, MOST_LATER)
@@ -66,9 +81,6 @@ class Dataset:
     def note(self, text: str) -> None:
         if text not in self.notes:
             self.notes.append(text)
-
-    def _is_too_early(self, moment: Moment) -> bool:
-        return self._since is not None and (moment.utc is None or moment.utc < self._since)
 
     def _find_camera(self, settings: Settings) -> CameraSettings:
         cameras = {
@@ -86,16 +98,34 @@ class Dataset:
             raise InputError(f"the robot has no camera {self.camera!r} for hazards{hint}")
         return cameras[self.camera]
 
-    def _add(self, recorded: RecordedDrive) -> None:
-        examples = list(examples_of(recorded.finish(), self.labelled, self.left_out))
-        self.frames += recorded.offered
-        self.metres += recorded.ground.travelled
-        self.left_out += recorded.left_out
-        if examples and not recorded.ground.has_odometry:
-            self.note("there is no odometry, so only floor just ahead counts as driven over")
+    def _show(self, frame: Frame, judge: CameraJudge) -> None:
+        self.frames += 1
+        judge.mount = judge.settings.mount or frame.mount
+        if not judge.mount:
+            self.left_out["no_mount"] += 1
+        elif judge.mount.z < LEAST_HEIGHT:
+            raise InputError(f"sensors.{self.camera}.mount needs z, its height above the floor")
+        elif judge.ground.wants(frame.captured):
+            try:
+                if judge.judge(frame.reading, frame.captured).status is Status.BROKEN:
+                    self.left_out["blank"] += 1
+            except InputError:
+                self.left_out["unreadable"] += 1
+            judge.idle(frame.captured)
+
+    def _add(self, samples: Sequence[FloorSample]) -> None:
+        examples = list(map(LabelledFrame.of, samples))
+        self.labelled["driven_over"] += len(examples)
+        self.labelled["upright"] += sum(bool(each.furthest.any()) for each in examples)
         cut = round((1 - LATER_SHARE) * len(examples))
-        self._earlier = _thinned(self._earlier + examples[:cut], 4 * MOST_EARLIER)
-        self._later = _thinned(self._later + examples[cut + BETWEEN :], 4 * MOST_LATER)
+        self._earlier += examples[:cut]
+        self._later += examples[cut + BETWEEN :]
+
+
+def _belies_the_wheels(given: Input) -> bool:
+    if not (isinstance(given, Judgment) and given.sense in (Sense.MOTION, Sense.TOUCH)):
+        return False
+    return given.status is Status.OK and given.label not in (Motion.STEADY, Motion.JOLT, "free")
 
 
 def _thinned(examples: list[LabelledFrame], most: int) -> list[LabelledFrame]:

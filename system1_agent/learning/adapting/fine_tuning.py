@@ -19,6 +19,7 @@ from .rehearsal import Rehearsal, staged
 from .trial import Adaptation, mark, shows_floor
 
 OWN_SHARE, STAGED_SHARE, REHEARSED_SHARE = 0.47, 0.4, 0.13
+VARIED = 800  # copies of the examples at most
 
 
 def fine_tune(dataset: Dataset, folder: Path, progress: Progress) -> Adaptation:
@@ -56,7 +57,8 @@ def _fit(
 ) -> None:
     inside, scenes = Inside(), rehearsal.practice
     progress("looking at the frames", 0.0)
-    varied = [*examples, *(example.varied(random) for example in examples)]
+    copies = [*examples] * max(VARIED // len(examples), 1)
+    varied = [*examples, *(example.varied(random) for example in copies)]
     own = inside.see(varied)
     looks = own.looks[: len(examples)]
     progress("looking at the frames", 1 / 3)

@@ -7,6 +7,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.random import Generator
 
+from ...perception.camera.floor_cells import in_cells
+from ...perception.camera.floor_memory import UPRIGHT, FloorSample
 from ...perception.camera.images import Picture, resize
 
 # The shipped model's input, and the cells of its `floor` output. Row 0 is the top.
@@ -14,12 +16,22 @@ WIDTH, HEIGHT = 96, 128
 ROWS, COLUMNS = 64, 24
 OBSTACLE, DROP = 0, 1
 ROW = np.arange(ROWS)[:, None]
+FOOT_ROWS = 3  # by which the foot of something upright may lie beyond the end of its label
 
 
 class LabelledFrame(NamedTuple):
     picture: Picture
     # By kind, row and column: whether the floor may end there. Ignorance is all true.
     possible: Picture
+
+    @classmethod
+    def of(cls, sample: FloorSample) -> LabelledFrame:
+        feet = (in_cells(sample.labels == UPRIGHT, ROWS, COLUMNS) * ROW).max(0)
+        # The label's outermost column may be beside the thing.
+        feet = np.minimum.reduce([feet, np.r_[feet[0], feet[:-1]], np.r_[feet[1:], feet[-1]]])
+        possible = ~in_cells(sample.crossed, ROWS, COLUMNS) & (feet - FOOT_ROWS <= ROW)
+        possible[0] |= ~possible.any(0)
+        return cls(resize(sample.picture, WIDTH, HEIGHT), np.stack([possible, possible]))
 
     @property
     def nearest(self) -> Picture:

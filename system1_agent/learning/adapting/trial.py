@@ -27,7 +27,7 @@ class TrialScores:
     """The first two are shares of errors on the drive's later part. Most are shares of columns."""
 
     floor_refused: float  # of the frames, since one column is enough to hold the robot
-    hazards_missed: float | None  # unless no other sense found any there
+    hazards_missed: float | None  # of upright things, unless there were none
     low_objects_found: float
     drops_found: float
     low_objects_found_here: float  # staged on this place's floor
@@ -57,7 +57,7 @@ class Adaptation:
         if new.errors >= (1 - LEAST_GAIN) * old.errors:
             found.append("it is not clearly better on the later part of the drive")
         if (new.hazards_missed or 0) > (old.hazards_missed or 0) + MOST_FORGOTTEN:
-            found.append("it misses more of what the other senses found")
+            found.append("it misses more of the walls and furniture here")
         for what, before, after in (
             ("low objects", old.low_objects_found, new.low_objects_found),
             ("drops", old.drops_found, new.drops_found),

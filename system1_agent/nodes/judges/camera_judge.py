@@ -109,8 +109,8 @@ class CameraJudgeNode(ModelJudgeNode):
 
         store = FloorStore(storage, judge.name)
         self._floors.append(FloorKeeper(judge, store, self.worker, say))
-        if judge.settings.online_learning and not judge.settings.model and self._keeper:
-            self._learning.append(OnlineLearning(store, storage / "traces", say))
+        if judge.settings.adapts and self._saves_floors:
+            self._learning.append(OnlineLearning(store, judge.floors, say))
 
     def _keep_learning(self) -> None:
         for floors in self._floors:
@@ -119,18 +119,16 @@ class CameraJudgeNode(ModelJudgeNode):
             try:
                 learning.advance(self.now())
             except (OSError, ValueError) as error:
-                self.get_logger().warning(f"online learning failed: {error}")
+                self.get_logger().warning(f"online learning failed: {error}", once=True)
 
     def _on_decision(self, message: msg.Decision) -> None:
-        last, decision = self._decision, decision_from_message(message)
-        self._decision = decision
+        self._decision = decision = decision_from_message(message)
         for judge in self.judges.values():
             judge.follow(decision, ())
             self._resting.follow(self.now(), decision, judge.odometry)
         if not decision.sent.is_zero:
-            duration = min(max(decision.time - last.time, 0.0), DISK_PERIOD) if last else 0.0
             for learning in self._learning:
-                learning.moves(self.now(), decision.sent.speed * duration)
+                learning.moves(self.now())
         if self._keeper:
             before = self._stopped_by
             self._stopped_by = decision.rule if decision.action is Action.STOP else ""

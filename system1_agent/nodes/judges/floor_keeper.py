@@ -39,9 +39,7 @@ class FloorKeeper:
                 self.fault = str(error)
                 return
             if deleted:
-                numbers = {sample.number for sample in deleted}
-                floors = self._judge.floors
-                floors.forget([each for each in floors.samples if each.number in numbers])
+                self._judge.floors.forget(deleted)
             if model and not self._judge.settings.model:
                 self._judge.model = model
                 self._say(f"it now uses the model {model.folder}")

@@ -1,7 +1,6 @@
 """What counts as floor: ground that the robot crossed, and that looked the same when last seen.
 
-So a toy that was picked up, or a cat that stepped aside, teaches nothing. The running camera and
-`system1 adapt` both label their frames here.
+So a toy that was picked up, or a cat that stepped aside, teaches nothing.
 """
 
 from __future__ import annotations
@@ -20,8 +19,9 @@ from .images import Picture
 from .looks import SLACK, Look, unchanged
 from .view import View
 
-SPACING = 0.08  # m of travel between the frames that are kept
+SPACING, TURN = 0.08, 0.16  # m of travel, or rad, between the frames that are kept
 MOST_FRAMES = 24
+LOOK_PERIOD = 0.15  # s between those frames, after which it looks whether the ground has changed
 # Positions drift, and things are moved, so ground counts only soon after its frame.
 ONWARD_METRES, RECKONED_METRES, ONWARD_SECONDS = 1.6, 0.8, 30.0
 DRIFT = 0.03  # of the way driven since the frame, by which the track is narrowed
@@ -37,7 +37,6 @@ class KeptFrame:
     travelled: float
     look: Look
     looks: list[Look]  # its own, and those of the frames before and after it
-    is_still: bool  # the wheels went on since the last frame, and the picture did not
     is_compared: bool = True  # with later frames; that takes time, so its owner may end it
     track: list[tuple[float, complex]] = field(default_factory=list)  # metres on, and position
 
@@ -56,20 +55,14 @@ class KeptFrame:
 class CrossedGround:
     """It goes by odometry where there is any, and otherwise by the commands that were sent."""
 
-    def __init__(self, look_period: float, turn: float = math.inf) -> None:
-        """A frame is also kept after that `turn`. Between kept frames, it looks every
-        `look_period` whether the ground has changed."""
+    def __init__(self) -> None:
         self.frames: list[KeptFrame] = []  # those whose ground may still be crossed
         self.travelled, self.velocity, self.has_odometry = 0.0, Velocity(), False
         self._position, self._yaw = 0j, 0.0
         self._unproven: deque[tuple[float, float, complex]] = deque(maxlen=200)
         self._last: Decision | None = None
         self._twists = Twists()
-        self._look_period, self._looked_at = look_period, -math.inf
-        self._turn, self._kept_yaw = turn, 0.0
-
-    def to_fixed(self, spots: Picture) -> Picture:
-        return self._position + spots * cmath.rect(1, self._yaw)
+        self._looked_at, self._kept_yaw = -math.inf, 0.0
 
     def follow(
         self, decision: Decision, events: Collection[str], odometry: Odometry | None
@@ -100,7 +93,7 @@ class CrossedGround:
         self._unproven.clear()
 
     def wants(self, time: float) -> bool:
-        return self._is_new_view() or not 0 <= time - self._looked_at < self._look_period
+        return self._is_new_view() or not 0 <= time - self._looked_at < LOOK_PERIOD
 
     def see(
         self, time: float, picture: Picture, view: View, *, is_vouched: bool = False
@@ -122,7 +115,7 @@ class CrossedGround:
         if not self._is_new_view():
             return None
         last = self.frames[-1] if self.frames else None
-        if is_still := bool(last and not is_vouched and look.is_same_picture(last.look)):
+        if last and not is_vouched and look.is_same_picture(last.look):
             self.interrupt()
         elif last:  # the new picture proves the way only up to there, as a stall may lie between
             self._extend_tracks(time - TO_NOTICE, last.travelled)
@@ -135,7 +128,7 @@ class CrossedGround:
         for frame in self.frames:
             frame.looks.append(look)
         looks = [*(frame.look for frame in self.frames), look]
-        self.frames.append(KeptFrame(time, self.travelled, look, looks, is_still))
+        self.frames.append(KeptFrame(time, self.travelled, look, looks))
         self._kept_yaw = self._yaw
         return self.frames[-1]
 
@@ -145,7 +138,7 @@ class CrossedGround:
         return self._position + step * cmath.rect(1, self._yaw + turn / 2), self._yaw + turn
 
     def _is_new_view(self) -> bool:
-        if not self.frames or abs(self._yaw - self._kept_yaw) >= self._turn:
+        if not self.frames or abs(self._yaw - self._kept_yaw) >= TURN:
             return True
         return self.travelled - self.frames[-1].travelled >= SPACING
 

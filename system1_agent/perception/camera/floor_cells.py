@@ -24,6 +24,7 @@ class Cells(NamedTuple):
 
     features: Picture
     said: Picture
+    colours: Picture
     sides: Picture  # the colours just below and just above each cell
 
     @classmethod
@@ -41,9 +42,8 @@ class Cells(NamedTuple):
         kind = np.where(ended[1] >= MAYBE_A_DROP, DROP, OBSTACLE)
         said = np.where(ended.sum(0) >= DOUBT_BEGINS, kind, FREE)
         pair = (above + below) / math.sqrt(2), np.abs(above - below) / math.sqrt(2)
-        return cls(
-            np.concatenate([texture, *pair], 2, dtype=np.float32), said, np.stack([below, above], 2)
-        )
+        features = np.concatenate([texture, *pair], 2, dtype=np.float32)
+        return cls(features, said, colour.astype(np.float32), np.stack([below, above], 2))
 
     def with_edge_of(self, other: Cells, chosen: Picture, *, reverse: bool = False) -> Picture:
         """The cells between the same two colours as a chosen one that the model thought as bad."""
@@ -68,6 +68,12 @@ def _main_colours(picture: Picture, rows: int, columns: int) -> Picture:
     top, middle, bottom = thirds.sum(0) - thirds.min(0) - thirds.max(0)
     is_top = np.abs(middle - top).sum(2) < np.abs(middle - bottom).sum(2)
     return np.asarray(np.where(is_top[..., None], top, bottom))
+
+
+def in_cells(mask: Picture, rows: int, columns: int) -> Picture:
+    """The cells that a mask of any size wholly covers."""
+    share = cv2.resize(mask.astype(np.float32), (columns, rows), interpolation=cv2.INTER_AREA)
+    return np.asarray(share > 0.99)
 
 
 def by_cell(floor: Picture, rows: int, columns: int) -> Picture:

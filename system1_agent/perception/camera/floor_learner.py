@@ -11,26 +11,26 @@ import numpy as np
 from ...vocabulary import Decision, Odometry
 from ..models.manifest import PictureInput
 from .crossed_ground import CrossedGround, KeptFrame
-from .floor_cells import Cells
-from .floor_memory import FloorMemory, FloorSample
+from .floor_cells import FREE, Cells
+from .floor_memory import UNKNOWN, UPRIGHT, FloorMemory, FloorSample
 from .images import Picture, resize
+from .surfaces import upright
 from .view import View
 
-LOOK_PERIOD = 0.15  # s
 BLAME_METRES = 1.5  # before an impact, in which whatever cleared the way or was learnt is wrong
 RELEASED_METRES, CLEAR_AHEAD = 2.5, 0.25  # m of travel after a release, and m from the lens
 
 
 class _Candidate(NamedTuple):
     sample: FloorSample
-    said: Picture  # by the model, of each cell
+    cells: Cells
     spots: Picture  # where the cells lie
-    waiting: Picture  # the cells in sight that are yet to be crossed
+    waiting: Picture  # the cells of wide ground that are yet to be crossed
 
 
 class FloorLearner:
     def __init__(self, memory: FloorMemory) -> None:
-        self.ground = CrossedGround(LOOK_PERIOD)
+        self.ground = CrossedGround()
         self._memory, self._is_due = memory, False
         self._released_at = -math.inf  # m travelled
         self._candidates: dict[KeptFrame, _Candidate] = {}
@@ -53,7 +53,13 @@ class FloorLearner:
             self._memory.released.clear()
 
     def see(
-        self, time: float, picture: Picture, cells: Cells, view: View, size: PictureInput
+        self,
+        time: float,
+        picture: Picture,
+        cells: Cells,
+        wide: Picture,
+        view: View,
+        size: PictureInput,
     ) -> None:
         """Takes each sound frame, upright."""
         self._blamed.update(dict.fromkeys(self._memory.relied_on, self.ground.travelled))
@@ -67,9 +73,11 @@ class FloorLearner:
             return
         # What the model doubts may stand anywhere in its cell, so all of that must be crossed.
         spots = np.where(cells.said, view.cells(4 * rows, columns)[0][::4], spots)
-        in_sight, small = distances <= view.sight, resize(picture, size.width, size.height)
-        sample = FloorSample(small, np.zeros_like(in_sight), cells=cells)
-        self._candidates[frame] = _Candidate(sample, cells.said, spots, in_sight)
+        # These keep an adapted model from taking all of the place for floor.
+        stands = upright(cells.colours, distances) & (distances <= view.sight)
+        labels = np.where(stands & (cells.said != FREE), UPRIGHT, UNKNOWN)
+        sample = FloorSample(resize(picture, size.width, size.height), labels)
+        self._candidates[frame] = _Candidate(sample, cells, spots, wide.copy())
         self._is_due = True
 
     def learn(self, half_width: float) -> None:
@@ -79,14 +87,14 @@ class FloorLearner:
         self._is_due, travelled = False, self.ground.travelled
         self._blamed = {s: at for s, at in self._blamed.items() if travelled - at < BLAME_METRES}
         self._candidates = {frame: self._candidates[frame] for frame in self.ground.frames}
-        for frame, (sample, said, spots, waiting) in self._candidates.items():
+        for frame, (sample, cells, spots, waiting) in self._candidates.items():
             crossed = np.zeros_like(waiting)
             crossed[waiting] = frame.covered(spots[waiting], half_width)
             waiting[crossed] = False
-            frame.is_compared = bool(said[waiting].any())  # only doubts can correct the model
+            frame.is_compared = bool(cells.said[waiting].any())  # only doubts correct the model
             if crossed.any():
                 crossed[crossed.copy()] = frame.unchanged(spots[crossed])
-            if crossed.any() and self._memory.admit(sample, crossed):
+            if crossed.any() and self._memory.admit(sample, cells, crossed):
                 self._blamed[sample] = travelled
-                if self._is_released and sample.corrects:
-                    self._memory.released.add(sample)
+                if self._is_released and cells.said[crossed].any():
+                    self._memory.released[sample] = cells

@@ -1,28 +1,30 @@
-"""What the model saw on ground that the robot has driven over, to compare each new frame with.
+"""The pictures of ground that the robot has driven over, and an index of what was new in them.
 
-The memory can move the end of the floor further away, and never nearer. So a memory of another
-floor does no harm.
+The model is adapted to the pictures. Until then, each new frame is compared with the index. That
+can move the end of the floor further away, and never nearer, so another floor does no harm.
 """
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Collection, Iterable
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass
 
-import cv2
 import numpy as np
 
 from ..models.model import Model
-from .floor_cells import DROP, FREE, OBSTACLE, Cells, by_cell
+from .floor_cells import DROP, FREE, OBSTACLE, Cells, by_cell, in_cells
 from .images import Picture
 from .sectors import DOUBT_REACH
 
-MAX_CELLS, MAX_SAMPLES = 2048, 200
+MAX_CELLS, MAX_SAMPLES = 2048, 500
+ENOUGH = 200  # samples to adapt the model to; further ones must show news, or a mistake
 # Distances between cells. Up to the first they count as the same, and from the second as not.
 FAMILIAR = (0.22, 0.28)
 NEW = 0.12  # from which a crossed cell adds something to the memory
 OTHER_FLOOR = 0.25  # between the means of two samples
 NEGLIGIBLE = 0.03  # the chance that the floor ends in one cell
+UNKNOWN, UPRIGHT, CROSSED, NEWS = map(np.uint8, (96, 176, 224, 255))  # labels, and opacities
 RECENT = 10  # samples that show the floor underfoot, and are never let go
 
 
@@ -31,83 +33,76 @@ class FloorSample:
     """A picture is kept, and not its features, so that it also serves the next model."""
 
     picture: Picture  # upright, at the model's size
-    crossed: Picture  # the cells that it adds to the memory
+    labels: Picture  # a grid of any size; it is replaced and never changed, as it is being saved
     floor: int = 0  # the number of the floor that it shows
     number: int = 0
-    cells: Cells | None = field(default=None, repr=False)
 
     @property
-    def corrects(self) -> bool:
-        """Whether the model by itself would refuse some of it."""
-        return self.cells is not None and bool(self.cells.said[self.crossed].any())
-
-    @property
-    def look(self) -> Picture:
-        """The mean of its cells; of those that the model would refuse, if there are any."""
-        assert self.cells
-        chosen = self.crossed & (self.cells.said != FREE) if self.corrects else self.crossed
-        return np.asarray(self.cells.features[chosen].mean(0))
+    def crossed(self) -> Picture:
+        return np.asarray(self.labels >= CROSSED)
 
 
 class FloorMemory:
     def __init__(self) -> None:
-        self.samples: list[FloorSample] = []  # the one that was of use last comes last
         self.relied_on: set[FloorSample] = set()  # to move the floor's end; the caller empties it
-        self.released: set[FloorSample] = set()  # on this very crossing; the caller keeps it
-        self._count = self._floors = 0
-        self._gather()
+        self.count = self._floors = 0  # the highest numbers so far
+        self.restore([])
 
     def restore(self, samples: Iterable[FloorSample]) -> None:
-        """They count once `catch_up` has shown them to the model."""
-        self.samples = [replace(sample, cells=None) for sample in samples][-MAX_SAMPLES:]
-        self._count = max([self._count, *(sample.number for sample in self.samples)])
+        """They count once `catch_up` has shown them to the model, those of rare floors first."""
+        self.samples = list(samples)[-MAX_SAMPLES:]
+        self.count = max([self.count, *(sample.number for sample in self.samples)])
         self._floors = max([self._floors, *(sample.floor for sample in self.samples)])
-        self._gather()
+        sizes = Counter(sample.floor for sample in self.samples)
+        self._waiting = [sample for sample in self.samples if (sample.labels == NEWS).any()]
+        self._waiting.sort(key=lambda sample: -sizes[sample.floor])
+        self.released: dict[FloorSample, Cells] = {}  # on this very crossing; the caller keeps it
+        self._looks: dict[int, Picture] = {}  # of each floor
+        self._features, self._said, self._owners = (
+            np.zeros((0, 0)),
+            np.zeros(0),
+            np.zeros(0, object),
+        )
 
     def catch_up(self, model: Model) -> bool:
         """Takes as long as one frame. Returns whether there was anything to do."""
-        waiting = [sample for sample in self.samples if sample.cells is None]
-        if not (waiting and model.manifest.output.cells):
+        if not (self._waiting and model.manifest.output.cells):
             return False
-        sample = waiting[-1]
-        sample.cells = Cells.of(model.predict(sample.picture), sample.picture)
-        size = sample.cells.said.shape[::-1]
-        sample.crossed = cv2.resize(sample.crossed.astype(np.float32), size) > 0.99
-        self._gather()
+        sample = self._waiting.pop()
+        cells = Cells.of(model.predict(sample.picture), sample.picture)
+        if (news := in_cells(sample.labels == NEWS, *cells.said.shape)).any():
+            self._looks.setdefault(sample.floor, _look(cells, news))
+            self._index(sample, cells, news)
         return True
 
-    def admit(self, sample: FloorSample, crossed: Picture) -> bool:
-        """These cells of the sample were floor. Returns whether any of them was news."""
-        assert sample.cells
-        apart, said = self._apart(sample.cells.features[crossed]), sample.cells.said[crossed]
-        # A mistake is only known if the model made the same mistake there.
-        is_new = apart.min(1, initial=np.inf, where=self._said >= said[:, None]) >= NEW
-        of_use = {self._owners[row.argmin()] for row in apart if row.min(initial=NEW) < NEW}
-        self.samples.sort(key=of_use.__contains__)
-        if not is_new.any():
-            return False
-        sample.crossed = sample.crossed.copy()
-        sample.crossed[crossed] |= is_new
-        sample.floor = self._floor_of(sample)
-        if not sample.number:
-            sample.number = self._count = self._count + 1
+    def admit(self, sample: FloorSample, cells: Cells, crossed: Picture) -> bool:
+        """These cells of the sample were floor too. Returns whether it is kept."""
+        news = self._news(cells, crossed)
+        sample.labels = np.select([news, crossed], [NEWS, CROSSED], sample.labels)
+        is_wanted = news.any() or cells.said[crossed].any() or len(self.samples) < ENOUGH
+        if is_wanted and not sample.number:
+            sample.number = self.count = self.count + 1
             self.samples.append(sample)
-        self._make_room()
-        return True
+            self._make_room()
+        if is_kept := sample in self.samples:
+            sample.floor = self._floor_of(_look(cells, sample.crossed))
+            self._index(sample, cells, news)
+        return is_kept
 
     def forget(self, samples: Collection[FloorSample]) -> None:
         self.samples = [sample for sample in self.samples if sample not in samples]
-        self.released.clear()
-        self._gather()
+        self._waiting = [sample for sample in self._waiting if sample not in samples]
+        self.released = {s: cells for s, cells in self.released.items() if s not in samples}
+        self._keep(np.array([owner not in samples for owner in self._owners], bool))
 
-    def corrected(self, floor: Picture, cells: Cells, reach: Picture) -> Picture:
+    def corrected(self, floor: Picture, cells: Cells, wide: Picture, reach: Picture) -> Picture:
         """The chances of where the floor ends, moved up each column past remembered ground.
 
         An end moves only from a cell that the model has been wrong about before, in the same way.
         So a wall with the floor's colour stays, and a known rug excuses no drop.
-        `reach` has each cell's distance, as a share of the camera's sight.
+        It crosses only `wide` ground. `reach` has each cell's distance, as a share of the sight.
         """
-        doubted = (cells.said != FREE) & (reach <= 1)
+        doubted = (cells.said != FREE) & wide
         # Most ends are real, and a look at the few cells that hold them shows that.
         holds = doubted & (by_cell(floor, *doubted.shape).sum(0) >= NEGLIGIBLE)
         leaving, matches = self._mistakes_like(cells, holds)
@@ -119,9 +114,8 @@ class FloorMemory:
         leaves[doubted] = self._mistakes_like(cells, doubted)[0]
         # The model's features vary along an edge, and between a rug's near edge and its far one.
         is_known = cells.with_edge_of(cells, leaves == 1)
-        for sample in self.released:
-            assert sample.cells
-            is_known |= cells.with_edge_of(sample.cells, sample.crossed, reverse=True)
+        for sample, released in self.released.items():
+            is_known |= cells.with_edge_of(released, sample.crossed, reverse=True)
         passes[is_known & doubted] = leaves[is_known & doubted] = 1
         return _moved(floor, passes, leaves, reach > DOUBT_REACH)
 
@@ -149,40 +143,54 @@ class FloorMemory:
         apart += np.square(features).sum(1, keepdims=True) / 2
         return np.asarray(apart)
 
-    def _floor_of(self, sample: FloorSample) -> int:
-        """Each floor is known by its first sample, or one floor would drift into the next."""
-        firsts = {each.floor: each for each in sorted(self.samples, key=lambda s: -s.number)}
-        if firsts.get(sample.floor) is sample:
-            return sample.floor
-        apart = {
-            floor: np.square(first.look - sample.look).sum() / 2
-            for floor, first in firsts.items()
-            if first.cells
-        }
+    def _news(self, cells: Cells, crossed: Picture) -> Picture:
+        """A mistake is only known if the model made the same mistake there."""
+        news, is_as_bad = crossed.copy(), self._said >= cells.said[crossed][:, None]
+        apart = self._apart(cells.features[crossed])
+        news[crossed] = apart.min(1, initial=np.inf, where=is_as_bad) >= NEW
+        return news
+
+    def _floor_of(self, look: Picture) -> int:
+        """Each floor keeps its first look, or one floor would drift into the next."""
+        apart = {floor: np.square(first - look).sum() / 2 for floor, first in self._looks.items()}
         if apart and min(apart.values()) < OTHER_FLOOR:
             return min(apart, key=apart.__getitem__)
         self._floors += 1
+        self._looks[self._floors] = look
         return self._floors
 
     def _make_room(self) -> None:
-        """What corrects the model, such as a released rug, stays longer than plain floor."""
-        cells = sum(int(sample.crossed.sum()) for sample in self.samples)
-        for sample in sorted(self.samples[:-RECENT], key=lambda sample: sample.corrects):
-            if cells <= MAX_CELLS and len(self.samples) <= MAX_SAMPLES:
-                break
-            cells -= int(sample.crossed.sum())
-            self.samples.remove(sample)
-        self._gather()
+        """The commonest floor gives way first, and what corrects the model last."""
+        if len(self.samples) > MAX_SAMPLES:
+            sizes = Counter(sample.floor for sample in self.samples)
+            corrects = set(self._owners[self._said != FREE])
+            self.forget(
+                [min(self.samples[:-RECENT], key=lambda s: (s in corrects, -sizes[s.floor]))]
+            )
 
-    def _gather(self) -> None:
-        seen = [(sample, sample.cells) for sample in self.samples if sample.cells]
-        owners = [sample for sample, _ in seen for _ in range(sample.crossed.sum())]
-        said = np.concatenate([[], *(cells.said[each.crossed] for each, cells in seen)])
-        order = said.argsort(kind="stable")  # so that the model's mistakes are one slice
-        self._owners, self._said = [owners[cell] for cell in order], said[order]
-        if features := [cells.features[each.crossed] for each, cells in seen]:
-            self._features = np.concatenate(features)[order]
-            self._halves = np.square(self._features).sum(1) / 2
+    def _index(self, sample: FloorSample, cells: Cells, news: Picture) -> None:
+        if not news.any():
+            return
+        features = cells.features[news]
+        self._features = np.concatenate([self._features, features]) if self._said.size else features
+        self._said = np.concatenate([self._said, cells.said[news]])
+        self._owners = np.concatenate([self._owners, [sample] * len(features)])
+        order = self._said.argsort(kind="stable")  # so that the model's mistakes are one slice
+        floors = np.array([owner.floor for owner in self._owners[order]])
+        numbers, sizes = np.unique(floors, return_counts=True)
+        commonest = np.flatnonzero(floors == numbers[sizes.argmax()])
+        self._keep(np.delete(order, commonest[: max(len(order) - MAX_CELLS, 0)]))
+
+    def _keep(self, cells: Picture) -> None:
+        self._said, self._owners = self._said[cells], self._owners[cells]
+        self._features = self._features[cells]
+        self._halves = np.square(self._features).sum(1) / 2
+
+
+def _look(cells: Cells, crossed: Picture) -> Picture:
+    """The mean of the crossed cells; of those that the model would refuse, if there are any."""
+    refused = crossed & (cells.said != FREE)
+    return np.asarray(cells.features[refused if refused.any() else crossed].mean(0))
 
 
 def _moved(floor: Picture, passes: Picture, leaves: Picture, is_far: Picture) -> Picture:

@@ -36,6 +36,7 @@ from .sectors import (
 )
 from .settings import CameraSettings
 from .shipped import shipped_model
+from .surfaces import Surfaces
 from .view import View
 
 UNFAMILIAR_CONFIDENCE = (0.55, 0.75)  # the most, for a scene far from and just off the training
@@ -50,6 +51,7 @@ class CameraJudge(Judge[CameraSettings, ImageReading]):
     def __init__(self, name: str, settings: CameraSettings) -> None:
         self.floors = FloorMemory()
         self._learner = FloorLearner(self.floors)
+        self.ground = self._learner.ground
         super().__init__(name, settings)
         self.needs_mount = settings.hazards
         self.model = self._floors_model = self.load(settings)
@@ -77,6 +79,7 @@ class CameraJudge(Judge[CameraSettings, ImageReading]):
         self._previous: FrameQuality | None = None
         self._changed_at = 0.0
         self._about_to_fill = False
+        self._surfaces = Surfaces()
 
     def follow(self, decision: Decision, events: Collection[str]) -> None:
         self._learner.follow(decision, events, self.odometry)
@@ -107,7 +110,7 @@ class CameraJudge(Judge[CameraSettings, ImageReading]):
             self._changed_at = captured
         if fault := quality.fault():
             self._about_to_fill &= bool(previous and quality.grew_from(previous))
-            self._learner.ground.interrupt()
+            self.ground.interrupt()
             return self._blank(captured, *fault, view)
         self.looked_at = (captured, picture, view) if view else None
 
@@ -116,11 +119,13 @@ class CameraJudge(Judge[CameraSettings, ImageReading]):
         # Once shrunk, noise passes for a carpet with a model that measures novelty.
         if is_noise := bool(prediction.novelty) and quality.is_noise():
             prediction = prediction._replace(novelty=math.inf)
-        elif view and self.settings.floor_memory and prediction.cells is not None:
+        elif view and self.settings.keeps_floors and prediction.cells is not None:
             cells = Cells.of(prediction, view.upright(quality.thumbnail))
-            prediction = self._with_memory(prediction, cells, view)
+            wide = self._surfaces.find(cells.colours, view)
+            if self.settings.floor_memory:
+                prediction = self._with_memory(prediction, cells, wide, view)
             assert manifest.picture
-            self._learner.see(captured, upright, cells, view, manifest.picture)
+            self._learner.see(captured, upright, cells, wide, view, manifest.picture)
         label, confidence, is_given = manifest.choose(prediction.probabilities.tolist())
         sectors: list[Sector] = []
         reason = (
@@ -163,16 +168,16 @@ class CameraJudge(Judge[CameraSettings, ImageReading]):
         if self._floors_model is not self.model:  # another model has other features
             self._floors_model = self.model
             self.floors.restore(self.floors.samples)
-            self._learner.ground.interrupt()
+            self.ground.interrupt()
         return self.floors
 
-    def _with_memory(self, prediction: Prediction, cells: Cells, view: View) -> Prediction:
+    def _with_memory(
+        self, prediction: Prediction, cells: Cells, wide: Picture, view: View
+    ) -> Prediction:
         assert prediction.floor is not None
-        memory = self._memory()
+        memory, reach = self._memory(), view.cells(*wide.shape)[1] / view.sight
         return prediction._replace(
-            floor=memory.corrected(
-                prediction.floor, cells, view.cells(*cells.said.shape)[1] / view.sight
-            ),
+            floor=memory.corrected(prediction.floor, cells, wide, reach),
             novelty=1.0 if prediction.novelty > 1 and memory.knows(cells) else prediction.novelty,
         )
 

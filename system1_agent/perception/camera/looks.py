@@ -42,9 +42,6 @@ class Look:
     def to_fixed(self, spots: Picture) -> Picture:
         return self._position + spots * self._turn
 
-    def to_robot(self, spots: Picture) -> Picture:
-        return (spots - self._position) / self._turn
-
     def is_same_picture(self, other: Look) -> bool:
         """Even in the parts that differ most. Its small size averages a sensor's noise out."""
         change = np.abs(self._colours - other._colours).mean(2)

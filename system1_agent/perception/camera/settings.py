@@ -40,7 +40,7 @@ class CameraSettings(SensorSettings):
     )
     floor_memory: bool = setting(True, "whether it remembers the floors that it has driven over")
     online_learning: bool = setting(
-        True, "whether the shipped model is adapted to the stored drives while the robot rests"
+        True, "whether the shipped model is adapted to the stored floors while the robot rests"
     )
     hazards: bool = setting(True, "false for a camera whose labels only feed your own rules")
 
@@ -55,6 +55,14 @@ class CameraSettings(SensorSettings):
     @property
     def is_compressed(self) -> bool:
         return self.topic.endswith("/compressed") if self.compressed is None else self.compressed
+
+    @property
+    def adapts(self) -> bool:
+        return self.online_learning and not self.model
+
+    @property
+    def keeps_floors(self) -> bool:
+        return self.floor_memory or self.adapts
 
     @property
     def sense(self) -> Sense:

@@ -46,11 +46,6 @@ def latest_run(traces: Path) -> Path | None:
     return next(reversed(_runs(traces)), None)
 
 
-def runs_with_frames(traces: Path) -> list[Path]:
-    """The oldest first."""
-    return [run for run in _runs(traces) if parts_of(run, FRAMES) and parts_of(run, STEPS)]
-
-
 def mark_incident(part: Path) -> None:
     with suppress(OSError):
         part.with_suffix(KEEP).touch()

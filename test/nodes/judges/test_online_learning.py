@@ -1,18 +1,19 @@
 """When `adapt` runs, and what becomes of its result. A script stands in for the command."""
 
 import os
-import shutil
 import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+import numpy as np
 import pytest
 from support.floors import CAMERA
 from support.pictures import colour_model
 
 from system1_agent.nodes.judges import online_learning
 from system1_agent.nodes.judges.floor_keeper import FloorKeeper
+from system1_agent.perception.camera.floor_memory import ENOUGH, FloorMemory, FloorSample
 from system1_agent.perception.camera.shipped import shipped_model
 from system1_agent.perception.sensor_type import make_judge
 from system1_agent.recording.floor_store import FloorStore
@@ -20,12 +21,11 @@ from system1_agent.settings import Settings
 
 SCRIPT = """import os, pathlib, sys, time
 here, out = pathlib.Path(sys.argv[1]), pathlib.Path(sys.argv[sys.argv.index("--out") + 1])
-(here / "words").write_text(" ".join(sys.argv))
 (here / "draft").write_text(str(os.getpid()))
 (here / "draft").rename(here / "pid")
 while not (here / "status").exists():
     time.sleep(0.01)
-out.mkdir()
+out.mkdir(exist_ok=True)
 (out / "manifest.yaml").touch()
 print('{"objections": ["it finds fewer drops"]}')
 sys.exit(len(list((here / "status").iterdir())))
@@ -40,20 +40,32 @@ def until(condition, meanwhile=lambda: None):
         time.sleep(0.01)
 
 
+def add(floors, count):
+    nothing = np.zeros((1, 1), np.uint8)
+    new = [FloorSample(nothing, nothing, 1, floors.count + 1 + n) for n in range(count)]
+    floors.restore(floors.samples + new)
+    return floors
+
+
 @pytest.fixture
-def learning(tmp_path, monkeypatch):
+def floors():
+    return add(FloorMemory(), ENOUGH)
+
+
+@pytest.fixture
+def learning(tmp_path, monkeypatch, floors):
     start = online_learning.ADAPT[: online_learning.ADAPT.index(sys.executable) + 1]
     monkeypatch.setattr(online_learning, "ADAPT", (*start, "-c", SCRIPT, str(tmp_path)))
     said, store = [], FloorStore(tmp_path, "eye")
-    learning = online_learning.OnlineLearning(store, tmp_path / "traces", said.append)
+    learning = online_learning.OnlineLearning(store, floors, said.append)
     yield learning, store, said
     learning.close()
 
 
-def test_it_learns_only_after_a_drive_and_only_while_the_robot_rests(learning, tmp_path):
+def test_it_learns_only_while_the_robot_rests(learning, tmp_path):
     learning, _, said = learning
     learning.advance(100)
-    learning.moves(100, 25)
+    learning.moves(100)
     learning.advance(129)
     assert not said
     learning.advance(131)
@@ -61,7 +73,7 @@ def test_it_learns_only_after_a_drive_and_only_while_the_robot_rests(learning, t
     status = Path(f"/proc/{(tmp_path / 'pid').read_text()}/status")
     assert status.with_name("oom_score_adj").read_text() == "1000\n"
     assert os.getpriority(os.PRIO_PROCESS, int(status.parent.name)) == 19
-    learning.moves(132, 0.01)
+    learning.moves(132)
     until(lambda: "T (stopped)" in status.read_text())
     learning.advance(163)
     until(lambda: "T (stopped)" not in status.read_text())
@@ -75,46 +87,44 @@ def test_only_a_model_that_passed_its_trial_is_kept(learning, tmp_path, status, 
     (tmp_path / "status").mkdir()
     for number in range(status):
         (tmp_path / f"status/{number}").touch()
-    learning.moves(0, 25)
+    learning.moves(0)
     until(lambda: len(said) == 2, lambda: learning.advance(40))
     assert words in said[1]
     assert len(store.models()) == (status == 0)
 
 
-def test_a_forgotten_floor_is_not_learnt_again_from_earlier_drives(learning, tmp_path):
+def test_a_model_is_fitted_again_if_a_floor_was_forgotten_meanwhile(learning, tmp_path):
     learning, store, said = learning
-    learning.moves(0, 25)
+    learning.moves(0)
     learning.advance(40)
     store.forget([1])
     (tmp_path / "status").mkdir()
     until(lambda: len(said) == 2, lambda: learning.advance(40))
     assert "forgotten meanwhile" in said[1] and not store.models()
-    shutil.rmtree(store.folder / "draft")
-    learning.moves(50, 25)
-    until(store.models, lambda: learning.advance(90))
-    assert f"--since={store.forgotten_at().isoformat()}" in (tmp_path / "words").read_text()
+    until(store.models, lambda: learning.advance(40))
 
 
-def test_the_drives_of_several_starts_add_up(learning, tmp_path):
+def test_it_waits_for_enough_new_floor_even_across_starts(learning, floors, tmp_path):
     learning, store, said = learning
-    for _ in range(3):
+    (tmp_path / "status").mkdir()
+    learning.moves(0)
+    until(store.models, lambda: learning.advance(40))
+    said.clear()
+    for count in (0, ENOUGH - 1, 1):
         assert not said
-        learning.moves(0, 8)
-        learning.close()
-        learning = online_learning.OnlineLearning(store, tmp_path / "traces", said.append)
+        learning = online_learning.OnlineLearning(store, add(floors, count), said.append)
         learning.advance(1000)
-        assert not said
         learning.advance(1031)
-    learning.close()
+        learning.close()
     assert "has begun" in said[0]
 
 
-def test_a_missing_library_is_named_once(tmp_path, monkeypatch):
+def test_a_missing_library_is_named_once(tmp_path, monkeypatch, floors):
     monkeypatch.setitem(sys.modules, "onnx", None)
     said = []
-    learning = online_learning.OnlineLearning(FloorStore(tmp_path, "eye"), tmp_path, said.append)
+    learning = online_learning.OnlineLearning(FloorStore(tmp_path, "eye"), floors, said.append)
     for start in (0, 100):
-        learning.moves(start, 25)
+        learning.moves(start)
         learning.advance(start + 40)
     assert len(said) == 1 and "pip install" in said[0]
 

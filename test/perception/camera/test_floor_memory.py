@@ -1,11 +1,13 @@
 """The floor memory in closed loop through `Agent`."""
 
+import numpy as np
 import pytest
-from support.floors import CAMERA, RUG, SHOE, VOID, WOOD, ColourModel, EdgeModel, picture_of
+from support.floors import CAMERA, RUG, SHOE, VOID, WOOD, Box, ColourModel, EdgeModel, picture_of
 from support.pictures import raw
 
 from system1_agent.agent import Agent
 from system1_agent.perception.camera import floor_memory
+from system1_agent.perception.camera.floor_cells import Cells, in_cells
 from system1_agent.settings import Settings
 from system1_agent.vocabulary import (
     Command,
@@ -31,7 +33,7 @@ class Robot:
         self.agent = Agent(Settings.from_dict(settings), lambda _: None, unjudged=["imu"])
         self.judge, self.time, self.x, self.speed = self.agent.judges["eye"], 0.0, 0.0, 0.0
         self.judge.model = self.judge._floors_model = kind(self.judge.model, **model)
-        self.floors = self.judge.floors
+        self.floors, self.boxes = self.judge.floors, []
         self.floors.restore(earlier.floors.samples if earlier else [])
         while self.floors.catch_up(self.judge.model):
             pass
@@ -42,7 +44,7 @@ class Robot:
         for tick in range(round(seconds / TICK)):
             self.time += TICK
             self.x += 0 if slip else self.speed * TICK
-            picture = picture_of(strips, self.judge.settings, self.x, boards)
+            picture = picture_of(strips, self.judge.settings, self.x, boards, self.boxes)
             picture[:2, :2] = tick % 2 * 255  # so that it is not frozen
             felt = Judgment("imu", Sense.MOTION, self.time, 1.0, label=Motion.STEADY)
             inputs = [raw(picture, stamp=self.time), felt, Command(Velocity(0.3)), *always]
@@ -50,6 +52,17 @@ class Robot:
             self.decision = self.agent.step(self.time, [*inputs, *first * (not tick)]).decision
             self.speed = self.decision.sent.x
         return self
+
+    def meeting(self, *boxes):
+        self.boxes = boxes
+        return self
+
+    @property
+    def has_learnt_a_mistake(self):
+        return any(
+            Cells.of(self.judge.model.predict(each.picture), each.picture).said[each.crossed].any()
+            for each in self.floors.samples
+        )
 
 
 @pytest.fixture(scope="module")
@@ -81,7 +94,7 @@ def test_a_released_mark_on_a_plain_floor_is_learnt_although_the_picture_then_st
 def test_a_released_thing_that_holds_the_robot_back_is_not_learnt():
     shoe = {-9: WOOD, 0.6: SHOE}
     robot = Robot().drive(shoe, 3).drive(shoe, 8, first=(Release(),), slip=True)
-    assert not any(sample.corrects for sample in robot.floors.samples)
+    assert not robot.has_learnt_a_mistake
 
 
 def test_the_rug_and_the_hall_are_told_apart(taught):
@@ -103,6 +116,23 @@ def test_a_hazard_on_the_known_rug_still_stops_it(taught, hazard):
     assert 1.0 < robot.x + 0.15 < 1.6 - 0.1
 
 
+@pytest.mark.parametrize(("width", "height"), [(0.12, 0.03), (0.25, 0.08), (0.05, 0.3), (2, 0.3)])
+def test_a_known_rug_excuses_no_thing_of_its_colour(taught, width, height):
+    robot = Robot(taught).meeting(Box(RUG, 0.9, width, height)).drive(HALL, 5)
+    assert (robot.decision.rule, robot.speed) == ("camera", 0)
+    assert robot.x + 0.15 < 0.9 - 0.1
+
+
+def test_a_released_mark_excuses_no_low_thing_of_its_colour_and_is_not_stored_as_floor():
+    robot = Robot().meeting(Box(SHOE, 0.7, 0.12, 0)).drive(HALL, 3)
+    assert robot.drive(HALL, 9, first=(Release(),)).x > 0.9
+    for sample in robot.floors.samples:
+        is_mark = in_cells(np.abs(sample.picture - np.array(SHOE)).max(2) < 20, 16, 12)
+        assert not (is_mark & sample.crossed).any()
+    robot = Robot(robot).meeting(Box(SHOE, 0.9, 0.12, 0.03)).drive(HALL, 5)
+    assert (robot.decision.rule, robot.speed) == ("camera", 0)
+
+
 def test_a_known_rug_excuses_no_drop_that_looks_like_it(taught):
     robot = Robot(taught)
     robot.judge.model.kinds = (), (RUG,)
@@ -118,7 +148,7 @@ def test_floor_that_the_model_never_doubted_excuses_no_wall_of_its_colour():
 def test_what_it_only_saw_is_not_learnt():
     robot = Robot().drive(WITH_RUG)
     assert robot.floors.samples
-    assert not any(sample.corrects for sample in robot.floors.samples)
+    assert not robot.has_learnt_a_mistake
 
 
 @pytest.mark.parametrize("odometry", [True, False])
@@ -177,4 +207,4 @@ def test_a_thing_that_was_taken_away_is_not_learnt_as_floor(odometry):
         robot.drive(HALL, 1, odometry=odometry).drive(
             HALL, 5, first=(Release(),), odometry=odometry
         )
-    assert not any(sample.corrects for sample in robot.floors.samples)
+    assert not robot.has_learnt_a_mistake
