@@ -34,6 +34,7 @@ WAS_TURNING = 0.05  # rad within that time
 OUTSIDE = 0.008  # m beyond the beam's edge
 ON_ITS_ARC = 0.08
 SLID, CLOSES = 0.03, 0.85  # m by which an echo lags behind this share of the robot's advance
+DREW_AWAY = 0.08  # m, which no noise explains
 SIDES = np.array([1.0, -1.0])
 
 
@@ -64,7 +65,7 @@ class _Corner:
         advance = (then.pose.to_robot(echo.pose.position) * along).real
         lag = echo.distance - then.distance + advance * (CLOSES - travel_error)
         if echo.pose.moved_from(then.pose) < MOVED:
-            if lag < RECEDED or not len(self.hidden):
+            if lag < DREW_AWAY or not len(self.hidden):
                 return LostEcho()
             # Someone who walks ahead sounds the same, until the robot has stopped for it.
             self.first, self.hidden = 0.0, NO_POINTS
@@ -73,11 +74,12 @@ class _Corner:
         if is_straight_on and 0 < lag < SLID:
             return LostEcho()
         self.echo = echo
-        stands = echo.is_fixed and echo.distance < min(then.distance + NOISE, self.first - NOISE)
+        stands = echo.is_fixed and echo.distance < min(then.distance + SLID, self.first - NOISE)
         if not (is_straight_on and lag >= SLID and stands) or then.pose.travelled < echo.wide_until:
             return LostEcho()
         edges = _at_edges(then, seen.judgment, echo.pose)
-        edges = edges.only(np.abs(echo.pose.to_robot(edges.points).imag) < seen.body.half_width)
+        lane = seen.body.half_width + seen.settings.robot.side_margin
+        edges = edges.only(np.abs(echo.pose.to_robot(edges.points).imag) < lane)
         self.hidden = np.append(self.hidden, edges.points)
         return LostEcho(edges)
 
@@ -111,11 +113,11 @@ class EchoTracks:
             others = (each[-1] for each in self.tracks.values() if each and each is not track)
             if any(_adjoin(echo, other) for other in others):
                 echo = echo._replace(wide_until=pose.travelled + WIDE_FOR)
-            if track and distance < track[-1].distance + RECEDED:
-                ending = self._corners[seen.sensor].follow(echo, seen, travel_error)
-            else:
+            if not track:
                 self._corners[seen.sensor] = _Corner(echo, distance, NO_POINTS)
             track.append(echo)
+            slid = self._corners[seen.sensor].follow(echo, seen, travel_error)
+            return ending if any(ending) else slid
         return ending
 
 

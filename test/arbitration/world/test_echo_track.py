@@ -189,8 +189,9 @@ def test_a_thing_counts_as_wide_for_10_cm_of_travel(driven, is_wide):
         ((0.34, 0.32, 0.32, 0.32), 0.25, False),  # the robot may have come less far
         ((0.34, 0.32, 0.30, 0.28), 0.0, False),  # it is still in the beam
         ((0.33, 0.32, 0.32, 0.32), 0.0, False),  # it has never come nearer
-        ((0.40, 0.32, 0.32, 0.34), 0.0, False),  # it draws away
-        ((0.64, 0.62, 0.62, 0.62), 0.0, False),  # the beam's edges pass the robot by
+        ((0.40, 0.32, 0.32, 0.355), 0.0, False),  # it draws away
+        ((0.72, 0.70, 0.70, 0.70), 0.0, True),
+        ((0.80, 0.78, 0.78, 0.78), 0.0, False),  # the beam's edges pass the robot by
     ],
 )
 def test_an_echo_that_comes_no_nearer_has_a_corner_outside_the_beam(distances, error, is_corner):
@@ -198,7 +199,7 @@ def test_an_echo_that_comes_no_nearer_has_a_corner_outside_the_beam(distances, e
     assert sides(lost) == ({LEFT, RIGHT} if is_corner else set())
 
 
-@pytest.mark.parametrize(("then", "is_taken_away"), [(0.36, False), (0.38, True)])
+@pytest.mark.parametrize(("then", "is_taken_away"), [(0.39, False), (0.41, True)])
 def test_a_corner_has_gone_if_its_echo_draws_away_while_the_robot_stands(then, is_taken_away):
     sonar = Sonar().follow((0.34, 0.32, 0.32, 0.32)).follow([0.34], 0.0)
     assert sonar.hear(then, 0.0) == (None, is_taken_away)
