@@ -373,3 +373,14 @@ def test_a_sonar_follows_someone_slow_and_keeps_no_ghost(speed):
     assert world.drive(1.4 / speed, 0.3).gap(world.posts[0]) < 0.5 and world.stops <= 2
     world.posts.clear()
     assert drives_on(world, seconds=4)
+
+
+@pytest.mark.parametrize("kind", ["depth", "cloud"])
+def test_a_robot_that_is_carried_off_from_an_edge_forgets_it_and_its_trail(kind):
+    eye = Eye(kind=kind, z=0.12, pitch=0.2, boxes=[floor_to(0.8), Box((0.8, FAR), z=(-1, -0.1))])
+    world = World({"eye": eye}, robot=BRISK).drive(3.5, 0.3)
+    assert world.decision.rule == "drop"
+    carried(world, {"eye": eye})
+    start = world.drive(0.6).position
+    assert world.drive(1.5, -0.3).position.real > start.real - 0.1, "it trusts the old floor"
+    assert drives_on(world, seconds=2)

@@ -8,7 +8,6 @@ import numpy as np
 
 from ...vocabulary import Finding, Sector, Sense
 from .geometry import NO_POINTS, Mask, Points, gaps, joined
-from .hazard_map import HazardMap
 from .hazards import SAME_THING, Hazard, Stage, points_of
 from .projection import NEAR_EDGE, Observation, spot_of
 from .seen_ground import FLOOR_SIGHT, UNLIMITED, SeenGround, on_floor
@@ -112,7 +111,7 @@ class DepthUpdate(Update):
         """Holes with floor behind them, all of whose own floor has been measured before."""
         pairs = pairwise(self.seen.sectors)
         holes = [(a, b.near) for a, b in pairs if self._is_hole(a) and a.bearing == b.bearing]
-        return [hole for hole, end in holes if _was_floor(self.seen, self.map.ground, hole, end)]
+        return [hole for hole, end in holes if was_floor(self.seen, self.map.ground, hole, end)]
 
     def _shadows(self) -> list[Sector]:
         """Holes behind a known obstacle, which has come too near to give a depth of its own."""
@@ -192,30 +191,7 @@ class DepthUpdate(Update):
         return hazard.apart_from(points_of(filter(self.is_sure, scanned)), SAME_FACE)
 
 
-def is_aloft(seen: Observation, known: HazardMap, was_aloft: bool) -> bool:
-    """Floor does not vanish. If all of it has, under a robot at rest or where it was measured,
-    then the robot has been lifted."""
-    drops = [each for each in seen.sectors if each.finding is Finding.DROP]
-    floor = (e for e in seen.sectors if e.finding is not Finding.OBSTACLE and e.distance > e.near)
-    if not drops or any(floor):
-        return False
-    last = known.table.of(Stage.FOUND, seen.sensor)
-    is_at_rest = any(seen.pose.moved_from(hazard.pose) < AT_REST for hazard in last)
-    is_sudden = is_at_rest and not any(hazard.may_be_drop for hazard in known.hazards)
-    had_floor = (_was_floor(seen, known.ground, e, e.near + SAME_BODY) for e in drops[::3])
-    return was_aloft or is_sudden or (sum(had_floor) > 1 and not _has_reached_edge(seen, known))
-
-
-def _has_reached_edge(seen: Observation, known: HazardMap) -> bool:
-    """Whether one that it found on the way here lies where the floor should begin, or nearer."""
-    edges = (h for h in known.table.of(Stage.REMEMBERED) if h.is_measured_drop)
-    points = joined([h.points[h.travelled < seen.pose.travelled - AT_REST] for h in edges])
-    wedges = seen.wedges
-    until = wedges.floor_begins + INTO_A_HOLE[0] - wedges.far
-    return bool(wedges.hold(points, near=UNLIMITED, far=until).any())
-
-
-def _was_floor(seen: Observation, ground: SeenGround, sector: Sector, until: float) -> bool:
+def was_floor(seen: Observation, ground: SeenGround, sector: Sector, until: float) -> bool:
     """Whether floor has been measured just past the sector's end, and on `until` that distance."""
     start = max(sector.distance, sector.near) + INTO_A_HOLE[0]
     distances = np.arange(start, max(until, start + INTO_A_HOLE[1]), INTO_A_HOLE[0])

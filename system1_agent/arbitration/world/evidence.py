@@ -14,10 +14,11 @@ from ...vocabulary.twists import is_still
 from ..safety.envelope import WHEELS_AT, Envelope
 from .bumper_update import BumperUpdate
 from .camera_update import CameraUpdate
-from .depth_update import DepthUpdate, is_aloft
+from .depth_update import DepthUpdate
 from .geometry import along_arc
 from .hazard_map import HazardMap
 from .hazards import Stage
+from .lifts import Lifts
 from .odometry_check import OdometryCheck
 from .pose_tracker import PoseTracker
 from .projection import Observation
@@ -40,7 +41,6 @@ LOOK_AHEAD = 1.2  # m beyond the stopping distance, for steering and for Nav2's 
 RETREAT = 0.92  # m, the most that it backs up by itself
 EDGE_SLACK = 0.02  # m
 TRAIL_TIME = 60.0
-ALOFT = 0.3  # s without floor that no bump explains, and that it takes to be put down
 
 
 class Evidence:
@@ -50,13 +50,13 @@ class Evidence:
     sensors: dict[str, SensorState]
     faults: dict[str, str]  # why each failed sensor cannot be relied on
     _carried_until: float
-    _floorless: dict[str, float]  # since when each depth sensor has lost the floor that it knew
+    _lifts: Lifts
 
     def __init__(self, settings: Settings, now: float) -> None:
         self.tracker = PoseTracker(now)
         self.hazard_map, self.zones = HazardMap(), Zones()
         self.sensors = {name: SensorState(name, s, now) for name, s in settings.sensors.items()}
-        self.faults, self._carried_until, self._floorless = {}, -math.inf, {}
+        self.faults, self._carried_until, self._lifts = {}, -math.inf, Lifts()
         self.configure(settings)
 
     def configure(self, settings: Settings) -> None:
@@ -72,7 +72,7 @@ class Evidence:
     def rewind(self, now: float) -> None:
         """The clock has gone back, and the robot is where it was."""
         self.tracker.rewind(now)
-        self._carried_until, self._floorless = -math.inf, {}
+        self._carried_until, self._lifts = -math.inf, Lifts()
         for name, old in self.sensors.items():
             self.hazard_map.lose(name, self.tracker.pose)
             self.sensors[name] = SensorState(name, old.settings, now)
@@ -205,17 +205,15 @@ class Evidence:
             seen = Observation(judgment, sensor.pose, self.settings, body, reach)
         if sensor.settings.sees_motion:
             self.hazard_map.moving.follow(seen, tracker.velocity, travel_error)
-        since = self._floorless.pop(sensor.name, None)
-        if judgment.sense is Sense.DEPTH and is_aloft(seen, self.hazard_map, since is not None):
-            since = self._floorless[sensor.name] = judgment.captured if since is None else since
-            if judgment.captured - since > ALOFT:
-                self._carried_until = judgment.captured + ALOFT
+        if judgment.sense is Sense.DEPTH:
+            until = self._lifts.carried_until(seen, self.hazard_map)
+            self._carried_until = self._carried_until if until is None else until
         is_sonar = _is_one_beam(seen, self.hazard_map)
         update = SonarUpdate if is_sonar else UPDATES.get(judgment.sense, Update)
         update(self.hazard_map, seen, travel_error).apply()
         if judgment.captured <= self._carried_until:
             self._forget()  # it was taken in the air
-        elif sensor.name in self._floorless:
+        elif sensor.name in self._lifts.aloft:
             self.hazard_map.table.put(Stage.CONFIRMED, sensor.name, [])
 
     def _forget(self) -> None:

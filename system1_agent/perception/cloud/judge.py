@@ -56,7 +56,9 @@ class CloudJudge(PointsJudge[CloudSettings, CloudReading]):
         if len(self._coverage.begins) != sampling.sectors:
             self._coverage = _nothing_seen(sampling.sectors)
         view, has_floor = self._coverage, terrain.floor_begins < np.inf
-        view.begins = np.minimum.reduce([view.begins, terrain.floor_begins, terrain.void_begins])
+        # What it sees while it is carried says little of where the floor would begin.
+        guess = np.where(view.ends > 0, np.inf, terrain.void_begins)
+        view.begins = np.minimum.reduce([view.begins, terrain.floor_begins, guess])
         view.ends = np.maximum(view.ends, np.where(has_floor, terrain.floor_ends, 0.0))
         rises = (grid.heights - self.mount.z) / np.maximum(grid.ranges, RING)
         view.steepest = max(view.steepest, float(rises.max(initial=0.0)))

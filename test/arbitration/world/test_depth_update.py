@@ -4,7 +4,6 @@ from types import SimpleNamespace
 import pytest
 from support.scene import Scene, drop, fixed, free, obstacle, pose
 
-from system1_agent.arbitration.world.depth_update import is_aloft
 from system1_agent.arbitration.world.hazards import Stage
 from system1_agent.arbitration.world.moving_objects import MovingObject
 from system1_agent.vocabulary import Finding, Sense
@@ -352,61 +351,6 @@ def test_what_a_lidar_sees_is_left_to_the_lidar(sensor, spot, confidence, is_kep
     scene.know(sensor, spot, stage=Stage.FOUND, confidence=confidence)
     scene.see("depth", thing(0.5), times=2)
     assert bool(scene.confirmed()) == is_kept
-
-
-NO_FLOOR = [edge_in_the_blind_zone(each) for each in (-0.3, -0.1, 0.1, 0.3)]
-
-
-@pytest.mark.parametrize(
-    ("view", "stays_aloft"),
-    [
-        (NO_FLOOR, True),
-        ([*NO_FLOOR, thing(1.0)], True),
-        ([*NO_FLOOR, floor(BLIND, 0.31)], False),
-        ([*NO_FLOOR, drop(0.31, near=BLIND)], False),
-        ([thing(1.0)], False),
-    ],
-)
-def test_a_robot_is_aloft_until_any_floor_shows(view, stays_aloft):
-    scene = Scene()
-    assert is_aloft(scene.observe("depth", *view), scene.map, True) is stays_aloft
-
-
-@pytest.mark.parametrize(
-    ("measured", "expected"),
-    [
-        (floor(BLIND, 0.55, width=1.0), True),
-        (floor(BLIND, 0.53, width=1.0), False),
-        (floor(BLIND, 1.0, bearing=-0.3), False),
-    ],
-)
-def test_a_robot_is_aloft_if_floor_that_it_measured_has_vanished(measured, expected):
-    scene = Scene()
-    scene.see("depth", measured)
-    assert is_aloft(scene.observe("depth", *NO_FLOOR), scene.map, False) is expected
-
-
-@pytest.mark.parametrize(
-    ("shift", "known", "expected"),
-    [(0.003, OBSTACLE, True), (0.005, OBSTACLE, False), (0, DROP, False)],
-)
-def test_a_robot_at_rest_is_aloft_if_a_drop_appears_where_none_was_known(shift, known, expected):
-    scene = Scene()
-    scene.know("depth", 1.0, stage=Stage.FOUND)
-    scene.know("cliff", -1.0, finding=known)
-    scene.go(shift)
-    assert is_aloft(scene.observe("depth", *NO_FLOOR), scene.map, False) is expected
-
-
-@pytest.mark.parametrize(
-    ("edge", "since", "expected"), [(0.35, 0.01, False), (0.37, 0.01, True), (0.35, 0.0, True)]
-)
-def test_a_robot_that_has_driven_up_to_an_edge_is_not_aloft(edge, since, expected):
-    scene = Scene()
-    scene.see("depth", floor(BLIND, 0.6, width=1.0))
-    scene.know("depth", since + cmath.rect(edge, 0.1), finding=DROP)
-    scene.go(since)
-    assert is_aloft(scene.observe("depth", *NO_FLOOR), scene.map, False) is expected
 
 
 @pytest.mark.parametrize(
