@@ -204,3 +204,12 @@ def test_a_corner_has_gone_if_its_echo_draws_away_while_the_robot_stands(then, i
     sonar = Sonar().follow((0.34, 0.32, 0.32, 0.32)).follow([0.34], 0.0)
     assert sonar.hear(then, 0.0) == (None, is_taken_away)
     assert len(sonar.scene.map.echoes.corners("sonar")) == (0 if is_taken_away else 2)
+
+
+@pytest.mark.parametrize(
+    ("bearing", "yaw", "is_corner"),
+    [(0.4, 0.0, True), (0.0, 0.04, True), (0.0, 0.06, False), (0.0, -0.06, False)],
+)
+def test_only_an_advance_along_the_beam_shows_a_corner(bearing, yaw, is_corner):
+    lost = Sonar(bearing).follow((0.24, 0.22, 0.22)).hear(0.22, yaw=yaw)
+    assert bool(sides(lost)) == is_corner
