@@ -59,6 +59,7 @@ class _Corner:
     echo: _Echo  # the last that had come as much nearer as the robot had
     first: float  # m at which it was first heard; zero once it has drawn away by itself
     hidden: Points  # where it has been put so far
+    nearest: float = math.inf
 
     def follow(self, echo: _Echo, seen: Observation, travel_error: float) -> LostEcho:
         then, along = self.echo, cmath.rect(1, -seen.judgment.sectors[0].bearing)
@@ -74,8 +75,10 @@ class _Corner:
         if is_straight_on and 0 < lag < SLID:
             return LostEcho()
         self.echo = echo
-        stands = echo.is_fixed and echo.distance < min(then.distance + SLID, self.first - NOISE)
-        if not (is_straight_on and lag >= SLID and stands) or then.pose.travelled < echo.wide_until:
+        self.nearest = min(self.nearest, then.distance)
+        stands = echo.distance < min(self.nearest + SLID, self.first - NOISE, NEAR)
+        is_wide = then.pose.travelled < echo.wide_until
+        if is_wide or not (is_straight_on and lag >= SLID and stands and echo.is_fixed):
             return LostEcho()
         edges = _at_edges(then, seen.judgment, echo.pose)
         lane = seen.body.half_width + seen.settings.robot.side_margin

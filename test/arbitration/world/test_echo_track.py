@@ -213,3 +213,8 @@ def test_a_corner_has_gone_if_its_echo_draws_away_while_the_robot_stands(then, i
 def test_only_an_advance_along_the_beam_shows_a_corner(bearing, yaw, is_corner):
     lost = Sonar(bearing).follow((0.24, 0.22, 0.22)).hear(0.22, yaw=yaw)
     assert bool(sides(lost)) == is_corner
+
+
+def test_an_echo_that_draws_away_bit_by_bit_has_no_corner():
+    sonar = Sonar().follow((0.50, 0.40, 0.32, 0.32, 0.34))
+    assert not sides(sonar.hear(0.36)) and not sides(sonar.hear(0.38))
