@@ -31,6 +31,7 @@ class SensorState:
     failed_since: float | None
     has_worked: bool = False
     _field: Field | None
+    _widest: Field  # what a mask hides from it is still its to guard, once it fails
     _frozen: bool = False
     # Since when its readings are the same, from where, and at what turn rate.
     _unchanged: tuple[float, FixedPose, float] = (-math.inf, FixedPose(), 0.0)
@@ -38,7 +39,7 @@ class SensorState:
 
     def __init__(self, name: str, settings: SensorSettings, now: float) -> None:
         self.name, self.settings = name, settings
-        self.sense, self._field = settings.sense, settings.field
+        self.sense, self._field, self._widest = settings.sense, settings.field, []
         self.failed_since = self._gyro_agreed = now
 
     @property
@@ -79,6 +80,7 @@ class SensorState:
         sectors = judgment.sectors[:-1] if judgment.overhead else judgment.sectors
         if sectors and judgment.status is Status.OK and self.sense is not Sense.OBJECT:
             self._field = [(each.bearing, each.width / 2) for each in sectors]
+            self._widest = max(self._field, self._widest, key=_span)
         self._frozen = self._is_frozen(judgment, tracker)
         return judgment
 
@@ -126,9 +128,9 @@ class SensorState:
         ):
             return True
         if not velocity.speed:
-            return sum(half for _, half in self._field) > math.pi / 2
-        direction = velocity.direction
-        return any(abs(wrap(at - direction)) < half + GUARDS_WITHIN for at, half in self._field)
+            return max(_span(self._field), _span(self._widest)) > math.pi
+        direction, field = velocity.direction, [*self._field, *self._widest]
+        return any(abs(wrap(at - direction)) < half + GUARDS_WITHIN for at, half in field)
 
     @staticmethod
     def _supersedes(last: Judgment, older: Judgment) -> bool:
@@ -160,6 +162,10 @@ class SensorState:
             is_along = abs(along.imag) < 0.25 * abs(along.real) and turned < FROZEN_TURN
             return beam.finding is Finding.OBSTACLE and is_along and abs(along.real) > enough
         return abs(shift) > FROZEN_SHIFT or turned > FROZEN_TURN
+
+
+def _span(field: Field) -> float:
+    return 2 * sum(half for _, half in field)
 
 
 def _tidy(text: str) -> str:
