@@ -30,12 +30,12 @@ class Lifts:
         pose, first, last = self._floorless.pop(name, (seen.pose, now, now))
         if seen.pose.moved_from(pose) >= AT_REST:
             pose, first, last = seen.pose, now, now
-        if _is_level(seen):
-            return now + ALOFT if last - first > ALOFT else None
         if _is_floorless(seen):
             self._floorless[name] = pose, first, now
-        elif last > first:  # as it is lowered, the floor comes back in parts
+        elif last > first and not _is_level(seen):  # as it is lowered, floor comes back in parts
             self._floorless[name] = pose, first, last
+        elif last - first > ALOFT:
+            return now + ALOFT
         return None
 
 
@@ -57,7 +57,7 @@ def _is_floorless(seen: Observation) -> bool:
 
 
 def _is_level(seen: Observation) -> bool:
-    """No edge lies where the floor begins, and most directions show a stretch of it."""
+    """No edge lies where the floor begins, and over a third of the sectors show a stretch."""
     short = [each for each in seen.sectors if each.distance <= each.near + SAME_BODY]
     has_edge = any(each.finding is Finding.DROP for each in short)
     floor = (each for each in seen.sectors if each.finding is Finding.FREE and each not in short)
