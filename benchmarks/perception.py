@@ -72,7 +72,7 @@ def _cost(judge: CameraJudge, place: Path, others: list[Path]) -> Iterator[Figur
         for _, data in (cv2.imencode(".jpg", each[..., ::-1]) for each in pictures)
     ]
     bare = camera_judge()
-    bare.settings = replace(bare.settings, floor_memory=False, online_learning=False)
+    bare.settings = replace(bare.settings, floor_memory=False)
     for other in (*others, place):  # a full memory takes longest
         for photo in [each for each in find_photos(other) if each.label == "free"][::4]:
             remember_photo(judge, photo.read())

@@ -139,7 +139,7 @@ def _needed_modules(settings: Settings, executables: list[str]) -> Iterator[str]
     for sensor in settings.sensors.values():
         for kind in type_of(sensor).message_types(sensor):
             yield kind.rpartition("/")[0].replace("/", ".")
-        if getattr(sensor, "online_learning", False):
+        if getattr(sensor, "adapts", False):
             yield "onnx"
     planner = settings.planner
     if planner.backend in (Backend.OLLAMA, Backend.OPENAI):

@@ -53,7 +53,7 @@ class FloorKeeper:
         self, samples: list[FloorSample] | None
     ) -> tuple[list[FloorSample], Model | None]:
         settings, model = self._judge.settings, None
-        newest = next(reversed(self._store.models()), None) if settings.online_learning else None
+        newest = next(reversed(self._store.models()), None) if settings.adapts else None
         if newest != self._learnt:
             self._learnt = newest
             model = self._judge.load(replace(settings, model=str(newest or "")))

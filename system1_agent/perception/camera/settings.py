@@ -39,8 +39,10 @@ class CameraSettings(SensorSettings):
         choices=("auto", "best_effort", "reliable"),
     )
     floor_memory: bool = setting(True, "whether it remembers the floors that it has driven over")
-    online_learning: bool = setting(
-        True, "whether the shipped model is adapted to the stored floors while the robot rests"
+    online_learning: bool | None = setting(
+        None,
+        "whether it stores floors and adapts the shipped model to them while the robot rests; "
+        "by default, as `floor_memory`",
     )
     hazards: bool = setting(True, "false for a camera whose labels only feed your own rules")
 
@@ -58,7 +60,9 @@ class CameraSettings(SensorSettings):
 
     @property
     def adapts(self) -> bool:
-        return self.online_learning and not self.model
+        # Whoever switches the memory off expects no pictures of their floors on the disk.
+        is_wanted = self.floor_memory if self.online_learning is None else self.online_learning
+        return is_wanted and not self.model
 
     @property
     def keeps_floors(self) -> bool:

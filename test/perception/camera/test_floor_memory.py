@@ -109,6 +109,20 @@ def test_it_can_be_switched_off(taught):
     assert Robot(taught, camera={"floor_memory": False}).drive(WITH_RUG).x < 0.8
 
 
+@pytest.mark.parametrize(
+    ("camera", "stores", "adapts"),
+    [
+        ({}, True, True),
+        ({"floor_memory": False}, False, False),
+        ({"online_learning": False}, True, False),
+        ({"floor_memory": False, "online_learning": True}, True, True),
+    ],
+)
+def test_without_the_memory_no_picture_is_kept_unless_adapting_is_asked_for(camera, stores, adapts):
+    robot = Robot(camera=camera).drive(HALL, 4)
+    assert (bool(robot.floors.samples), robot.judge.settings.adapts) == (stores, adapts)
+
+
 @pytest.mark.parametrize("hazard", [SHOE, VOID])
 def test_a_hazard_on_the_known_rug_still_stops_it(taught, hazard):
     robot = Robot(taught).drive({-9: WOOD, 1.0: RUG, 1.6: hazard, 1.7: RUG})
