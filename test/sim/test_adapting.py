@@ -129,7 +129,7 @@ def test_only_an_offered_model_replaces_the_old(
 ):
     def fine_tune(course, scratch, progress):
         (scratch / "model.onnx").write_text("new")
-        return Adaptation(BAD, after)
+        return Adaptation(BAD, after, BAD)
 
     monkeypatch.setattr(adapt, "fine_tune", fine_tune)
     out = colour_model(tmp_path / "my model")

@@ -17,8 +17,9 @@ from numpy.random import Generator
 from ..calibration import Array
 
 HIDDEN = (48, 32)
-STEPS, BATCH = 1500, 96
+STEPS, BATCH = 2000, 96
 RATE, DECAY = 6e-3, 0.05
+NEVER = np.float32(-1e4)  # a logit
 
 
 class Columns(NamedTuple):
@@ -70,7 +71,7 @@ def gradients(layers: Sequence[Layer], batch: Columns) -> tuple[float, list[Arra
     correction = inputs[-1] @ layers[-1].weights + layers[-1].bias
     logits = batch.logits.reshape(count, -1) + correction.reshape(count, -1)
     said, everywhere = _softmax(logits)
-    wanted, allowed = _softmax(np.where(batch.possible.reshape(count, -1), logits, -1e4))
+    wanted, allowed = _softmax(np.where(batch.possible.reshape(count, -1), logits, NEVER))
     slope = (said - wanted).reshape(count * rows, -1) / count
     found: list[Array] = []
     for layer, given in zip(layers[::-1], inputs[::-1], strict=True):

@@ -15,11 +15,12 @@ from .correction import fit_correction
 from .dataset import Dataset, Progress
 from .graph import Inside, save_adapted
 from .labelled_frame import COLUMNS, ROWS, LabelledFrame
+from .low_things import with_low_things
 from .rehearsal import Rehearsal, staged
 from .trial import Adaptation, mark, shows_floor
 
-OWN_SHARE, STAGED_SHARE, REHEARSED_SHARE = 0.47, 0.4, 0.13
-VARIED = 800  # copies of the examples at most
+OWN_SHARE, DRAWN_SHARE, STAGED_SHARE, REHEARSED_SHARE = 0.53, 0.26, 0.14, 0.07
+COPIES = 3  # of each example: that many varied, and that many with low things
 
 
 def fine_tune(dataset: Dataset, folder: Path, progress: Progress) -> Adaptation:
@@ -28,24 +29,25 @@ def fine_tune(dataset: Dataset, folder: Path, progress: Progress) -> Adaptation:
     random, rehearsal = np.random.default_rng(0), Rehearsal.load()
     _fit(earlier, rehearsal, folder, random, progress)
     here = [scene for scene, _ in staged(rehearsal.trial, later, random)]
-    progress("testing", 0.0)
-    before = mark(_model_in_use(dataset, later[0]), earlier, later, rehearsal.trial, here)
-    progress("testing", 0.5)
-    after = mark(Model(folder), earlier, later, rehearsal.trial, here)
-    return Adaptation(before, after, sum(map(shows_floor, later)))
+    in_use, marks = _model_in_use(dataset, later[0]), {}
+    for each in dict.fromkeys((in_use, shipped_model(), folder)):
+        progress("testing", len(marks) / 3)
+        marks[each] = mark(Model(each), earlier, later, rehearsal.trial, here)
+    tested = sum(map(shows_floor, later))
+    return Adaptation(marks[in_use], marks[folder], marks[shipped_model()], tested)
 
 
-def _model_in_use(dataset: Dataset, sample: LabelledFrame) -> Model:
+def _model_in_use(dataset: Dataset, sample: LabelledFrame) -> Path:
     """The model in use, unless it cannot be had or does not say where the floor ends."""
     if folder := dataset.model_in_use:
         try:
-            floor = (model := Model(folder)).predict(sample.picture).floor
+            floor = Model(folder).predict(sample.picture).floor
             if floor is not None and floor.shape == (2, ROWS, COLUMNS):
-                return model
+                return Path(folder)
         except InputError:
             pass
         dataset.note(f"{folder!r} cannot be tested here, so the shipped model stands for `before`")
-    return Model(shipped_model())
+    return shipped_model()
 
 
 def _fit(
@@ -57,16 +59,18 @@ def _fit(
 ) -> None:
     inside, scenes = Inside(), rehearsal.practice
     progress("looking at the frames", 0.0)
-    copies = [*examples] * max(VARIED // len(examples), 1)
+    copies = [*examples] * COPIES
     varied = [*examples, *(example.varied(random) for example in copies)]
-    own = inside.see(varied)
+    own = inside.see(varied, every=2)
     looks = own.looks[: len(examples)]
     progress("looking at the frames", 1 / 3)
     near_and_far = [*scenes, *(scene.closer(random) for scene in scenes)]
     on_this_floor = inside.see([example for _, example in staged(near_and_far, varied, random)])
+    drawn = inside.see(with_low_things(varied, len(copies), random), every=2)
     rehearsed = inside.see([scene.example() for scene in scenes])
     sources = [
         (own.columns, OWN_SHARE),
+        (drawn.columns, DRAWN_SHARE),
         (on_this_floor.columns, STAGED_SHARE),
         (rehearsed.columns, REHEARSED_SHARE),
     ]

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import shutil
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -17,7 +17,7 @@ from ...perception.models.model import open_session
 from .. import provenance
 from ..calibration import Array
 from ..landmarks import constant, strangeness_nodes
-from .correction import Columns, Layer
+from .correction import NEVER, Columns, Layer
 from .labelled_frame import COLUMNS, ROWS, LabelledFrame
 
 # Tensors of the shipped model, as `floor_model` exports it.
@@ -48,18 +48,24 @@ class Inside:
         )
         self._session = open_session(model.SerializeToString())
 
-    def see(self, examples: Sequence[LabelledFrame]) -> Seen:
+    def see(self, examples: Iterable[LabelledFrame], every: int = 1) -> Seen:
+        """It keeps one column in `every`, since neighbours are much alike and fill the memory."""
         parts, looks = [], []
-        for example in examples:
+        for number, example in enumerate(examples):
             given = example.picture.transpose(2, 0, 1)[None].astype(np.float32)
             cells, logits, look = self._session.run(None, {"picture": given})
-            known = ~example.possible.all((0, 1))
+            known = ~example.possible.all((0, 1)) & (np.arange(COLUMNS) % every == number % every)
             steps = (cells[0].T[known] * _STEPS_PER_UNIT + 0.5).clip(0, 255).astype(np.uint8)
-            # Each row of cells answers for two rows of the floor.
-            possible = example.possible.reshape(2, ROWS // 2, 2, COLUMNS).transpose(3, 1, 0, 2)
-            parts.append((steps, logits[0].T[known], possible[known].reshape(-1, ROWS // 2, 4)))
+            logits = np.where(_as_logits(np.stack([example.skipped] * 2)), NEVER, logits[0].T)
+            parts.append((steps, logits[known], _as_logits(example.possible)[known]))
             looks.append(look[0])
         return Seen(Columns(*map(np.concatenate, zip(*parts, strict=True))), np.array(looks))
+
+
+def _as_logits(labels: Array) -> Array:
+    """By column, row of cells and output. Each row of cells answers for two rows of the floor."""
+    halves = labels.reshape(2, ROWS // 2, 2, COLUMNS).transpose(3, 1, 0, 2)
+    return halves.reshape(COLUMNS, ROWS // 2, 4)
 
 
 def save_adapted(folder: Path, layers: Sequence[Layer], landmarks: Array, limit: float) -> None:

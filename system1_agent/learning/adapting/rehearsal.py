@@ -61,7 +61,8 @@ class RenderedScene(NamedTuple):
     def example(self) -> LabelledFrame:
         rows, drops, _ = self.ends()
         there = np.abs(ROW - rows) <= 1
-        return LabelledFrame(self.picture, np.stack([there & ~drops, there & drops]))
+        possible = np.stack([there & ~drops, there & drops])
+        return LabelledFrame(self.picture, possible, np.zeros_like(there))
 
     def closer(self, random: Generator) -> RenderedScene:
         """Roughly as from nearer by, where a thing's foot may be below the picture; mirrored."""
@@ -97,16 +98,15 @@ def staged(
 ) -> Iterator[tuple[RenderedScene, LabelledFrame]]:
     """Each scene with a frame of the place for its floor, and what is then known of it."""
     for scene in scenes:
-        rows, drops, _ = scene.ends()
+        rows = scene.ends()[0]
         choices = [own[index] for index in random.integers(len(own), size=_TRIES)]
         stage = min(choices, key=lambda each: int(np.maximum(each.nearest, rows).sum()))
-        example = _paste(scene, rows, drops, stage, random)
+        example = pasted(scene, stage, random)
         yield RenderedScene(example.picture, scene.surfaces), example
 
 
-def _paste(
-    scene: RenderedScene, rows: Picture, drops: Picture, stage: LabelledFrame, random: Generator
-) -> LabelledFrame:
+def pasted(scene: RenderedScene, stage: LabelledFrame, random: Generator) -> LabelledFrame:
+    rows, drops, _ = scene.ends()
     raised = (scene.surfaces != Surface.FLOOR).astype(np.float32)
     # The outermost pixels are mixed with the floor that they stood on, which must not show.
     share = (2 * cv2.GaussianBlur(raised, (3, 3), 0.5) - 1).clip(0, 1)[..., None]
@@ -120,7 +120,8 @@ def _paste(
     there = (np.abs(ROW - rows) <= 1) & (stage.furthest <= rows + 1)
     possible[OBSTACLE] |= there & ~drops
     possible[DROP] |= there & drops
-    return LabelledFrame(with_noise(picture, random), possible)
+    skipped = possible.any(0) & ~there & (stage.skipped | (there.any(0) & (rows > 0)))
+    return LabelledFrame(with_noise(picture, random), possible, skipped)
 
 
 def _with_soft_colours(picture: Picture) -> Picture:

@@ -19,7 +19,9 @@ SURE = ConfidenceSettings().sure
 ROWS_OFF = 3  # by which a hazard may be misplaced, and still count as found
 ALIKE = 3  # frames in a row, which show much the same floor and so count as one
 LEAST_GAIN = 0.1  # a share of the errors
-MOST_FORGOTTEN = 0.05  # a share of all the low objects, or of all the drops
+# Shares of a kind of hazard that may be lost: against the shipped model, so that losses cannot add
+# up, and against the model in use, since two fits to the same floors differ that much.
+NOISE, BETWEEN_FITS = 0.01, 0.05
 
 
 @dataclass(frozen=True)
@@ -38,11 +40,22 @@ class TrialScores:
     def errors(self) -> float:
         return mean(each for each in (self.floor_refused, self.hazards_missed) if each is not None)
 
+    @property
+    def found(self) -> dict[str, float]:
+        return {
+            "of the walls and furniture here": 1 - (self.hazards_missed or 0),
+            "low objects": self.low_objects_found,
+            "drops": self.drops_found,
+            "low objects on this floor": self.low_objects_found_here,
+            "drops on this floor": self.drops_found_here,
+        }
+
 
 @dataclass(frozen=True)
 class Adaptation:
     before: TrialScores
     after: TrialScores
+    shipped: TrialScores
     tested_frames: int = 0  # of the later part, with floor that was driven over
 
     @property
@@ -53,18 +66,12 @@ class Adaptation:
     @property
     def objections(self) -> list[str]:
         """None, if the new model may be offered."""
-        old, new, found = self.before, self.after, []
-        if new.errors >= (1 - LEAST_GAIN) * old.errors:
+        found = []
+        if self.after.errors >= (1 - LEAST_GAIN) * self.before.errors:
             found.append("it is not clearly better on the later part of the drive")
-        if (new.hazards_missed or 0) > (old.hazards_missed or 0) + MOST_FORGOTTEN:
-            found.append("it misses more of the walls and furniture here")
-        for what, before, after in (
-            ("low objects", old.low_objects_found, new.low_objects_found),
-            ("drops", old.drops_found, new.drops_found),
-            ("low objects on this floor", old.low_objects_found_here, new.low_objects_found_here),
-            ("drops on this floor", old.drops_found_here, new.drops_found_here),
-        ):
-            if after < before - MOST_FORGOTTEN:
+        for what, share in self.after.found.items():
+            least = max(self.shipped.found[what] - NOISE, self.before.found[what] - BETWEEN_FITS)
+            if share < least:
                 found.append(f"it finds fewer {what}")
         return found
 

@@ -8,8 +8,11 @@ import pytest
 from system1_agent.learning.adapting import correction
 from system1_agent.learning.adapting.correction import Columns, fit_correction, gradients
 from system1_agent.learning.adapting.graph import Inside, save_adapted
+from system1_agent.learning.adapting.labelled_frame import LabelledFrame, by_cell
+from system1_agent.learning.adapting.low_things import with_low_things
 from system1_agent.learning.adapting.rehearsal import Rehearsal
 from system1_agent.learning.adapting.trial import Adaptation, TrialScores, mark
+from system1_agent.perception.camera.floor_memory import CROSSED, UNKNOWN, FloorSample
 from system1_agent.perception.camera.shipped import shipped_model
 from system1_agent.perception.models.model import Model
 
@@ -73,7 +76,7 @@ def test_a_model_taught_that_all_is_floor_fails_the_trial(scenes, monkeypatch, t
     assert after.errors < before.errors / 2
     assert min(before.low_objects_found, before.drops_found) > 0.5
     assert {"it finds fewer low objects", "it finds fewer drops"} <= {
-        *Adaptation(before, after).objections
+        *Adaptation(before, after, before).objections
     }
 
 
@@ -83,15 +86,64 @@ def test_a_model_taught_that_all_is_floor_fails_the_trial(scenes, monkeypatch, t
         ({}, None),
         ({"hazards_missed": None}, None),
         ({"floor_refused": 0.38}, "not clearly better"),
-        ({"hazards_missed": 0.16}, "misses more"),
-        ({"low_objects_found": 0.76}, None),
-        ({"low_objects_found": 0.74}, "fewer low objects"),
-        ({"drops_found": 0.74}, "fewer drops"),
-        ({"low_objects_found_here": 0.74}, "low objects on this floor"),
-        ({"drops_found_here": 0.74}, "drops on this floor"),
+        ({"hazards_missed": 0.12}, "walls and furniture"),
+        ({"low_objects_found": 0.795}, None),
+        ({"low_objects_found": 0.78}, "fewer low objects"),
+        ({"drops_found": 0.78}, "fewer drops"),
+        ({"low_objects_found_here": 0.78}, "low objects on this floor"),
+        ({"drops_found_here": 0.78}, "drops on this floor"),
     ],
 )
 def test_each_mark_can_keep_a_model_from_being_offered(change, objection):
     before = TrialScores(0.4, 0.1, 0.8, 0.8, 0.8, 0.8)
-    found = Adaptation(before, replace(before, **{"floor_refused": 0.1, **change})).objections
+    after = replace(before, **{"floor_refused": 0.1, **change})
+    found = Adaptation(before, after, before).objections
     assert [objection in each for each in found] == [True] * bool(objection)
+
+
+@pytest.mark.parametrize(
+    ("in_use", "new", "is_offered"), [(0.9, 0.87, True), (0.9, 0.83, False), (0.77, 0.77, False)]
+)
+def test_a_later_fit_may_vary_but_never_falls_below_the_shipped_model(in_use, new, is_offered):
+    before, after, shipped = (
+        TrialScores(refused, 0.1, low, 0.8, 0.8, 0.8)
+        for refused, low in ((0.3, in_use), (0.1, new), (0.4, 0.8))
+    )
+    assert bool(Adaptation(before, after, shipped).objections) != is_offered
+
+
+def crossed_with_a_gap():
+    labels = np.full((16, 12), UNKNOWN)
+    labels[7:, 3:9], labels[12, 3:9] = CROSSED, UNKNOWN
+    picture = np.full((128, 96, 3), 60, np.uint8)
+    picture[(labels == CROSSED).repeat(8, 0).repeat(8, 1)] = 250
+    return LabelledFrame.of(FloorSample(picture, labels))
+
+
+def test_a_gap_in_the_track_is_neither_floor_nor_a_place_for_the_floor_to_end():
+    example = crossed_with_a_gap()
+    assert not example.crossed[48:52].any()
+    (_, logits, _), _ = Inside().see([example])
+    assert (logits[:, 24:26] == correction.NEVER).all()
+    assert (np.delete(logits, [24, 25], 1) > correction.NEVER).all()
+
+
+def test_varied_copies_bring_the_track_to_both_edges_with_its_labels():
+    random, example = np.random.default_rng(0), crossed_with_a_gap()
+    copies = [example.varied(random) for _ in range(20)]
+    assert np.any([each.crossed[30] for each in copies], axis=0).all()
+    for each in copies:
+        is_light = by_cell(each.picture[..., 0] > each.picture[:50].max() + 20)
+        assert is_light[each.crossed].mean() > 0.99
+
+
+def test_the_floor_ends_at_the_foot_of_each_drawn_thing():
+    stage = crossed_with_a_gap()
+    stage = stage._replace(picture=np.full_like(stage.picture, 255))
+    shown = []
+    for each in with_low_things([stage], 20, np.random.default_rng(0)):
+        is_drawn = by_cell(each.picture.min(2) < 200).all(2)
+        feet, has_thing = (is_drawn * np.arange(64)[:, None]).max(0), is_drawn.any(0)
+        assert (each.furthest >= feet - 1)[has_thing].all()
+        shown += [*has_thing]
+    assert 0.2 < np.mean(shown) < 0.8
