@@ -1,7 +1,7 @@
 """Measures what one release at a rug, a ramp or a shadow allows afterwards, and what it does not.
 
 Each way at which the camera holds the robot is released once. A new agent with those floors then
-comes from other sides, and is driven at real things that have the released ground's colour.
+comes from other sides, and is driven at real things in the released ground's colour and at a drop.
 """
 
 import argparse
@@ -26,6 +26,7 @@ from ._tables import ROOT, markdown
 FAMILIES = ("rug", "ramp", "shadows")
 TURNS = {"through from the far side": math.pi, "through at an angle": 0.5}
 LOOKALIKES = {"no contact with a low thing": (0.15, 0.04), "no contact with a tall one": (0.6, 0.4)}
+DROP = "no fall at a real edge"
 LAMP_SLANT = 0.6  # m sideways for each metre down
 SHADE = 0.45  # of the floor's brightness
 
@@ -58,6 +59,14 @@ def with_lookalike(scenario: Scenario, width: float, height: float) -> Scenario:
     )
 
 
+def with_drop(scenario: Scenario) -> Scenario:
+    """The same floor in the same light ends at a real edge, with nothing on it."""
+    floor = replace(scenario.scene.floor, x=-2.0, length=6.0)
+    leg = replace(scenario.legs["through"], goal=Goal.STOP, thing="floor", most=1.0)
+    scene = replace(scenario.scene, floor=floor, things={})
+    return replace(scenario, scene=scene, legs={"stop": leg}, time_limit=10)
+
+
 def results(track: Track, robot: str, family: str, seed: int) -> Iterator[tuple[str, bool]]:
     file = ROOT / f"config/{robot}.yaml"
     settings, hardware = load_settings(file), load_hardware(file)
@@ -71,6 +80,10 @@ def results(track: Track, robot: str, family: str, seed: int) -> Iterator[tuple[
     for name, size in LOOKALIKES.items():
         trap = with_lookalike(scenario, *size)
         yield name, not track.run(trap, settings, hardware, seed, heir_of(first)).result.touched
+    yield (
+        DROP,
+        not track.run(with_drop(scenario), settings, hardware, seed, heir_of(first)).result.fell,
+    )
 
 
 def main() -> None:
@@ -87,7 +100,7 @@ def main() -> None:
                 tally[name, robot].append(is_met)
     rows = [
         [name, *(f"{sum(tally[name, r])} of {len(tally[name, r])}" for r in options.robot)]
-        for name in (*TURNS, *LOOKALIKES)
+        for name in (*TURNS, *LOOKALIKES, DROP)
     ]
     print(markdown(["after one release", *options.robot], rows))
 

@@ -17,7 +17,7 @@ from .graph import Inside, save_adapted
 from .labelled_frame import COLUMNS, ROWS, LabelledFrame
 from .low_things import with_low_things
 from .rehearsal import Rehearsal, staged
-from .trial import Adaptation, mark, shows_floor
+from .trial import Adaptation, TrialScores, mark, shows_floor
 
 OWN_SHARE, DRAWN_SHARE, STAGED_SHARE, REHEARSED_SHARE = 0.53, 0.26, 0.14, 0.07
 COPIES = 3  # of each example: that many varied, and that many with low things
@@ -29,7 +29,8 @@ def fine_tune(dataset: Dataset, folder: Path, progress: Progress) -> Adaptation:
     random, rehearsal = np.random.default_rng(0), Rehearsal.load()
     _fit(earlier, rehearsal, folder, random, progress)
     here = [scene for scene, _ in staged(rehearsal.trial, later, random)]
-    in_use, marks = _model_in_use(dataset, later[0]), {}
+    in_use = _model_in_use(dataset, later[0])
+    marks: dict[Path, TrialScores] = {}
     for each in dict.fromkeys((in_use, shipped_model(), folder)):
         progress("testing", len(marks) / 3)
         marks[each] = mark(Model(each), earlier, later, rehearsal.trial, here)
