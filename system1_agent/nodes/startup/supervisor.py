@@ -8,7 +8,6 @@ from __future__ import annotations
 
 import argparse
 import gc
-import importlib
 import math
 import multiprocessing
 import os
@@ -24,6 +23,7 @@ from .children import tie_to_parent
 from .launch_folder import VARIABLE, LaunchFolder, launch_folder
 from .output import relayed_output, say
 from .processes import BAD_INPUT, DISPENSABLE, ENDINGS, ITSELF, MODULES, NO_LIBRARY, refusing
+from .shared import load_shared
 
 # s before a process is started again. A new arbiter would cut the watchdog's zeros short, and the
 # base may take a second to discover their publisher.
@@ -31,8 +31,6 @@ FIRST_DELAY, MAX_DELAY = 1.5, 10.0
 SEND_ZERO = ("arbiter", "watchdog")  # before they end
 STARTING_PERIOD, RUNNING_PERIOD = 0.05, 10.0  # s between looks, if no child ends
 PATIENCE = 5.0  # s for a process to end
-# What only one process needs is left to it, or most of that would come to be in memory twice.
-SHARED = ("base.process", "arbiter.command_topics", "arbiter.restarts", "arbiter.requests")
 _AWAITED = {*ENDINGS, signal.SIGCHLD}
 
 
@@ -94,8 +92,7 @@ def supervise(names: Sequence[str], namespace: str, ros_arguments: Sequence[str]
     signal.signal(signal.SIGTSTP, signal.SIG_IGN)  # as the nodes do
     with relayed_output(), refusing(ITSELF), launch_folder([*names, ITSELF], namespace) as folder:
         os.environ[VARIABLE] = folder.path
-        for module in SHARED:
-            importlib.import_module(f"system1_agent.nodes.{module}")
+        load_shared()
         gc.freeze()  # a collection would write to every object, and so copy its page
         children = [_Child(name, ros_arguments, folder) for name in names]
         try:
