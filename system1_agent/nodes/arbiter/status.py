@@ -37,7 +37,8 @@ class Status:
         if not (held := self._arbiter.holding()):
             return "", "", ""
         rule, hold = held.rule.name, held.limit.hold
-        reason = held.limit.reason.removesuffix("; call system1/reset")
+        # The remedy tells how to end a latch, so only its cause is named here.
+        reason = self._arbiter.interlocks.latches.get(rule, held.limit.reason)
         return command_for(rule, hold), f"It is still held: {reason}.", remedy(rule, hold)
 
     def holding(self) -> str:
