@@ -7,6 +7,7 @@ import time
 import uuid
 from collections import deque
 from collections.abc import Callable
+from contextlib import ExitStack
 from functools import partial
 from typing import Any
 
@@ -28,18 +29,23 @@ from ...deliberation.missions.result import (
 from ...vocabulary import InputError, Move
 from ...vocabulary.orders import NO_KNOWN_STOP
 from ..startup.output import NO_LOG_FILES
+from ..startup.shared import leave_out_code_generator
 
 DECISION_PATIENCE = 3.0  # s; notes and questions need no arbiter
 SLOW_STOP, PROOF_PATIENCE = 3.0, 0.5  # s
 # s between stops. It is short at first, since those sent before the arbiter is discovered are lost.
 FIRST_PERIOD, LAST_PERIOD = 0.02, 0.2
+# A new participant of Fast DDS announces itself before it listens. If the arbiter's answer is too
+# quick it is lost, and comes again only within 3 s. So after these many seconds another one tries.
+FURTHER_TRIES = (0.12, 0.3, 0.55, 0.9)
 
 
 class OperatorClient:
     def __init__(self, namespace: str, patience: float, given: float) -> None:
         """`given` is when the operator gave the words, by the monotonic clock."""
-        self._patience, self._given = patience, given
+        self._namespace, self._patience, self._given = namespace, patience, given
         self._name = f"tell_{uuid.uuid4().hex[:8]}"
+        leave_out_code_generator()
         self._context = rclpy.Context()
         # ROS's own handlers would end the context before a mission could be cancelled.
         rclpy.init(
@@ -75,18 +81,30 @@ class OperatorClient:
             if report.order_id == self._name:
                 reports.append(report)
 
-        self._node.create_subscription(Report, "system1/reports", take, 10)
-        orders = self._node.create_publisher(Order, "system1/orders", 10)
-        began, is_slow = time.monotonic(), False
-        while not reports:
-            waited = time.monotonic() - began
-            if waited > self._patience and not orders.get_subscription_count():
-                raise self._absent("arbiter")
-            if waited > SLOW_STOP and not is_slow:
-                is_slow = True
-                show(UNCONFIRMED)
-            orders.publish(Order(id=self._name, move=Move.STOP.value))
-            self._spin_until(lambda: bool(reports), min(FIRST_PERIOD + waited / 10, LAST_PERIOD))
+        def connect(client: OperatorClient) -> None:
+            client._node.create_subscription(Report, "system1/reports", take, 10)
+            senders[client] = client._node.create_publisher(Order, "system1/orders", 10)
+
+        senders: dict[OperatorClient, Any] = {}
+        connect(self)
+        began, is_slow, tries = time.monotonic(), False, deque(FURTHER_TRIES)
+        with ExitStack() as others:
+            while not reports:
+                waited = time.monotonic() - began
+                is_heard = any(orders.get_subscription_count() for orders in senders.values())
+                if waited > self._patience and not is_heard:
+                    raise self._absent("arbiter")
+                if waited > SLOW_STOP and not is_slow:
+                    is_slow = True
+                    show(UNCONFIRMED)
+                period = min(FIRST_PERIOD + waited / 10, LAST_PERIOD) / len(senders)
+                for client, orders in senders.items():
+                    if not reports:
+                        orders.publish(Order(id=self._name, move=Move.STOP.value))
+                        client._spin_until(lambda: bool(reports), period)
+                if tries and waited > tries[0] and not any(c._sees_arbiter() for c in senders):
+                    tries.popleft()
+                    connect(others.enter_context(OperatorClient(self._namespace, 0.0, began)))
         return stopped(reports[0].warning)
 
     def tell(self, text: str, show: Callable[[str], None], question: str = "") -> MissionResult:
@@ -153,6 +171,9 @@ class OperatorClient:
         while not condition() and time.monotonic() < give_up:
             self._executor.spin_once(timeout_sec=FIRST_PERIOD)
         return condition()
+
+    def _sees_arbiter(self) -> bool:
+        return bool(self._node.count_publishers(self._node.resolve_topic_name("system1/reports")))
 
     def _absent(self, what: str) -> InputError:
         return InputError(

@@ -30,3 +30,14 @@ def test_a_decision_that_was_held_up_does_not_put_the_words_before_the_last_stop
         server = ActionServer(node, Mission, "system1/mission", obey)
         assert client.tell("resume", print).reply == "named 7"
         server.destroy()
+
+
+def test_a_stop_gets_through_although_its_first_participant_discovers_nobody():
+    def confirm(order):
+        reports.publish(msg.Report(order_id=order.id, warning="It was heard."))
+
+    with operator_client.OperatorClient("nobody_here", 60, time.monotonic()) as client:
+        node, client._namespace = client._node, "lost"
+        reports = node.create_publisher(msg.Report, "/lost/system1/reports", 10)
+        node.create_subscription(msg.Order, "/lost/system1/orders", confirm, 10)
+        assert "It was heard." in client.stop(print).reply
