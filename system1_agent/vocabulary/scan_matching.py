@@ -17,6 +17,7 @@ LEAST_POINTS = 20
 BEARINGS, MOST_TURN = 180, 0.9  # that are compared, and rad searched, for a first guess of the turn
 NEIGHBOURS = np.arange(-4, 5)  # by bearing, among which a point's partner is looked for
 TOLERANCES = (0.2, 0.1, 0.05, 0.03, 0.02, 0.02)  # m, for each iteration
+DAMPING = 0.01  # keeps an open direction from taking any step
 LEAST_FIT = 0.3  # the share of points that must find a partner
 LEAST_GRIP = 0.02  # the share of them that must face the least certain direction
 
@@ -25,13 +26,18 @@ class Outline:
     """A scan's returns, prepared once for matching. They must come in the order of the beams."""
 
     def __init__(self, returns: Points) -> None:
-        along = np.abs(np.diff(returns, prepend=returns[:1])).cumsum() // SPACING
-        _, starts, counts = np.unique(along, return_index=True, return_counts=True)
-        points = np.add.reduceat(returns, starts) / counts if len(returns) else returns
-        self.points: Points = np.asarray(points[np.argsort(np.angle(points))])
-        points = self.points
-        self.bearings = np.angle(points)
-        back, ahead = points - np.roll(points, 2), np.roll(points, -2) - points
+        along = np.concatenate(
+            ([-1, 0], np.abs(returns[1:] - returns[:-1]).cumsum() // SPACING, [-1])
+        )
+        edges = (along[1:] != along[:-1]).nonzero()[0]
+        if len(returns):
+            returns = np.add.reduceat(returns, edges[:-1]) / (edges[1:] - edges[:-1])
+        bearings = np.angle(returns)
+        order = bearings.argsort()
+        self.points: Points = returns[order]
+        self.bearings, points, numbers = bearings[order], self.points, np.arange(len(order))
+        back = points - points.take(numbers - 2, mode="wrap")
+        ahead = points.take(numbers + 2, mode="wrap") - points
         is_straight = np.abs(np.angle(ahead * back.conj())) < 0.6  # a corner has no normal
         self.normals = is_straight * 1j * np.exp(1j * np.angle(back + ahead))
 
@@ -45,29 +51,42 @@ def match(before: Outline, after: Outline, guess: Pose | None = None) -> Pose | 
     if min(len(before.points), len(after.points)) < LEAST_POINTS:
         return None
     shift, turn = (complex(guess.x, guess.y), guess.yaw) if guess else (0j, _turn(before, after))
+    numbers, unturn = np.arange(len(after.points)), before.normals.conj()
     for tolerance in TOLERANCES:
         turned = after.points * cmath.rect(1, turn)
         moved = turned + shift
-        near = np.searchsorted(before.bearings, np.angle(moved))[:, None] + NEIGHBOURS
-        near %= len(before.points)
-        nearest = np.abs(before.points[near] - moved[:, None]).argmin(axis=1)
-        partners = near[np.arange(len(near)), nearest]
-        normals, offsets = before.normals[partners], before.points[partners] - moved
-        errors = (offsets * normals.conj()).real
-        weights = np.abs(normals) * (np.abs(offsets) < 0.4) / (1 + (errors / tolerance) ** 2)
-        rows = np.array([normals.real, normals.imag, (1j * turned * normals.conj()).real])
-        information = rows * weights @ rows.T
-        step = np.linalg.solve(information + 0.01 * np.eye(3), rows * weights @ errors)
-        shift, turn = shift + complex(*step[:2]), turn + float(step[2])
+        places = before.bearings.searchsorted(np.arctan2(moved.imag, moved.real))
+        near = before.points.take(places[:, None] + NEIGHBOURS, mode="wrap") - moved[:, None]
+        nearest = np.abs(near).argmin(axis=1)
+        offsets = near[numbers, nearest]
+        across = unturn.take(places + NEIGHBOURS[nearest], mode="wrap")
+        errors = (offsets * across).real
+        weights = ((np.abs(offsets) < 0.4) & (across != 0)) / (1 + (errors / tolerance) ** 2)
+        rows = np.array([across.real, -across.imag, -(turned * across).imag, errors])
+        sums = (rows[:3] * weights @ rows.T).tolist()
+        x, y, yaw = _solved(sums)
+        shift, turn = shift + complex(x, y), turn + yaw
     if weights.sum() <= LEAST_FIT * max(np.abs(after.normals).sum(), LEAST_POINTS):
         return None
-    grips, directions = np.linalg.eigh(information[:2, :2])
-    if grips[0] <= LEAST_GRIP * weights.sum():
+    # The lesser eigenvalue of the shift's information, and its vector.
+    (xx, xy, *_), (_, yy, *_), _ = sums
+    spread, twice_the_angle = cmath.polar(complex(yy - xx, -2 * xy))
+    if (xx + yy - spread) / 2 <= LEAST_GRIP * weights.sum():
         if guess is None:
             return None
-        loose = complex(*directions[:, 0])
+        loose = cmath.rect(1, twice_the_angle / 2)
         shift -= loose * ((shift - complex(guess.x, guess.y)) / loose).real
     return Pose(shift.real, shift.imag, turn)
+
+
+def _solved(sums: list[list[float]]) -> tuple[float, float, float]:
+    """The three damped normal equations. LAPACK takes longer to call than this takes to run."""
+    (xx, xy, xt, x), (_, yy, yt, y), (_, _, tt, t) = sums
+    xx, yy, tt = xx + DAMPING, yy + DAMPING, tt + DAMPING
+    yy, yt, y = yy - xy * xy / xx, yt - xy * xt / xx, y - xy * x / xx
+    t = (t - xt * x / xx - yt * y / yy) / (tt - xt * xt / xx - yt * yt / yy)
+    y = (y - yt * t) / yy
+    return (x - xy * y - xt * t) / xx, y, t
 
 
 def _turn(before: Outline, after: Outline) -> float:

@@ -6,10 +6,11 @@ import cmath
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
-from ...vocabulary import Finding
+from ...vocabulary import Finding, scan_matching
 from .geometry import FixedPose, Floats, Mask, Points, joined
 from .projection import NO_BLIND_ZONE, Observation
 
@@ -35,6 +36,11 @@ class Outline:
     @property
     def points(self) -> Points:
         return joined(self.runs)
+
+    @cached_property
+    def prepared(self) -> scan_matching.Outline:
+        """Once, though it is matched with the one before it and with the next."""
+        return scan_matching.Outline(self.points)
 
     def saw_free(self, fixed: Points) -> Mask:
         local = self.pose.to_robot(fixed)

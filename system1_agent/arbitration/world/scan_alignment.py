@@ -40,7 +40,7 @@ def align(outlines: Sequence[Outline]) -> None:
 
 def locate(tracker: PoseTracker, before: Outline, now: Outline, pose: FixedPose) -> FixedPose:
     """Where the robot was, that reckoned itself at `pose`. Odometry in doubt is checked too."""
-    if tracker.reported and (step := scan_matching.match(*_prepared(before, now))):
+    if tracker.reported and (step := scan_matching.match(before.prepared, now.prepared)):
         lever = now.pose.to(pose).position * (cmath.rect(1, step.yaw) - 1)
         shift = (complex(step.x, step.y) + lever) * cmath.rect(1, -step.yaw / 2)
         seen = Velocity(shift.real, shift.imag, step.yaw).scaled(
@@ -57,7 +57,7 @@ def locate(tracker: PoseTracker, before: Outline, now: Outline, pose: FixedPose)
 def matched_pose(before: Outline, now: Outline, most_slip: float = math.inf) -> FixedPose | None:
     """Where the one puts the other; None if it cannot tell."""
     guess, elapsed = before.pose.to(now.pose), now.captured - before.captured
-    scans = _prepared(before, now)
+    scans = before.prepared, now.prepared
     found = scan_matching.match(*scans, Pose(guess.position.real, guess.position.imag, guess.yaw))
     if found is None:
         return None
@@ -69,10 +69,6 @@ def matched_pose(before: Outline, now: Outline, most_slip: float = math.inf) -> 
         return before.pose.then(step)
     # A turn moves all that is in view, so no thing can feign it.
     return before.pose.then(reckoned) if slip < SLIP * elapsed else None
-
-
-def _prepared(before: Outline, now: Outline) -> tuple[scan_matching.Outline, scan_matching.Outline]:
-    return scan_matching.Outline(before.points), scan_matching.Outline(now.points)
 
 
 def _is_borne_out(
