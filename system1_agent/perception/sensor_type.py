@@ -34,7 +34,6 @@ class SensorType:
     # where it cannot delay the arbiter. Empty if the user's own node sends the judgments.
     node = "range_judge"
     needs_odometry = False
-    is_batched = False  # whether its readings come so often that they are taken 20 ms at a time
     may_be_silent = False  # whether a driver that works may send nothing for long
     has_optical_frame = False  # whether a frame with "optical" in its name looks along z
 

@@ -79,7 +79,7 @@ class Judges:
         if are_resting != self.are_resting:
             self.are_resting = are_resting
             for node in (self._node, *self.light_nodes):
-                node.polling.set_resting(are_resting)
+                node.polling.turn(on=are_resting)
 
     def diagnose(self) -> Diagnosis:
         faults = [why for s in self._subscriptions if (why := unheard_publishers(self._node, s))]

@@ -12,7 +12,6 @@ from std_msgs.msg import Bool
 
 from ...arbitration.arbiter import Arbiter
 from ...arbitration.safety.envelope import TICK
-from ...perception.sensor_type import type_of
 from ...recording.storage import make_private, storage_folder
 from ...recording.trace.writer import TraceWriter
 from ...ros_data.conversion import battery_from_message
@@ -36,7 +35,6 @@ from ..base.agent_node import OK, WARN, AgentNode, Diagnosis, best_effort
 from ..base.intake import CATCHING_UP
 from ..base.message_types import battery_source
 from ..base.odometry import listen_to_odometry
-from ..base.polling import Polled
 from ..startup.launch_folder import claim
 from .announcer import Announcer
 from .command_topics import SILENT_TIME, CommandTopics
@@ -92,11 +90,7 @@ class ArbiterNode(AgentNode):
             Bool, "system1/docking", lambda m: self._if_fresh(Docking(m.data)), best_effort(5)
         )
         self.listen(*battery_source(self.settings), self._on_battery, best_effort(1))
-        # Where the process wakes for batches anyway, odometry can come with them.
-        has_batches = any(type_of(sensor).is_batched for sensor in self.settings.sensors.values())
-        listen_to_odometry(
-            self, self._on_odometry, Polled.ALWAYS if has_batches else Polled.AT_REST
-        )
+        listen_to_odometry(self, self._on_odometry)
 
     def start(self) -> None:
         self._step()

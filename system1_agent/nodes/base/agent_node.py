@@ -23,7 +23,7 @@ from ...vocabulary import InputError
 from ..startup.launch_folder import LaunchFolder
 from .freeze_timer import FreezeTimer
 from .intake import Inbox, Intake
-from .polling import Polled, Polling
+from .polling import Polling
 
 OK, WARN, ERROR = DiagnosticStatus.OK, DiagnosticStatus.WARN, DiagnosticStatus.ERROR
 DIAGNOSTICS_PERIOD = 0.5
@@ -104,10 +104,11 @@ class AgentNode(LifecycleNode):
         *,
         droppable: bool = False,
         together: bool = False,
-        polled: Polled = Polled.NEVER,
+        may_wait: bool = False,
     ) -> Any:
         """A `droppable` message that has waited is dropped for a newer one. With `together`, the
-        callback is given a list of all that wait."""
+        callback is given a list of all that wait. One that `may_wait` wakes nobody while
+        `polling` is on."""
 
         def take(messages: list[Any]) -> None:
             if self.active and (messages := list(self.deserialise(kind, topic, messages))):
@@ -122,7 +123,8 @@ class AgentNode(LifecycleNode):
         # With one more than the inbox holds, the middleware never drops the only one unseen.
         profile.depth += droppable
         subscription = self.create_subscription(kind, topic, on_message, profile, raw=True)
-        self.polling.add(subscription, inbox, polled)
+        if may_wait:
+            self.polling.add(subscription, inbox)
         return subscription
 
     def deserialise(self, kind: type, topic: str, messages: Iterable[bytes]) -> Iterator[Any]:

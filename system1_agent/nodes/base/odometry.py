@@ -8,12 +8,9 @@ from ...perception.stamps import Stamps
 from ...ros_data.conversion import odometry_from_message
 from ...vocabulary import Odometry, seconds
 from .agent_node import AgentNode, best_effort
-from .polling import Polled
 
 
-def listen_to_odometry(
-    node: AgentNode, callback: Callable[[Odometry], None], polled: Polled
-) -> None:
+def listen_to_odometry(node: AgentNode, callback: Callable[[Odometry], None]) -> None:
     stamps = Stamps(latency=0.0)
 
     def on_message(message: OdometryMessage) -> None:
@@ -21,4 +18,4 @@ def listen_to_odometry(
         if captured is not None:
             callback(odometry_from_message(message, captured))
 
-    node.listen(OdometryMessage, "odom", on_message, best_effort(1), polled=polled)
+    node.listen(OdometryMessage, "odom", on_message, best_effort(1), may_wait=True)

@@ -8,21 +8,12 @@ from __future__ import annotations
 import math
 import time
 from collections.abc import Callable, Iterator, Mapping
-from enum import Enum, auto
 from typing import Any
 from weakref import WeakKeyDictionary
 
 from .intake import Inbox, Intake
 
-BATCH_PERIOD = 0.02  # s
-
 _emptied_at: WeakKeyDictionary[Any, float] = WeakKeyDictionary()
-
-
-class Polled(Enum):
-    NEVER = auto()
-    AT_REST = auto()  # while no motion is wanted, just before each decision
-    ALWAYS = auto()  # in batches, and at rest like those above
 
 
 def take_waiting(subscription: Any) -> Iterator[tuple[Any, float]]:
@@ -49,31 +40,21 @@ class Polling:
     """Of one node. `on_change` must have its executor ask again what to wake for."""
 
     def __init__(self, intake: Intake, on_change: Callable[[], object]) -> None:
-        self.period = BATCH_PERIOD  # the longest for which a batch waits
         self._intake, self._on_change = intake, on_change
-        self._batched: dict[Any, Inbox] = {}
-        self._at_rest: dict[Any, Inbox] = {}
+        self._may_wait: dict[Any, Inbox] = {}
         self._on_standby: set[Any] = set()
-        self._is_resting = False
+        self._is_on = False
 
-    @property
-    def longest_wait(self) -> float:
-        return self.period if self._batched and not self._is_resting else math.inf
-
-    def add(self, subscription: Any, inbox: Inbox, polled: Polled) -> None:
-        if polled is not Polled.NEVER:
-            self._at_rest[subscription] = inbox
-        if polled is Polled.ALWAYS:
-            self._batched[subscription] = inbox
-            self._on_change()
+    def add(self, subscription: Any, inbox: Inbox) -> None:
+        self._may_wait[subscription] = inbox
 
     def wakes_for(self, subscription: Any) -> bool:
-        polled = self._at_rest if self._is_resting else self._batched
-        return subscription not in polled and subscription not in self._on_standby
+        is_polled = self._is_on and subscription in self._may_wait
+        return not (is_polled or subscription in self._on_standby)
 
-    def set_resting(self, is_resting: bool) -> None:
-        """While it rests, call `catch_up` instead of `fetch`."""
-        self._is_resting = is_resting
+    def turn(self, *, on: bool) -> None:
+        """While it is on, the subscriptions that were added wait for `catch_up`."""
+        self._is_on = on
         self._on_change()
 
     def set_standby(self, subscription: Any, is_on_standby: bool) -> None:
@@ -82,15 +63,9 @@ class Polling:
             self._on_standby ^= {subscription}
             self._on_change()
 
-    def fetch(self) -> None:
-        """Puts the batches into their inboxes."""
-        for subscription, inbox in self._batched.items():
-            for message, age in take_waiting(subscription):
-                self._intake.put(inbox, message, age)
-
     def catch_up(self) -> None:
-        """Works on all that has waited at rest, before it returns."""
-        for subscription, inbox in self._at_rest.items():
+        """Works on all that has waited, before it returns."""
+        for subscription, inbox in self._may_wait.items():
             self._intake.empty(inbox)
             for message, age in take_waiting(subscription):
                 self._intake.put(inbox, message, age)

@@ -24,8 +24,7 @@ from .freeze_timer import FreezeTimer
 
 WORK_SLICE = 0.005  # s of work, after which all that has arrived meanwhile is fetched
 LONGEST_FETCH = 0.02  # s, so that even a flood leaves time to work
-LONGEST_WAIT = 0.4  # s within which a signal is noticed, even if no timer runs
-EARLY = 0.8  # of a batch's period, from which it is fetched if the process is awake anyway
+LONGEST_WAIT = 0.4  # s within which a signal is noticed; the intake takes 0.5 s for a freeze
 FROZEN_AFTER = 20  # s
 
 
@@ -78,31 +77,21 @@ def run_nodes(
 def _spin(
     spinner: Any, nodes: Sequence[AgentNode], ending: Sequence[int], freeze_timer: FreezeTimer
 ) -> None:
-    worked = polled_at = 0.0
+    worked = 0.0
     while not ending:
         began = time.monotonic()
         freeze_timer.renew(began)
-        if sum(node.intake.serve() for node in nodes):
-            if (worked := worked + time.monotonic() - began) >= WORK_SLICE:
-                _fetch(spinner, nodes)
-                worked = 0.0
-            continue
-        period = min(node.polling.longest_wait for node in nodes)
-        now = nodes[0].now()  # since a simulation may run faster than the wall clock
-        if (since := abs(now - polled_at)) >= EARLY * period:
-            polled_at = now
-            for node in nodes:
-                node.polling.fetch()
-        else:
-            spinner.spin_once(timeout_sec=min(period - since, LONGEST_WAIT))
+        if not sum(node.intake.serve() for node in nodes):
+            spinner.spin_once(timeout_sec=LONGEST_WAIT)
+        elif (worked := worked + time.monotonic() - began) >= WORK_SLICE:
+            _fetch(spinner, nodes)
+            worked = 0.0
 
 
 def _fetch(spinner: Any, nodes: Sequence[AgentNode]) -> None:
     end, wakings = time.monotonic() + LONGEST_FETCH, -1
     while wakings != (wakings := sum(node.wakings for node in nodes)) and time.monotonic() < end:
         spinner.spin_once(timeout_sec=0)
-    for node in nodes:
-        node.polling.fetch()
 
 
 def see_whole_graph() -> None:

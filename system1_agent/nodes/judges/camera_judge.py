@@ -37,13 +37,12 @@ from .online_learning import OnlineLearning
 from .resting_rate import RestingRate
 
 DISK_PERIOD = 1.0
-ODOMETRY_PERIOD = 0.1  # as often as decisions come, with which it is used
 
 
 class CameraJudgeNode(ModelJudgeNode):
     def __init__(self) -> None:
         super().__init__("camera_judge")
-        self.polling.period = ODOMETRY_PERIOD
+        self.polling.turn(on=True)  # odometry is used only with each decision
         storage = storage_folder(self.settings, self.get_namespace())
         self._keeper, self._stopped_by = None, ""
         if FrameKeeper.is_wanted(self.settings):
@@ -122,6 +121,7 @@ class CameraJudgeNode(ModelJudgeNode):
                 self.get_logger().warning(f"online learning failed: {error}", once=True)
 
     def _on_decision(self, message: msg.Decision) -> None:
+        self.polling.catch_up()
         self._decision = decision = decision_from_message(message)
         for judge in self.judges.values():
             judge.follow(decision, ())

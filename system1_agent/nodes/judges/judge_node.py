@@ -22,7 +22,6 @@ from ..base.agent_node import AgentNode, best_effort
 from ..base.message_types import message_type
 from ..base.messages import judgment_to_message
 from ..base.odometry import listen_to_odometry
-from ..base.polling import Polled
 from ..base.wiring import unheard_publishers
 from ..startup.processes import LIGHT_NODES
 from .mount_finder import MountFinder
@@ -51,7 +50,7 @@ class JudgeNode(AgentNode):
         if name not in LIGHT_NODES and any(
             type_of(judge.settings).needs_odometry for judge in self.judges.values()
         ):
-            listen_to_odometry(self, self.take_odometry, Polled.ALWAYS)
+            listen_to_odometry(self, self.take_odometry)
         for judge in self.judges.values():
             self._connect(judge)
         self._idlers = [each for each in self.judges.values() if type(each).idle is not Judge.idle]
@@ -124,6 +123,7 @@ class JudgeNode(AgentNode):
     ) -> Any:
         settings, convert = judge.settings, self.converter(judge, topic, kind)
         depth = type_of(settings).queue_depth(settings)
+        is_touch = judge.sense is Sense.TOUCH
         is_reliable = heard_reliably or settings.qos == "reliable"
 
         def on_message(message: Any) -> None:
@@ -145,8 +145,9 @@ class JudgeNode(AgentNode):
             on_message,
             QoSProfile(depth=depth) if is_reliable else best_effort(depth),
             # A press is told only once, and on a shared topic the newest may be another ranger's.
-            droppable=judge.sense is not Sense.TOUCH and not getattr(settings, "frame_id", ""),
-            polled=_polled(judge),
+            droppable=not is_touch and not getattr(settings, "frame_id", ""),
+            # A queue of one would lose readings between two decisions, and no press may be lost.
+            may_wait=type_of(settings).node in LIGHT_NODES and depth > 1 and not is_touch,
         )
         self._connections.append((judge.name, subscription))
         return subscription
@@ -171,15 +172,6 @@ class JudgeNode(AgentNode):
                 broken = self.judges[sensor].broken(self.now(), why)
                 self.publish(replace(broken, valid_for=2 * WIRING_PERIOD))
         self._heard.clear()
-
-
-def _polled(judge: Judge[Any, Any]) -> Polled:
-    record = type_of(judge.settings)
-    if record.is_batched:
-        return Polled.ALWAYS
-    # A queue of one would lose readings between two decisions, and no press may be lost.
-    may_wait = record.queue_depth(judge.settings) > 1 and judge.sense is not Sense.TOUCH
-    return Polled.AT_REST if may_wait else Polled.NEVER
 
 
 def _take_lens(judge: Judge[Any, Any], info: CameraInfo) -> None:

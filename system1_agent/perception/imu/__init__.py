@@ -39,12 +39,11 @@ class ImuType(SensorType):
     messages: ClassVar = {"sensor_msgs/msg/Imu": imu_reading}
     node = "imu_judge"
     needs_odometry = True
-    is_batched = True
     simulated = "system1_agent.sim.robot.sensors:SimulatedImu"
     usual_mount = Mount()
 
     def queue_depth(self, settings: ImuSettings) -> int:
-        return 100  # a reading at 1 kHz waits for its batch
+        return 100  # a reading at 1 kHz waits for the next step of a resting robot
 
     def why_unusable(self, topic: TopicSample, name: str) -> str:
         if topic.messages and not imu_reading(name, topic.first).has_acceleration:

@@ -11,7 +11,7 @@ from std_msgs.msg import Int32
 from support.graph import PATIENCE
 
 from system1_agent.nodes.base.agent_node import AgentNode
-from system1_agent.nodes.base.polling import Polled, waited
+from system1_agent.nodes.base.polling import waited
 from system1_agent.nodes.base.process import quickest_executor
 from system1_agent.nodes.judges.raw_frames import STEADY_FOR, BothWays
 
@@ -26,8 +26,8 @@ class Listener(AgentNode):
         self.listen(Int32, "numbers", lambda number: self.woken_by.append(number.data), 10)
         executor.add_node(self)
 
-    def subscribe(self, polled):
-        return self.listen(Int32, "numbers", lambda n: self.heard.append(n.data), 10, polled=polled)
+    def subscribe(self, **options):
+        return self.listen(Int32, "numbers", lambda n: self.heard.append(n.data), 10, **options)
 
     def send(self, number):
         """Returns once a subscription that always wakes the node has had it, and one more."""
@@ -57,29 +57,22 @@ def node(request):
     rclpy.shutdown()
 
 
-def test_a_batched_topic_is_heard_only_when_it_is_fetched(node):
-    node.subscribe(Polled.ALWAYS)
-    node.send(1)
-    assert not node.heard
-    node.wait(lambda: node.polling.fetch() or node.heard == [1, -1])
-
-
 def test_at_rest_a_topic_waits_and_nothing_is_lost_on_the_way_in_or_out(node):
-    node.subscribe(Polled.AT_REST)
+    node.subscribe(may_wait=True)
     node.send(1)
     node.wait(lambda: node.heard == [1, -1])
-    node.polling.set_resting(True)
+    node.polling.turn(on=True)
     node.send(2)
     assert node.heard == [1, -1]
     node.wait(lambda: node.polling.catch_up() or node.heard == [1, -1, 2, -2])
     node.send(3)
-    node.polling.set_resting(False)
+    node.polling.turn(on=False)
     node.send(4)
     node.wait(lambda: node.heard == [1, -1, 2, -2, 3, -3, 4, -4])
 
 
 def test_best_effort_stands_by_only_while_the_reliable_reader_has_no_gaps(node):
-    best_effort, calls, clock = node.subscribe(Polled.NEVER), [], [0.0]
+    best_effort, calls, clock = node.subscribe(), [], [0.0]
     node.now = lambda: clock[0]
     both = BothWays(node, best_effort, 1.0, lambda hear: calls.append(hear) or "reader", print)
     node.wait(lambda: both.match() or calls)

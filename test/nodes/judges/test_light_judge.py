@@ -65,7 +65,7 @@ def test_a_bumper_that_tells_only_of_changes_is_still_pressed_after_a_restart():
         assert {each.label for each in heard[count:]} == {"pressed"}
 
 
-def test_an_imu_without_stamps_is_read_in_batches_and_still_feels_a_tilt():
+def test_an_imu_without_stamps_still_feels_a_tilt():
     readings = iter(range(10**9))
 
     def reading(sideways, up):
