@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import base64
 import dataclasses
-import hashlib
+import zlib
 from collections import deque
 from collections.abc import Iterator
 from enum import Enum
@@ -30,7 +30,7 @@ _declared = cache(get_type_hints)
 @cache
 def state_version() -> str:
     """It changes when a declaration does, and a checkpoint of another version is not loaded."""
-    return hashlib.sha256(" ".join(_layout(Arbiter)).encode()).hexdigest()[:16]
+    return str(zlib.crc32(" ".join(_layout(Arbiter)).encode()))  # hashlib would load OpenSSL
 
 
 def save_state(arbiter: Arbiter) -> Any:
