@@ -70,7 +70,7 @@ class Driver:
         late = flaws["late"].amount if "late" in flaws else 0.0
         view.arrives = world.time + self.sensor.delay + late
         message = self.measure(view, stamp, {str(kind): each for kind, each in flaws.items()})
-        if "frozen" in flaws and isinstance(self._last, v.Reading):
+        if "frozen" in flaws and "empty" not in flaws and isinstance(self._last, v.Reading):
             message = replace(self._last, stamp=stamp)
         self._last = message
         if failures := [flaws[k] for k in ("dead", "empty", "frozen", "turned") if k in flaws]:

@@ -40,7 +40,9 @@ class BumperUpdate(Update):
         local = seen.pose.to_robot(hazard.points)
         spots = seen.body.rim(np.array(seen.settings.sensors[seen.sensor].feels_drops))
         is_under = seen.body.clearance(local / BEYOND_RIM) < MOVED
-        return is_under & (gaps(local, spots) < CLIFF_SPOT)
+        # A base that fell silent while it reported a cliff has left all of that arc behind.
+        is_same_spot = seen.pose.moved_from(hazard.pose) < MOVED
+        return is_under & (gaps(local, spots) < (FURTHER if is_same_spot else CLIFF_SPOT))
 
     def out_of_view(self) -> list[Hazard]:
         return [h for h in self.confirmed if self._has_left(h) and not self._was_driven_over(h)]

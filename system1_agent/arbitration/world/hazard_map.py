@@ -106,6 +106,8 @@ class HazardMap:
                 under = np.abs(points) < body.inner_radius
                 points = joined([points[~under], body.rim(np.angle(points[under]))])
                 self.table.remember(hazard._replace(points=pose.to_fixed(points)), pose)
+                if hazard.is_measured_drop:  # nor can it have got past an edge
+                    hazard = hazard.only(~under)
 
     def release(self, pose: FixedPose, way: Velocity, envelope: Envelope, *, drop: bool) -> bool:
         """Frees the first hazard on that way, if a release can. Whether it did."""

@@ -27,6 +27,7 @@ PAST_THE_END = 0.1  # m beyond the margin; where the sight ends, another limit i
 FLOOR_SIGHT = 0.8  # m beyond a blind zone; further out a depth sensor can overlook a gap
 SPOT_LENGTH = 0.06  # m before a cliff sensor's spot, or where the depth ends, that are floor
 TRAIL, TRAIL_STEP, TRAIL_SLACK = "", 0.02, 0.04  # no sensor has that name
+STRAIGHT = 0.08  # m times rad of an arc that lies within 1 cm of its chord
 
 
 @dataclass
@@ -73,11 +74,18 @@ class SeenGround:
         self._add(judgment, seen.pose, wedges, np.array(beyond), (shift, turn))
 
     def tread(self, now: float, pose: FixedPose) -> None:
-        last = self.views.get(TRAIL)
-        if last is None or abs(pose.position - last.pose.position) >= TRAIL_STEP:
-            under = Judgment(TRAIL, Sense.MOTION, now, 0.0)
-            disc = Wedges.of(under, [Sector(Finding.FREE, 0.0, math.tau, TRAIL_SLACK)], pose)
-            self._add(under, pose, disc, np.zeros(1), (0.0, 0.0))
+        last = self.views[TRAIL].pose if TRAIL in self.views else None
+        way = pose.position - last.position if last else 0j
+        if last and abs(way) < TRAIL_STEP:
+            return
+        # A stalled arbiter or a fast robot would leave gaps, over which it could not back.
+        is_straight = last and abs(way * (pose.yaw - last.yaw)) < STRAIGHT
+        count = math.ceil(abs(way) / TRAIL_SLACK) if is_straight else 1
+        under = Judgment(TRAIL, Sense.MOTION, now, 0.0)
+        for left in reversed(range(count)):
+            at = pose._replace(position=pose.position - way * left / count)
+            disc = Wedges.of(under, [Sector(Finding.FREE, 0.0, math.tau, TRAIL_SLACK)], at)
+            self._add(under, at, disc, np.zeros(1), (0.0, 0.0))
 
     def lose(self, sensor: str) -> None:
         """Floor stays floor, while what was free of obstacles may no longer be."""

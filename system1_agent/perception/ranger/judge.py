@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import cmath
 import math
 from dataclasses import replace
 
@@ -30,6 +31,7 @@ CLOSE = 0.08
 # Many drivers send their maximum for no echo, which is also what they get this near the minimum.
 BLIND = 0.04
 LEFT_BEHIND, TURNED_AWAY = 0.15, 0.8  # m and rad, after which nothing is taken to be that close
+AHEAD = 0.9  # a cosine
 UNCONFIRMED = 0.6
 LOST_MOMENT, LOST_READINGS = 0.5, 8
 LOST_FOR_GOOD = 3.0
@@ -86,9 +88,15 @@ class RangeJudge(Judge[RangeSettings, RangeReading]):
         (then, faced), (here, faces) = self._heard_at, self.locate()
         return abs(here - then) > LEFT_BEHIND or abs(wrap(faces - faced)) > TURNED_AWAY
 
+    def _has_advanced(self) -> bool:
+        """Along the beam, as it does while it brakes. Backing off counts from the deepest point."""
+        assert self.mount
+        (then, faced), (here, _) = self._heard_at, self.locate()
+        return here != then and math.cos(cmath.phase(here - then) - faced - self.mount.yaw) > AHEAD
+
     def _heard(self, free: Sector, distance: float, captured: float) -> Judgment | None:
         if self._echoes.believe(captured, distance):
-            if distance or not self._was_close:
+            if distance or not self._was_close or self._has_advanced():
                 self._heard_at = self.locate()
             self._was_close = distance <= free.near + CLOSE
             self._good = self._outward(free, distance, captured)
