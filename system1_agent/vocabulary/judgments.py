@@ -46,6 +46,7 @@ class Judgment:
     @property
     def overhead(self) -> float:
         """The distance within which a depth sensor sees the floor, and not the robot's whole
-        height. It says so with a last sector that is UNKNOWN and has no width."""
+        height. It says so with a last sector that is UNKNOWN and has no width. An obstacle that
+        would leave the view by its top has this distance as its `near`."""
         last = self.sectors[-1] if self.sectors else None
         return last.distance if last and last.finding is Finding.UNKNOWN and not last.width else 0.0

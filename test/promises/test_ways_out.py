@@ -156,6 +156,16 @@ def test_a_depth_ghost_is_not_remembered(kind, frames, flaw, speed, robot):
     assert drives_on(world, seconds=2)
 
 
+@pytest.mark.parametrize("height", [0.05, 0.3, 1.0])
+def test_a_thing_that_leaves_while_the_robot_nears_is_not_remembered(height):
+    """The camera sees the robot's whole height only from 1 m, and the floor from 0.3 m."""
+    eye = Eye(z=0.13, pitch=0.2, boxes=[floor_to(), Box((1.3, 1.5), y=(-0.2, 0.2), z=(0, height))])
+    world = World({"eye": eye}, robot={"height": 0.47, "blind_speed": 0.5}).drive(1.8, 0.3)
+    assert 0.4 < world.position.real < 0.6
+    eye.boxes.pop()
+    assert world.drive(4, 0.3).position.real > 1.4
+
+
 def glare(ahead, length, width):
     """A hole in the floor that lies so far before the camera, wherever that goes."""
 

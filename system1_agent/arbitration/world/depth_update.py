@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from itertools import compress, pairwise
+from itertools import compress, filterfalse, pairwise
 
 import numpy as np
 
@@ -32,7 +32,8 @@ class DepthUpdate(Update):
             for each in seen.sectors
             if each not in explained
         ]
-        found = seen.hazards(sectors)
+        found = [h._replace(is_low=True) for h in seen.hazards(list(filter(self._is_low, sectors)))]
+        found += seen.hazards(list(filterfalse(self._is_low, sectors)))
         self._gone = self._vanished(found)
         met = self.map.met.get(seen.sensor)
         if met is None or seen.pose.moved_from(met[0]) >= AT_REST:
@@ -59,6 +60,11 @@ class DepthUpdate(Update):
         if is_own:
             is_drop = hazard.finding is Finding.DROP
             cleared |= self._lies_amid_floor(hazard.points) if is_drop else self._has_left(hazard)
+        if is_own and hazard.is_low:
+            wedges = self.seen.wedges
+            near = wedges.near - wedges.floor_begins - 2 * NEAR_EDGE
+            held = wedges.hold(hazard.points, beside=SAME_PIXELS, near=near, far=-SAME_THING)
+            cleared |= held.any(axis=1)
         return cleared | self._is_taken_back(hazard)
 
     def _lies_amid_floor(self, points: Points) -> Mask:
@@ -103,6 +109,9 @@ class DepthUpdate(Update):
         twice = self.found_twice([h.only(~self._is_ghost(h)) for h in self.found])
         self.map.table.put(Stage.PASSING, self.seen.sensor, twice)
         return [self._worth_remembering(hazard) for hazard in twice]
+
+    def _is_low(self, sector: Sector) -> bool:
+        return sector.finding is Finding.OBSTACLE and 0 < sector.near < self.seen.judgment.overhead
 
     def _is_hole(self, sector: Sector) -> bool:
         return sector.finding is Finding.FREE and sector.confidence < self.seen.sure

@@ -95,7 +95,7 @@ class EchoTracks:
 
     def corners(self, sensor: str) -> Points:
         """Where the corner may be of the thing that this sonar last heard."""
-        return self._corners[sensor].hidden if self.tracks.get(sensor) else NO_POINTS
+        return self._corners[sensor].hidden if sensor in self._corners else NO_POINTS
 
     def follow(
         self, seen: Observation, found: list[Hazard], travel_error: float, *, is_new: bool

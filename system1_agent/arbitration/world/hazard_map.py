@@ -99,15 +99,16 @@ class HazardMap:
         remembered = self.table.of(Stage.REMEMBERED)
         self.table.remove(lambda hazard: hazard.stage is not Stage.FOUND)
         self.ground = SeenGround()
+        away = [abs(each.position - pose.position) for each in possible]
         for hazard in remembered:
-            for each in possible:
-                points = each.to_robot(hazard.points)
+            left = hazard.points
+            for each, goes_on in zip(possible, np.diff(away, append=0) > 0, strict=True):
+                points = each.to_robot(left)
                 # The robot has neither fallen nor driven through it, so it is at most at the rim.
                 under = np.abs(points) < body.inner_radius
                 points = joined([points[~under], body.rim(np.angle(points[under]))])
                 self.table.remember(hazard._replace(points=pose.to_fixed(points)), pose)
-                if hazard.is_measured_drop:  # nor can it have got past an edge
-                    hazard = hazard.only(~under)
+                left = left[~under] if goes_on and hazard.is_measured_drop else hazard.points
 
     def release(self, pose: FixedPose, way: Velocity, envelope: Envelope, *, drop: bool) -> bool:
         """Frees the first hazard on that way, if a release can. Whether it did."""

@@ -41,6 +41,7 @@ class Hazard(NamedTuple):
     stage: Stage = Stage.FOUND
     # Once it is remembered: the distance travelled when each point was last seen.
     travelled: Floats = np.empty(0)
+    is_low: bool = False  # so that it shows wherever a depth sensor sees the floor
 
     @property
     def remembered(self) -> bool:
@@ -67,6 +68,9 @@ class Hazard(NamedTuple):
     @property
     def may_be_drop(self) -> bool:
         return self.finding in (Finding.DROP, Finding.UNKNOWN)
+
+    def is_like(self, other: Hazard) -> bool:
+        return self.finding is other.finding and self.is_low == other.is_low
 
     def only(self, kept: Mask) -> Hazard:
         travelled = self.travelled[kept] if self.remembered else self.travelled
@@ -104,7 +108,7 @@ class HazardTable:
             return
         points, seen = hazard.points, np.full(len(hazard.points), pose.travelled)
         confidence, rows = hazard.confidence, self.of(Stage.REMEMBERED, hazard.sensor)
-        for old in (row for row in rows if row.finding is hazard.finding):
+        for old in filter(hazard.is_like, rows):
             is_same = np.abs(points[:, None] - old.points) <= SAME_POINT
             is_new, confidence = ~is_same.any(axis=1), max(confidence, old.confidence)
             seen = np.append(np.where(is_same.any(axis=0), seen[0], old.travelled), seen[is_new])
@@ -113,7 +117,7 @@ class HazardTable:
             nearest = np.abs(points - pose.position).argsort(kind="stable")[:CAPACITY]
             points, seen = points[nearest], seen[nearest]
         merged = hazard._replace(confidence=confidence, points=points, travelled=seen)
-        others = [row for row in rows if row.finding is not hazard.finding]
+        others = [row for row in rows if not hazard.is_like(row)]
         self.put(Stage.REMEMBERED, hazard.sensor, [*others, merged])
 
 

@@ -40,7 +40,7 @@ class SonarUpdate(Update):
         found, old = self._fixed or arcs, points_of(self.confirmed)
         self._has_ended = len(old) > 0 and gaps(old, points_of(found)).min() > CONFIRMED_WITHIN
         is_heard_again = seen.sensor not in echoes.tracks and not self._has_ended
-        self._known = np.append(old, echoes.corners(seen.sensor))
+        self._old, self._corners = old, echoes.corners(seen.sensor)
         self._lost = echoes.follow(seen, found, self.travel_error, is_new=not self._fixed)
         self._is_settled = self._lost.is_taken_away or is_heard_again
         return found
@@ -48,8 +48,12 @@ class SonarUpdate(Update):
     def clears(self, hazard: Hazard) -> Mask | bool:
         cleared = super().clears(hazard)
         if self._is_settled and cleared is not False:
-            # What was remembered of the thing has gone with it, or is heard again.
-            return cleared | (gaps(hazard.points, self._known) < SAME_THING)
+            # What was remembered of the thing has gone with it, or is heard again. A corner
+            # beside the beam is not heard.
+            of_it, of_corner = (gaps(hazard.points, each) for each in (self._old, self._corners))
+            if self._lost.is_taken_away:
+                return cleared | (np.minimum(of_it, of_corner) < SAME_THING)
+            return cleared | ((of_it < SAME_THING) & (of_corner > SAME_RANGE))
         return cleared
 
     def in_view(self, points: Points, edge: float) -> Mask:

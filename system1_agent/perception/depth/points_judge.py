@@ -157,6 +157,10 @@ class PointsJudge(Judge[S, R]):
         top_begins = overhead / view.steepest if min(overhead, view.steepest) > 0 else 0.0
         top_begins = min(top_begins, LONGEST_BLIND_ZONE if robot.height else ASSUMED_BLIND_ZONE)
         nears = np.where(sees_floor, begins, 0.0)
+        has_overhead = sees_floor.any() and top_begins > nears[sees_floor].min()
+        hangs = terrain.underside > mount.z + nears * view.steepest
+        is_overhang = has_overhead & hangs & (kind == _KINDS.index((Finding.OBSTACLE, 1.0)))
+        nears[is_overhang] = np.maximum(nears[is_overhang], top_begins)
         shown, width = sees_floor | grid.has_points, math.tau / len(bearings)
         resumes = np.where(has_floor, terrain.floor_resumes, terrain.floor_begins)
         resumes[~is_unseen | terrain.falls | (resumes + HOLE > terrain.obstacle)] = np.inf
@@ -166,5 +170,5 @@ class PointsJudge(Judge[S, R]):
             yield Sector(finding, toward, width, distance, confidence, near)
             if confidence == UNSEEN and again < near + UNSEEN_WITHIN:
                 yield Sector(Finding.FREE, toward, width, again + HOLE, 1.0, again)
-        if sees_floor.any() and top_begins > nears[sees_floor].min():
+        if has_overhead:
             yield Sector(Finding.UNKNOWN, wrap(mount.yaw + math.pi), 0.0, top_begins)

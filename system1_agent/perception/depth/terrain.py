@@ -43,6 +43,7 @@ class Terrain(NamedTuple):
     floor_begins: Array
     floor_ends: Array  # at its first gap
     obstacle: Array
+    underside: Array  # m above the floor, of the obstacle's nearest part
     falls: Array  # true where points lie below the floor's end, or below the robot's own floor
     void_begins: Array  # where rays first pass through the robot's own floor, if none is seen
     floor_resumes: Array  # behind its first gap, for at least `HOLE`
@@ -79,7 +80,7 @@ def survey(
     last_floor = np.maximum.accumulate(np.where(is_floor, columns, -1), axis=1)
     underfoot = np.where(last_floor < 0, 0.0, np.take_along_axis(ground, last_floor, axis=1))
     top = underfoot + (robot.height or USUAL_HEIGHT) + HEADROOM
-    obstacle = _nearest_between(grid, highest + step, top, sampling)
+    obstacle, underside = _nearest_between(grid, highest + step, top, sampling)
     before = np.pad(underfoot[:, :-1], ((0, 0), (1, 0)))  # the floor just short of each cell
     least = np.maximum(SURELY * drop_depth, step)
     below = np.minimum(before, UNEVEN) - np.where(radii < CLOSE * grid.height, least, fall + UNEVEN)
@@ -130,7 +131,8 @@ def survey(
         np.where(has_floor & (goes_on >= resumes + HOLE / RING / 2), radii[resumes], np.inf),
     )
     begins, ends, obstacle, in_sight, again = (grid.by_sector(each, np.inf) for each in distances)
-    return Terrain(begins, ends, obstacle, grid.by_sector(falls, False), in_sight, again)
+    underside, falls = grid.by_sector(underside, 0.0), grid.by_sector(falls, False)
+    return Terrain(begins, ends, obstacle, underside, falls, in_sight, again)
 
 
 def _broad(found: Array) -> Array:
@@ -187,8 +189,10 @@ def _ground(grid: Grid, band: Array, tolerance: Array, sampling: Sampling) -> tu
     return np.where((count >= least) & (deviation < 2 * tolerance), mean, np.nan), is_level
 
 
-def _nearest_between(grid: Grid, bottom: Array, top: Array, sampling: Sampling) -> Array:
-    """For each sector, the distance of the nearest points between those heights that agree."""
+def _nearest_between(
+    grid: Grid, bottom: Array, top: Array, sampling: Sampling
+) -> tuple[Array, Array]:
+    """For each sector, the distance and least height of the nearest points between that agree."""
     above = grid.heights - grid.at_points(bottom)
     chosen = np.flatnonzero((above > 0) & (grid.heights < grid.at_points(top)))
     cells = grid.cells[chosen]
@@ -196,5 +200,11 @@ def _nearest_between(grid: Grid, bottom: Array, top: Array, sampling: Sampling) 
     voxels = cells * 8 + ((above[chosen] * (1 / LAYER)).astype(np.intp) & 7)
     support = np.broadcast_to(sampling.support, grid.shape[1])[grid.rings[chosen]]
     agree = np.bincount(voxels)[voxels] >= support
-    count, ranges = grid.total(cells[agree]), grid.total(cells[agree], grid.ranges[chosen[agree]])
-    return np.asarray(np.where(count > 0, ranges / np.maximum(count, 1), np.inf).min(axis=1))
+    chosen, cells = chosen[agree], cells[agree]
+    count, ranges = grid.total(cells), grid.total(cells, grid.ranges[chosen])
+    # An upright face straddles cells, so those round the nearest one count too.
+    first, rows, lowest = first_in_rows(count > 0), grid.rows[chosen], np.full(len(count), np.inf)
+    for row in ((rows + side) % len(count) for side in (-1, 0, 1)):
+        is_part = np.abs(grid.rings[chosen] - first[row]) <= 1
+        np.minimum.at(lowest, row[is_part], grid.heights[chosen[is_part]])
+    return np.where(count > 0, ranges / np.maximum(count, 1), np.inf).min(axis=1), lowest

@@ -201,11 +201,21 @@ def test_a_cloud_shows_floor_from_when_it_first_sees_some():
 
 def test_the_trail_is_4_cm_wide_to_each_side_and_knows_its_age():
     ground = Scene().map.ground
-    for second, spot in enumerate([0.0, 0.019, 0.021, 0.5]):
-        ground.tread(second, pose(spot))
+    for second, spot in enumerate([pose(0.0), pose(0.019), pose(0.021), pose(0.5, 1.0)]):
+        ground.tread(second, spot)
     points = fixed(-0.039, -0.041, 0.06, 0.062, 0.5 + 0.039j)
     assert ground.was_crossed(points).tolist() == [True, False, True, False, True]
     assert ground.was_crossed(points, since=2.5).tolist() == [False] * 4 + [True]
+
+
+@pytest.mark.parametrize(("turn", "is_filled"), [(0.0, True), (-0.15, True), (0.17, False)])
+def test_a_gap_in_the_trail_is_filled_if_the_way_was_all_but_straight(turn, is_filled):
+    ground = Scene().map.ground
+    ground.tread(0.0, pose())
+    ground.tread(1.0, pose(0.5, turn))
+    between = fixed(0.1, 0.25 + 0.03j, 0.33 - 0.03j, 0.44)
+    assert ground.was_crossed(between).tolist() == [is_filled] * 4
+    assert not ground.was_crossed(fixed(-0.05, 0.55, 0.25 + 0.05j)).any()
 
 
 def test_a_robot_that_stands_does_not_renew_its_trail():
