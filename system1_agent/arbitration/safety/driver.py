@@ -24,11 +24,12 @@ class Driver:
         is_old = self.stamps.take(now, command.stamp, timeout) > timeout
         given = Velocity() if is_old else command.velocity
         self.is_absurd = not given.speed + abs(given.turn) < MAX_COMMAND
-        parts = () if self.is_absurd else (given.x, given.y, given.turn)
+        parts = (0.0, 0.0, 0.0) if self.is_absurd else (given.x, given.y, given.turn)
         # A smoother's output dies away through numbers too small to divide by.
         self.velocity = Velocity(*(0.0 if 0 < abs(p) < LEAST_COMMAND else p for p in parts))
         self.commanded_at = now
-        self._held_at = -math.inf if self.velocity.is_zero and parts and not is_old else now
+        has_let_go = self.velocity.is_zero and not (self.is_absurd or is_old)
+        self._held_at = -math.inf if has_let_go else now
 
     def holds_the_controls(self, now: float) -> bool:
         return now - self._held_at < LET_GO
