@@ -59,13 +59,19 @@ class StrayBeams:
             before = (same * scan.sightings).max(axis=1, initial=0)
             sightings[lone] = np.clip(before + 1, sightings[lone], SURE)
         was_noisy = self.is_noisy
-        # What comes into range is new too, as is a wall seen edge-on or a thing that comes out from
-        # behind another. But those have a nearer return beside them.
-        beside = np.fmin.reduce(distances[(lone[:, None] + _BESIDE) % len(distances)], axis=1)
-        is_new = (sightings[lone] == 1) & (distances[lone] < np.fmin(beside, NEAR - 0.3))
-        self._record.append(bool(self._scans) and bool(is_new.any()))
+        self._record.append(bool(self._scans) and _any_false(distances, lone[sightings[lone] == 1]))
         kept = np.flatnonzero(distances < NEAR + 0.2)
         if len(kept) > MOST_RETURNS:
-            kept = np.union1d(kept[:: len(kept) // MOST_RETURNS + 1], lone[:MOST_RETURNS])
+            kept = kept[:: len(kept) // MOST_RETURNS + 1]
+            kept = np.union1d(kept, lone[:MOST_RETURNS]) if len(lone) else kept
         self._scans.append(_Scan(time, angles[kept], distances[kept], sightings[kept]))
         return sightings if was_noisy else np.full(len(distances), SURE)
+
+
+def _any_false(distances: Floats, new: NDArray[np.intp]) -> bool:
+    """What comes into range is new too, as is a wall seen edge-on or a thing that comes out from
+    behind another. But those have a nearer return beside them."""
+    if not len(new):
+        return False
+    beside = np.fmin.reduce(distances[(new[:, None] + _BESIDE) % len(distances)], axis=1)
+    return bool((distances[new] < np.fmin(beside, NEAR - 0.3)).any())
