@@ -24,8 +24,8 @@ INTRODUCTION = """\
 <!-- Written by: ./run python -m tools.settings_reference > docs/reference/settings.md -->
 
 One file describes a robot. It has the form of a ROS 2 parameter file, and the `/**` and
-`ros__parameters` lines may be left out. Everything except `sensors` has a default, and `1` means
-the same as `1.0`. The file may be 256 kB long, and a mapping or a list may hold 256 entries.
+`ros__parameters` lines may be left out. Only `sensors` is required, and `1` will do for `1.0`.
+The file may be 256 kB long, and a mapping or a list may hold 256 entries.
 
 Every setting is also a ROS parameter. Those marked ✓ can be changed while the robot runs, and the
 change lasts until the launch ends. Set them on `arbiter`, or a `model` on the node that uses it.
@@ -41,6 +41,7 @@ ENTRIES = {"detections": ("classes", ClassSettings), "features": ("features", Fe
 def reference() -> str:
     parts = [INTRODUCTION, "## General\n", _table(_rows(Settings, ""))]
     others: list[str] = []
+    first_of: dict[type, str] = {}
     for field in dataclasses.fields(Settings):
         section = _section(get_type_hints(Settings)[field.name])
         if section is None:
@@ -48,7 +49,11 @@ def reference() -> str:
         is_named = not dataclasses.is_dataclass(field.default)
         prefix = f"{field.name}.NAME." if is_named else f"{field.name}."
         if not is_named and len(dataclasses.fields(section)) < FEW:
-            others += _rows(section, prefix, shown=prefix)
+            twin = first_of.setdefault(section, prefix)
+            if twin == prefix:
+                others += _rows(section, prefix, shown=prefix)
+            else:
+                others.append(f"| `{prefix}*` | | The same settings as `{twin}*`. |")
             continue
         parts += [f"## `{prefix[:-1]}`\n", _table(_rows(section, prefix))]
         if section is SensorSettings:

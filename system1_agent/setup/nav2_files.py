@@ -50,7 +50,7 @@ class Nav2File:
         return written.getvalue()
 
     def adapt(self, settings: Settings, namespace: str, commands: str) -> Iterator[str]:
-        """Tells each change."""
+        """Tells each change. A robot that is slower than Nav2 expects would lag behind its plan."""
         # Nav2 spelt plugins with a slash up to Iron, and Humble's layers cannot spare the unknown.
         planners = dotted(self.section("planner_server"))
         is_old = any("/" in str(v) for name, v in planners.items() if name.endswith(".plugin"))
@@ -66,7 +66,7 @@ class Nav2File:
         monitor = self.section("collision_monitor")
         sent = str(monitor.get("cmd_vel_out_topic", "cmd_vel"))
         if monitor and sent.lstrip("/") in ("cmd_vel", settings.topics.cmd_vel.lstrip("/")):
-            sent = monitor["cmd_vel_out_topic"] = commands
+            sent = monitor["cmd_vel_out_topic"] = commands  # so that it cannot soften a stop
         yield f"Nav2's commands go to {sent if monitor else commands}."
 
     def launch_text(self, parameters: Path, commands: str) -> str:

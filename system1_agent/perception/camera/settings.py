@@ -31,7 +31,7 @@ class CameraSettings(SensorSettings):
     lens: str = setting("pinhole", "fisheye if it bends lines", choices=("pinhole", "fisheye"))
     sight: float = setting(1.2, "how far ahead it judges the floor, in m", least=0.3, most=10)
     max_rate: float = setting(
-        15.0, "the most frames that are judged in a second", above=0, most=120
+        15.0, "the most readings that are judged in a second", above=0, most=120
     )
     qos: str = setting(
         "auto",

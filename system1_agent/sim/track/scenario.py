@@ -72,7 +72,7 @@ class Fault(Word):
 
 
 class Goal(Word):
-    STOP = "stop"  # at `thing`, between `least` and `most` from it
+    STOP = "stop"  # rest 2 s between `least` and `most` from `thing`, restarting once at most
     APPROACH = "approach"  # `thing`, to within `most`
     YIELD = "yield"  # be at rest when the moving `thing` has come within `most`
     TOUCH = "touch"  # `thing`
