@@ -1,8 +1,8 @@
 """Fits the camera's model to a place, from its stored floors or from traces or bags of driving.
 
 It needs no labels: floor that the robot drove over was free. The new model is saved only if it is
-better on the last part of the driving, and still finds low objects and drops. If not, the exit
-status is 1.
+better, holds up on the last part of the driving, and still finds low objects and drops. If not, the
+exit status is 1.
 
 example: system1 adapt ~/.ros/system1_agent/domain_0/floors/camera --out home_model
          system1 adapt my_bag --config robot.yaml --out home_model

@@ -19,8 +19,8 @@ SURE = ConfidenceSettings().sure
 ROWS_OFF = 3  # by which a hazard may be misplaced, and still count as found
 ALIKE = 3  # frames in a row, which show much the same floor and so count as one
 LEAST_GAIN = 0.1  # a share of the errors
-# Shares of a kind of hazard that may be lost: against the shipped model, so that losses cannot add
-# up, and against the model in use, since two fits to the same floors differ that much.
+# Shares that may be lost: against the shipped model, so that losses cannot add up, and against the
+# model in use, since two fits to the same floors differ that much.
 NOISE, BETWEEN_FITS = 0.01, 0.05
 
 
@@ -38,7 +38,8 @@ class TrialScores:
 
     @property
     def errors(self) -> float:
-        return mean(each for each in (self.floor_refused, self.hazards_missed) if each is not None)
+        """The earlier part counts too, since the later one may not show the floor that is hard."""
+        return mean((self.floor_refused, self.earlier_floor_refused, self.hazards_missed or 0))
 
     @property
     def found(self) -> dict[str, float]:
@@ -68,7 +69,9 @@ class Adaptation:
         """None, if the new model may be offered."""
         found = []
         if self.after.errors >= (1 - LEAST_GAIN) * self.before.errors:
-            found.append("it is not clearly better on the later part of the drive")
+            found.append("it is not clearly better")
+        if self.after.floor_refused > self.before.floor_refused + BETWEEN_FITS:
+            found.append("it refuses more floor in the later part of the drive")
         for what, share in self.after.found.items():
             least = max(self.shipped.found[what] - NOISE, self.before.found[what] - BETWEEN_FITS)
             if share < least:

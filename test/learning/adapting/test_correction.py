@@ -112,6 +112,13 @@ def test_a_later_fit_may_vary_but_never_falls_below_the_shipped_model(in_use, ne
     assert bool(Adaptation(before, after, shipped).objections) != is_offered
 
 
+@pytest.mark.parametrize(("later", "is_offered"), [(0.1, True), (0.2, False)])
+def test_a_floor_that_only_the_earlier_part_shows_is_a_gain_if_the_rest_holds(later, is_offered):
+    before = TrialScores(0.1, 0.0, 0.8, 0.8, 0.8, 0.8, earlier_floor_refused=0.5)
+    after = replace(before, floor_refused=later, earlier_floor_refused=0.0)
+    assert bool(Adaptation(before, after, before).objections) != is_offered
+
+
 def crossed_with_a_gap():
     labels = np.full((16, 12), UNKNOWN)
     labels[7:, 3:9], labels[12, 3:9] = CROSSED, UNKNOWN
