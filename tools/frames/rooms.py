@@ -11,15 +11,19 @@ from system1_agent.perception.camera.images import Picture
 from system1_agent.vocabulary import Mount
 
 from .materials import Materials
-from .solids import Shape, Solid, surfaces_seen
+from .solids import Shape, Solid, hump, surfaces_seen
 
 
 class Room:
     """Its floor is at height 0, round (`x`, 0)."""
 
+    _ASTRAY = 0.33  # rad by which a view's heading misses its target
+    _STEEPEST = 0.12  # rad, of a ramp
+
     def __init__(self, random: Generator, materials: Materials, x: float, is_ledge: bool) -> None:
         """A ledge is mostly open and is seen from close by, where a drop is most like a rug."""
         self._is_ledge = is_ledge
+        self._is_lit_inside = False  # so that the walls cast no shadow
         self._random, self._materials, self._x = random, materials, x
         is_hall = random.random() < 0.4 and not is_ledge  # a bare floor that reaches to the horizon
         self._half = random.uniform(2.5, 6.0, 2) if is_hall else random.uniform(1.3, 3.0, 2)
@@ -30,6 +34,10 @@ class Room:
         self.walls: list[Solid] = []
         self._edges: list[tuple[float, float]] = []
         self._lay_floor()
+        self._furnish(is_hall)
+
+    def _furnish(self, is_hall: bool) -> None:
+        random, materials, is_ledge = self._random, self._materials, self._is_ledge
         area = random.uniform(5, 15) if is_hall or is_ledge else 4 * self._half.prod()
         for _ in range(random.integers(1, 4 if is_hall else 3)):
             self._add_rug()
@@ -45,9 +53,10 @@ class Room:
             self.things.append(Solid("box", centre, size, yaw, materials.plain(0.3)))
 
     def sdf(self) -> str:
-        flat = [self.lower_floor, *self.marks]
+        flat, raised = [self.lower_floor, *self.marks], [self.floor]
+        (flat if self._is_lit_inside else raised).extend(self.walls)
         visuals = [solid.visual(f"flat{n}", casts_shadows=False) for n, solid in enumerate(flat)]
-        raised = [self.floor, *self.walls, *self.things, *self.ramps]
+        raised += [*self.things, *self.ramps]
         visuals += [solid.visual(f"raised{n}") for n, solid in enumerate(raised)]
         return (
             f'<model name="room{self._x:.0f}"><static>true</static>'
@@ -55,21 +64,14 @@ class Room:
         )
 
     def random_view(self, usual: Mount) -> Mount:
-        """Mostly towards something, from the distances at which a robot must decide."""
         random = self._random
         while True:
-            kinds = [[s.centre[:2] for s in solids] for solids in (self.things, self.marks)]
-            shares = [0.17, 0.03, 0.5, 0.3, 0] if self._is_ledge else [0.33, 0.1, 0.24, 0.25, 0.08]
-            targets = [*kinds, self._edges, self._rugs, []][random.choice(5, p=shares)]
-            x, y = targets[random.integers(len(targets))] if targets else self._somewhere()
-            distance = random.triangular(*((0.08, 0.2, 1.0) if self._is_ledge else (0.1, 0.4, 1.6)))
-            yaw = random.uniform(-math.pi, math.pi)
-            x, y = x - distance * math.cos(yaw), y - distance * math.sin(yaw)
+            x, y, yaw = self._random_spot()
             inside = (np.abs((x - self._x, y)) < self._half - 0.06).all()
             if inside and not any(solid.covers(x, y, 0.05) for solid in self.things + self.walls):
                 break
         spread = 1.0 if random.random() < 0.6 else 3.0
-        yaw += random.normal(0, 0.33)
+        yaw += random.normal(0, self._ASTRAY)
         behind = self._ground_at(x - 0.2 * math.cos(yaw), y - 0.2 * math.sin(yaw))
         below = self._ground_at(x, y)
         pitch = float(np.clip(random.normal(usual.pitch, 0.055 * spread), -0.05, 0.75))
@@ -78,9 +80,20 @@ class Room:
             y=y,
             z=below + usual.z * math.exp(spread * random.normal(0, 0.11)),
             roll=random.normal(0, 0.008 * spread),
-            pitch=pitch - float(np.clip((below - behind) / 0.2, -0.12, 0.12)),
+            pitch=pitch - float(np.clip((below - behind) / 0.2, -self._STEEPEST, self._STEEPEST)),
             yaw=yaw,
         )
+
+    def _random_spot(self) -> tuple[float, float, float]:
+        """With a heading: mostly towards something, from where a robot must decide."""
+        random = self._random
+        kinds = [[s.centre[:2] for s in solids] for solids in (self.things, self.marks)]
+        shares = [0.17, 0.03, 0.5, 0.3, 0] if self._is_ledge else [0.33, 0.1, 0.24, 0.25, 0.08]
+        targets = [*kinds, self._edges, self._rugs, []][random.choice(5, p=shares)]
+        x, y = targets[random.integers(len(targets))] if targets else self._somewhere()
+        distance = random.triangular(*((0.08, 0.2, 1.0) if self._is_ledge else (0.1, 0.4, 1.6)))
+        yaw = random.uniform(-math.pi, math.pi)
+        return x - distance * math.cos(yaw), y - distance * math.sin(yaw), yaw
 
     def _ground_at(self, x: float, y: float) -> float:
         origin, down = np.array([x, y, 1.0]), np.array([[1e-6], [1e-6], [-1]], np.float32)
@@ -180,22 +193,19 @@ class Room:
         self._rugs += [(x + dx, y + dy) for dx, dy in random.uniform(-0.4, 0.4, (4, 2)) * length]
 
     def _add_ramp(self) -> None:
-        """Up, along and down again. A short one is a threshold."""
+        """A short one is a threshold."""
         random, material = self._random, self._materials.rug(plain=0.2)
         run, top, width = random.uniform(0.4, 0.9), random.uniform(0.2, 0.6), random.uniform(1, 2.4)
         slope = random.uniform(0.03, 0.12)
         if random.random() < 0.25:
             run, top, slope = 0.05, random.uniform(0.03, 0.1), random.uniform(0.1, 0.22)
-        reach, rise = math.hypot(run + top / 2, width / 2), run * slope
+        reach = math.hypot(run + top / 2, width / 2)
         if reach > self._half.min():
             return
         (x, y), yaw = self._somewhere(reach), random.uniform(0, math.pi)
-        for side, length, z in ((-1, run, rise / 2), (0, top, rise), (1, run, rise / 2)):
-            along = side * (run + top) / 2
-            centre = (x + along * math.cos(yaw), y + along * math.sin(yaw), z - 0.06)
-            size = (length + 0.015, width, 0.12)
-            self.ramps.append(Solid("box", centre, size, yaw, material, side * slope))
-            self._rugs += [centre[:2]] * 2
+        for part in hump(x, y, yaw, (run, top, width), slope, material):
+            self.ramps.append(part)
+            self._rugs += [part.centre[:2]] * 2
 
     def _add_mark(self) -> None:
         random = self._random

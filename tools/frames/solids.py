@@ -17,6 +17,7 @@ from system1_agent.vocabulary.rotations import rotation
 Shape = Literal["box", "cylinder", "ellipsoid"]
 Triple = tuple[float, float, float]
 HIGHEST_STEP = 0.012  # m
+_LIP = 0.004  # m that one part of a ramp may stand above the next, without being its side
 
 
 @dataclass(frozen=True)
@@ -75,10 +76,26 @@ class Solid:
 
     def has_on_top(self, points: Picture) -> Picture:
         heights = self._axes()[:, 2] @ (points - np.array(self.centre)[:, None])
-        return np.asarray(heights > self.size[2] / 2 - 1e-3)
+        return np.asarray(heights > self.size[2] / 2 - _LIP)
 
     def _axes(self) -> Picture:
         return np.asarray(rotation(0, self.pitch, self.yaw))
+
+
+def hump(x: float, y: float, yaw: float, size: Triple, slope: float, material: str) -> list[Solid]:
+    """Up, along and down again. `size` has the length of a slope and of the top, and the width."""
+    (run, top, width), parts = size, []
+    for side, length, z in (
+        (-1, run, run * slope / 2),
+        (0, top, run * slope),
+        (1, run, run * slope / 2),
+    ):
+        along = side * (run + top) / 2
+        centre = (x + along * math.cos(yaw), y + along * math.sin(yaw), z - 0.06)
+        parts.append(
+            Solid("box", centre, (length + 0.015, width, 0.12), yaw, material, side * slope)
+        )
+    return parts
 
 
 def surfaces_seen(

@@ -17,6 +17,7 @@ from system1_agent.sim.robot.lens import SimulatedLens
 from system1_agent.vocabulary import Mount
 
 from .materials import Materials
+from .passages import Passage
 from .rooms import Room
 from .stored import Frames
 
@@ -33,6 +34,7 @@ def render_world(
     *,
     fisheye: bool = False,
     ledges: bool = False,
+    passages: bool = False,
 ) -> Frames:
     random = np.random.default_rng(seed)
     field_of_view = random.normal(1.4, 0.06) if seed % 3 else random.uniform(1.0, 2.0)
@@ -47,8 +49,15 @@ def render_world(
     pictures, surfaces, views = [], [], []
     with tempfile.TemporaryDirectory(prefix="system1_textures_") as folder:
         materials = Materials(random, Path(folder), photos)
-        built = [Room(random, materials, ROOM_SPACING * number, ledges) for number in range(rooms)]
-        contents = _light(random) + _camera(lens) + "".join(room.sdf() for room in built)
+        places = [ROOM_SPACING * number for number in range(rooms)]
+        sun = complex(*random.normal(0, 0.55, 2)) if passages else None
+        built = [
+            Room(random, materials, x, ledges)
+            if sun is None
+            else Passage(random, materials, x, sun)
+            for x in places
+        ]
+        contents = _light(random, sun) + _camera(lens) + "".join(room.sdf() for room in built)
         with Gazebo(contents) as gazebo:
             gazebo.subscribe(_TOPIC, Image, STEP)
             gazebo.wait_for([_TOPIC])
@@ -63,18 +72,21 @@ def render_world(
     return Frames(np.array(pictures), np.array(surfaces), np.array(views))
 
 
-def _light(random: Generator) -> str:
+def _light(random: Generator, sun: complex | None) -> str:
+    """A given `sun` slants that way, and mostly casts hard shadows."""
+
     def rgba(level: float, tint: float) -> str:
         parts = (level * random.uniform(1 - tint, 1, 3)).clip(0, 1)
         return " ".join(f"{part:.3f}" for part in parts) + " 1"
 
-    shadows = str(random.random() < 0.45).lower()
-    x, y = random.normal(0, 0.5, 2)
-    return f"""<scene><ambient>{rgba(random.uniform(0.25, 0.8), 0.1)}</ambient>
+    shadows = str(random.random() < (0.45 if sun is None else 0.8)).lower()
+    x, y = random.normal(0, 0.5, 2) if sun is None else (sun.real, sun.imag)
+    ambient, direct = (0.25, 0.4) if sun is None else (0.15, 0.6)  # the least
+    return f"""<scene><ambient>{rgba(random.uniform(ambient, 0.8), 0.1)}</ambient>
 <background>{rgba(random.uniform(0.4, 1), 0.3)}</background><shadows>{shadows}</shadows>
 <grid>false</grid></scene>
 <light name="sun" type="directional"><cast_shadows>{shadows}</cast_shadows>
-<diffuse>{rgba(random.uniform(0.4, 1), 0.15)}</diffuse><specular>0.2 0.2 0.2 1</specular>
+<diffuse>{rgba(random.uniform(direct, 1), 0.15)}</diffuse><specular>0.2 0.2 0.2 1</specular>
 <direction>{x} {y} -1</direction></light>"""
 
 
