@@ -18,11 +18,14 @@ parser.add_argument("photos", type=Path, help="a folder of places, each with fre
 parser.add_argument("frames", type=Path, help="what tools.frames made")
 parser.add_argument("--work", type=Path, required=True, help="for 11 GB of stored features")
 parser.add_argument("--out", type=Path, required=True, help="the model's folder")
-parser.add_argument("--compare", action="store_true", help="also score the other ways")
+parser.add_argument(
+    "--compare", action="store_true", help="also score four other ways to get the label"
+)
 options = parser.parse_args()
 
 material = TrainingData(options.photos, options.frames, options.work)
-material.prepare()
+material.prepare_photos()
+material.prepare_worlds()
 first = material.rendered() + material.varied(material.places)
 head = None
 second = first + 2 * material.second_round()
@@ -32,7 +35,7 @@ for examples, steps in ((first, 8000), (second, 5000), (second[::2] + 3 * materi
     head = Head().eval()
     head.load_state_dict(torch.load(weights))
 assert head
-export(material, head, options.out)
+export(material, head, material.rendered(), options.out)
 for truth, said in score_sectors(map(Frames.load, material.held_out), str(options.out)).items():
     shares = ", ".join(f"{word} {count / said.total():.1%}" for word, count in said.most_common())
     print(f"{said.total()} held-out sectors of {truth}: {shares}")

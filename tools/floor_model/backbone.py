@@ -32,6 +32,11 @@ def balance(pictures: Tensor) -> Tensor:
     return (1.2 * centred / (contrast + 0.1)).clamp(-3.0, 3.0)
 
 
+def fastest_precision() -> torch.autocast:
+    """Half the digits, on a processor that has instructions for that."""
+    return torch.autocast("cpu", torch.bfloat16, torch.cpu._is_avx512_bf16_supported())
+
+
 class _Block(nn.Module):
     def __init__(self, given: int, made: int) -> None:
         super().__init__()

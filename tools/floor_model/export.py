@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import io
+from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
@@ -10,6 +11,7 @@ import onnx
 import torch
 
 from system1_agent.learning.provenance import record_training
+from system1_agent.perception.camera.images import Picture
 from system1_agent.perception.models.manifest import (
     FORMAT,
     MODEL_FILE,
@@ -40,14 +42,14 @@ MANIFEST = Manifest(
 )
 
 
-def export(material: TrainingData, head: Head, folder: Path) -> None:
+def export(material: TrainingData, head: Head, rendered: Sequence[Picture], folder: Path) -> None:
     places = material.places
     label = fit_label(
         {place: geometry_of(head, material.at_two_pitches(place)) for place in places},
         {place: np.tile(material.blocked(place), 2) for place in places},
     )
     novelty = fit_novelty(
-        looks(material.rendered()[::7]),
+        looks(rendered[::7]),
         {place: looks(material.varied([place])[::3]) for place in places},
         {place: looks(material.plain(place)) for place in places},
     )

@@ -13,7 +13,7 @@ from torch.nn.functional import avg_pool2d, binary_cross_entropy, cross_entropy,
 from system1_agent.learning.adapting.rehearsal import Surface
 from system1_agent.perception.camera.images import Picture
 
-from .backbone import HEIGHT, WIDTH
+from .backbone import HEIGHT, WIDTH, fastest_precision
 from .examples import field, stages
 
 ROWS, COLUMNS = HEIGHT // 2, WIDTH // 4
@@ -78,13 +78,19 @@ def true_ends(surfaces: Tensor) -> tuple[Tensor, Tensor]:
     return (lowest + 0.5) * ROWS / HEIGHT - 0.5, drops
 
 
-def loss_of(ends: Tensor, cells: Tensor, batch: Sequence[Picture]) -> Tensor:
-    surfaces = field(batch, "surfaces")
+def loss_of(
+    ends: Tensor, cells: Tensor, batch: Sequence[Picture], keep: Head | None = None
+) -> Tensor:
+    """Of a photo, the answer of the head to `keep` counts as the truth, if there is one."""
+    surfaces, is_photo = field(batch, "surfaces"), field(batch, "is_photo")
     row, drops = true_ends(surfaces)
-    spread = torch.where(field(batch, "is_photo"), 1.2, 0.45)[:, None, None]
+    spread = torch.where(is_photo, 1.2, 0.45)[:, None, None]
     place = (-0.5 * ((torch.arange(ROWS)[:, None] - row[:, None]) / spread) ** 2).clamp(min=-30)
     place = place.softmax(1)
     target = torch.stack([place * ~drops[:, None], place * drops[:, None]], 1)
+    if keep and (photos := [example for example in batch if example["is_photo"][0]]):
+        target[is_photo] = chances(predict_ends(keep, photos))
+        place = target.sum(1)
     exact = cross_entropy(ends.flatten(1, 2), target.flatten(1, 2))
     # Counts every row that the end is wrong by, so a missed hazard costs more than a blurred one.
     said, true = (
@@ -95,12 +101,18 @@ def loss_of(ends: Tensor, cells: Tensor, batch: Sequence[Picture]) -> Tensor:
     return 0.6 * exact + 0.3 * gross + 3 * cross_entropy(cells, shares)
 
 
-def fit_head(examples: Sequence[Picture], steps: int, known: Head | None = None) -> Head:
-    """Goes on more gently from a `known` head, if there is one."""
+def fit_head(
+    examples: Sequence[Picture],
+    steps: int,
+    known: Head | None = None,
+    rate: float = 3e-3,
+    keep: Head | None = None,
+) -> Head:
+    """Goes on from a `known` head at that `rate`, or begins afresh at twice as much."""
     torch.manual_seed(0)
     torch.set_flush_denormal(True)
     random = np.random.default_rng(steps)
-    head, rate = (known, 3e-3) if known else (Head(), 6e-3)
+    head, rate = (known, rate) if known else (Head(), 2 * rate)
     head.to(memory_format=torch.channels_last).train()
     optimiser = torch.optim.AdamW(head.parameters(), weight_decay=0.05, fused=True)
     schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, rate, steps, pct_start=0.08)
@@ -109,8 +121,10 @@ def fit_head(examples: Sequence[Picture], steps: int, known: Head | None = None)
     recent = []
     for step in range(steps):
         batch = [examples[at] for at in order[step * BATCH : (step + 1) * BATCH]]
-        ends, cells = head(*stages(batch))
-        loss = loss_of(ends, cells, batch)
+        given = stages(batch)
+        with fastest_precision():
+            ends, cells = head(*given)
+        loss = loss_of(ends.float(), cells.float(), batch, keep)
         optimiser.zero_grad()
         loss.backward()
         nn.utils.clip_grad_norm_(head.parameters(), 5.0)

@@ -22,6 +22,7 @@ EXAMPLES_PER_PLACE = 1700
 MOST_COPIES = 7
 HELD_OUT_EVERY = 14  # worlds
 PHOTO_SIZE = (224, 224)
+SAMPLES = 384  # rendered frames for the teacher
 
 
 class TrainingData:
@@ -33,16 +34,17 @@ class TrainingData:
         self._ledges = sorted(frames.glob("ledge*.npz"))
         self._photos = {each.name: find_photos(each) for each in find_places(photos)}
         self.places = list(self._photos)
+        self._floors: list[Picture] = []  # real ones, to lay into other pictures
         self.photo_files = [photo.file for place in self._photos.values() for photo in place]
 
-    def prepare(self) -> None:
+    def prepare_photos(self) -> None:
         (self.work / "second").mkdir(parents=True, exist_ok=True)
         labelled = self._labelled_photos()
         everywhere = [each for place in labelled.values() for each in place]
         if not self.backbone.exists():
             samples = [resize(picture, WIDTH, HEIGHT) for picture, _ in everywhere[::40]]
             export_backbone(self.backbone, samples + [each for each, _ in self._samples()[::6]])
-        floors = [
+        self._floors = floors = [
             picture[135:]
             for picture, surfaces in everywhere
             if (surfaces[135:] == Surface.FLOOR).all()
@@ -57,6 +59,9 @@ class TrainingData:
             wide = _wide((photos * copies)[::2], 0.55)
             self._store(f"second/{place}", wide, floors, 0.5, photos=True)
             self._store(f"{place}.pitched", _pitched(photos, 0.1, 0.45), [], 0.0, photos=True)
+
+    def prepare_worlds(self) -> None:
+        floors = self._floors
         for world in (each for each in self._worlds if each not in self.held_out):
             frames = Frames.load(world)
             rendered = list(zip(frames.pictures, frames.surfaces, strict=True))
@@ -74,6 +79,25 @@ class TrainingData:
             rendered = list(zip(*Frames.load(world)[:2], strict=True))
             for copy, strength in enumerate((0.05, 0.4)):
                 self._store(f"{world.stem}.{copy}", rendered, floors, strength, photos=False)
+
+    def variations(self, world: Path, number: int) -> list[Picture]:
+        """Of a world for training on failures. Each `number` gives others."""
+        name, rendered = (
+            f"rounds/{world.stem}.{number}",
+            list(zip(*Frames.load(world)[:2], strict=True)),
+        )
+        lens = (
+            _pitched(rendered[::8], 0.15, 0.5) if "fisheye" in name else _wide(rendered[::8], 0.4)
+        )
+        parts = {
+            "mild": (rendered, 0.15),
+            "strong": (rendered[number % 2 :: 2], 0.9),
+            "lens": (lens, 0.7),
+        }
+        (self.work / "rounds").mkdir(exist_ok=True)
+        for part, (given, strength) in parts.items():
+            self._store(f"{name}.{part}", given, self._floors, strength, photos=False)
+        return open_examples([self.work / f"{name}.{part}.npy" for part in parts])
 
     def ledges(self) -> list[Picture]:
         return open_examples(sorted(self.work.glob("ledge*.npy")))
@@ -111,11 +135,13 @@ class TrainingData:
         store_examples(self.work / f"{name}.npy", self.backbone, varied, photos)
 
     def _samples(self) -> list[Labelled]:
-        random = np.random.default_rng(0)
+        random, worlds = np.random.default_rng(0), self._worlds[:8]
         return [
             vary(random, each, [], 0.6)
-            for frames in map(Frames.load, self._worlds[:8])
-            for each in zip(frames.pictures[:48], frames.surfaces, strict=False)
+            for frames in map(Frames.load, worlds)
+            for each in zip(
+                frames.pictures[: SAMPLES // len(worlds)], frames.surfaces, strict=False
+            )
         ]
 
     def _labelled_photos(self) -> dict[str, list[Labelled]]:

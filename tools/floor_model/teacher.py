@@ -18,7 +18,7 @@ from transformers import Dinov2Model
 from system1_agent.learning.adapting.rehearsal import Surface
 from system1_agent.perception.camera.images import Picture, resize
 
-from .backbone import as_input, balance
+from .backbone import as_input, balance, fastest_precision
 
 WEIGHTS = "facebook/dinov2-small"
 ROWS, COLUMNS, PATCH = 16, 12, 14
@@ -30,7 +30,7 @@ def patches(pictures: Sequence[Picture]) -> Picture:
     dino, found = Dinov2Model.from_pretrained(WEIGHTS).eval(), []
     for picture in pictures:
         given = torch.from_numpy(as_input(resize(picture, COLUMNS * PATCH, ROWS * PATCH)))
-        with torch.inference_mode():
+        with torch.inference_mode(), fastest_precision():
             tokens = dino(balance(given)).last_hidden_state[0, 1:]
         found.append(tokens.T.reshape(-1, ROWS, COLUMNS).half().numpy())
     return np.array(found)

@@ -40,7 +40,7 @@ def vary(
         picture = picture + is_floor * (other * random.uniform(0.6, 1.4, 3) - picture)
     if by_chance(0.2):
         picture = (picture * (1 + is_floor * _boards(random))).astype(np.float32)
-    for chance, change in ((0.4, _painted), (0.3, _shaded), (0.25, _glaring)):
+    for chance, change in ((0.4, _painted), (0.3, _shaded), (0.3, _hard_shadows), (0.25, _glaring)):
         if by_chance(chance):
             picture = picture + is_floor * (change(random, picture) - picture)
     if by_chance(0.25):
@@ -120,12 +120,30 @@ def _painted(random: Generator, picture: Picture) -> Picture:
         else:
             corners = cv2.boxPoints(((x, y), (dx / 4, dy / 4), random.uniform(0, 90)))
             cv2.fillConvexPoly(plan, corners.astype(np.int32), colour)
+    seen = _in_perspective(random, plan) * random.uniform(0.5, 1)
+    return np.asarray(picture * (1 - seen[..., 3:] / 255) + seen[..., :3])
+
+
+def _hard_shadows(random: Generator, picture: Picture) -> Picture:
+    """Bands and boards, or the patches of sun between them, in the colour of the sky's light."""
+    plan, turn = np.zeros((256, 256), np.uint8), random.normal(0, random.choice([8, 60]))
+    for _ in range(random.integers(1, 6)):
+        x, y, width, depth = random.uniform((60, 50, 40, 5), (196, 220, 400, 70))
+        corners = cv2.boxPoints(((x, y), (width, depth), turn))
+        cv2.fillConvexPoly(plan, corners.astype(np.int32), (255,))
+    shadow = _in_perspective(random, plan)[..., None] / 255
+    shadow = 1 - shadow if random.random() < 0.2 else shadow
+    return np.asarray(
+        picture * (1 - shadow * (random.uniform(0.2, 0.7) + random.normal(0, 0.02, 3)))
+    )
+
+
+def _in_perspective(random: Generator, plan: Picture) -> Picture:
     below_horizon = np.maximum(_Y - random.uniform(-1.2, -0.3), 0.02)
-    from_x = np.asarray(size / 2 + 50 * _X / below_horizon, np.float32)
+    from_x = np.asarray(len(plan) / 2 + 50 * _X / below_horizon, np.float32)
     from_y = np.asarray(80 / below_horizon, np.float32)
     seen = cv2.remap(plan, from_x, from_y, cv2.INTER_LINEAR).astype(np.float32)
-    seen = cv2.GaussianBlur(seen, (3, 3), 0.5) * random.uniform(0.5, 1)
-    return np.asarray(picture * (1 - seen[..., 3:] / 255) + seen[..., :3])
+    return cv2.GaussianBlur(seen, (3, 3), 0.5)
 
 
 def _boards(random: Generator) -> Picture:
