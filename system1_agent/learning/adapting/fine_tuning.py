@@ -66,9 +66,9 @@ def _fit(
     looks = own.looks[: len(examples)]
     progress("looking at the frames", 1 / 3)
     near_and_far = [*scenes, *(scene.closer(random) for scene in scenes)]
-    on_this_floor = inside.see([example for _, example in staged(near_and_far, varied, random)])
+    on_this_floor = inside.see(example for _, example in staged(near_and_far, varied, random))
     drawn = inside.see(with_low_things(varied, len(copies), random), every=2)
-    rehearsed = inside.see([scene.example() for scene in scenes])
+    rehearsed = inside.see(scene.example() for scene in scenes)
     sources = [
         (own.columns, OWN_SHARE),
         (drawn.columns, DRAWN_SHARE),

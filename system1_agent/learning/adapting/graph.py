@@ -50,16 +50,19 @@ class Inside:
 
     def see(self, examples: Iterable[LabelledFrame], every: int = 1) -> Seen:
         """It keeps one column in `every`, since neighbours are much alike and fill the memory."""
-        parts, looks = [], []
+        # One buffer grows in place. Joining its parts at the end would take twice the memory.
+        steps, parts, looks = bytearray(), [], []
         for number, example in enumerate(examples):
             given = example.picture.transpose(2, 0, 1)[None].astype(np.float32)
             cells, logits, look = self._session.run(None, {"picture": given})
             known = ~example.possible.all((0, 1)) & (np.arange(COLUMNS) % every == number % every)
-            steps = (cells[0].T[known] * _STEPS_PER_UNIT + 0.5).clip(0, 255).astype(np.uint8)
+            kept = (cells[0].T[known] * _STEPS_PER_UNIT + 0.5).clip(0, 255).astype(np.uint8)
+            steps += kept.tobytes()
             logits = np.where(_as_logits(np.stack([example.skipped] * 2)), NEVER, logits[0].T)
-            parts.append((steps, logits[known], _as_logits(example.possible)[known]))
+            parts.append((logits[known], _as_logits(example.possible)[known]))
             looks.append(look[0])
-        return Seen(Columns(*map(np.concatenate, zip(*parts, strict=True))), np.array(looks))
+        cells = np.frombuffer(steps, np.uint8).reshape(-1, *kept.shape[1:])
+        return Seen(Columns(cells, *map(np.concatenate, zip(*parts, strict=True))), np.array(looks))
 
 
 def _as_logits(labels: Array) -> Array:

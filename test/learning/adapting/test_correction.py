@@ -1,5 +1,6 @@
 """The correction: its arithmetic in NumPy and in ONNX, and the trial that it must pass."""
 
+import tracemalloc
 from dataclasses import replace
 
 import numpy as np
@@ -154,3 +155,13 @@ def test_the_floor_ends_at_the_foot_of_each_drawn_thing():
         assert (each.furthest >= feet - 1)[has_thing].all()
         shown += [*has_thing]
     assert 0.2 < np.mean(shown) < 0.8
+
+
+def test_looking_at_examples_needs_little_more_memory_than_it_keeps(scenes):
+    inside, lessons = Inside(), [scenes[0].example()] * 60
+    tracemalloc.start()
+    try:
+        kept = sum(part.nbytes for part in inside.see(lessons).columns)
+        assert kept < tracemalloc.get_traced_memory()[1] < 1.6 * kept
+    finally:
+        tracemalloc.stop()
