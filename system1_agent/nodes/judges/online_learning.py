@@ -17,6 +17,7 @@ from ...vocabulary.libraries import remedy_for
 from ..startup.children import start_child, stop_children
 
 REST = 30.0  # s for which the robot must have stood
+MEMORY = 0.8  # GB that adapting to a full store takes
 ADAPT = ("nice", "-n", "19", sys.executable, "-m", "system1_agent.cli", "adapt")
 
 
@@ -59,6 +60,14 @@ class OnlineLearning:
         return sum(sample.number > learnt for sample in self._floors.samples)
 
     def _start(self) -> None:
+        # Linux would swap the guard out long before it ended the child.
+        if (free := _available_memory()) < MEMORY:
+            self._is_able = False
+            self._say(
+                f"online learning needs {MEMORY} GB of memory and {free:.2f} GB is free, so it is "
+                f"off until the next start; run `system1 adapt` on a copy of {self._store.folder}"
+            )
+            return
         self._newest = self._floors.count
         self._store.make_folder()
         self._store.learnt.touch()
@@ -89,3 +98,9 @@ class OnlineLearning:
             self._say(f"online learning's new model is not used: {objections}")
         else:
             self._say(f"online learning failed; see {self._report.with_suffix('.log')}")
+
+
+def _available_memory() -> float:
+    """In GB."""
+    words = Path("/proc/meminfo").read_text().split()
+    return int(words[words.index("MemAvailable:") + 1]) * 1024 / 1e9

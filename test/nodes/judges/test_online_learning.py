@@ -56,6 +56,7 @@ def floors():
 def learning(tmp_path, monkeypatch, floors):
     start = online_learning.ADAPT[: online_learning.ADAPT.index(sys.executable) + 1]
     monkeypatch.setattr(online_learning, "ADAPT", (*start, "-c", SCRIPT, str(tmp_path)))
+    monkeypatch.setattr(online_learning, "MEMORY", 0.001)
     said, store = [], FloorStore(tmp_path, "eye")
     learning = online_learning.OnlineLearning(store, floors, said.append)
     yield learning, store, said
@@ -77,6 +78,16 @@ def test_it_learns_only_while_the_robot_rests(learning, tmp_path):
     until(lambda: "T (stopped)" in status.read_text())
     learning.advance(163)
     until(lambda: "T (stopped)" not in status.read_text())
+
+
+def test_without_enough_free_memory_it_starts_nothing_and_says_so_once(learning, monkeypatch):
+    learning, store, said = learning
+    total = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE") / 1e9
+    monkeypatch.setattr(online_learning, "MEMORY", 2 * total)
+    for now in (0, 31, 32):
+        learning.advance(now)
+    assert ["run `system1 adapt`" in each for each in said] == [True]
+    assert not store.learnt.exists()
 
 
 @pytest.mark.parametrize(
