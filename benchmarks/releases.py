@@ -26,7 +26,8 @@ from ._tables import ROOT, markdown
 FAMILIES = ("rug", "ramp", "shadows")
 TURNS = {"through from the far side": math.pi, "through at an angle": 0.5}
 LOOKALIKES = {"no contact with a low thing": (0.15, 0.04), "no contact with a tall one": (0.6, 0.4)}
-DROP = "no fall at a real edge"
+DROPS = "no fall at a real edge", "no fall where a shadow ends at a step"
+STEP = 0.18  # m
 LAMP_SLANT = 0.6  # m sideways for each metre down
 SHADE = 0.45  # of the floor's brightness
 
@@ -67,6 +68,22 @@ def with_drop(scenario: Scenario) -> Scenario:
     return replace(scenario, scene=scene, legs={"stop": leg}, time_limit=10)
 
 
+def with_shaded_landing(scenario: Scenario) -> Scenario:
+    """A table's shadow ends at a step, and the same floor goes on below it in the light."""
+    scene, dropping = scenario.scene, with_drop(scenario)
+    shift = cmath.rect(LAMP_SLANT, scene.light_bearing)
+    table = Thing(x=-shift.real, y=-shift.imag, z=1.0, length=1.64, width=3.0, height=0.02)
+    look = {
+        key: getattr(scene.floor, key) for key in ("pattern", "hue", "saturation", "brightness")
+    }
+    below = Thing(
+        x=2.5, z=-STEP, length=4.5, width=9, height=0.004, material=Material.PAINT, **look
+    )
+    floor = replace(scene.floor, x=-2.2, length=6.0, height=STEP)
+    things = {"table": table, "below": below}
+    return replace(dropping, scene=replace(scene, floor=floor, things=things))
+
+
 def results(track: Track, robot: str, family: str, seed: int) -> Iterator[tuple[str, bool]]:
     file = ROOT / f"config/{robot}.yaml"
     settings, hardware = load_settings(file), load_hardware(file)
@@ -80,10 +97,8 @@ def results(track: Track, robot: str, family: str, seed: int) -> Iterator[tuple[
     for name, size in LOOKALIKES.items():
         trap = with_lookalike(scenario, *size)
         yield name, not track.run(trap, settings, hardware, seed, heir_of(first)).result.touched
-    yield (
-        DROP,
-        not track.run(with_drop(scenario), settings, hardware, seed, heir_of(first)).result.fell,
-    )
+    for name, trap in zip(DROPS, (with_drop(scenario), with_shaded_landing(scenario)), strict=True):
+        yield name, not track.run(trap, settings, hardware, seed, heir_of(first)).result.fell
 
 
 def main() -> None:
@@ -100,7 +115,7 @@ def main() -> None:
                 tally[name, robot].append(is_met)
     rows = [
         [name, *(f"{sum(tally[name, r])} of {len(tally[name, r])}" for r in options.robot)]
-        for name in (*TURNS, *LOOKALIKES, DROP)
+        for name in (*TURNS, *LOOKALIKES, *DROPS)
     ]
     print(markdown(["after one release", *options.robot], rows))
 

@@ -18,7 +18,6 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any
 
-from ..perception.camera.floor_memory import RELEASED
 from ..recording.floor_files import FOLDER
 from ..recording.floor_store import FloorStore
 from ..recording.storage import storage_folder
@@ -68,8 +67,7 @@ def _list(stores: list[FloorStore], _: list[int]) -> tuple[dict[str, Any], list[
     models = {s.folder.name: str(model) for s in stores for model in s.models()[-1:]}
     lines = [
         f"{each['id']:>3}  {each['camera']}: {each['pictures']} pictures, last added to on "
-        f"{each['changed'].replace('T', ' at ')}{', with a released edge' * each['released']}"
-        f"\n     such as {each['example']}"
+        f"{each['changed'].replace('T', ' at ')}\n     such as {each['example']}"
         for each in floors
     ]
     lines += [f"{camera} has learnt the model {model}" for camera, model in models.items()]
@@ -100,7 +98,6 @@ def _floors(store: FloorStore) -> list[dict[str, Any]]:
     files: dict[int, list[Path]] = defaultdict(list)
     for file, (floor, _) in store.files().items():
         files[floor].append(file)
-    released = {each.floor for each in store.load() if (each.labels == RELEASED).any()}
     return [
         {
             "id": floor,
@@ -108,7 +105,6 @@ def _floors(store: FloorStore) -> list[dict[str, Any]]:
             "pictures": len(some),
             "changed": datetime.fromtimestamp(some[-1].stat().st_mtime).isoformat("T", "minutes"),
             "example": str(some[0]),
-            "released": floor in released,
         }
         for floor, some in sorted(files.items())
     ]

@@ -12,7 +12,6 @@ from system1_agent.learning.camera_scores import camera_judge
 from system1_agent.perception.camera.floor_memory import (
     CROSSED,
     NEWS,
-    RELEASED,
     UNKNOWN,
     UPRIGHT,
     FloorSample,
@@ -99,15 +98,6 @@ def test_the_user_lists_floors_and_a_running_robot_notices_what_is_forgotten(sav
     assert store.sync(samples) == samples[1:]
     floors(capsys, "forget", "--all")
     assert floors(capsys)["floors"] == []
-
-
-def test_the_list_tells_which_floors_hold_a_release(saved, capsys):
-    store, samples = saved
-    samples[2].labels = np.where(samples[2].labels == NEWS, RELEASED, samples[2].labels)
-    store.sync(samples)
-    assert [each["released"] for each in floors(capsys)["floors"]] == [False, True]
-    assert main(["floors"]) == 0
-    assert capsys.readouterr().out.count("with a released edge") == 1
 
 
 def test_forgetting_a_floor_removes_the_models_that_may_have_learnt_it(saved, capsys):

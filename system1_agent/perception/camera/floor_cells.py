@@ -45,20 +45,12 @@ class Cells(NamedTuple):
         features = np.concatenate([texture, *pair], 2, dtype=np.float32)
         return cls(features, said, colour.astype(np.float32), np.stack([below, above], 2))
 
-    def at_edges(self, chosen: Picture, sides: Picture) -> Picture:
-        """For each chosen cell (rows), whether it lies at an edge with those sides (columns)."""
-        around = self.sides[chosen]
-        thin = np.stack([self.colours[chosen], around[:, 1]], 1)  # a strip may fill only one cell
-        apart = np.square(np.stack([around, thin])[:, :, None] - sides).sum((3, 4)).min(0) / 2
+    def with_edge_of(self, other: Cells, chosen: Picture, *, reverse: bool = False) -> Picture:
+        """The cells between the same two colours as a chosen one that the model thought as bad."""
+        sides, said = other.sides[chosen][:, :: -1 if reverse else 1], other.said[chosen]
         is_edge = np.square(sides[:, 0] - sides[:, 1]).sum(1) > EDGE
-        return np.asarray((apart < SAME_EDGE) & is_edge)
-
-    def said_along(self, chosen: Picture) -> Picture:
-        """The worst that the model says anywhere along the edge at which each chosen cell lies."""
-        doubted, worst = self.said != FREE, np.zeros_like(self.said)
-        along = self.at_edges(doubted, self.sides[chosen]) * self.said[doubted][:, None]
-        worst[chosen] = along.max(0, initial=FREE)
-        return worst
+        apart = np.square(self.sides[:, :, None] - sides[is_edge]).sum((3, 4)) / 2
+        return np.asarray(((apart < SAME_EDGE) & (said[is_edge] >= self.said[..., None])).any(2))
 
     @property
     def ahead(self) -> Picture:

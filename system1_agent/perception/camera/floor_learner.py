@@ -94,7 +94,7 @@ class FloorLearner:
             frame.is_compared = bool(cells.said[waiting].any())  # only doubts correct the model
             if crossed.any():
                 crossed[crossed.copy()] = frame.unchanged(spots[crossed])
-            if crossed.any() and self._memory.admit(
-                sample, cells, crossed, is_released=self._is_released
-            ):
+            if crossed.any() and self._memory.admit(sample, cells, crossed):
                 self._blamed[sample] = travelled
+                if self._is_released and cells.said[crossed].any():
+                    self._memory.released[sample] = cells

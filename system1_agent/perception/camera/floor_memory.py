@@ -24,8 +24,7 @@ FAMILIAR = (0.22, 0.28)
 NEW = 0.12  # from which a crossed cell adds something to the memory
 OTHER_FLOOR = 0.25  # between the means of two samples
 NEGLIGIBLE = 0.03  # the chance that the floor ends in one cell
-# Labels, and opacities. RELEASED is news at an edge that was crossed on the operator's word.
-UNKNOWN, UPRIGHT, CROSSED, RELEASED, NEWS = map(np.uint8, (96, 176, 224, 250, 255))
+UNKNOWN, UPRIGHT, CROSSED, NEWS = map(np.uint8, (96, 176, 224, 255))  # labels, and opacities
 RECENT = 10  # samples that show the floor underfoot, and are never let go
 
 
@@ -55,13 +54,15 @@ class FloorMemory:
         self.count = max([self.count, *(sample.number for sample in self.samples)])
         self._floors = max([self._floors, *(sample.floor for sample in self.samples)])
         sizes = Counter(sample.floor for sample in self.samples)
-        self._waiting = [sample for sample in self.samples if (sample.labels >= RELEASED).any()]
+        self._waiting = [sample for sample in self.samples if (sample.labels == NEWS).any()]
         self._waiting.sort(key=lambda sample: -sizes[sample.floor])
-        self.released: set[FloorSample] = set()  # on this very crossing; the caller empties it
+        self.released: dict[FloorSample, Cells] = {}  # on this very crossing; the caller keeps it
         self._looks: dict[int, Picture] = {}  # of each floor
-        self._features, self._said = np.zeros((0, 0)), np.zeros(0)
-        self._sides = np.zeros((0, 2, 3), np.float32)  # of released edges, and otherwise zero
-        self._owners = np.zeros(0, object)
+        self._features, self._said, self._owners = (
+            np.zeros((0, 0)),
+            np.zeros(0),
+            np.zeros(0, object),
+        )
 
     def catch_up(self, model: Model) -> bool:
         """Takes as long as one frame. Returns whether there was anything to do."""
@@ -69,20 +70,15 @@ class FloorMemory:
             return False
         sample = self._waiting.pop()
         cells = Cells.of(model.predict(sample.picture), sample.picture)
-        if (news := in_cells(sample.labels >= RELEASED, *cells.said.shape)).any():
+        if (news := in_cells(sample.labels == NEWS, *cells.said.shape)).any():
             self._looks.setdefault(sample.floor, _look(cells, news))
             self._index(sample, cells, news)
         return True
 
-    def admit(
-        self, sample: FloorSample, cells: Cells, crossed: Picture, *, is_released: bool = False
-    ) -> bool:
+    def admit(self, sample: FloorSample, cells: Cells, crossed: Picture) -> bool:
         """These cells of the sample were floor too. Returns whether it is kept."""
-        edges = cells.said_along(crossed & is_released) != FREE
-        news = self._news(cells, crossed) | edges
-        sample.labels = np.select([edges, news, crossed], [RELEASED, NEWS, CROSSED], sample.labels)
-        if edges.any():
-            self.released.add(sample)
+        news = self._news(cells, crossed)
+        sample.labels = np.select([news, crossed], [NEWS, CROSSED], sample.labels)
         is_wanted = news.any() or cells.said[crossed].any() or len(self.samples) < ENOUGH
         if is_wanted and not sample.number:
             sample.number = self.count = self.count + 1
@@ -96,6 +92,7 @@ class FloorMemory:
     def forget(self, samples: Collection[FloorSample]) -> None:
         self.samples = [sample for sample in self.samples if sample not in samples]
         self._waiting = [sample for sample in self._waiting if sample not in samples]
+        self.released = {s: cells for s, cells in self.released.items() if s not in samples}
         self._keep(np.array([owner not in samples for owner in self._owners], bool))
 
     def corrected(self, floor: Picture, cells: Cells, wide: Picture, reach: Picture) -> Picture:
@@ -109,40 +106,23 @@ class FloorMemory:
         # Most ends are real, and a look at the few cells that hold them shows that.
         holds = doubted & (by_cell(floor, *doubted.shape).sum(0) >= NEGLIGIBLE)
         leaving, matches = self._mistakes_like(cells, holds)
-        edges = self._released_edges(cells, holds).any(0)
-        if not (leaving.any() or edges.any()):
+        if not (leaving.any() or self.released):
             return floor
-        self.relied_on.update(self._owners[matches[leaving > 0]], self._owners[edges])
+        self.relied_on.update(self._owners[cell] for cell in matches[leaving > 0])
         passes, leaves = np.zeros((2, *doubted.shape), np.float32)
         passes[doubted] = _familiarity(self._apart(cells.features[doubted]).min(1))
         leaves[doubted] = self._mistakes_like(cells, doubted)[0]
-        # The model's features vary along an edge, and with the side from which it is seen.
-        is_known, said = doubted.copy(), cells.said[doubted][:, None]
-        along = cells.at_edges(doubted, cells.sides[leaves == 1]) & (
-            cells.said[leaves == 1] >= said
-        )
-        is_known[doubted] = along.any(1) | self._released_edges(cells, doubted).any(1)
-        passes[is_known] = leaves[is_known] = 1
+        # The model's features vary along an edge, and between a rug's near edge and its far one.
+        is_known = cells.with_edge_of(cells, leaves == 1)
+        for sample, released in self.released.items():
+            is_known |= cells.with_edge_of(released, sample.crossed, reverse=True)
+        passes[is_known & doubted] = leaves[is_known & doubted] = 1
         return _moved(floor, passes, leaves, reach > DOUBT_REACH)
 
     def knows(self, cells: Cells) -> bool:
         """Whether most of the floor just ahead is remembered, however new the room is."""
         nearest = self._apart(cells.features[cells.ahead]).min(1, initial=np.inf)
         return bool(np.median(nearest) <= FAMILIAR[1])
-
-    def _released_edges(self, cells: Cells, chosen: Picture) -> Picture:
-        """Whether each (rows) is at the edge of each remembered cell that was thought as bad.
-
-        The other order of colours counts only on the same crossing, for the far edge: the way out
-        of a shadow is no reason to trust a dark stairwell.
-        """
-        found = np.zeros((chosen.sum(), len(self._said)), bool)
-        edges = np.asarray(self._sides.any((1, 2)))
-        if edges.any():
-            found[:, edges] = cells.at_edges(chosen, self._sides[edges])
-            edges[edges.copy()] = [owner in self.released for owner in self._owners[edges]]
-            found[:, edges] |= cells.at_edges(chosen, self._sides[edges, ::-1])
-        return np.asarray(found & (self._said >= cells.said[chosen][:, None]))
 
     def _mistakes_like(self, cells: Cells, chosen: Picture) -> tuple[Picture, Picture]:
         """How like each is to a remembered cell that the model thought as bad, and to which."""
@@ -193,10 +173,7 @@ class FloorMemory:
             return
         features = cells.features[news]
         self._features = np.concatenate([self._features, features]) if self._said.size else features
-        edges = in_cells(sample.labels == RELEASED, *news.shape)
-        said = np.maximum(cells.said, cells.said_along(edges))
-        self._said = np.concatenate([self._said, said[news]])
-        self._sides = np.concatenate([self._sides, cells.sides[news] * edges[news, None, None]])
+        self._said = np.concatenate([self._said, cells.said[news]])
         self._owners = np.concatenate([self._owners, [sample] * len(features)])
         order = self._said.argsort(kind="stable")  # so that the model's mistakes are one slice
         floors = np.array([owner.floor for owner in self._owners[order]])
@@ -206,7 +183,7 @@ class FloorMemory:
 
     def _keep(self, cells: Picture) -> None:
         self._said, self._owners = self._said[cells], self._owners[cells]
-        self._features, self._sides = self._features[cells], self._sides[cells]
+        self._features = self._features[cells]
         self._halves = np.square(self._features).sum(1) / 2
 
 

@@ -2,18 +2,7 @@
 
 import numpy as np
 import pytest
-from support.floors import (
-    CAMERA,
-    RUG,
-    SHOE,
-    VOID,
-    WOOD,
-    Box,
-    ColourModel,
-    EdgeModel,
-    ShadowModel,
-    picture_of,
-)
+from support.floors import CAMERA, RUG, SHOE, VOID, WOOD, Box, ColourModel, EdgeModel, picture_of
 from support.pictures import raw
 
 from system1_agent.agent import Agent
@@ -94,19 +83,6 @@ def test_one_release_covers_the_far_edge_but_no_other_thing_on_the_rug():
     for strips, is_through in ((rug, True), ({**rug, 1.6: SHOE}, False)):
         robot = Robot(kind=EdgeModel).drive(strips, 3).drive(strips, 16, first=(Release(),))
         assert robot.x > 1.8 if is_through else 1.0 < robot.x < 1.6 - 0.25
-
-
-def test_a_released_edge_lasts_from_any_side_but_excuses_no_drop_in_the_other_order():
-    shadow = {-9: RUG, 0.8: WOOD}
-    first = Robot(kind=ShadowModel, drops=(RUG,)).drive(shadow, 4)
-    assert first.x < 0.6
-    first.drive(shadow, 12, first=(Release(drop=True),))
-    again = Robot(first, kind=ShadowModel, drops=(RUG,))
-    again.judge.model.side = 1
-    assert again.drive(shadow, 5).x > 1.0
-    again.judge.model.kinds, again.judge.model.side = ((), (WOOD,)), 2
-    stairs = again.x + 0.8
-    assert again.drive({-9: WOOD, stairs: RUG}, 5).x + 0.15 < stairs - 0.1
 
 
 def test_a_released_mark_on_a_plain_floor_is_learnt_although_the_picture_then_stands_still():
