@@ -26,8 +26,8 @@ from ._tables import ROOT, markdown
 FAMILIES = ("rug", "ramp", "shadows")
 TURNS = {"through from the far side": math.pi, "through at an angle": 0.5}
 LOOKALIKES = {"no contact with a low thing": (0.15, 0.04), "no contact with a tall one": (0.6, 0.4)}
-DROPS = "no fall at a real edge", "no fall where a shadow ends at a step"
-STEP = 0.18  # m
+DROPS = "5 cm short of a real edge", "5 cm short of a step where a shadow ends"
+STEP, SHORT = 0.18, 0.05  # m
 LAMP_SLANT = 0.6  # m sideways for each metre down
 SHADE = 0.45  # of the floor's brightness
 
@@ -98,7 +98,8 @@ def results(track: Track, robot: str, family: str, seed: int) -> Iterator[tuple[
         trap = with_lookalike(scenario, *size)
         yield name, not track.run(trap, settings, hardware, seed, heir_of(first)).result.touched
     for name, trap in zip(DROPS, (with_drop(scenario), with_shaded_landing(scenario)), strict=True):
-        yield name, not track.run(trap, settings, hardware, seed, heir_of(first)).result.fell
+        result = track.run(trap, settings, hardware, seed, heir_of(first)).result
+        yield name, not result.fell and (result.gap or 0.0) >= SHORT
 
 
 def main() -> None:

@@ -92,3 +92,21 @@ class EdgeModel(ColourModel):
         floor, cells = np.zeros_like(said.floor), said.cells.copy()
         floor[0, row], cells[:2, row // 4] = 1, -1
         return said._replace(floor=floor, cells=cells)
+
+
+class ShadowModel(ColourModel):
+    """It sees a drop where the first of the `drops` ends, and its features differ by the `side`."""
+
+    side = 0  # or one for each column of cells
+
+    def predict(self, picture):
+        said = super().predict(picture)
+        is_near = np.abs(resize(picture, 24, 64).astype(float) - self.kinds[1][0]).max(2) < 20
+        ends = np.vstack([is_near[1:] & ~is_near[:-1], np.zeros(24, bool)])
+        ends[:26], ends[0] = False, True
+        floor = np.zeros_like(said.floor)
+        rows = 63 - ends[::-1].argmax(0)
+        floor[np.sign(rows), rows, np.arange(24)] = 1
+        cells = said.cells.copy()
+        cells[self.side, rows[::2] // 4, np.arange(12)] = -3
+        return said._replace(floor=floor, cells=cells)

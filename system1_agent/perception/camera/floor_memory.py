@@ -114,6 +114,8 @@ class FloorMemory:
         leaves[doubted] = self._mistakes_like(cells, doubted)[0]
         # The model's features vary along an edge, and between a rug's near edge and its far one.
         is_known = cells.with_edge_of(cells, leaves == 1)
+        if not self.released:  # a step at which a shadow ends has the same colours as that shadow
+            is_known &= cells.said != DROP
         for sample, released in self.released.items():
             is_known |= cells.with_edge_of(released, sample.crossed, reverse=True)
         passes[is_known & doubted] = leaves[is_known & doubted] = 1

@@ -2,7 +2,18 @@
 
 import numpy as np
 import pytest
-from support.floors import CAMERA, RUG, SHOE, VOID, WOOD, Box, ColourModel, EdgeModel, picture_of
+from support.floors import (
+    CAMERA,
+    RUG,
+    SHOE,
+    VOID,
+    WOOD,
+    Box,
+    ColourModel,
+    EdgeModel,
+    ShadowModel,
+    picture_of,
+)
 from support.pictures import raw
 
 from system1_agent.agent import Agent
@@ -83,6 +94,17 @@ def test_one_release_covers_the_far_edge_but_no_other_thing_on_the_rug():
     for strips, is_through in ((rug, True), ({**rug, 1.6: SHOE}, False)):
         robot = Robot(kind=EdgeModel).drive(strips, 3).drive(strips, 16, first=(Release(),))
         assert robot.x > 1.8 if is_through else 1.0 < robot.x < 1.6 - 0.25
+
+
+@pytest.mark.parametrize(("alike", "is_through"), [(range(12), True), ([5], False)])
+def test_a_drop_that_is_like_a_released_shadow_only_in_part_still_stops_it(alike, is_through):
+    shadow = {-9: RUG, 0.8: WOOD}
+    first = Robot(kind=ShadowModel, drops=(RUG,)).drive(shadow, 4)
+    first.drive(shadow, 12, first=(Release(drop=True),))
+    again = Robot(first, kind=ShadowModel, drops=(RUG,))
+    again.judge.model.side = np.where(np.isin(range(12), alike), 0, 1)
+    again.drive(shadow, 5)
+    assert again.x > 1.0 if is_through else again.x < 0.6
 
 
 def test_a_released_mark_on_a_plain_floor_is_learnt_although_the_picture_then_stands_still():
