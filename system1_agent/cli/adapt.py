@@ -21,9 +21,11 @@ from ..learning.adapting.dataset import Dataset
 from ..learning.adapting.fine_tuning import fine_tune
 from ..learning.adapting.trial import Adaptation, TrialScores
 from ..learning.model_folder import new_model_folder
+from ..recording.floor_files import FOLDER
 from ..recording.floor_store import FloorStore
 from ..recording.replay.opening import open_drive
 from ..settings import load_settings
+from ..vocabulary import InputError
 
 LABELLED = {
     "driven_over": "show floor that it then drove over",
@@ -75,6 +77,8 @@ def run(options: argparse.Namespace) -> int:
                 if (store := FloorStore(place.parent.parent, place.name)).files():
                     dataset.read_floors(store)
                     continue
+                if place.name == FOLDER and (cameras := sorted(place.glob("*/"))):
+                    raise InputError(f"name one camera's folder of floors, such as {cameras[0]}")
                 with open_drive(path, settings, judges_frames=False, **topics) as drive:
                     dataset.read(drive, settings or drive.settings, progress)
             dataset.model_in_use = options.against or dataset.model_in_use

@@ -166,6 +166,7 @@ def test_mistakes_are_named_and_leave_nothing_behind(folder, tmp_path, capsys):
     for words, complaint in (
         ([str(folder / "bag")], "needs a robot file"),
         ([str(tmp_path / "idle")], "holds no frames of camera; set storage.frames to drive"),
+        ([str(folder / "floors")], f"such as {folder / 'floors/camera'}"),
         ([traces, "--camera", "camra"], "did you mean camera?"),
         ([traces, *config(front=sensors["front"])], "no camera that watches for hazards"),
         ([traces, *config(a=camera, b={**camera, "topic": "b"})], "--camera: a, b"),
