@@ -8,7 +8,7 @@ from collections.abc import Sequence
 import numpy as np
 import torch
 from torch import Tensor, nn
-from torch.nn.functional import avg_pool2d, binary_cross_entropy, cross_entropy, interpolate
+from torch.nn.functional import avg_pool2d, cross_entropy, interpolate
 
 from system1_agent.learning.adapting.rehearsal import Surface
 from system1_agent.perception.camera.images import Picture
@@ -79,9 +79,12 @@ def true_ends(surfaces: Tensor) -> tuple[Tensor, Tensor]:
 
 
 def loss_of(
-    ends: Tensor, cells: Tensor, batch: Sequence[Picture], keep: Head | None = None
+    ends: Tensor, cells: Tensor, batch: Sequence[Picture], keep: Head | None, drop_cost: float
 ) -> Tensor:
-    """Of a photo, the answer of the head to `keep` counts as the truth, if there is one."""
+    """Of a photo, the answer of the head to `keep` counts as the truth, if there is one.
+
+    To place a rendered drop too far costs `drop_cost` times as much as to place it too near.
+    """
     surfaces, is_photo = field(batch, "surfaces"), field(batch, "is_photo")
     row, drops = true_ends(surfaces)
     spread = torch.where(is_photo, 1.2, 0.45)[:, None, None]
@@ -96,7 +99,8 @@ def loss_of(
     said, true = (
         each.flip(1).cumsum(1).clamp(1e-5, 1 - 1e-5) for each in (chances(ends).sum(1), place)
     )
-    gross = binary_cross_entropy(said, true) * ROWS
+    cost = torch.where(drops & ~is_photo[:, None], drop_cost, 1.0)
+    gross = -(cost[:, None] * true * said.log() + (1 - true) * (1 - said).log()).mean() * ROWS
     shares = avg_pool2d(torch.stack([surfaces == each for each in Surface], 1).float(), 4)
     return 0.6 * exact + 0.3 * gross + 3 * cross_entropy(cells, shares)
 
@@ -107,6 +111,7 @@ def fit_head(
     known: Head | None = None,
     rate: float = 3e-3,
     keep: Head | None = None,
+    drop_cost: float = 1.0,
 ) -> Head:
     """Goes on from a `known` head at that `rate`, or begins afresh at twice as much."""
     torch.manual_seed(0)
@@ -124,7 +129,7 @@ def fit_head(
         given = stages(batch)
         with fastest_precision():
             ends, cells = head(*given)
-        loss = loss_of(ends.float(), cells.float(), batch, keep)
+        loss = loss_of(ends.float(), cells.float(), batch, keep, drop_cost)
         optimiser.zero_grad()
         loss.backward()
         nn.utils.clip_grad_norm_(head.parameters(), 5.0)

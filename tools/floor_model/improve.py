@@ -20,7 +20,9 @@ from system1_agent.perception.camera.shipped import shipped_model
 from system1_agent.perception.camera.view import View
 from system1_agent.perception.models.manifest import MODEL_FILE
 from system1_agent.vocabulary import Mount
+from tools.frames.stored import Frames
 
+from ..sector_scores import score_sectors
 from .export import export
 from .exported import extract_backbone, read_head
 from .head import BATCH, Head, chances, fit_head, predict_ends
@@ -31,6 +33,11 @@ from .outcomes import outcome, score_worlds
 # own, or the model learns from all the shadows and rugs to take an edge for one.
 SHARES = {"held": 0.07, "went on": 0.04, "drop": 0.06, "photo": 0.22, "ordinary": 0.61}
 RATE = 1e-3
+# The rounds pay for fewer needless stops with more drops called free. A last pass wins those back.
+LAST_SHARES = {"held": 0.10, "went on": 0.04, "drop": 0.14, "photo": 0.22, "ordinary": 0.50}
+LAST_STEPS, LAST_RATE, LAST_DROP_COST = 800, 6e-4, 2.0
+# The share of the weights from before that pass. The mean has fewer needless stops.
+KEPT = 0.35
 # A variation has lost its own mount and lens, so distances are those of the usual ones.
 _VIEW = View(CameraSettings(type="camera", topic="frames"), Mount(z=0.12, pitch=0.25), 320, 240)
 
@@ -48,15 +55,24 @@ def sort_frames(head: Head, examples: Sequence[Picture], into: Mapping[str, list
             into["went on"].append(example)
 
 
-def mixed(kinds: Mapping[str, Sequence[Picture]], count: int) -> list[Picture]:
+def mixed(
+    kinds: Mapping[str, Sequence[Picture]], count: int, shares: Mapping[str, float] = SHARES
+) -> list[Picture]:
     """Each kind with its share. None of it comes twice before all of it has come once."""
     random = np.random.default_rng(count)
     return [
         kinds[kind][at]
-        for kind, share in SHARES.items()
+        for kind, share in shares.items()
         if kinds[kind]
         for at in np.resize(random.permutation(len(kinds[kind])), round(share * count)).tolist()
     ]
+
+
+def blend(head: Head, other: Head, share: float) -> None:
+    """Moves the weights of `head` that `share` of the way to those of the `other`."""
+    for own, theirs in zip(head.state_dict().values(), other.state_dict().values(), strict=True):
+        if own.is_floating_point():
+            own.lerp_(theirs, share)
 
 
 def improve(photos: Path, frames: Path, work: Path, known: Path, steps: int, out: Path) -> None:
@@ -84,7 +100,23 @@ def improve(photos: Path, frames: Path, work: Path, known: Path, steps: int, out
             fit_head(mixed(kinds, length * BATCH), length, head, RATE, keep)
             torch.save(head.state_dict(), weights)
         head.load_state_dict(torch.load(weights))
+    before, examples = deepcopy(head), mixed(kinds, LAST_STEPS * BATCH, LAST_SHARES)
+    fit_head(examples, LAST_STEPS, head, LAST_RATE, keep, LAST_DROP_COST)
+    blend(head, before, KEPT)
     export(material, head, kinds["ordinary"], out)
+
+
+def report(model: Path, worlds: Sequence[Path]) -> None:
+    """Sectors are scored too: a model can stop for more drops and yet see less of their edges."""
+    pinhole = (Frames.load(world) for world in worlds if "fisheye" not in world.stem)
+    tallies = {
+        "frames": score_worlds(worlds, str(model)),
+        "sectors": score_sectors(pinhole, str(model)),
+    }
+    for unit, tally in tallies.items():
+        for truth, said in sorted(tally.items()):
+            shares = ", ".join(f"{word} {said[word] / said.total():.1%}" for word in sorted(said))
+            print(f"{model}: {said.total()} held-out {unit} of {truth}: {shares}")
 
 
 if __name__ == "__main__":
@@ -103,9 +135,4 @@ if __name__ == "__main__":
         parser.error(f"{options.frames} holds no rounds: make them with tools.frames --rounds")
     improve(options.photos, options.frames, options.work, options.model, options.steps, options.out)
     for model in (options.model, options.out):
-        tally = score_worlds(sorted(options.frames.glob("held_out/*.npz")), str(model))
-        for way, effects in sorted(tally.items()):
-            shares = ", ".join(
-                f"{e} {effects[e] / effects.total():.1%}" for e in ("stop", "slow", "go")
-            )
-            print(f"{model}: {effects.total()} held-out frames of {way}: {shares}")
+        report(model, sorted(options.frames.glob("held_out/*.npz")))
