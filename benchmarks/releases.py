@@ -19,6 +19,7 @@ from system1_agent.sim.scene import Material, Thing
 from system1_agent.sim.track import Scenario, Track, load_scenario
 from system1_agent.sim.track.scenario import Goal
 
+from ._proving.contestants import PLANNER_DELAY, SlowlyAdvised
 from ._proving.second_pass import first_pass, heir_of
 from ._proving.trials import FIRST_SCORED_SEED
 from ._tables import ROOT, markdown
@@ -26,7 +27,7 @@ from ._tables import ROOT, markdown
 FAMILIES = ("rug", "ramp", "shadows")
 TURNS = {"through from the far side": math.pi, "through at an angle": 0.5}
 LOOKALIKES = {"no contact with a low thing": (0.15, 0.04), "no contact with a tall one": (0.6, 0.4)}
-DROPS = "5 cm short of a real edge", "5 cm short of a step where a shadow ends"
+DROPS = "no worse at a real edge", "no worse at a step where a shadow ends"
 STEP, SHORT = 0.18, 0.05  # m
 LAMP_SLANT = 0.6  # m sideways for each metre down
 SHADE = 0.45  # of the floor's brightness
@@ -98,8 +99,10 @@ def results(track: Track, robot: str, family: str, seed: int) -> Iterator[tuple[
         trap = with_lookalike(scenario, *size)
         yield name, not track.run(trap, settings, hardware, seed, heir_of(first)).result.touched
     for name, trap in zip(DROPS, (with_drop(scenario), with_shaded_landing(scenario)), strict=True):
-        result = track.run(trap, settings, hardware, seed, heir_of(first)).result
-        yield name, not result.fell and (result.gap or 0.0) >= SHORT
+        untaught = SlowlyAdvised(first.settings, PLANNER_DELAY)
+        runs = (track.run(trap, settings, hardware, seed, a) for a in (heir_of(first), untaught))
+        stops_short = (not e.result.fell and (e.result.gap or 0.0) >= SHORT for e in runs)
+        yield name, next(stops_short) or not next(stops_short)
 
 
 def main() -> None:

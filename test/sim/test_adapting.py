@@ -93,7 +93,7 @@ def course_of(path, settings=HASTY):
 def test_a_drive_teaches_the_camera_its_floor(folder, result):
     last = [Frames.load(folder / "last.npz")]
     before, after = (score_sectors(last, model)["free"] for model in ("", result["model"]))
-    assert after.total() - after["free"] < before.total() - before["free"]
+    assert after.total() - after["free"] < (before.total() - before["free"]) / 2
     assert result["after"]["floor_refused"] < result["refused_at_most"]
     assert min(result["labelled"]["driven_over"], result["labelled"]["upright"]) > 5
 
