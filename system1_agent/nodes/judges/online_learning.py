@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import shutil
 import signal
 import subprocess
 import sys
@@ -26,7 +27,7 @@ class OnlineLearning:
         self, store: FloorStore, floors: FloorMemory, say: Callable[[str], object]
     ) -> None:
         self._store, self._floors, self._say = store, floors, say
-        self._draft, self._report = store.folder / "draft", store.folder / "trial.json"
+        self._draft, self._report = store.folder / "draft/model", store.folder / "trial.json"
         self._child: subprocess.Popen[bytes] | None = None
         self._moved_at, self._newest = float("inf"), 0  # the last sample that the child is given
         self._is_able = find_spec("onnx") is not None
@@ -71,14 +72,8 @@ class OnlineLearning:
         self._newest = self._floors.count
         self._store.make_folder()
         self._store.learnt.touch()
-        command = [
-            *ADAPT,
-            str(self._store.folder),
-            "--json",
-            "--replace",
-            "--out",
-            str(self._draft),
-        ]
+        shutil.rmtree(self._draft.parent, ignore_errors=True)  # of a run that was cut short
+        command = [*ADAPT, str(self._store.folder), "--json", "--out", str(self._draft)]
         with self._report.open("wb") as out, self._report.with_suffix(".log").open("wb") as log:
             self._child = start_child(command, stdout=out, stderr=log)
         # If memory runs out, Linux must end this process and not the guard.

@@ -25,7 +25,7 @@ here, out = pathlib.Path(sys.argv[1]), pathlib.Path(sys.argv[sys.argv.index("--o
 (here / "draft").rename(here / "pid")
 while not (here / "status").exists():
     time.sleep(0.01)
-out.mkdir(exist_ok=True)
+out.mkdir(parents=True)
 (out / "manifest.yaml").touch()
 print('{"objections": ["it finds fewer drops"]}')
 sys.exit(len(list((here / "status").iterdir())))
@@ -113,6 +113,15 @@ def test_a_model_is_fitted_again_if_a_floor_was_forgotten_meanwhile(learning, tm
     until(lambda: len(said) == 2, lambda: learning.advance(40))
     assert "forgotten meanwhile" in said[1] and not store.models()
     until(store.models, lambda: learning.advance(40))
+
+
+def test_what_an_interrupted_run_has_left_is_removed(learning, tmp_path):
+    learning, store, _ = learning
+    (left := store.folder / "draft/.system1-scratch").mkdir(parents=True)
+    (tmp_path / "status").mkdir()
+    learning.moves(0)
+    until(store.models, lambda: learning.advance(40))
+    assert not left.exists()
 
 
 def test_it_waits_for_enough_new_floor_even_across_starts(learning, floors, tmp_path):
