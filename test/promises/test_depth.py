@@ -182,6 +182,18 @@ def test_a_coarse_picture_of_plain_floor_has_no_holes(width, angle):
 
 
 @pytest.mark.parametrize("kind", ["depth", "cloud"])
+@pytest.mark.parametrize("fall", [0.0, 0.1])
+def test_a_box_that_hides_the_lower_floor_of_its_lane_hides_no_step(kind, fall):
+    box = Box((0.5, 0.8), (-0.2, 0.2), (-fall, 0.1))
+    boxes = [floor_to(0.2), Box((0.2, FAR), z=(-1, -fall)), box]
+    world = robot(boxes, kind=kind, z=0.2, pitch=0.03, width=80, height=60)
+    world.edge = 0.2 if fall else FAR
+    assert not world.drive(4, 0.3).fell
+    assert world.decision.rule == ("drop" if fall else "obstacle")
+    assert (world.position.real > 0.15) == (not fall)
+
+
+@pytest.mark.parametrize("kind", ["depth", "cloud"])
 def test_one_row_of_lower_floor_does_not_pass_for_a_tilted_mount(kind):
     boxes = [floor_to(0.37), Box((0.37, FAR), z=(-1, -0.15))]
     world = robot(boxes, kind=kind, z=0.34, pitch=0.09, width=8, height=8, flying=0, holes=0)

@@ -26,6 +26,7 @@ MIDDLE = 0.7  # of the view; at its edges, stereo cameras lose depth by design
 # m that are allowed for things that leave the view by its top; less if the height is only assumed.
 LONGEST_BLIND_ZONE, ASSUMED_BLIND_ZONE = 1.4, 0.8
 DROP_SLACK = 0.02  # m
+FACE = 0.08  # m before a thing in which a slice of its own face can pass for floor
 LEAST_SHARE = 0.01  # of its points; fewer may all be strays
 TOO_LOW = "all that it sees lies below the floor; if no step is ahead, its mount's z is too small"
 # What may end a sector, in the order in which it counts.
@@ -141,7 +142,11 @@ class PointsJudge(Judge[S, R]):
         is_unseen &= np.roll(is_unseen, 1) | np.roll(is_unseen, -1)
         # With no floor in the robot's own lane, the edge may be anywhere in the blind zone.
         is_in_lane = np.minimum(ends, sight) * np.abs(np.sin(bearings)) < robot.half_width
-        edges = np.where(has_floor | ~is_in_lane, np.maximum(ends - DROP_SLACK, 0.0), 0.0)
+        # So may one that shows only beside the lane, while a thing hides all the floor in it.
+        is_ahead = begins.clip(max=sight) * np.abs(np.sin(bearings)) < robot.half_width
+        shows_lane = (is_ahead & has_floor & (begins + FACE < terrain.obstacle)).any()
+        is_placed = has_floor | (~is_in_lane & shows_lane)
+        edges = np.where(is_placed, np.maximum(ends - DROP_SLACK, 0.0), 0.0)
         last_drop = np.minimum(
             np.minimum(terrain.obstacle + 0.1, sight) - 0.2, begins + DROP_WITHIN
         )
