@@ -111,7 +111,10 @@ class LidarUpdate(Update):
             return left
         starts = (-np.angle(wedges.unturn) - wedges.half_width) % math.tau
         order = starts.argsort()
+        afar = self.seen.body.reach + self.remembers_within
         for hazard in filter(self.is_sure, self.before):
+            # What is nearer has been confirmed by now, or else was a false return.
+            hazard = hazard.only(np.abs(hazard.points - hazard.pose.position) >= afar)
             angles = np.angle(hazard.points - wedges.origin[0]) % math.tau
             nearest = order[starts[order].searchsorted(angles) - 1]
             outside = (angles - starts[nearest]) % math.tau - 2 * wedges.half_width[nearest]

@@ -173,6 +173,17 @@ def test_a_far_wall_is_remembered_where_a_lidar_no_longer_looks(scan, in_view, m
 
 
 @pytest.mark.parametrize(
+    ("at", "scans", "is_kept"), [(0.84, 1, False), (0.84, 2, True), (0.86, 1, True)]
+)
+def test_one_near_return_is_not_remembered_where_a_lidar_no_longer_looks(at, scans, is_kept):
+    scene = Scene()
+    for _ in range(scans):
+        scene.see("lidar", obstacle(at, bearing=1.0))
+    scene.see("lidar", *PATCHES)
+    assert bool(scene.remembered()) == is_kept
+
+
+@pytest.mark.parametrize(
     ("known", "kept"),
     [
         ((0.5 + 0.11j, 0.5 - 0.13j), {0.5 - 0.13j}),
