@@ -69,8 +69,9 @@ def _swings(s: Situation) -> bool:
 
 def _in_robot_frame(s: Situation, thing: MovingObject) -> tuple[Points, complex]:
     pose = s.evidence.tracker.pose
-    count = max(LEAST_POINTS, math.ceil(np.abs(np.diff(thing.points)).sum() / SPACING))
-    some = thing.points[np.linspace(0, len(thing.points) - 1, count).round().astype(int)]
+    along = np.abs(np.diff(thing.points, prepend=thing.points[0])).cumsum()
+    count = max(LEAST_POINTS, math.ceil(along[-1] / SPACING))
+    some = np.interp(np.linspace(0, along[-1], count), along, thing.points)  # also across a gap
     velocity = pose.to_robot(pose.position + thing.velocity)
     return pose.to_robot(some) + velocity * (s.now - thing.captured), velocity
 

@@ -7,6 +7,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 
 import numpy as np
 
@@ -20,6 +21,8 @@ STRIDE = 0.45  # m between the legs of one person
 LARGEST = 1.0  # m; what is larger has no middle to follow, as it is seldom seen whole
 LEAST_FRONT = 0.5  # m across; shorter stretches of a dark or shiny wall come and go
 SURELY_FREE = 0.07  # m before a return
+MOSTLY = 0.5  # of its points
+WIDEST_GAP = 1.5  # m of a thing that may be hidden
 NEARLY_ALL = 0.95  # of the directions
 
 
@@ -51,20 +54,36 @@ class Outline:
         """Small ones, and those parts of large ones that stand where nothing did. Such a part may
         be narrow where something is `expected`, like a walker who passes a corner."""
         things = _paired([run for run in self.runs if not _is_large(run)])
-        large = joined([run for run in self.runs if _is_large(run)])
-        if len(large) and past:
-            fixed = self.pose.to_fixed(large)
-            # One that was masked in part says nothing of what is found there now.
-            least = np.count_nonzero(self.free) * NEARLY_ALL
-            first = next((e for e in past if np.count_nonzero(e.free) >= least), past[0])
-            entered = _runs(large[first.saw_free(fixed) | past[-1].saw_free(fixed)].tolist())
+        if not (past and self.runs):
+            return things
+        points = self.points
+        fixed = self.pose.to_fixed(points)
+        # One that was masked in part says nothing of what is found there now.
+        least = np.count_nonzero(self.free) * NEARLY_ALL
+        first = next((e for e in past if np.count_nonzero(e.free) >= least), past[0])
+        is_new = first.saw_free(fixed) | past[-1].saw_free(fixed)
+        if not is_new.any():
+            return things
+        ends = np.cumsum([len(run) for run in self.runs])
+        for run, new in zip(self.runs, np.split(is_new, ends[:-1]), strict=True):
+            # A part's middle would slide along the whole, as more and more of it counts as new.
+            parts = [run] if new.mean() > MOSTLY else _runs(run[new].tolist())
             things += [
-                run
-                for run in entered
-                if abs(run[0] - run[-1]) > LEAST_FRONT
-                or (len(run) > 1 and any(abs(run.mean() - at) < STRIDE / 2 for at in expected))
+                part
+                for part in (parts if _is_large(run) else ())
+                if abs(part[0] - part[-1]) > LEAST_FRONT
+                or (len(part) > 1 and any(abs(part.mean() - at) < STRIDE / 2 for at in expected))
             ]
-        return things
+        new = _runs(sorted(points[is_new].tolist(), key=cmath.phase))
+        return things + [joined(pair) for pair in pairwise(new) if self._hides_middle(*pair)]
+
+    def _hides_middle(self, right: Points, left: Points) -> bool:
+        """Whether they stand abreast, with only a mask or something nearer between them."""
+        apart, deeper = abs(left[0] - right[-1]), abs(abs(left[0]) - abs(right[-1]))
+        if not 2 * deeper < apart < WIDEST_GAP:
+            return False
+        between = self.pose.to_fixed(np.linspace(right[-1], left[0], 9))
+        return not self.saw_free(between).any()
 
 
 def outline_of(seen: Observation) -> Outline:

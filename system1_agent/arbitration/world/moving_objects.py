@@ -22,6 +22,8 @@ JITTER = 0.12  # m by which a thing's middle may jump
 LEAST_TIME, LEAST_SIGHTINGS = 0.19, 3
 HISTORY, PERIOD = 0.65, 0.045  # s that are kept, and the least between two judgments that are used
 COASTS = 0.55  # s for which a thing goes on while it is hidden, or merges with a wall
+HIDES_FOR = 1.5  # s for which it goes on where the sensor cannot show it to be gone
+BRISK = 0.5  # m/s; a slower one is found anew in time
 FINDS_IN = 0.35  # s that it takes to find what moves
 SAME_PLACE, ALONE = 0.12, 0.4  # m, and the share of its points
 LEAST_SHARE = 0.3  # of its points, that must have entered or left free space
@@ -37,6 +39,11 @@ class MovingObject(NamedTuple):
     points: Points
     velocity: complex
     captured: float
+
+    def may_hide_from(self, outline: Outline) -> bool:
+        elapsed = outline.captured - self.captured
+        is_free = outline.saw_free(self.points + self.velocity * elapsed)
+        return elapsed <= HIDES_FOR and abs(self.velocity) > BRISK and not is_free.any()
 
 
 class _Sighting(NamedTuple):
@@ -62,6 +69,7 @@ class _View:
 
     outlines: list[Outline] = field(default_factory=list)
     tracks: list[_Track] = field(default_factory=list)
+    hidden: list[MovingObject] = field(default_factory=list)  # whose tracks have ended
     was_interrupted: bool = False  # while something came nearer, which it has yet to find anew
 
     @property
@@ -72,6 +80,13 @@ class _View:
     def at(self, sighting: _Sighting) -> Outline:
         return next(each for each in reversed(self.outlines) if each.captured == sighting.captured)
 
+    def objects(self, sensor: str, moved_for: int) -> list[MovingObject]:
+        lasts = ((t.sightings[-1], t.velocity) for t in self.tracks if t.moved_for >= moved_for)
+        return [
+            MovingObject(sensor, self.at(last).pose.to_fixed(last.points), velocity, last.captured)
+            for last, velocity in lasts
+        ]
+
 
 @dataclass
 class MovingObjects:
@@ -80,11 +95,9 @@ class MovingObjects:
     @property
     def found(self) -> list[MovingObject]:
         return [
-            MovingObject(name, view.at(last).pose.to_fixed(last.points), velocity, last.captured)
+            each
             for name, view in self._views.items()
-            for last, velocity in (
-                (t.sightings[-1], t.velocity) for t in view.tracks if t.is_moving
-            )
+            for each in view.objects(name, 1) + view.hidden
         ]
 
     @property
@@ -117,7 +130,9 @@ class MovingObjects:
         )
         # After a step of the clock, the thing is as near as it was.
         view.was_interrupted |= not past and any(each.is_moving for each in view.tracks)
+        ended = [e for e in view.objects(seen.sensor, PROVEN) if captured - e.captured > COASTS]
         view.outlines = [*past, outline_of(seen)]
+        view.hidden = [e for e in view.hidden + ended if e.may_hide_from(view.outlines[-1])]
         _continue(view)
         inferences = seen.settings.inferences
         moves = partial(_moves, view, own, travel_error, inferences.slowest_thing)

@@ -48,6 +48,10 @@ def test_no_part_of_a_very_wide_thing_slips_between_its_points(aside):
     assert limits(front, -1.0) == [0]
 
 
+def test_the_hidden_middle_of_a_thing_counts():
+    assert limits([1.2 - 0.7j, 1.2 + 0.7j], -1.0) == [0]
+
+
 @pytest.mark.parametrize("pace", [0.2, 0.5])
 def test_it_stops_short_of_where_an_oncoming_thing_is_a_second_after_they_would_meet(pace):
     # They come within 0.31 m after 0.8 s, if the thing is 0.6 s early.

@@ -159,3 +159,32 @@ def test_it_must_stand_on_ground_that_the_first_whole_view_or_the_last_saw_free(
         "nearly whole": without_the_front(14),
     }
     assert len(outline(*scene).things([views[each] for each in past], [])) == is_thing
+
+
+@pytest.mark.parametrize(("hidden", "middle"), [(0.3, 0.0), (0.45, -0.48)])
+def test_a_large_thing_that_is_mostly_new_counts_whole(hidden, middle):
+    before = outline((1.0 + (0.4 - hidden) * 1j, 1.0 + 1j))
+    things = outline(board(2.0, 1.5)).things([before], [])
+    assert middles(things) == [approx(2.0 + middle * 1j, abs=0.03)]
+
+
+@pytest.mark.parametrize(
+    ("gap", "deeper", "screen", "was_there", "is_one"),
+    [
+        (1.0, 0.0, 0.5, False, True),
+        (1.0, 0.0, 0.5, True, False),
+        (1.0, 0.0, 0.25, False, False),
+        (1.2, 0.0, 0.6, False, True),
+        (1.6, 0.0, 0.8, False, False),
+        (1.0, 0.2, 0.5, False, True),
+        (1.0, 1.0, 0.4, False, False),
+    ],
+)
+def test_new_parts_abreast_are_also_one_thing_if_what_lies_between_them_is_hidden(
+    gap, deeper, screen, was_there, is_one
+):
+    aside = 1j * (gap / 2 + 0.3)
+    right, left = board(2.0 - aside, 0.6), board(2.0 + deeper + aside, 0.6)
+    scene = right, left, board(1.0, screen)
+    things = outline(*scene).things([outline(*(scene if was_there else scene[2:]))], [])
+    assert sum(np.ptp(each.imag) > gap for each in things) == is_one

@@ -307,3 +307,17 @@ def test_two_scans_are_matched_if_they_are_neither_too_close_in_time_nor_too_far
     last, robot.now = robot.now, robot.now + gap
     pair = robot.moving.last_pair(robot.scan())
     assert [each.captured for each in pair or ()] == [last, robot.now] * is_pair
+
+
+@pytest.mark.parametrize(
+    ("speed", "screen", "hidden_for"),
+    [(0.55, board(1.0, 2.0), 14), (0.45, board(1.0, 2.0), 5), (0.55, board(-1.0, 2.0), 5)],
+)
+def test_a_brisk_thing_goes_on_for_longer_where_it_cannot_be_seen(speed, screen, hidden_for):
+    robot = Robot(period=0.101)
+    robot.watch(6, -speed, start=3.0)
+    found = [
+        [velocity_of(each) for each in robot.see(screen) if each.captured < 100.7]
+        for _ in range(16)
+    ]
+    assert found == [[approx(-speed, abs=0.01)]] * hidden_for + [[]] * (16 - hidden_for)
