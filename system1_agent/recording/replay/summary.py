@@ -10,6 +10,7 @@ from datetime import datetime, timedelta
 from ...vocabulary import Action, Decision, Event, Judgment
 from ...vocabulary.remedies import is_start_up
 from ..moments import Moment
+from ..trace.writer import PARKED
 from .incidents import FAILED_SENSOR, Incidents
 
 LONGEST_STEP = 2.0  # s beyond which nobody knows what the robot did
@@ -126,6 +127,8 @@ class DriveSummary:
             self._spend(passed, before)
             self._travel(place, before.step.decision)
         else:
+            if before and self.steps and moment.gap == PARKED and 0 <= passed < CLOCK_JUMP:
+                self._spend(passed, before)  # nothing changed meanwhile
             self._chords, self._corner, self._place = self.distance, place, place
         self.steps += 1
         self._measure(moment)

@@ -12,11 +12,13 @@ from support.recordings import TracedBench
 from system1_agent.recording.latch_file import UNREADABLE, LatchFile
 from system1_agent.recording.replay.opening import open_drive
 from system1_agent.recording.replay.rerun import rerun
+from system1_agent.recording.replay.summary import DriveSummary
 from system1_agent.recording.storage import make_private
 from system1_agent.recording.trace import parts
 from system1_agent.recording.trace.parts import PartWriter
 from system1_agent.recording.trace.runs import latest_run, make_room, mark_latest
 from system1_agent.vocabulary import (
+    Action,
     Battery,
     Change,
     Command,
@@ -265,6 +267,17 @@ def test_a_parked_robot_writes_only_what_led_up_to_the_next_thing(tmp_path, wake
     steps = {step.decision.time: step for step in bench.steps}
     assert all(again.step == steps[then.time] for then, again in pairs) and not drive.notes
     assert [line["gap"] for line in lines(folder) if "gap" in line] == ["the robot was parked"]
+
+
+def test_the_summary_counts_the_time_parked_as_idle(tmp_path):
+    bench = TracedBench(tmp_path, "front", moves=True)
+    for x in (0.2, 0.0, 0.2):
+        bench.run(2 if x else 60, x=x)
+    summary = DriveSummary()
+    for moment in open_drive(bench.close()):
+        summary.take(moment)
+    assert summary.seconds[Action.IDLE] == pytest.approx(60)
+    assert sum(summary.seconds.values()) == pytest.approx(summary.duration)
 
 
 def test_other_settings_are_tried_across_a_time_parked(tmp_path):
