@@ -18,6 +18,7 @@ from ..base.wiring import deaf_subscribers, unheard_publishers
 # s for which a new publisher sends zeros: in all, and after a listener has discovered it
 FIRST_ZEROS, AFTER_DISCOVERY = 3.0, 1.0
 SILENT_TIME = 0.35  # s without a decision, after which the watchdog stops the base
+LOOK_PERIOD = 5.0  # s within which it notices that one node has taken the place of another
 
 
 class CommandOutput(CommandPublisher):
@@ -48,6 +49,7 @@ class CommandTopics:
         self.output = CommandOutput(node)
         self._out, self._in = self.output.publisher, None
         self.loop = ""
+        self._sound: tuple[object, ...] = ()  # how things stood when all was last found well
         if node.resolve_topic_name("cmd_vel_in") == self._out.topic_name:
             self.loop = f"cmd_vel_in and cmd_vel are the same topic, {self._out.topic_name}"
         else:
@@ -62,6 +64,17 @@ class CommandTopics:
         self._on_command(Command(command_from_message(message, settings.robot.wheelbase), stamp))
 
     def diagnose(self) -> list[Diagnosis]:
+        """Counting the ends of a topic costs far less than looking at them."""
+        node, out = self._node, self._out.topic_name
+        drivers = node.count_publishers(self._in.topic_name) if self._in else 0
+        round_number = time.monotonic() // LOOK_PERIOD
+        state = drivers, node.count_publishers(out), node.count_subscribers(out), round_number
+        if state != self._sound:
+            self._found = self._look()
+            self._sound = state if all(each.level == OK for each in self._found) else ()
+        return self._found
+
+    def _look(self) -> list[Diagnosis]:
         node = self._node
         unheard = self.loop or unheard_publishers(node, self._in)
         publishers = [p.node_name for p in node.get_publishers_info_by_topic(self._out.topic_name)]

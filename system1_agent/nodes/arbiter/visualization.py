@@ -42,6 +42,9 @@ class Visualization:
         node.every(PERIOD, self._publish)
 
     def _publish(self) -> None:
+        publishers = self._cloud, self._costmap, self._clearing, self._markers
+        if not any(each.get_subscription_count() for each in publishers):
+            return
         stamp = self._node.get_clock().now().to_msg()
         header = Header(stamp=stamp, frame_id=self._arbiter.settings.robot.base_frame)
         if self._cloud.get_subscription_count():

@@ -220,12 +220,12 @@ class AgentNode(LifecycleNode):
     def _publish_diagnostics(self) -> None:
         namespace, statuses = self.get_namespace().rstrip("/"), []
         overload, is_heard = self.intake.overload(), self._diagnostics.get_subscription_count()
-        load = Diagnosis(
-            f"load of {self.get_name()}", WARN if overload else OK, overload or "keeps up"
-        )
+        own = self.get_name()
+        load = Diagnosis(f"load of {own}", WARN if overload else OK, overload or "keeps up")
         for name, level, message, values in (*self.diagnose(), load):
             message = printable(message, LONGEST_MESSAGE)
-            line = f"{name}: {message.removeprefix(f'{name}: ')}"
+            # The log names the node itself.
+            line = f"{name}: {message.removeprefix(f'{name}: ')}".removeprefix(f"{own}: ")
             # rclpy ties a severity to the line that logs, hence two lines.
             if level != self._levels.get(name, OK) and level == OK:
                 self.get_logger().info(line)

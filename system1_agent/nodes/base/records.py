@@ -31,8 +31,8 @@ _CONVERSIONS: dict[str, Callable[[Any], object]] = {
 def to_message(kind: Any, record: object, **others: object) -> Any:
     """`others` are values that the record lacks, or has in another form."""
     values = {
-        name: _packed(others[name] if name in others else getattr(record, name), type_name)
-        for name, type_name in kind.get_fields_and_field_types().items()
+        name: pack(others[name] if name in others else getattr(record, name))
+        for name, pack in _packers(kind).items()
     }
     return kind(**values)
 
@@ -50,14 +50,19 @@ def from_message(kind: type[T], message: Any, **others: object) -> T:
         raise InputError(f"malformed {kind.__name__.lower()}: {error}") from None
 
 
-def _packed(value: Any, type_name: str) -> object:
+@cache
+def _packers(kind: Any) -> dict[str, Callable[[Any], object]]:
+    return {name: _packer(each) for name, each in kind.get_fields_and_field_types().items()}
+
+
+def _packer(type_name: str) -> Callable[[Any], object]:
     if type_name in _CONVERSIONS:
-        return _CONVERSIONS[type_name](value)
+        return _CONVERSIONS[type_name]
     if type_name.startswith("sequence<"):
-        return [_packed(each, type_name.removeprefix("sequence<")[:-1]) for each in value]
-    if inner := type_name.partition("/")[2]:
-        return to_message(getattr(msg, inner), value)
-    return int(value)
+        item = _packer(type_name.removeprefix("sequence<")[:-1])
+        return lambda values: list(map(item, values))
+    inner = type_name.partition("/")[2]
+    return partial(to_message, getattr(msg, inner)) if inner else int
 
 
 def _unpacked(value: Any, hint: Any) -> object:

@@ -24,6 +24,7 @@ _BAD_VALUES = (ValueError, TypeError, LookupError, AttributeError, OverflowError
 MALFORMED = (*_BAD_VALUES, RecursionError, zlib.error)
 FEW_SECTORS = 24  # more are packed; a lidar's would fill four fifths of the trace
 MAX_LINE = 16_000_000  # bytes, also once it is unpacked
+_PLAIN, _LISTS = (str, int, type(None)), (tuple, list)
 
 # NumPy's scalars, which a user's judge may put into a sector, become floats.
 _encode = json.JSONEncoder(separators=(",", ":"), check_circular=False, default=float).encode
@@ -54,9 +55,9 @@ def input_from_record(record: dict[str, Any]) -> Any:
 def to_record(value: Any) -> Any:
     if isinstance(value, float):
         return value if math.isfinite(value) else repr(float(value))  # JSON has no NaN
-    if value is None or isinstance(value, str | int):
+    if isinstance(value, _PLAIN):
         return value
-    if isinstance(value, tuple | list):
+    if isinstance(value, _LISTS):
         return list(map(to_record, value))
     if isinstance(value, dict):
         return {key: to_record(item) for key, item in value.items()}
