@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 
 from ..settings import Settings
@@ -63,6 +63,7 @@ from .world.handover import hand_over, take_over
 
 ZERO_TIME = 1.0  # s of zeros after the last command, before falling silent
 REWIND = 0.05  # s by which the clock must go back to count as rewound
+Brake = Callable[[Velocity], None]
 
 
 class Arbiter:
@@ -97,8 +98,12 @@ class Arbiter:
         self.evidence = Evidence(settings, 0.0)
         self._start_afresh()
 
-    def step(self, now: float, inputs: Iterable[Input] = ()) -> Step:
-        """Advances to `now`, takes the inputs in order, and decides."""
+    def step(self, now: float, inputs: Iterable[Input] = (), brake: Brake | None = None) -> Step:
+        """Advances to `now`, takes the inputs in order, and decides.
+
+        `brake` is given a lower command as soon as a measured hazard demands one. The decision is
+        no faster than that, and does not depend on it.
+        """
         if not self._started or now < self._now - REWIND:
             self._now, self._started = now, True
             self._start_afresh()
@@ -116,7 +121,8 @@ class Arbiter:
         if bool(fault := self.evidence.tracker.check.fault) != was_set_aside:
             self._tell("odometry_set_aside" if fault else "odometry_believed", fault)
         self._fire_user_rules()
-        self._decide()
+        self._decide(brake)
+        self.evidence.hazard_map.moving.catch_up()
         cases, motion = self._cases, self._motion
         step = Step(
             self.decision,
@@ -336,7 +342,7 @@ class Arbiter:
         if self._user_rules.state != state:
             self._tell("state", self._user_rules.state)
 
-    def _decide(self) -> None:
+    def _decide(self, brake: Brake | None) -> None:
         now, motion, mode = self._now, self._motion, self.settings.mode
         driver = self._driver
         is_commanded = now - driver.commanded_at <= self.settings.cmd_vel.timeout
@@ -360,7 +366,14 @@ class Arbiter:
             creeping=bool(skill and skill.name == Skill.CREEP),
             camera_overruled=bool(skill and skill.overrules_camera),
         )
-        limited = self._limiter.limit(situation)
+
+        def hurry(scale: float) -> None:
+            if brake and (lower := wanted.scaled(scale)).speed < self.decision.sent.speed:
+                brake(lower)
+
+        # Another path has yet to pass the later rules.
+        is_same_path = wanted == self.decision.wanted and mode is not Mode.OBSERVE
+        limited = self._limiter.limit(situation, hurry if is_same_path else None)
         if is_commanded or motion.doing or self.interlocks.latches or self.interlocks.wiring_fault:
             self._active_at = now
         silent = now - self._active_at > ZERO_TIME

@@ -6,6 +6,7 @@ import pytest
 from pytest import approx
 from support.bench import Bench, echo, felt, view
 
+from system1_agent.arbitration.world.moving_objects import MovingObjects
 from system1_agent.recording.trace.checkpoint import restore_state, save_state
 from system1_agent.vocabulary import (
     Battery,
@@ -513,3 +514,46 @@ def test_it_backs_up_by_itself_over_ground_that_it_has_just_crossed():
     bench.run(0.5, x=0.4)
     bench.run(0.1, x=0.0)
     assert bench.give(Order("1", Move.BACK_UP, 0.1)).sent.x < 0
+
+
+def braked(bench, distance, *inputs):
+    """What is given to `brake` when the sonar finds something so near, and what is decided."""
+    early, judgment = [], bench.judgment("front", **echo(distance))
+    return early, bench.arbiter.step(bench.time, [*inputs, judgment], early.append).decision
+
+
+@pytest.mark.parametrize("distance", [0.05, 0.16, 0.2])
+def test_it_brakes_ahead_of_a_decision_that_is_the_same_without(distance):
+    bench, twin = Bench(moves=True), Bench(moves=True)
+    for each in (bench, twin):
+        each.run(2, x=0.3, turn=0.1)
+    early, decision = braked(bench, distance)
+    assert decision == twin.give(twin.judgment("front", **echo(distance)))
+    assert early == [decision.sent] and decision.sent.speed < 0.3
+    assert braked(bench, distance)[0] == []
+
+
+@pytest.mark.parametrize(
+    ("distance", "settings", "inputs"),
+    [
+        (2.0, {}, []),
+        (0.05, {"mode": "observe"}, []),
+        (0.05, {"sensors": {"front": {"authority": "advise"}}}, []),
+        (0.2, {}, [Command(Velocity(0.3, 0.0, 0.1))]),
+    ],
+)
+def test_it_brakes_ahead_only_for_what_lowers_the_command_that_it_had(distance, settings, inputs):
+    bench = Bench(moves=True, **settings)
+    assert bench.run(2, x=0.3).sent.speed
+    assert braked(bench, distance, *inputs)[0] == []
+
+
+def test_braking_does_not_wait_until_things_have_been_followed(monkeypatch):
+    order = []
+    bench = Bench(moves=True, sensors={"front": {"type": "scan"}})
+    bench.run(2, x=0.3)
+    monkeypatch.setattr(MovingObjects, "_follow", lambda *_: order.append("followed"))
+    bench.arbiter.step(bench.time, [bench.judgment("front", **echo(0.05))], order.append)
+    assert order == [Velocity(), "followed"]
+    bench.give(Command(Velocity()), bench.judgment("front", **echo(0.05)))
+    assert order[2:] == ["followed"]  # though no rule asks, since a checkpoint may follow

@@ -84,18 +84,24 @@ class Ruling(NamedTuple):
     limit: Limit
 
 
-def rulings(situation: Situation) -> list[Ruling]:
-    """Every rule that applies, the one that binds hardest first."""
+def rulings(situation: Situation, hurry: Callable[[float], None] | None = None) -> list[Ruling]:
+    """Every rule that applies, the one that binds hardest first.
+
+    `hurry` is given the scale that the rows up to `obstacle` leave, since the rest take longer.
+    """
     at_rest, overridden = situation.wanted.is_zero, situation.interlocks.overridden
-    found = [
-        Ruling(rule, _within_authority(limit, situation))
-        for rule in RULES
-        if not (overridden and rule.overridable)
-        and (not at_rest or rule.effect is Effect.HALT or rule.name in situation.interlocks.latches)
-        for limit in rule.condition(situation)
-        # A doubt is worth a case even if the robot is slow already.
-        if limit.scale < 1 or rule.case is CaseKind.DOUBT
-    ]
+    latches, found = situation.interlocks.latches, []
+    for rule in RULES:
+        if overridden and rule.overridable:
+            continue
+        if at_rest and not (rule.effect is Effect.HALT or rule.name in latches):
+            continue
+        for limit in rule.condition(situation):
+            # A doubt is worth a case even if the robot is slow already.
+            if limit.scale < 1 or rule.case is CaseKind.DOUBT:
+                found.append(Ruling(rule, _within_authority(limit, situation)))
+        if hurry and found and rule.name == "obstacle":
+            hurry(min(each.limit.scale for each in found))
     return sorted(found, key=lambda ruling: ruling.limit.scale)
 
 

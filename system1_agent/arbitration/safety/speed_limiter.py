@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import cmath
 import math
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
@@ -35,12 +36,14 @@ class SpeedLimiter:
     def is_held(self) -> bool:
         return self._held is not None
 
-    def limit(self, situation: Situation) -> LimitedVelocity:
+    def limit(
+        self, situation: Situation, hurry: Callable[[float], None] | None = None
+    ) -> LimitedVelocity:
         now, wanted = situation.now, situation.wanted
         since, speed = self._ramp_from
         ramp = max(speed, RAMP_START) + situation.settings.robot.acceleration * (now - since)
         situation = replace(situation, held=self._is_held(situation), ramp=ramp)
-        limited = _scaled(situation)
+        limited = _scaled(situation, hurry)
         binding = next((r for r in limited.found if r.rule.name != "top_speed"), None)
         is_braking = binding is not None and binding.rule.effect is Effect.BRAKE
         if not wanted.is_zero:
@@ -72,8 +75,8 @@ class SpeedLimiter:
         self.doubted_since = {s: self.doubted_since.get(s, situation.now) for s in sensors}
 
 
-def _scaled(situation: Situation) -> LimitedVelocity:
-    found = rulings(situation)
+def _scaled(situation: Situation, hurry: Callable[[float], None] | None = None) -> LimitedVelocity:
+    found = rulings(situation, hurry)
     scale = found[0].limit.scale if found else 1.0
     return LimitedVelocity(
         situation.wanted if scale >= 1 else situation.wanted.scaled(scale), found

@@ -34,9 +34,10 @@ def moving_object(s: Situation) -> Iterator[Limit]:
         points, velocity = _in_robot_frame(s, thing)
         title, speed = s.evidence.sensors[thing.sensor].title, abs(velocity)
         reason = f"{title} sees something moving at {speed:.1f} m/s into its path"
-        soon = points + velocity * TIMES[TIMES <= WARNING, None]
-        if swings and np.abs(soon).min() < body.reach + s.evidence.envelope.side_margin:
-            yield Limit(0.0, reason, thing.sensor)
+        if swings:
+            soon = points + velocity * TIMES[TIMES <= WARNING, None]
+            if np.abs(soon).min() < body.reach + s.evidence.envelope.side_margin:
+                yield Limit(0.0, reason, thing.sensor)
         if not s.wanted.speed:
             continue
         if math.cos(cmath.phase(velocity) - s.wanted.direction) > SAME_WAY:
@@ -90,6 +91,8 @@ def _meeting(
         :, None, None
     ]
     is_near = s.evidence.envelope.footprint.clearance(seen) < within
+    if not is_near.any():
+        return None
     # Slowing is no help against what catches up from behind.
     meets = (is_near & ((seen * np.exp(-1j * wanted.direction)).real > 0)).any(axis=(1, 2))
     is_behind = ((points * np.exp(-1j * wanted.direction)).real < 0).all()

@@ -90,10 +90,21 @@ class _View:
 
 @dataclass
 class MovingObjects:
+    """Following takes long, so it waits until its result is asked for, and a stop can go first."""
+
     _views: dict[str, _View] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        self._waiting: list[tuple[Observation, Velocity, float]] = []
+
+    def catch_up(self) -> None:
+        """Call this before a checkpoint, which holds nothing that waits."""
+        while self._waiting:
+            self._follow(*self._waiting.pop())
 
     @property
     def found(self) -> list[MovingObject]:
+        self.catch_up()
         return [
             each
             for name, view in self._views.items()
@@ -103,16 +114,19 @@ class MovingObjects:
     @property
     def finding_anew(self) -> list[str]:
         """The sensors that are back, and cannot tell yet where the thing has got to."""
+        self.catch_up()
         return [
             name for name, view in self._views.items() if view.was_interrupted and view.outlines
         ]
 
     def lose(self, sensor: str) -> None:
+        self.catch_up()
         if (view := self._views.pop(sensor, None)) and view.is_approached:
             self._views[sensor] = _View(was_interrupted=True)
 
     def last_pair(self, seen: Observation) -> tuple[Outline, Outline] | None:
         """The sensor's last outline and this one, if they are fit to be matched."""
+        self.catch_up()
         view = self._views.get(seen.sensor)
         last = view.outlines[-1] if view and view.outlines else None
         if last and PERIOD <= seen.judgment.captured - last.captured <= HISTORY:
@@ -120,6 +134,10 @@ class MovingObjects:
         return None
 
     def follow(self, seen: Observation, own: Velocity, travel_error: float) -> None:
+        self.catch_up()
+        self._waiting.append((seen, own, travel_error))
+
+    def _follow(self, seen: Observation, own: Velocity, travel_error: float) -> None:
         view, captured = self._views.setdefault(seen.sensor, _View()), seen.judgment.captured
         if view.outlines and captured - view.outlines[-1].captured < PERIOD:
             return

@@ -77,7 +77,7 @@ class ArbiterNode(AgentNode):
         Zones(self, folder, self._waiting.add, announce)
         self._connect()
         self._told_at = self._handed_over_at = self._stalled_at = -math.inf
-        self._ticker = self.every(TICK, self._tick)
+        self._ticker = self.every(TICK, self._step)
 
     def _connect(self) -> None:
         # One press must not be lost, whatever its publisher's QoS, nor while the node is inactive.
@@ -98,6 +98,7 @@ class ArbiterNode(AgentNode):
     def stop(self) -> None:
         self._commands.output.send_last_zero()
         self.judges.set_resting(False)
+        self._pace()
 
     def close(self) -> None:
         self._latch_file.close()
@@ -132,10 +133,11 @@ class ArbiterNode(AgentNode):
         if not self.intake.is_catching_up:
             self._step(given)
 
-    def _tick(self) -> None:
+    def _pace(self) -> None:
         """A resting robot needs only the steps whose decisions are published."""
-        if not self.judges.are_resting or self._is_due(self.now()):
-            self._step()
+        period = DECISION_PERIOD if self.judges.are_resting else TICK
+        self._ticker.timer_period_ns = round(period * 1e9)
+        self._ticker.reset()
 
     def _is_due(self, now: float) -> bool:
         early = TICK / 2 if self.judges.are_resting else 0.0  # or jitter would cost a whole tick
@@ -145,15 +147,20 @@ class ArbiterNode(AgentNode):
         self.judges.before_step()
         now = self.now()
         inputs = [*self._waiting.take(), *self._restarts.news(), *given]
-        began = perf_counter()
-        step = self._arbiter.step(now, inputs)
+        is_judged = self.active and bool(given) and isinstance(given[0], Judgment)
+        began, before = perf_counter(), self._sent
+        step = self._arbiter.step(now, inputs, self._brake if is_judged else None)
         took = perf_counter() - began
         if self.active:
             # The command goes first. Everything below it can wait.
-            self._send(step.decision, given)
-            self._tell(step)
+            self._send(step.decision, given, has_braked=self._sent is not before)
+            if self._tell(step) and given and self.judges.are_resting:
+                self._ticker.reset()
             self._requests.follow(step)
+            were_resting = self.judges.are_resting
             self.judges.follow(step)
+            if self.judges.are_resting != were_resting:
+                self._pace()
         self._status.follow(step.decision)
         self._restarts.keep_latches(self._arbiter)
         self._orders.report(*step.reports)
@@ -164,19 +171,27 @@ class ArbiterNode(AgentNode):
             self._trace.write(now, inputs, step, took)
         return step
 
-    def _send(self, decision: Decision, given: tuple[Input, ...]) -> None:
-        # The watchdog's zero stands until a stall's backlog has been read, and as the launch ends.
-        is_held = 0 <= self._since_stall() < CATCHING_UP or self.ending
-        sent = Velocity() if is_held else decision.sent
-        last = self._sent
+    def _is_held(self) -> bool:
+        """The watchdog's zero stands until a stall's backlog is read, and as the launch ends."""
+        return 0 <= self._since_stall() < CATCHING_UP or bool(self.ending)
+
+    def _brake(self, velocity: Velocity) -> None:
+        if velocity.speed < self._sent.speed and not self._is_held():
+            self._commands.output.send(velocity)
+            self._sent = velocity
+
+    def _send(self, decision: Decision, given: tuple[Input, ...], *, has_braked: bool) -> None:
+        sent, last = Velocity() if self._is_held() else decision.sent, self._sent
         is_lower = sent.speed < last.speed or abs(sent.turn) < abs(last.turn)
         is_tick = not given and not 0 <= decision.time - self._sent_at < TICK / 2
         is_answer = bool(given) and isinstance(given[0], Command)
         is_silent = decision.silent and not (is_tick and self._commands.output.owes_zero())
-        if is_lower or (not is_silent and (is_answer or is_tick)):
-            self._commands.output.send(sent)
+        if is_lower or has_braked or (not is_silent and (is_answer or is_tick)):
+            if not (has_braked and sent == last):
+                self._commands.output.send(sent)
             self._sent, self._sent_at = sent, decision.time
-            if given:  # so that a driver at 20 Hz or more needs no ticks between its commands
+            # So that a driver at 20 Hz or more needs no ticks between its commands.
+            if given and not self.judges.are_resting:
                 self._ticker.reset()
 
     def _since_stall(self) -> float:
@@ -186,15 +201,17 @@ class ArbiterNode(AgentNode):
             self._stalled_at = now
         return now - self._stalled_at
 
-    def _tell(self, step: Step) -> None:
+    def _tell(self, step: Step) -> bool:
+        """Whether the decision was published."""
         decision, interlocks, announcer = step.decision, self._arbiter.interlocks, self._announcer
         has_stopped = self._orders.count(interlocks)
-        if has_stopped or self._is_due(decision.time) or announcer.is_news(decision):
+        if is_told := has_stopped or self._is_due(decision.time) or announcer.is_news(decision):
             age = self._orders.last_stop_age
             announcer.tell(decision, last_stop=interlocks.stop.number, last_stop_age=age)
             self._since_stall()  # one within this step would be missed by the next
             self._told_at = decision.time
         announcer.log(decision, step.events)
+        return is_told
 
     def _take(self, judgments: list[Judgment]) -> None:
         if not self._waiting.hold(judgments, self._arbiter.decision):

@@ -47,10 +47,11 @@ def test_all_that_the_arbiter_keeps_is_declared_as_state_or_comes_from_the_setti
     stream, kept = Stream(0, "auto"), set()
     for _ in islice(stream, 0, None, 20):
         kept |= set(attributes(stream.agent.arbiter))
+        assert not stream.agent.arbiter.evidence.hazard_map.moving._waiting
     undeclared = {name for kind, name in kept if name not in get_type_hints(kind)}
     made_from_settings = {"settings", "name", "envelope", "_reach", "_rules", "_states", "_tell"}
     views_of_wedges = {"origin", "unturn", "half_width", "near", "far", "captured", "travelled"}
-    assert undeclared == made_from_settings | views_of_wedges
+    assert undeclared == made_from_settings | views_of_wedges | {"_waiting"}
 
 
 @pytest.mark.parametrize("state", ["text", None, [], [["os.system", {}]] * 18, {"evidence": 1}])
