@@ -74,8 +74,8 @@ class Outline:
                 if abs(part[0] - part[-1]) > LEAST_FRONT
                 or (len(part) > 1 and any(abs(part.mean() - at) < STRIDE / 2 for at in expected))
             ]
-        new = _runs(sorted(points[is_new].tolist(), key=cmath.phase))
-        return things + [joined(pair) for pair in pairwise(new) if self._hides_middle(*pair)]
+        pairs = pairwise(_runs(sorted(points[is_new].tolist(), key=cmath.phase)))
+        return things + [joined(pair) for pair in pairs if self._hides_middle(*pair)]
 
     def _hides_middle(self, right: Points, left: Points) -> bool:
         """Whether they stand abreast, with only a mask or something nearer between them."""
