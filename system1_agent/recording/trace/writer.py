@@ -19,7 +19,20 @@ from typing import Any
 
 from ...arbitration.arbiter import Arbiter
 from ...arbitration.safety.interlocks import LATCHES
-from ...vocabulary import Battery, Command, Decision, Input, Judgment, KeepOut, Odometry, Step, wrap
+from ...vocabulary import (
+    Battery,
+    Command,
+    Decision,
+    Docking,
+    EmergencyStop,
+    Input,
+    Judgment,
+    KeepOut,
+    Odometry,
+    Override,
+    Step,
+    wrap,
+)
 from ..moments import Snapshot, needs_snapshot, pose_of
 from .checkpoint import save_state, state_version
 from .parts import PartWriter
@@ -35,6 +48,7 @@ PARKED = "the robot was parked"
 AROUND_PARKING = 3.0  # s of it that are written at each end, at least
 PUSHED, TURNED = 0.05, 0.1  # m and rad
 _ROUTINE = (Judgment, Odometry, Command, Battery, KeepOut)
+_HEARTBEATS = (EmergencyStop, Override, Docking)  # which are routine while they repeat
 
 _runs_begun = itertools.count()
 
@@ -60,6 +74,7 @@ class TraceWriter:
         self._part_began = self._incident_at = self._stirred_at = -math.inf
         self._stirred_in = pose_of(arbiter.evidence)
         self._gist: tuple[object, ...] = ()
+        self._beats: dict[type, Input] = {}
         self._held: list[_Stretch] = []
         self._has_dropped = False
         self._begin_part(self._header())
@@ -100,11 +115,13 @@ class TraceWriter:
     def _stirs(self, inputs: Sequence[Input], step: Step) -> bool:
         decision, pose, then = step.decision, pose_of(self._arbiter.evidence), self._stirred_in
         before, self._gist = self._gist, (decision.action, decision.rule, decision.latches)
+        news = [i for i in inputs if not isinstance(i, _ROUTINE) and i != self._beats.get(type(i))]
+        self._beats |= {type(item): item for item in inputs if isinstance(item, _HEARTBEATS)}
         return (
             self._gist != before
             or not (decision.wanted.is_zero and decision.sent.is_zero)
             or any(getattr(step, name) for name in MADE)
-            or not all(isinstance(item, _ROUTINE) for item in inputs)
+            or bool(news)
             or math.hypot(pose.x - then.x, pose.y - then.y) > PUSHED
             or abs(wrap(pose.yaw - then.yaw)) > TURNED
         )

@@ -22,9 +22,12 @@ from system1_agent.vocabulary import (
     Battery,
     Change,
     Command,
+    Docking,
+    EmergencyStop,
     Finding,
     InputError,
     Judgment,
+    Override,
     Restore,
     Sector,
     Sense,
@@ -267,6 +270,21 @@ def test_a_parked_robot_writes_only_what_led_up_to_the_next_thing(tmp_path, wake
     steps = {step.decision.time: step for step in bench.steps}
     assert all(again.step == steps[then.time] for then, again in pairs) and not drive.notes
     assert [line["gap"] for line in lines(folder) if "gap" in line] == ["the robot was parked"]
+
+
+@pytest.mark.parametrize("kind", [EmergencyStop, Override, Docking])
+@pytest.mark.parametrize("asserted", [False, True])
+def test_a_parked_robot_writes_a_heartbeat_only_where_it_changes(tmp_path, kind, asserted):
+    bench = TracedBench(tmp_path, "front", moves=True)
+    bench.run(60, kind(asserted))
+    changed_at = bench.time
+    bench.run(60, kind(not asserted))
+    drive = open_drive(bench.close())
+    pairs = list(rerun(drive))
+    times = {then.time for then, _ in pairs}
+    assert changed_at in times and len(times) < len(bench.steps) / 3
+    steps = {step.decision.time: step for step in bench.steps}
+    assert all(again.step == steps[then.time] for then, again in pairs) and not drive.notes
 
 
 def test_the_summary_counts_the_time_parked_as_idle(tmp_path):
