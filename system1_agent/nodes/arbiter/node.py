@@ -48,6 +48,7 @@ from .visualization import Visualization
 from .zones import Zones
 
 DECISION_PERIOD = 0.1
+PAUSE, SHORT_BACKLOG = 0.25, 0.15  # s without a decision, and s for what has waited to be read
 
 
 class ArbiterNode(AgentNode):
@@ -76,7 +77,7 @@ class ArbiterNode(AgentNode):
         self._orders = Orders(self, self._step, announce, self._status, self._latch_file)
         Zones(self, folder, self._waiting.add, announce)
         self._connect()
-        self._told_at = self._handed_over_at = self._stalled_at = -math.inf
+        self._told_at = self._handed_over_at = self._stalled_at = self._paused_at = -math.inf
         self._ticker = self.every(TICK, self._step)
 
     def _connect(self) -> None:
@@ -187,7 +188,9 @@ class ArbiterNode(AgentNode):
         is_answer = bool(given) and isinstance(given[0], Command)
         is_silent = decision.silent and not (is_tick and self._commands.output.owes_zero())
         if is_lower or has_braked or (not is_silent and (is_answer or is_tick)):
-            if not (has_braked and sent == last):
+            # A watchdog that has just started sends zero even during a pause.
+            has_paused = 0 <= self.now() - self._paused_at < SHORT_BACKLOG and not sent.is_zero
+            if sent != last or not (has_braked or has_paused):
                 self._commands.output.send(sent)
             self._sent, self._sent_at = sent, decision.time
             # So that a driver at 20 Hz or more needs no ticks between its commands.
@@ -197,7 +200,10 @@ class ArbiterNode(AgentNode):
     def _since_stall(self) -> float:
         now = self.now()
         # A simulation's clock shows zero until its first tick.
-        if self._told_at > 0 and now - self._told_at >= SILENT_TIME:
+        silence = now - self._told_at if self._told_at > 0 else 0.0
+        if silence >= PAUSE:
+            self._paused_at = now
+        if silence >= SILENT_TIME:
             self._stalled_at = now
         return now - self._stalled_at
 

@@ -92,6 +92,30 @@ def test_an_arbiter_that_thaws_reads_what_it_missed_before_it_drives_on():
             assert all(each == twist() for each in graph.sent[count - 1 :])
 
 
+def test_after_a_short_pause_it_repeats_no_command_before_it_has_read_of_the_wall():
+    with Graph(SETTINGS) as graph:
+        echoes = graph.record(Range, "front")
+        graph.drive(0.3)
+        repeats = []
+        for _ in range(6):  # since it matters which message it reads first
+            graph.sonar("front", 3.0)
+            for _ in range(5):
+                graph.sends(0.3)
+            graph.next(graph.decisions, bool, "a decision")
+            arbiter = graph.signal("arbiter", signal.SIGSTOP)
+            try:
+                graph.catch_up()
+                echoes.clear()
+                graph.sonar("front", 0.1)
+                graph.wait(lambda: sum(each.range < 1 for each in echoes) > 5, "the wall")
+                count = len(graph.sent)
+            finally:
+                os.kill(arbiter, signal.SIGCONT)
+            graph.decides("stop", "obstacle")
+            repeats += [each for each in graph.sent[count:] if each != twist()]
+        assert len(repeats) <= 1  # nothing holds back one that it was publishing as it froze
+
+
 class InATerminal(Graph):
     def open_output(self):
         self.terminal, sink = pty.openpty()
