@@ -66,11 +66,13 @@ class Outline:
             return things
         ends = np.cumsum([len(run) for run in self.runs])
         for run, new in zip(self.runs, np.split(is_new, ends[:-1]), strict=True):
+            if not _is_large(run):
+                continue
             # A part's middle would slide along the whole, as more and more of it counts as new.
             parts = [run] if new.mean() > MOSTLY else _runs(run[new].tolist())
             things += [
                 part
-                for part in (parts if _is_large(run) else ())
+                for part in parts
                 if abs(part[0] - part[-1]) > LEAST_FRONT
                 or (len(part) > 1 and any(abs(part.mean() - at) < STRIDE / 2 for at in expected))
             ]
